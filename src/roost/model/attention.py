@@ -1,0 +1,82 @@
+"""What needs a person. The inbox and every notification follow from this one rule."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from roost.model.session import Session
+from roost.model.wire import Data
+from roost.model.workspace import Marks, Settings
+
+Reason = Literal[
+    "approval", "error", "interrupted", "disconnected", "stalled_queue", "completed", "long_running"
+]
+_URGENCY = {reason: rank for rank, reason in enumerate(get_args(Reason))}
+
+
+@dataclass
+class Attention(Data):
+    session: str
+    reason: Reason
+    since: float
+    text: str = ""
+    approval: str | None = None
+    """The approval to answer; None for a dialog that only the terminal shows."""
+    group: str | None = None
+    """Entries with one cause, such as an agent's usage limit, share this."""
+    others: tuple[str, ...] = ()
+    """In the inbox, the further sessions of the group."""
+
+    @property
+    def key(self) -> str:
+        """The same for as long as it is the same event."""
+        return self.group or f"{self.session}:{self.reason}:{self.approval or self.since}"
+
+
+def attention(session: Session, marks: Marks, settings: Settings, now: float) -> list[Attention]:
+    """Reading clears what only informs; what an agent is still waiting for stays."""
+    if marks.muted or session.archived:
+        return []
+    unread = [entry for entry in _news(session, settings, now) if entry.since > marks.read_at]
+    return [*_waiting(session), *unread]
+
+
+def long_running_from(session: Session, settings: Settings) -> float | None:
+    if session.state != "working" or session.turn_started_at is None:
+        return None
+    return session.turn_started_at + settings.long_running_minutes * 60
+
+
+def inbox(entries: list[Attention]) -> list[Attention]:
+    """Most urgent first, then longest waiting, with each group as one entry."""
+    ordered = sorted(entries, key=lambda entry: (_URGENCY[entry.reason], entry.since))
+    groups: dict[str, list[Attention]] = {}
+    for entry in ordered:
+        groups.setdefault(entry.key, []).append(entry)
+    return [
+        Attention(**{**vars(first), "others": tuple(entry.session for entry in rest)})
+        for first, *rest in groups.values()
+    ]
+
+
+def _waiting(session: Session) -> Iterator[Attention]:
+    for approval in session.approvals:
+        yield Attention(session.id, "approval", approval.at, approval.title, approval.id)
+    if session.state == "blocked" and not session.approvals:
+        yield Attention(session.id, "approval", session.state_since, session.label or "Waiting for input")
+    if session.hold and session.hold.stalled:
+        yield Attention(session.id, "stalled_queue", session.hold.since, session.hold.text)
+
+
+def _news(session: Session, settings: Settings, now: float) -> Iterator[Attention]:
+    if failure := session.failure:
+        group = None if failure.kind == "other" else f"{session.machine}:{session.provider}:{failure.kind}"
+        yield Attention(session.id, "error", failure.at, failure.text, group=group)
+    if session.end_reason == "lost":
+        yield Attention(session.id, "interrupted", session.state_since, "Its runtime was lost")
+    elif session.state == "disconnected":
+        yield Attention(session.id, "disconnected", session.state_since, session.limitation or "Out of reach")
+    elif (since := long_running_from(session, settings)) is not None and since <= now:
+        yield Attention(session.id, "long_running", since, session.last_line)
+    elif session.completed_at and session.state in ("idle", "ended") and not session.sending:
+        yield Attention(session.id, "completed", session.completed_at, session.last_line)

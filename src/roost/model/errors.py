@@ -1,0 +1,47 @@
+"""Failures meant for the user. Each message is one line that names the cause and the cure."""
+
+
+class RoostError(Exception):
+    status = 500
+
+
+class Invalid(RoostError):
+    status = 400
+
+
+class Unauthorized(RoostError):
+    status = 401
+
+
+class Forbidden(RoostError):
+    status = 403
+
+
+class NotFound(RoostError):
+    status = 404
+
+
+class Conflict(RoostError):
+    """The request is well formed, but not possible in the current state."""
+
+    status = 409
+
+
+class TooLarge(RoostError):
+    status = 413
+
+
+class TooMany(RoostError):
+    status = 429
+
+
+class Unavailable(RoostError):
+    """Something Roost depends on does not answer."""
+
+    status = 503
+
+
+def for_status(status: int, message: str) -> RoostError:
+    """The error that an HTTP status stands for."""
+    kinds = {kind.status: kind for kind in RoostError.__subclasses__()}
+    return kinds.get(status, RoostError)(message)

@@ -1,0 +1,182 @@
+"""What a follower of the log receives: a snapshot, then changes.
+
+A logged event carries the new value of one thing, so applying it twice is harmless. It has a rising
+`seq`; live events (tails, the inbox, progress, heartbeats) have none and are sent afresh on each connect.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from roost.model import wire
+from roost.model.attention import Attention
+from roost.model.item import Item
+from roost.model.machine import Machine
+from roost.model.message import Message
+from roost.model.session import Session
+from roost.model.wire import Data
+from roost.model.workspace import Marks, Workspace
+
+
+@dataclass(kw_only=True)
+class Logged(Data):
+    seq: int = 0
+
+
+@dataclass
+class SessionChanged(Logged):
+    session: Session
+    type: Literal["session"] = "session"
+
+
+@dataclass
+class SessionRemoved(Logged):
+    session: str
+    type: Literal["session_removed"] = "session_removed"
+
+
+@dataclass
+class ItemChanged(Logged):
+    """A new or changed item, as a preview. It ends the tail with its own id, and the one it `replaces`."""
+
+    session: str
+    item: Item
+    replaces: str | None = None
+    type: Literal["item"] = "item"
+
+
+@dataclass
+class TranscriptChanged(Logged):
+    """Too much changed to send: fetch the session's items again."""
+
+    session: str
+    type: Literal["transcript"] = "transcript"
+
+
+@dataclass
+class MessageChanged(Logged):
+    message: Message
+    type: Literal["message"] = "message"
+
+
+@dataclass
+class WorkspaceChanged(Logged):
+    workspace: Workspace
+    type: Literal["workspace"] = "workspace"
+
+
+@dataclass
+class MarksChanged(Logged):
+    marks: Marks
+    type: Literal["marks"] = "marks"
+
+
+@dataclass
+class MachineChanged(Logged):
+    machine: Machine
+    type: Literal["machine"] = "machine"
+
+
+@dataclass
+class MachineRemoved(Logged):
+    machine: str
+    type: Literal["machine_removed"] = "machine_removed"
+
+
+@dataclass
+class Snapshot(Logged):
+    """Replaces all that a follower knows. History and transcripts are fetched in pages.
+
+    To follow on after a drop, connect with the cursor `MACHINE:EPOCH:SEQ`.
+    """
+
+    machine: str
+    epoch: str
+    machines: list[Machine]
+    sessions: list[Session]
+    messages: list[Message]
+    workspace: Workspace
+    marks: list[Marks]
+    type: Literal["snapshot"] = "snapshot"
+
+
+@dataclass
+class Tail(Data):
+    """Text that is still being generated. With `append` it adds to the tail of that id, else it sets it."""
+
+    session: str
+    id: str
+    kind: Literal["assistant", "thinking", "terminal"]
+    text: str
+    append: bool = False
+    parent: str | None = None
+    type: Literal["tail"] = "tail"
+
+
+@dataclass
+class TailDropped(Data):
+    session: str
+    id: str
+    type: Literal["tail_dropped"] = "tail_dropped"
+
+
+@dataclass
+class InboxChanged(Data):
+    inbox: list[Attention] = field(default_factory=list)
+    type: Literal["inbox"] = "inbox"
+
+
+@dataclass
+class Progress(Data):
+    """How far a background job is; it is over when `done` reaches `total`."""
+
+    job: str
+    label: str
+    done: int
+    total: int
+    type: Literal["progress"] = "progress"
+
+
+@dataclass
+class CaughtUp(Data):
+    """The follower has everything up to `seq`. Sent after each connect, and in answer to the text `ping`."""
+
+    seq: int
+    now: float
+    type: Literal["caught_up"] = "caught_up"
+
+
+LoggedEvent = (
+    SessionChanged
+    | SessionRemoved
+    | ItemChanged
+    | TranscriptChanged
+    | MessageChanged
+    | WorkspaceChanged
+    | MarksChanged
+    | MachineChanged
+    | MachineRemoved
+)
+LiveEvent = Tail | TailDropped | InboxChanged | Progress
+Event = Snapshot | LoggedEvent | LiveEvent | CaughtUp
+
+_BY_TYPE: dict[str, type[Event]] = {kind.type: kind for kind in get_args(Event)}
+
+
+def parse(record: dict[str, Any]) -> Event | None:
+    """None for a type that a later version added."""
+    kind = _BY_TYPE.get(str(record.get("type")))
+    return None if kind is None else wire.convert(record, kind)
+
+
+def session_of(event: Event) -> str | None:
+    """The id of the session that an event is about."""
+    match event:
+        case SessionChanged():
+            return event.session.id
+        case MessageChanged():
+            return event.message.session
+        case MarksChanged():
+            return event.marks.session
+        case SessionRemoved() | ItemChanged() | TranscriptChanged() | Tail() | TailDropped():
+            return event.session
+    return None

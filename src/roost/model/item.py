@@ -1,0 +1,85 @@
+"""One entry of a transcript."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from roost.model import limits
+from roost.model.wire import Data
+
+ItemKind = Literal["user", "assistant", "tool", "thinking", "terminal", "notice"]
+ToolStatus = Literal["running", "completed", "failed", "denied", "interrupted"]
+
+
+@dataclass
+class Tool(Data):
+    name: str
+    input: dict[str, Any] = field(default_factory=dict)
+    status: ToolStatus = "running"
+    summary: str = ""
+    """One line that says what the call is about: the command, the file, the pattern."""
+    diff: str | None = None
+    """A unified diff, for an edit."""
+
+
+@dataclass
+class Item(Data):
+    """A tool item's `text` is its result; a command's output is a `terminal` item that names the `call`."""
+
+    id: str
+    at: float
+    kind: ItemKind
+    text: str = ""
+    tool: Tool | None = None
+    call: str | None = None
+    parent: str | None = None
+    """The tool call whose subagent made this item."""
+    is_error: bool = False
+    position: int = 0
+    """The order in the transcript, given by the store."""
+    truncated: bool = False
+    """This is a preview; the whole item is fetched by id."""
+
+
+@dataclass
+class ItemPage(Data):
+    items: list[Item]
+    more_before: bool
+    more_after: bool
+
+
+def preview(item: Item) -> Item:
+    """The item with long tool input and output cut. What people and agents say is never cut."""
+    if item.kind not in ("tool", "terminal"):
+        return item
+    tool = item.tool and replace(
+        item.tool,
+        input=shortened(item.tool.input, limits.PREVIEW_CHARS),
+        diff=shortened(item.tool.diff, limits.PREVIEW_CHARS),
+    )
+    short = replace(item, text=item.text[: limits.PREVIEW_CHARS], tool=tool)
+    return item if short == item else replace(short, truncated=True)
+
+
+def within_limits(item: Item) -> Item:
+    """The item as it may be stored."""
+    text = item.text
+    if len(text) > limits.ITEM_CHARS:
+        text = f"{text[: limits.ITEM_CHARS]}\n[{len(text) - limits.ITEM_CHARS} more characters not kept]"
+    tool = item.tool and replace(item.tool, input=shortened(item.tool.input, limits.ITEM_CHARS))
+    return replace(item, text=text, tool=tool)
+
+
+def shortened(value: Any, chars: int, depth: int = limits.NESTING) -> Any:
+    """A JSON value with each string cut to `chars`, and nothing nested past the limit."""
+    if isinstance(value, str):
+        return value[:chars]
+    if isinstance(value, dict):
+        return {key: shortened(inner, chars, depth - 1) for key, inner in value.items()} if depth else "…"
+    if isinstance(value, list):
+        return [shortened(inner, chars, depth - 1) for inner in value] if depth else "…"
+    return value
+
+
+def one_line(text: str, chars: int = 160) -> str:
+    line = " ".join(text[: chars * 8].split())
+    return line if len(line) <= chars else f"{line[: chars - 1]}…"

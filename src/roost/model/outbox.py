@@ -1,0 +1,67 @@
+"""The queue's rules: which message goes next, why the others wait, and what counts as a receipt."""
+
+import re
+from collections.abc import Sequence
+
+from roost.model import limits
+from roost.model.errors import Invalid, TooLarge
+from roost.model.message import IN_FLIGHT, STUCK, Message
+from roost.model.session import Hold, Session
+
+_ESCAPE = r"\x1b\[[0-?]*[ -/]*[@-~]"
+# Agents rewrite white space and drop what cannot be seen, so a receipt is compared without either.
+_UNSEEN = re.compile(
+    rf"{_ESCAPE}|[\s\x00-\x1f\x7f-\x9f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
+)
+
+_WAITS = {
+    "starting": "The agent is starting",
+    "working": "Waiting for this turn to end",
+    "blocked": "The agent is waiting for an answer first",
+    "unknown": "The agent's state is unknown, so nothing is typed",
+    "disconnected": "The session is disconnected",
+    "ended": "The session has ended; resume it to send",
+}
+
+
+def checked_text(text: str, *, has_attachments: bool = False) -> str:
+    if len(text.encode(errors="replace")) > limits.MESSAGE_BYTES:
+        raise TooLarge(
+            f"The message is over {limits.MESSAGE_BYTES // 1024} KiB. Attach it as a file instead."
+        )
+    if not normalised(text) and not has_attachments:
+        raise Invalid("The message is empty. Write something to send.")
+    return text
+
+
+def normalised(text: str) -> str:
+    return _UNSEEN.sub("", text)
+
+
+def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool) -> Message | Hold | None:
+    """The message to hand over now, or why the queued ones wait.
+
+    `turn_expected`: a message was handed over and the turn that it starts has not been seen yet.
+    """
+    if any(message.status in STUCK for message in queue):
+        return Hold("A message did not arrive for certain; retry or drop it", stalled=True)
+    queued = [message for message in queue if message.status == "queued"]
+    if not queued or any(message.status == "sending" for message in queue):
+        return None
+    if session.paused:
+        return Hold(session.paused, stalled=session.state == "idle")
+    urgent = next((message for message in queued if message.now), None)
+    if urgent and session.state == "working" and "send_now" in session.capabilities:
+        return urgent
+    if session.state != "idle":
+        return Hold(_WAITS[session.state], stalled=session.state == "unknown")
+    if turn_expected or any(message.status in IN_FLIGHT for message in queue):
+        return None
+    return urgent or queued[0]
+
+
+def match_receipt(queue: Sequence[Message], text: str, statuses: Sequence[str]) -> Message | None:
+    """The earliest sent message that the agent's record of `text` stands for."""
+    seen = normalised(text)
+    sent = sorted((message for message in queue if message.status in statuses), key=lambda m: m.sent_at or 0)
+    return next((message for message in sent if normalised(message.prompt) == seen), None)

@@ -1,0 +1,92 @@
+"""Bodies of API requests, and the replies that are not part of the log. None means "leave as it is"."""
+
+from dataclasses import dataclass, field
+
+from roost.model.message import Attachment
+from roost.model.wire import Data
+from roost.model.workspace import Preset, Settings
+
+
+@dataclass
+class Launch(Data):
+    """Without `env` the agent gets the login shell's environment."""
+
+    env: dict[str, str] | None = None
+    cols: int = 120
+    rows: int = 36
+
+
+@dataclass(kw_only=True)
+class NewSession(Launch):
+    provider: str
+    cwd: str
+    name: str | None = None
+    args: list[str] = field(default_factory=list)
+    prompt: str | None = None
+    worktree: bool = False
+    setup: str = ""
+    """A command to run in the new worktree before the agent starts."""
+
+
+@dataclass
+class SessionEdit(Data):
+    name: str | None = None
+    """An empty name goes back to the title."""
+    archived: bool | None = None
+    model: str | None = None
+    mode: str | None = None
+
+
+@dataclass
+class NewMessage(Data):
+    text: str
+    id: str | None = None
+    """Chosen by the client, so that a retry sends nothing twice."""
+    now: bool = False
+    attachments: list[Attachment] = field(default_factory=list)
+
+
+@dataclass
+class MessageEdit(Data):
+    text: str | None = None
+    index: int | None = None
+    """The new place among the messages that are still queued, from 0."""
+
+
+@dataclass
+class MarksEdit(Data):
+    hidden: bool | None = None
+    muted: bool | None = None
+    read: bool | None = None
+    draft: str | None = None
+
+
+@dataclass
+class WorkspaceEdit(Data):
+    order: list[str] | None = None
+    split: list[str] | None = None
+    presets: list[Preset] | None = None
+    settings: Settings | None = None
+
+
+@dataclass
+class Folders(Data):
+    """One step of the folder picker."""
+
+    path: str
+    parent: str | None
+    folders: list[str]
+    is_repository: bool
+    recent: list[str]
+
+
+@dataclass
+class ScreenText(Data):
+    text: str
+
+
+@dataclass
+class Problem(Data):
+    """The body of every error."""
+
+    error: str

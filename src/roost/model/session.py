@@ -1,0 +1,121 @@
+"""One conversation with an agent, wherever it runs."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from roost.model.approval import Approval
+from roost.model.wire import Data
+
+State = Literal["starting", "idle", "working", "blocked", "unknown", "disconnected", "ended"]
+SessionKind = Literal["cli", "ide", "extension", "headless"]
+EndReason = Literal["exited", "stopped", "lost"]
+Capability = Literal[
+    "send",
+    "send_now",
+    "approve",
+    "interrupt",
+    "models",
+    "modes",
+    "resume",
+    "fork",
+    "terminal",
+    "screen",
+    "remote_view",
+    "stop",
+]
+
+
+@dataclass
+class Setting(Data):
+    """A model or a mode that a session can switch to."""
+
+    id: str
+    label: str
+
+
+@dataclass
+class Usage(Data):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+
+
+@dataclass
+class Failure(Data):
+    """Why the last turn, or the program, failed. A usage limit or a login hits every session of an agent."""
+
+    text: str
+    kind: Literal["usage_limit", "login", "other"] = "other"
+    at: float = 0.0
+
+
+@dataclass
+class Hold(Data):
+    """Why queued messages wait. A `stalled` queue will not move until a person acts."""
+
+    text: str
+    stalled: bool = False
+    since: float = 0.0
+
+
+@dataclass
+class Session(Data):
+    id: str
+    provider: str
+    machine: str
+    """The id of the machine that runs it."""
+    cwd: str
+    kind: SessionKind = "cli"
+    name: str = ""
+    """What the user called it, or else its title."""
+    named: bool = False
+    title: str = ""
+    """The agent's own title for the task, or else the first prompt."""
+    args: list[str] = field(default_factory=list)
+    branch: str | None = None
+    worktree: str | None = None
+    """The git worktree that Roost made for it."""
+    native_id: str | None = None
+    transcript_path: str | None = None
+    pid: int | None = None
+    capabilities: list[Capability] = field(default_factory=list)
+    external: bool = False
+    """Started outside Roost, which does not own its process."""
+    archived: bool = False
+    """In history only: it has no tab, and `roost ls` leaves it out."""
+
+    state: State = "starting"
+    state_since: float = 0.0
+    state_source: str = ""
+    """The channel that decided the state."""
+    label: str | None = None
+    """Why it is blocked, in the agent's own words."""
+    limitation: str | None = None
+    """Why it can do less than its provider declares."""
+    end_reason: EndReason | None = None
+    exit_code: int | None = None
+    approvals: list[Approval] = field(default_factory=list)
+    failure: Failure | None = None
+
+    queue_length: int = 0
+    sending: bool = False
+    """A message is on its way to the agent, or about to be."""
+    paused: str | None = None
+    """Why the queue is paused."""
+    hold: Hold | None = None
+
+    model: str | None = None
+    models: list[Setting] = field(default_factory=list)
+    mode: str | None = None
+    modes: list[Setting] = field(default_factory=list)
+    command_prefixes: list[str] = field(default_factory=list)
+    """A message that starts with one of these runs as a command."""
+    usage: Usage | None = None
+    last_line: str = ""
+    skipped_records: int = 0
+
+    created_at: float = 0.0
+    active_at: float = 0.0
+    turn_started_at: float | None = None
+    completed_at: float | None = None
+    """When a turn last ran to its end."""

@@ -1,0 +1,46 @@
+"""The model as JSON."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+encode = msgspec.json.encode
+to_builtins = msgspec.to_builtins
+DecodeError = msgspec.DecodeError
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Data:
+    """Base of the model's dataclasses: in API output a field with a default is still always present."""
+
+    __pydantic_config__ = {"json_schema_serialization_defaults_required": True}  # noqa: RUF012
+
+
+def decode(data: bytes | str, kind: type[T]) -> T:
+    return msgspec.json.decode(data, type=kind)
+
+
+def convert(value: object, kind: type[T]) -> T:
+    return msgspec.convert(value, type=kind)
+
+
+def whole_characters(text: str) -> str:
+    """Replace the half characters that JavaScript leaves when it cuts an emoji; UTF-8 cannot hold them."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def foreign_object(line: bytes | str) -> dict[str, Any] | None:
+    """A JSON object that another program wrote, fit to store; None if the line is anything else."""
+    try:
+        try:
+            value = msgspec.json.decode(line)
+        except ValueError:  # only `json` takes half characters and a byte-order mark
+            value = msgspec.json.decode(whole_characters(json.dumps(json.loads(line), ensure_ascii=False)))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

@@ -1,0 +1,1 @@
+"""Small pieces of the operating system that several layers need."""

@@ -1,0 +1,23 @@
+"""Where Roost keeps its state."""
+
+import os
+from pathlib import Path
+
+
+class Home:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = path / "roost.db"
+        self.token = path / "token"
+        self.lock = path / "daemon.lock"
+        self.address = path / "daemon.json"
+        self.log = path / "daemon.log"
+        self.runtimes = path / "run"
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        if chosen := os.environ.get("ROOST_HOME"):
+            return cls(Path(chosen).expanduser().absolute())
+        import platformdirs
+
+        return cls(platformdirs.user_data_path("roost"))
