@@ -1,0 +1,197 @@
+"""Starting a holder, and the daemon's connection to it."""
+
+import asyncio
+import json
+import marshal
+import os
+import re
+import signal
+import socket
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from roost.model.errors import Conflict, Invalid, Unavailable
+from roost.system.python import base_interpreter
+from roost.terminal import holder
+from roost.terminal.folder import RuntimeFolder
+from roost.terminal.spec import Spec, check_size
+
+HELLO_SECONDS = 15.0
+
+
+async def start_holder(folder: RuntimeFolder, spec: Spec) -> None:
+    """Return once the program runs."""
+    request = _encode(spec)
+    if folder.holder_pid() is not None:
+        raise Conflict("This session's program is already running.")
+    try:
+        folder.create()
+        for stale in [folder.path / holder.PID_FILE, *folder.path.glob("*.sock")]:
+            stale.unlink(missing_ok=True)
+        script = folder.install(Path(holder.__file__))
+        starting = asyncio.get_running_loop().run_in_executor(None, _run_holder, script, request)
+        try:
+            result = await asyncio.shield(starting)
+        except asyncio.CancelledError:
+            end_holder(folder)
+            starting.add_done_callback(lambda _: end_holder(folder))  # it may not have started yet
+            raise
+    except OSError as error:
+        raise Unavailable(f"Cannot start a terminal in {folder.path}: {error.strerror}.") from error
+    if result.stdout:
+        raise Invalid(result.stdout.decode(errors="replace"))
+    if result.stderr or result.returncode:
+        end_holder(folder)
+        raise Unavailable(f"The terminal holder failed: {result.stderr.decode(errors='replace').strip()}")
+
+
+def end_holder(folder: RuntimeFolder) -> None:
+    if pid := folder.holder_pid():
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGTERM)
+
+
+def _run_holder(script: Path, request: bytes) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(
+        [base_interpreter(), "-I", "-S", script],
+        input=request,
+        capture_output=True,
+        cwd=script.parent,
+        env={name: value for name, value in os.environ.items() if name.endswith("LD_LIBRARY_PATH")},
+        start_new_session=True,
+    )
+
+
+def _encode(spec: Spec) -> bytes:
+    check_size(spec.cols, spec.rows)
+    if not all(argv and argv[0] for argv in [spec.argv, *(each.argv for each in spec.companions)]):
+        raise Invalid("The command is empty. Name a program to run.")
+    if not os.path.isdir(spec.cwd):
+        raise Invalid(f"The folder {spec.cwd} does not exist.")
+    for channel in spec.channels:
+        if channel.name == holder.SOCKET_NAME or not re.fullmatch(r"[\w-]{1,32}", channel.name, re.ASCII):
+            raise Invalid(f"{channel.name!r} cannot name a channel.")
+    cwd = os.path.abspath(spec.cwd)
+    return marshal.dumps(
+        {
+            "argv": [os.fsencode(word) for word in spec.argv],
+            "cwd": os.fsencode(cwd),
+            "env": {os.fsencode(name): os.fsencode(value) for name, value in spec.env.items()},
+            "cols": spec.cols,
+            "rows": spec.rows,
+            "pty": spec.pty,
+            "channels": [
+                (each.name, None if each.absent_reply is None else json.dumps(each.absent_reply))
+                for each in spec.channels
+            ],
+            "companions": [
+                (
+                    [os.fsencode(word) for word in each.argv],
+                    each.ready_path and os.fsencode(os.path.join(cwd, each.ready_path)),
+                )
+                for each in spec.companions
+            ],
+        }
+    )
+
+
+class Link:
+    """Frames to and from a holder.
+
+    It reads one chunk for each turn of the event loop. A transport would read on while there is more,
+    and one session's flood would delay every other's echo.
+    """
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._socket = connection
+        self._loop = asyncio.get_running_loop()
+        self._incoming, self._outgoing = bytearray(), bytearray()
+        self._flushed = asyncio.Event()
+        self._flushed.set()
+        self.on_frame: Callable[[int, bytes], None] = lambda kind, payload: None
+        self.on_lost: Callable[[], None] = lambda: None
+        self.closed = False
+
+    @classmethod
+    async def attach(cls, folder: RuntimeFolder, output: int, side: int) -> tuple[Self, tuple[int, ...]]:
+        """Ask for the stream from this place. Returns the link, paused, and the numbers of the HELLO."""
+        link = cls(socket.socket(socket.AF_UNIX))
+        try:
+            return link, await link._greet(folder, holder.frame(holder.ATTACH, output, side))
+        except BaseException:
+            link._socket.close()
+            raise
+
+    async def _greet(self, folder: RuntimeFolder, request: bytes) -> tuple[int, ...]:
+        self._socket.setblocking(False)
+        try:
+            async with asyncio.timeout(HELLO_SECONDS):
+                await self._loop.sock_connect(self._socket, folder.socket_path(holder.SOCKET_NAME))
+                await self._loop.sock_sendall(self._socket, request)
+                kind, length = holder.HEADER.unpack(await self._receive(holder.HEADER.size))
+                if kind == holder.BUSY:
+                    raise Conflict("Another Roost daemon is attached to this session. Stop it first.")
+                hello = holder.numbers(await self._receive(length))
+        except OSError as error:
+            raise Unavailable("This session's terminal holder does not answer.") from error
+        if hello[0] > holder.VERSION:
+            raise Conflict("A newer Roost started this session. Upgrade Roost to reach it.")
+        return hello[1:]
+
+    async def _receive(self, length: int) -> bytes:
+        data = b""
+        while len(data) < length:
+            if not (more := await self._loop.sock_recv(self._socket, length - len(data))):
+                raise ConnectionResetError
+            data += more
+        return data
+
+    def resume(self) -> None:
+        if not self.closed:
+            self._loop.add_reader(self._socket.fileno(), self._read)
+
+    def pause(self) -> None:
+        if not self.closed:
+            self._loop.remove_reader(self._socket.fileno())
+
+    def _read(self) -> None:
+        data = holder.read(self._socket.fileno())
+        if data == b"":
+            self.close()
+            self.on_lost()
+        elif data:
+            self._incoming += data
+            while not self.closed and (received := holder.take_frame(self._incoming)):
+                self.on_frame(*received)
+
+    def send(self, kind: int, *numbers: int, data: bytes = b"") -> None:
+        if len(data) + 8 * len(numbers) > holder.FRAME_LIMIT:
+            raise Invalid(f"A program can be sent at most {holder.FRAME_LIMIT >> 20} MiB at once.")
+        if self.closed:
+            return
+        self._outgoing += holder.frame(kind, *numbers, data=data)
+        if self._flushed.is_set():
+            holder.flush(self._socket.fileno(), self._outgoing)
+            if self._outgoing:
+                self._flushed.clear()
+                self._loop.add_writer(self._socket.fileno(), self._write)
+
+    def _write(self) -> None:
+        holder.flush(self._socket.fileno(), self._outgoing)
+        if not self._outgoing:
+            self._loop.remove_writer(self._socket.fileno())
+            self._flushed.set()
+
+    async def flush(self) -> None:
+        await self._flushed.wait()
+
+    def close(self) -> None:
+        if not self.closed:
+            self.pause()
+            self._loop.remove_writer(self._socket.fileno())
+            self._socket.close()
+            self._flushed.set()
+            self.closed = True

@@ -1,0 +1,39 @@
+"""Only the daemon answers a program's questions to its terminal; viewers neither see nor answer them."""
+
+import re
+
+_QUERY = re.compile(
+    rb"""\x1b(?:
+        \[ (?: [>=]?[\d;]*c | \??\d+n | \??\d+\$p | >\d*q | \?u | 1[468]t )  # DA, DSR, DECRQM, version, size
+      | \] (?:4|5|1\d|21); [^\x07\x1b?]* \? [^\x07\x1b]* (?:\x07|\x1b\\)     # colours
+      | P [$+]q [^\x1b]* \x1b\\                                              # settings, capabilities
+      | Z
+    )""",
+    re.VERBOSE,
+)
+
+# A plain cursor report is missing here, because F3 with a modifier looks the same.
+_ANSWER = re.compile(
+    rb"""\x1b(?:
+        \[ (?: [?>][\d;]*[cnRSum] | \d+n | \??[\d;]+\$y | \d[\d;]*t )
+      | (?: \]\d+; | P[\d>!] | _G ) [^\x07\x1b]* (?:\x07|\x1b\\)
+    )""",
+    re.VERBOSE,
+)
+
+# Focus, and the mouse moving with no button down, in SGR and in X10 form, with any modifier.
+_PASSIVE = re.compile(rb"(?:\x1b\[(?:[IO]|<(?:35|39|43|47|51|55|59|63);\d+;\d+[Mm]|M[CGKOSW\[_]..))+", re.S)
+
+
+def without_queries(output: bytes) -> bytes:
+    return _QUERY.sub(b"", output)
+
+
+def is_answer(typed: bytes) -> bool:
+    """Whether a viewer's terminal sent this by itself, to a query that the daemon leaves unanswered."""
+    return typed.startswith(b"\x1b") and not _ANSWER.sub(b"", typed)
+
+
+def is_passive(typed: bytes) -> bool:
+    """Whether this comes from looking at a terminal and not from using it."""
+    return _PASSIVE.fullmatch(typed) is not None

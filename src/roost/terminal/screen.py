@@ -1,0 +1,234 @@
+"""What a terminal shows, kept by libghostty-vt. Nothing else in Roost touches that library."""
+
+import asyncio
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
+
+from pyghostty import GhosttyError, Terminal, ffi, lib
+from pyghostty import __version__ as library_version
+from pyghostty.core import check, init_sized
+
+SAVE_FORMAT = f"pyghostty {library_version}"
+SCROLLBACK_LINES = 10_000
+FOREGROUND = (220, 220, 220)
+BACKGROUND = (16, 16, 16)
+
+_LIMITS = {
+    "SCROLLBACK_MAX_LINES": SCROLLBACK_LINES,
+    "SCROLLBACK_MAX_BYTES": 24 << 20,  # the default keeps only about 700 lines
+    "CONTINUATION_MAX_BYTES": 1 << 20,  # without it, saving inside an escape sequence fails
+    "KITTY_IMAGE_STORAGE_LIMIT": 0,  # snapshots carry no images, so do not offer them
+}
+_SHORT_HISTORY = 300  # lines that are quicker to format than to hand to a thread
+
+
+class Cell(NamedTuple):
+    """One column. A blank has a space as its text, and the second half of a wide character has none."""
+
+    text: str
+    faint: bool
+    inverse: bool
+    italic: bool
+    default_colour: bool
+
+
+class Screen:
+    def __init__(self, cols: int, rows: int) -> None:
+        self._adopt(Terminal(cols, rows, fg=FOREGROUND, bg=BACKGROUND))
+
+    def _adopt(self, terminal: Any) -> None:
+        self._terminal = terminal
+        self._handle = terminal._t[0]
+        self._replies: list[bytes] = []
+        terminal.on_reply(self._replies.append)
+        for name, limit in _LIMITS.items():
+            self._set(name, ffi.new("size_t*", limit))
+        self._set("SIZE", _report_size)
+
+    def _set(self, option: str, value: Any) -> None:
+        key = getattr(lib, f"GHOSTTY_TERMINAL_OPT_{option}")
+        check(lib.ghostty_terminal_set(self._handle, key, value), option)
+
+    def feed(self, data: bytes) -> bytes:
+        """Take output, and return the answers to any queries in it."""
+        lib.ghostty_terminal_vt_write(self._handle, data, len(data))
+        return self._take_replies()
+
+    def resize(self, cols: int, rows: int) -> bytes:
+        """Returns the report for a program that has asked to hear of resizes."""
+        self._terminal.resize(cols, rows)
+        return self._take_replies()
+
+    def _take_replies(self) -> bytes:
+        replies = b"".join(self._replies)
+        self._replies.clear()
+        return replies
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._terminal.get("cols"), self._terminal.get("rows")
+
+    @property
+    def cursor(self) -> tuple[int, int]:
+        return self._terminal.get("cursor_x"), self._terminal.get("cursor_y")
+
+    @property
+    def title(self) -> str:
+        title = ffi.new("GhosttyString*")
+        check(lib.ghostty_terminal_get(self._handle, lib.GHOSTTY_TERMINAL_DATA_TITLE, title), "title")
+        return bytes(ffi.buffer(title.ptr, title.len)).decode(errors="replace") if title.len else ""
+
+    @property
+    def bracketed_paste(self) -> bool:
+        return bool(self._terminal.mode(2004))
+
+    def text(self) -> str:
+        """The visible rows, without trailing blanks."""
+        return str(self._terminal.text())
+
+    def lines(self) -> list[str]:
+        """One string for each visible row, so that `lines()[y]` is the row of `cursor` and `cells`."""
+        lines = self.text().split("\n")
+        return lines + [""] * (self.size[1] - len(lines))
+
+    def contents(self) -> str:
+        """Scrollback and screen, with wrapped lines joined."""
+        return str(self._terminal.contents())
+
+    def cells(self, row: int) -> list[Cell]:
+        cols, rows = self.size
+        if not 0 <= row < rows:
+            raise IndexError(f"row {row} of {rows}")
+        place, style = self._terminal.ref(0, row), init_sized("GhosttyStyle")
+        cell, width = ffi.new("GhosttyCell*"), ffi.new("GhosttyCellWide*")
+        points, count = ffi.new("uint32_t[]", 64), ffi.new("size_t*")
+        cells = []
+        for place.x in range(cols):
+            lib.ghostty_grid_ref_style(place, style)
+            lib.ghostty_grid_ref_cell(place, cell)
+            lib.ghostty_cell_get(cell[0], lib.GHOSTTY_CELL_DATA_WIDE, width)
+            if lib.ghostty_grid_ref_graphemes(place, points, len(points), count):
+                text = "\N{REPLACEMENT CHARACTER}"  # more combining marks than any script has
+            elif width[0] == lib.GHOSTTY_CELL_WIDE_SPACER_TAIL:
+                text = ""
+            else:
+                text = "".join(map(chr, points[0 : count[0]])) or " "
+            plain = style.fg_color.tag == lib.GHOSTTY_STYLE_COLOR_NONE
+            cells.append(Cell(text, style.faint, style.inverse, style.italic, plain))
+        return cells
+
+    def compress(self) -> None:
+        """Shrink the scrollback to about a tenth. Reading it undoes that, so call this when idle."""
+        result = ffi.new("GhosttyTerminalCompressionResult*")
+        lib.ghostty_terminal_compress(self._handle, lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_FULL, result)
+
+    def save(self) -> bytes | None:
+        """The exact state, in SAVE_FORMAT.
+
+        The library cannot save while a wide character that a resize cut in half is on the alternate screen.
+        """
+        try:
+            return _take(lambda *out: lib.ghostty_snapshot_encode_alloc(self._handle, ffi.NULL, *out))
+        except GhosttyError:
+            return None
+
+    @classmethod
+    def load(cls, saved: bytes) -> Self:
+        """Raises ValueError if the bytes are not a saved screen."""
+        decoder, handle = ffi.new("GhosttySnapshotDecoder*"), ffi.new("GhosttyTerminal*")
+        try:
+            check(lib.ghostty_snapshot_decoder_new_buf(ffi.NULL, decoder, saved, len(saved)), "open")
+            retain = lib.GHOSTTY_SNAPSHOT_DECODER_OPT_RETAIN_CONTINUATION
+            check(lib.ghostty_snapshot_decoder_set(decoder[0], retain, ffi.new("bool*", True)), "retain")
+            check(lib.ghostty_snapshot_decoder_decode(decoder[0], handle), "decode")
+        except GhosttyError as error:
+            raise ValueError(f"not a saved screen: {error}") from error
+        finally:
+            lib.ghostty_snapshot_decoder_free(decoder[0])
+        terminal = Terminal.__new__(Terminal)
+        terminal._t, terminal._cb_err = handle, None
+        terminal._free = weakref.finalize(terminal, lib.ghostty_terminal_free, handle[0])
+        screen = cls.__new__(cls)
+        screen._adopt(terminal)
+        return screen
+
+    def snapshot(self) -> bytes:
+        """Bytes that bring a fresh terminal of this size to this state, scrollback and modes included."""
+        drawing = self._draw_active()
+        if self._terminal.get("active_screen", "int"):
+            drawing = drawing.replace(b"\x1b[?1049h", b"\x1b[?1049h\x1b[H", 1)
+            if saved := self.save():
+                # The formatter sees only the active screen, so read the one behind it from a copy.
+                behind = self.load(saved)
+                behind.feed(b"\x18\x1b[?1049l")
+                drawing = behind._draw_active() + b"\x1b[0m\x1b7\x1b[r\x1b8" + drawing
+        if title := "".join(filter(str.isprintable, self.title)):
+            drawing += b"\x1b]2;%b\x07" % title.encode()
+        with suppress(GhosttyError):  # output may have stopped inside a character or a sequence
+            drawing += _take(
+                lambda *out: lib.ghostty_terminal_continuation_alloc(self._handle, ffi.NULL, *out)
+            )
+        return drawing
+
+    def snapshot_in_background(self) -> asyncio.Future[bytes]:
+        """The snapshot of this moment. A long history is formatted from a copy, in a thread."""
+        loop = asyncio.get_running_loop()
+        alternate = self._terminal.get("active_screen", "int")
+        short = not alternate and self._terminal.get("scrollback_rows", "size_t") <= _SHORT_HISTORY
+        if not short and (saved := self.save()):
+            return loop.run_in_executor(None, lambda: self.load(saved).snapshot())
+        ready: asyncio.Future[bytes] = loop.create_future()
+        ready.set_result(self.snapshot())
+        return ready
+
+    def outline(self) -> bytes:
+        """Bytes for the visible rows and the modes alone. Any version of the library can read them."""
+        cols, rows = self.size
+        visible = init_sized("GhosttySelection")
+        visible.start, visible.end = self._terminal.ref(0, 0)[0], self._terminal.ref(cols - 1, rows - 1)[0]
+        return self._format(state=True, selection=visible)
+
+    def _draw_active(self) -> bytes:
+        drawing = self._format(state=True)
+        if not self._terminal.get("scrollback_rows", "size_t"):
+            return drawing
+        # The formatter drops trailing blank rows, which would pull scrollback into view.
+        body, text = self._format(state=False), self.text()
+        blank_rows = self.size[1] - (text.count("\n") + 1 if text else 0)
+        end = drawing.index(body) + len(body)
+        return drawing[:end] + b"\x1b[0m" + b"\r\n" * blank_rows + drawing[end:]
+
+    def _format(self, state: bool, selection: Any = ffi.NULL) -> bytes:
+        options = init_sized("GhosttyFormatterTerminalOptions")
+        options.emit, options.unwrap, options.selection = lib.GHOSTTY_FORMATTER_FORMAT_VT, True, selection
+        extra, screen = options.extra, options.extra.screen
+        extra.modes = extra.scrolling_region = extra.keyboard = state
+        screen.cursor = screen.style = screen.hyperlink = screen.kitty_keyboard = screen.charsets = state
+        formatter = ffi.new("GhosttyFormatter*")
+        check(lib.ghostty_formatter_terminal_new(ffi.NULL, formatter, self._handle, options[0]), "formatter")
+        try:
+            return _take(lambda *out: lib.ghostty_formatter_format_alloc(formatter[0], ffi.NULL, *out))
+        finally:
+            lib.ghostty_formatter_free(formatter[0])
+
+
+def _take(allocate: Callable[..., int]) -> bytes:
+    """Copy and free the bytes that a call of the library allocates."""
+    pointer, length = ffi.new("uint8_t**"), ffi.new("size_t*")
+    check(allocate(pointer, length), "allocate")
+    try:
+        return bytes(ffi.buffer(pointer[0], length[0])) if length[0] else b""
+    finally:
+        lib.ghostty_free(ffi.NULL, pointer[0], length[0])
+
+
+def _fill_size(handle: Any, _: Any, size: Any) -> bool:
+    lib.ghostty_terminal_get(handle, lib.GHOSTTY_TERMINAL_DATA_COLS, ffi.addressof(size, "columns"))
+    lib.ghostty_terminal_get(handle, lib.GHOSTTY_TERMINAL_DATA_ROWS, ffi.addressof(size, "rows"))
+    size.cell_width, size.cell_height = 8, 16
+    return True
+
+
+_report_size = ffi.callback("GhosttyTerminalSizeFn", _fill_size)
