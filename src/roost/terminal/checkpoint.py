@@ -63,16 +63,16 @@ class WhenQuiet:
     """Runs a job once activity has paused, or has gone on for long. Without activity there is no timer."""
 
     def __init__(self, job: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        self._job = job
+        self._job: Callable[[], Coroutine[Any, Any, None]] | None = job
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
         self._running: asyncio.Task[None] | None = None
-        self._touched = self._closed = False
+        self._touched = False
 
     def touch(self) -> None:
         if self._timer:
             self._touched = True
-        elif not self._closed:
+        elif self._job:
             self._wait(0.0)
 
     def _wait(self, waited: float) -> None:
@@ -82,12 +82,12 @@ class WhenQuiet:
     def _check(self, waited: float) -> None:
         if (self._touched and waited < LONGEST_WAIT_SECONDS) or (self._running and not self._running.done()):
             self._wait(waited)
-        else:
+        elif self._job:
             self._timer = None
             self._running = spawn(self._job())
 
     async def close(self) -> None:
-        self._closed = True
+        self._job = None
         if self._timer:
             self._timer.cancel()
         if self._running:

@@ -1,6 +1,6 @@
 """The process that owns a session's terminal, so that the program in it outlives the daemon.
 
-It runs from a copy in the runtime folder and must therefore be one file, with only the standard
+It runs from a compiled copy in the runtime folder, so it is one file with only the standard
 library. Every session pays for its imports, hence the bare `_socket` and `_signal`.
 
 Start: the spec arrives marshalled on stdin. The reason for a failure leaves on stdout; success closes
@@ -504,10 +504,11 @@ class Holder:
             self.input_refused = False
 
     def resize(self, cols: int, rows: int) -> None:
-        size = struct.pack("4H", rows, cols, 0, 0)
+        if not (0 < cols <= 4096 and 0 < rows <= 4096):
+            raise ValueError("not a terminal size")
         self.read_output()
         if self.terminal >= 0:
-            fcntl.ioctl(self.terminal, termios.TIOCSWINSZ, size)
+            fcntl.ioctl(self.terminal, termios.TIOCSWINSZ, struct.pack("4H", rows, cols, 0, 0))
         self.stream.add_resize(cols, rows)
 
     def handle_signals(self) -> None:

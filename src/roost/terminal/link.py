@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import marshal
 import os
 import re
@@ -10,14 +11,20 @@ import socket
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from typing import Self
 
 from roost.model.errors import Conflict, Invalid, Unavailable
+from roost.system.files import write_private
 from roost.system.python import base_interpreter
 from roost.terminal import holder
 from roost.terminal.folder import RuntimeFolder
 from roost.terminal.spec import Spec, check_size
+
+log = logging.getLogger(__name__)
 
 HELLO_SECONDS = 15.0
 
@@ -31,7 +38,8 @@ async def start_holder(folder: RuntimeFolder, spec: Spec) -> None:
         folder.create()
         for stale in [folder.path / holder.PID_FILE, *folder.path.glob("*.sock")]:
             stale.unlink(missing_ok=True)
-        script = folder.install(Path(holder.__file__))
+        script = folder.path.absolute() / "holder.pyc"
+        write_private(script, _compiled_holder())
         starting = asyncio.get_running_loop().run_in_executor(None, _run_holder, script, request)
         try:
             result = await asyncio.shield(starting)
@@ -52,6 +60,13 @@ def end_holder(folder: RuntimeFolder) -> None:
     if pid := folder.holder_pid():
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)
+
+
+@cache
+def _compiled_holder() -> bytes:
+    """The holder as a .pyc file. One that compiled itself would keep the compiler's 2 MB for life."""
+    code = SourceFileLoader(holder.__name__, holder.__file__).get_code(holder.__name__)
+    return MAGIC_NUMBER + bytes(12) + marshal.dumps(code)
 
 
 def _run_holder(script: Path, request: bytes) -> subprocess.CompletedProcess[bytes]:
@@ -98,6 +113,10 @@ def _encode(spec: Spec) -> bytes:
     )
 
 
+def _ignore(*_: object) -> None:
+    pass
+
+
 class Link:
     """Frames to and from a holder.
 
@@ -111,8 +130,8 @@ class Link:
         self._incoming, self._outgoing = bytearray(), bytearray()
         self._flushed = asyncio.Event()
         self._flushed.set()
-        self.on_frame: Callable[[int, bytes], None] = lambda kind, payload: None
-        self.on_lost: Callable[[], None] = lambda: None
+        self.on_frame: Callable[[int, bytes], None] = _ignore
+        self.on_lost: Callable[[], None] = _ignore
         self.closed = False
 
     @classmethod
@@ -160,12 +179,16 @@ class Link:
     def _read(self) -> None:
         data = holder.read(self._socket.fileno())
         if data == b"":
+            on_lost = self.on_lost
             self.close()
-            self.on_lost()
+            on_lost()
         elif data:
             self._incoming += data
             while not self.closed and (received := holder.take_frame(self._incoming)):
-                self.on_frame(*received)
+                try:
+                    self.on_frame(*received)
+                except Exception:
+                    log.exception("Skipping a holder's frame of kind %d", received[0])
 
     def send(self, kind: int, *numbers: int, data: bytes = b"") -> None:
         if len(data) + 8 * len(numbers) > holder.FRAME_LIMIT:
@@ -195,3 +218,4 @@ class Link:
             self._socket.close()
             self._flushed.set()
             self.closed = True
+            self.on_frame = self.on_lost = _ignore  # frees the runtime without waiting for a collection

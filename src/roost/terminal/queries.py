@@ -29,9 +29,9 @@ def without_queries(output: bytes) -> bytes:
     return _QUERY.sub(b"", output)
 
 
-def is_answer(typed: bytes) -> bool:
-    """Whether a viewer's terminal sent this by itself, to a query that the daemon leaves unanswered."""
-    return typed.startswith(b"\x1b") and not _ANSWER.sub(b"", typed)
+def without_answers(typed: bytes) -> bytes:
+    """Less what a viewer's terminal says by itself, to queries that the daemon leaves unanswered."""
+    return typed if b"\x1b[200~" in typed else _ANSWER.sub(b"", typed)
 
 
 def is_passive(typed: bytes) -> bool:

@@ -1,9 +1,12 @@
 """What a terminal shows, kept by libghostty-vt. Nothing else in Roost touches that library."""
 
 import asyncio
+import re
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 from pyghostty import GhosttyError, Terminal, ffi, lib
@@ -21,6 +24,7 @@ _LIMITS = {
     "CONTINUATION_MAX_BYTES": 1 << 20,  # without it, saving inside an escape sequence fails
     "KITTY_IMAGE_STORAGE_LIMIT": 0,  # snapshots carry no images, so do not offer them
 }
+_LEADING_MODES = re.compile(rb"\A(?:\x1b\[\??\d+[hl])*")
 _SHORT_HISTORY = 300  # lines that are quicker to format than to hand to a thread
 
 
@@ -41,11 +45,14 @@ class Screen:
     def _adopt(self, terminal: Any) -> None:
         self._terminal = terminal
         self._handle = terminal._t[0]
+        # Not `terminal.on_reply`: its reference cycle would keep megabytes until a full collection.
         self._replies: list[bytes] = []
-        terminal.on_reply(self._replies.append)
+        self._replies_handle = ffi.new_handle(self._replies)
+        self._set("USERDATA", self._replies_handle)
+        self._set("WRITE_PTY", _on_reply)
         for name, limit in _LIMITS.items():
             self._set(name, ffi.new("size_t*", limit))
-        self._set("SIZE", _report_size)
+        self._set("SIZE", _on_size_query)
 
     def _set(self, option: str, value: Any) -> None:
         key = getattr(lib, f"GHOSTTY_TERMINAL_OPT_{option}")
@@ -157,13 +164,13 @@ class Screen:
     def snapshot(self) -> bytes:
         """Bytes that bring a fresh terminal of this size to this state, scrollback and modes included."""
         drawing = self._draw_active()
-        if self._terminal.get("active_screen", "int"):
-            drawing = drawing.replace(b"\x1b[?1049h", b"\x1b[?1049h\x1b[H", 1)
-            if saved := self.save():
-                # The formatter sees only the active screen, so read the one behind it from a copy.
-                behind = self.load(saved)
-                behind.feed(b"\x18\x1b[?1049l")
-                drawing = behind._draw_active() + b"\x1b[0m\x1b7\x1b[r\x1b8" + drawing
+        if self._terminal.get("active_screen", "int") and (saved := self.save()):
+            # The formatter sees only the active screen, so read the one behind it from a copy.
+            behind = self.load(saved)
+            behind.feed(b"\x18")
+            for mode in filter(self._terminal.mode, (1049, 1047, 47)):
+                behind.feed(b"\x1b[?%dl" % mode)
+            drawing = behind._draw_active() + b"\x1b[0m\x1b7\x1b[r\x1b8" + drawing
         if title := "".join(filter(str.isprintable, self.title)):
             drawing += b"\x1b]2;%b\x07" % title.encode()
         with suppress(GhosttyError):  # output may have stopped inside a character or a sequence
@@ -191,14 +198,36 @@ class Screen:
         return self._format(state=True, selection=visible)
 
     def _draw_active(self) -> bytes:
-        drawing = self._format(state=True)
-        if not self._terminal.get("scrollback_rows", "size_t"):
-            return drawing
-        # The formatter drops trailing blank rows, which would pull scrollback into view.
-        body, text = self._format(state=False), self.text()
-        blank_rows = self.size[1] - (text.count("\n") + 1 if text else 0)
-        end = drawing.index(body) + len(body)
-        return drawing[:end] + b"\x1b[0m" + b"\r\n" * blank_rows + drawing[end:]
+        whole, body = self._format(state=True), self._format(state=False)
+        start = whole.index(body, len(whole) - len(_LEADING_MODES.sub(b"", whole, 1)))
+        modes, state = whole[:start], whole[start + len(body) :]
+        if self._terminal.get("scrollback_rows", "size_t"):
+            # The formatter drops trailing blank rows, which would pull scrollback into view.
+            text = self.text()
+            body += b"\x1b[0m" + b"\r\n" * (self.size[1] - (text.count("\n") + 1 if text else 0))
+        body += b"".join(self._draw_gaps(row) for row in range(self.size[1]))
+        if b"\x1b[?7l" in modes:  # the body relies on wrapping
+            modes, body = modes.replace(b"\x1b[?7l", b""), body + b"\x1b[?7l"
+        modes = modes.replace(b"\x1b[?2048h", b"")  # size reports are the daemon's to give
+        return modes + b"\x1b[H" + body + state
+
+    def _draw_gaps(self, row: int) -> bytes:
+        """The formatter gives cells without text the style of the text before them. Give them their own."""
+        place, cell = self._terminal.ref(0, row), ffi.new("GhosttyCell*")
+        styles: list[bytes | None] = []
+        after_style = False
+        for place.x in range(self.size[0]):
+            lib.ghostty_grid_ref_cell(place, cell)
+            has_text, styled, background = _describe_cell(cell[0])
+            after_style = styled if has_text else after_style
+            styles.append(background if not has_text and (background or after_style) else None)
+        drawing, column = b"", 1
+        for style, run in groupby(styles):
+            width = len(list(run))
+            if style is not None:
+                drawing += b"\x1b[%d;%dH\x1b[0%bm\x1b[%dX" % (row + 1, column, style, width)
+            column += width
+        return drawing
 
     def _format(self, state: bool, selection: Any = ffi.NULL) -> bytes:
         options = init_sized("GhosttyFormatterTerminalOptions")
@@ -214,6 +243,25 @@ class Screen:
             lib.ghostty_formatter_free(formatter[0])
 
 
+@lru_cache(maxsize=1024)
+def _describe_cell(cell: int) -> tuple[bool, bool, bytes]:
+    """Whether it holds (part of) a character, whether that is styled, and the SGR of an erased cell."""
+
+    def get(name: str, kind: str) -> Any:
+        value = ffi.new(f"{kind}*")
+        lib.ghostty_cell_get(cell, getattr(lib, f"GHOSTTY_CELL_DATA_{name}"), value)
+        return value[0]
+
+    content = get("CONTENT_TAG", "GhosttyCellContentTag")
+    if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:
+        return False, False, b";48;5;%d" % get("COLOR_PALETTE", "uint8_t")
+    if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_RGB:
+        colour = get("COLOR_RGB", "GhosttyColorRgb")
+        return False, False, b";48;2;%d;%d;%d" % (colour.r, colour.g, colour.b)
+    is_wide = get("WIDE", "GhosttyCellWide") != lib.GHOSTTY_CELL_WIDE_NARROW
+    return get("HAS_TEXT", "bool") or is_wide, get("HAS_STYLING", "bool"), b""
+
+
 def _take(allocate: Callable[..., int]) -> bytes:
     """Copy and free the bytes that a call of the library allocates."""
     pointer, length = ffi.new("uint8_t**"), ffi.new("size_t*")
@@ -224,6 +272,10 @@ def _take(allocate: Callable[..., int]) -> bytes:
         lib.ghostty_free(ffi.NULL, pointer[0], length[0])
 
 
+def _keep_reply(handle: Any, replies: Any, data: Any, length: int) -> None:
+    ffi.from_handle(replies).append(bytes(ffi.buffer(data, length)))
+
+
 def _fill_size(handle: Any, _: Any, size: Any) -> bool:
     lib.ghostty_terminal_get(handle, lib.GHOSTTY_TERMINAL_DATA_COLS, ffi.addressof(size, "columns"))
     lib.ghostty_terminal_get(handle, lib.GHOSTTY_TERMINAL_DATA_ROWS, ffi.addressof(size, "rows"))
@@ -231,4 +283,5 @@ def _fill_size(handle: Any, _: Any, size: Any) -> bool:
     return True
 
 
-_report_size = ffi.callback("GhosttyTerminalSizeFn", _fill_size)
+_on_reply = ffi.callback("GhosttyTerminalWritePtyFn", _keep_reply)
+_on_size_query = ffi.callback("GhosttyTerminalSizeFn", _fill_size)

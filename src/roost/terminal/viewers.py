@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from roost.model.errors import Invalid
 from roost.terminal import holder
 from roost.terminal.link import Link
-from roost.terminal.queries import is_answer, is_passive
+from roost.terminal.queries import is_passive, without_answers
 from roost.terminal.screen import Screen
 from roost.terminal.spec import check_size
 
@@ -79,7 +79,7 @@ class Viewer:
     def type(self, data: bytes) -> None:
         if len(data) > TYPING_LIMIT:
             raise Invalid(f"A terminal takes at most {TYPING_LIMIT >> 20} MiB at once. Paste less.")
-        if self._closed or not data or is_answer(data):
+        if self._closed or not (data := without_answers(data)):
             return
         if not is_passive(data):
             self._audience.last_typed_at = asyncio.get_running_loop().time()
