@@ -36,7 +36,6 @@ class Sender:
         self._resting = True
         self._closing = False
         self._superseded = False
-        self._state_in_doubt = False
         self._thread = threading.Thread(target=self._run, name="herdr-reporter", daemon=True)
         self._thread.start()
 
@@ -73,8 +72,6 @@ class Sender:
             method, params = report
             answered = self._send(method, params, self._timeout)
             with self._changed:
-                if method == STATE:
-                    self._state_in_doubt = not answered
                 if answered:
                     self._failures = 0
                     self._acknowledged[method] = params
@@ -103,9 +100,9 @@ class Sender:
     def _release(self) -> None:
         # A server that just failed to answer still gets the lines, but is hardly waited for.
         timeout = self._timeout / 5 if self._failures else self._timeout
-        if self._state_in_doubt:
-            # Herdr ignores a release, `seq` and all, while nobody holds the pane. A first report that
-            # is stuck on its way would then take the pane for good. This one makes it stale.
+        if STATE in self._wanted and STATE not in self._acknowledged:
+            # Herdr ignores a release, `seq` and all, while nobody holds the pane. A report still on
+            # its way, ours or a predecessor's, would then take the pane for good. This makes it stale.
             self._send(STATE, {"state": "unknown"}, timeout)
         self._send(RELEASE, {}, timeout)
 
