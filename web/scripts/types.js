@@ -1,0 +1,12 @@
+// Writes the API's TypeScript types to the file named, or to standard output.
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import openapiTS, { astToString } from "openapi-typescript";
+
+const python = process.env.PYTHON ?? "../.venv/bin/python";
+const schema = JSON.parse(execFileSync(python, ["-m", "roost.server.schema"], { maxBuffer: 1 << 26 }));
+const types = await openapiTS({ ...schema, paths: {} }, { defaultNonNullable: false });
+const text = `// Generated from the Python model by \`npm run types\`. Do not edit.\n\n${astToString(types)}`;
+
+if (process.argv[2]) writeFileSync(process.argv[2], text);
+else process.stdout.write(text);

@@ -1,0 +1,72 @@
+import "./app.css";
+import { Compass, WifiOff } from "lucide-react";
+import { Route, Router, Switch, useRoute } from "wouter";
+import { SignIn } from "../auth/SignIn";
+import { useShortcuts } from "../palette/useShortcuts";
+import { useStore } from "../state/store";
+import { useSync } from "../sync/connection";
+import { ReconnectButton, SyncBanner } from "../sync/SyncStatus";
+import { DialogHost } from "../ui/Dialog";
+import { Loadable } from "../ui/Loadable";
+import { Empty } from "../ui/Page";
+import { Toasts } from "../ui/toast";
+import { BASE } from "./location";
+import { routes } from "./routes";
+import { Sidebar } from "./Sidebar";
+import { usePageTitle } from "./usePageTitle";
+
+export function App() {
+  const signedOut = useStore((state) => state.signedOut);
+  const ready = useStore((state) => state.ready);
+  if (signedOut) return <SignIn />;
+  return <Router base={BASE}>{ready ? <Workspace /> : <Connecting />}</Router>;
+}
+
+function Workspace() {
+  const [inSession] = useRoute("/s/:id");
+  useShortcuts();
+  usePageTitle();
+  return (
+    <div className="app" data-in-session={inSession}>
+      <Sidebar />
+      <main>
+        <SyncBanner />
+        <Switch>
+          {routes.map(({ path, page: Page }) => (
+            <Route key={path} path={path}>
+              <Loadable key={path}>
+                <Page />
+              </Loadable>
+            </Route>
+          ))}
+          <Route>
+            <Empty icon={Compass} title="No such page" text="Check the address, or pick a session." />
+          </Route>
+        </Switch>
+      </main>
+      <DialogHost />
+      <Toasts />
+    </div>
+  );
+}
+
+function Connecting() {
+  const troubled = useSync((sync) => sync.troubled);
+  return (
+    troubled && (
+      <main className="alone">
+        <Empty
+          icon={WifiOff}
+          title="Live sync is having trouble"
+          text={
+            <>
+              Check that <code>roost</code> is running, and that any proxy in front of it passes WebSockets.
+            </>
+          }
+        >
+          <ReconnectButton />
+        </Empty>
+      </main>
+    )
+  );
+}

@@ -1,0 +1,56 @@
+import { Search, SquarePen } from "lucide-react";
+import { Link, useLocation } from "wouter";
+import { openLauncher } from "../launch/LaunchDialog";
+import { openPalette } from "../palette/Palette";
+import { useStore } from "../state/store";
+import { TabStrip } from "../tabs/TabStrip";
+import { IconButton } from "../ui/Button";
+import { useHomePath } from "./Home";
+import { type Destination, navigation } from "./navigation";
+
+export function Sidebar() {
+  return (
+    <div className="sidebar">
+      <header className="brand row">
+        <Link href="/" className="row" aria-label="Roost home">
+          <img src="icon.svg" alt="" width={22} height={22} />
+          <strong className="wide-only">Roost</strong>
+        </Link>
+        <span className="grow wide-only" />
+        <IconButton icon={Search} label="Search and commands" onClick={openPalette} />
+        <IconButton icon={SquarePen} label="New session" onClick={() => openLauncher()} />
+      </header>
+      <nav className="pages" aria-label="Pages">
+        {navigation.map((page) => (
+          <PageLink key={page.path} {...page} />
+        ))}
+      </nav>
+      <TabStrip />
+      <Jobs />
+    </div>
+  );
+}
+
+function PageLink({ path, title, icon: Icon, count }: Destination) {
+  const [location] = useLocation();
+  const home = useHomePath();
+  const waiting = useStore((state) => count?.(state));
+  const current = (location === "/" ? home : location).startsWith(path);
+  return (
+    <Link href={path} aria-current={current ? "page" : undefined}>
+      <Icon />
+      <span className="grow">{title}</span>
+      {!!waiting && <span className="count">{waiting}</span>}
+    </Link>
+  );
+}
+
+function Jobs() {
+  const progress = useStore((state) => state.progress);
+  return Object.values(progress).map(({ job, label, done, total }) => (
+    <label key={job} className="job wide-only">
+      <span className="truncate">{label}</span>
+      <progress value={done} max={total} />
+    </label>
+  ));
+}

@@ -1,0 +1,17 @@
+import { Inbox, LayoutList, type LucideIcon, Settings } from "lucide-react";
+import type { State } from "../state/store";
+
+export interface Destination {
+  path: string;
+  title: string;
+  icon: LucideIcon;
+  keys: string[];
+  count?: (state: State) => number;
+}
+
+/** Each gets a link in the sidebar, a palette command and a shortcut. */
+export const navigation: Destination[] = [
+  { path: "/inbox", title: "Inbox", icon: Inbox, keys: ["g i"], count: (state) => state.inbox.length },
+  { path: "/overview", title: "Overview", icon: LayoutList, keys: ["g o"] },
+  { path: "/settings", title: "Settings", icon: Settings, keys: ["g s"] },
+];

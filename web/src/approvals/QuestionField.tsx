@@ -1,0 +1,60 @@
+import { useId } from "react";
+import type { Question } from "../api/types";
+import { Badge } from "../ui/Badge";
+
+export interface Reply {
+  picked: string[];
+  own: string;
+}
+
+export const replyTexts = ({ picked, own }: Reply) => (own.trim() ? [...picked, own] : picked);
+export const isAnswered = (reply: Reply) => replyTexts(reply).length > 0;
+
+interface Props {
+  question: Question;
+  reply: Reply;
+  onChange: (reply: Reply) => void;
+}
+
+export function QuestionField({ question, reply, onChange }: Props) {
+  const group = useId();
+  const { multiple, options } = question;
+
+  function pick(label: string, checked: boolean) {
+    if (!multiple) return onChange({ picked: [label], own: "" });
+    onChange({
+      ...reply,
+      picked: checked ? [...reply.picked, label] : reply.picked.filter((other) => other !== label),
+    });
+  }
+
+  return (
+    <fieldset className="question">
+      <legend>
+        {question.text} {question.header && <Badge>{question.header}</Badge>}
+      </legend>
+      {options.map(({ label, description }) => (
+        <label key={label} className="check">
+          <input
+            type={multiple ? "checkbox" : "radio"}
+            name={group}
+            checked={reply.picked.includes(label)}
+            onChange={(event) => pick(label, event.target.checked)}
+          />
+          <span>
+            {label} <span className="muted">{description}</span>
+          </span>
+        </label>
+      ))}
+      {question.free_text && (
+        <input
+          className="input"
+          aria-label="Your own answer"
+          placeholder={options.length ? "Something else…" : "Your answer…"}
+          value={reply.own}
+          onChange={(event) => onChange({ picked: multiple ? reply.picked : [], own: event.target.value })}
+        />
+      )}
+    </fieldset>
+  );
+}

@@ -1,0 +1,46 @@
+import "./auth.css";
+import { type FormEvent, useState } from "react";
+import { api, errorText } from "../api/client";
+import { Button } from "../ui/Button";
+import { Field } from "../ui/Field";
+
+export function SignIn() {
+  const [error, setError] = useState("");
+
+  function submit(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const pasted = String(new FormData(event.currentTarget).get("token")).trim();
+    const token = /[?&]token=([^&#]+)/.exec(pasted)?.[1] ?? pasted;
+    api.post("login", { token }).then(
+      () => location.reload(),
+      (failure) => setError(errorText(failure)),
+    );
+  }
+
+  return (
+    <main className="alone">
+      <form className="card stack sign-in" onSubmit={submit}>
+        <img src="icon.svg" alt="" width={36} height={36} />
+        <h1>Sign in to Roost</h1>
+        <p className="muted">
+          Run <code>roost</code> on the machine that hosts your agents, and open the link that it prints.
+        </p>
+        <Field
+          label="Token"
+          name="token"
+          type="password"
+          required
+          hint="Or paste that link, or the output of “roost token”."
+        />
+        {error && (
+          <p className="error-text" role="alert">
+            {error}
+          </p>
+        )}
+        <Button type="submit" variant="primary">
+          Sign in
+        </Button>
+      </form>
+    </main>
+  );
+}

@@ -1,0 +1,68 @@
+import "./chat.css";
+import { CircleAlert, MessageSquare } from "lucide-react";
+import { useEffect, useMemo } from "react";
+import { useSearchParams } from "wouter";
+import { useStore as useWindow } from "zustand";
+import { Approvals } from "../approvals/Approvals";
+import { Composer } from "../composer/Composer";
+import { Queue } from "../composer/Queue";
+import { Notices } from "../session/Notices";
+import type { ViewProps } from "../session/views";
+import { can, isLive } from "../state/selectors";
+import { NONE, useStore } from "../state/store";
+import { Empty } from "../ui/Page";
+import { ItemList } from "./ItemList";
+import { toRows } from "./rows";
+import { Transcript } from "./transcript";
+
+export function ChatView({ session, active }: ViewProps) {
+  const wanted = useSearchParams()[0].get("item");
+  return (
+    <>
+      <Conversation session={session} target={(active && wanted) || undefined} />
+      <div className="dock">
+        <Approvals session={session} />
+        <Notices session={session} view="chat" />
+        <Queue session={session} />
+        {can(session, "send") && !session.archived && <Composer session={session} active={active} />}
+      </div>
+    </>
+  );
+}
+
+function Conversation({ session, target }: { session: ViewProps["session"]; target?: string }) {
+  const transcript = useMemo(() => new Transcript(session.id), [session.id]);
+  useEffect(() => transcript.open(target), [transcript, target]);
+  const window = useWindow(transcript.store);
+  const tails = useStore((state) => (window.more_after ? NONE : (state.tails[session.id] ?? NONE)));
+  const showActivity = useStore((state) => state.workspace.settings.show_activity);
+  const rows = useMemo(() => toRows(window.items, tails, showActivity), [window.items, tails, showActivity]);
+
+  if (!window.loaded) {
+    return window.error ? (
+      <Empty icon={CircleAlert} title="The chat could not be loaded" text={window.error} />
+    ) : (
+      <div className="grow" />
+    );
+  }
+  if (!rows.length && !window.more_before) {
+    const next = can(session, "send") && isLive(session) ? "Write below to start." : "";
+    return (
+      <Empty
+        icon={MessageSquare}
+        title={session.state === "starting" ? "Starting the agent…" : "No messages yet"}
+        text={next}
+      />
+    );
+  }
+  return (
+    <ItemList
+      key={window.generation}
+      session={session}
+      transcript={transcript}
+      window={window}
+      rows={rows}
+      target={target}
+    />
+  );
+}

@@ -1,0 +1,93 @@
+import { Brain, CircleAlert, Info } from "lucide-react";
+import { useContext, useDeferredValue } from "react";
+import type { Item } from "../api/types";
+import { CopyButton } from "../ui/CopyButton";
+import { formatTime, plural } from "../ui/format";
+import { Markdown } from "../ui/Markdown";
+import { ChatContext, useOpen, useWholeItem } from "./context";
+import type { Row } from "./rows";
+import { ToolBubble } from "./ToolBubble";
+
+const OUTPUT_LINES = 6;
+const OUTPUT_CHARS = 800;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes in a command's output
+const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]/g;
+
+export function RowView({ row }: { row: Row }) {
+  const { item } = row;
+  const isTarget = useContext(ChatContext).target === item.id;
+  return (
+    <div
+      className="item"
+      data-kind={item.kind}
+      data-target={isTarget || undefined}
+      data-streaming={row.streaming || undefined}
+    >
+      {item.kind === "user" && (
+        <p className="said" title={formatTime(item.at)}>
+          {item.text}
+        </p>
+      )}
+      {item.kind === "assistant" && <Reply row={row} />}
+      {item.kind === "thinking" && <Thinking item={item} isTarget={isTarget} />}
+      {item.kind === "terminal" && <Output row={row} isTarget={isTarget} />}
+      {item.kind === "notice" && <Notice item={item} />}
+      {item.tool && <ToolBubble row={row} tool={item.tool} />}
+    </div>
+  );
+}
+
+function Reply({ row: { item, streaming } }: { row: Row }) {
+  // Typing stays quick while a long reply is parsed again for each new word.
+  const text = useDeferredValue(item.text);
+  return (
+    <>
+      <Markdown text={text} />
+      {!streaming && <CopyButton text={item.text} label="Copy reply" />}
+    </>
+  );
+}
+
+function Thinking({ item, isTarget }: { item: Item; isTarget: boolean }) {
+  const [open, toggle] = useOpen(item.id, isTarget);
+  return (
+    <>
+      <button type="button" className="aside" aria-expanded={open} onClick={toggle}>
+        <Brain />
+        <span>Thinking</span>
+        {!open && <span className="truncate">{item.text.slice(0, 300).replaceAll("**", "")}</span>}
+      </button>
+      {open && <Markdown text={item.text} />}
+    </>
+  );
+}
+
+function Output({ row: { item, streaming }, isTarget }: { row: Row; isTarget: boolean }) {
+  const [open, toggle] = useOpen(item.id, isTarget);
+  const { whole, error } = useWholeItem(item, open);
+  const text = whole.text.replace(ESCAPES, "").trimEnd();
+  const lines = text.split("\n");
+  const short = streaming
+    ? lines.slice(-OUTPUT_LINES).join("\n").slice(-OUTPUT_CHARS)
+    : lines.slice(0, OUTPUT_LINES).join("\n").slice(0, OUTPUT_CHARS);
+  return (
+    <div className="output">
+      <pre>{open ? text : short}</pre>
+      {error && <p className="error-text">{error}</p>}
+      {(short !== text || item.truncated) && (
+        <button type="button" aria-expanded={open} onClick={toggle}>
+          {open ? "Show less" : `Show all${item.truncated ? "" : ` ${plural(lines.length, "line")}`}`}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Notice({ item }: { item: Item }) {
+  return (
+    <p className="aside toned" data-tone={item.is_error ? "error" : "neutral"}>
+      {item.is_error ? <CircleAlert /> : <Info />}
+      <span className="grow">{item.text}</span>
+    </p>
+  );
+}

@@ -1,0 +1,106 @@
+import { Ban, Check, ChevronRight, CircleStop, Hand, LoaderCircle, X } from "lucide-react";
+import { useContext } from "react";
+import type { Item, Tool } from "../api/types";
+import { type Status, StatusIcon } from "../session/status";
+import { useStore } from "../state/store";
+import { Code } from "../ui/Code";
+import { Diff, DiffStat } from "../ui/Diff";
+import { plural } from "../ui/format";
+import { ChatContext, useOpen, useWholeItem } from "./context";
+import { RowView } from "./RowView";
+import { contains, type Row } from "./rows";
+
+const STATUS: Record<Tool["status"] | "waiting", Status> = {
+  waiting: { label: "Waiting", tone: "attention", icon: Hand },
+  running: { label: "Running", tone: "working", icon: LoaderCircle },
+  completed: { label: "Completed", tone: "done", icon: Check },
+  failed: { label: "Failed", tone: "error", icon: X },
+  denied: { label: "Denied", tone: "neutral", icon: Ban },
+  interrupted: { label: "Interrupted", tone: "neutral", icon: CircleStop },
+};
+
+export function ToolBubble({ row, tool }: { row: Row; tool: Tool }) {
+  const { item, output, work } = row;
+  const { session, target } = useContext(ChatContext);
+  const waiting = useStore((state) =>
+    state.sessions[session]?.approvals.some(({ call }) => call === item.id),
+  );
+  const status = STATUS[waiting ? "waiting" : tool.status];
+  const [open, toggle] = useOpen(item.id, target === item.id);
+  const [workOpen, toggleWork] = useOpen(
+    `${item.id}/work`,
+    work.some((inner) => contains(inner, target)),
+  );
+  const latest = work.at(-1)?.item;
+  return (
+    <>
+      <div className="tool">
+        <button type="button" className="tool-head" aria-expanded={open} onClick={toggle}>
+          <StatusIcon status={status} />
+          <strong className="truncate">{tool.name}</strong>
+          <code className="grow truncate">{tool.summary}</code>
+          {tool.diff && !item.truncated && <DiffStat text={tool.diff} />}
+          <span className={status === STATUS.completed ? "visually-hidden" : "toned"} data-tone={status.tone}>
+            {status.label}
+          </span>
+          <ChevronRight className="chevron" />
+        </button>
+        {open && <Details item={item} />}
+      </div>
+      {output.map((inner) => (
+        <RowView key={inner.item.id} row={inner} />
+      ))}
+      {latest && (
+        <div className="work">
+          <button type="button" className="aside" aria-expanded={workOpen} onClick={toggleWork}>
+            <ChevronRight className="chevron" />
+            <span>Subagent, {plural(work.length, "step")}</span>
+            {!workOpen && (
+              <span className="truncate">
+                {latest.tool ? `${latest.tool.name} ${latest.tool.summary}` : latest.text.slice(0, 300)}
+              </span>
+            )}
+          </button>
+          {workOpen && work.map((inner) => <RowView key={inner.item.id} row={inner} />)}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Details({ item }: { item: Item }) {
+  const { whole, error } = useWholeItem(item, true);
+  const { diff, input } = whole.tool as Tool;
+  const fields = (
+    <dl>
+      {Object.entries(input).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>
+            <pre>{typeof value === "string" ? value : JSON.stringify(value, null, 2)}</pre>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+  return (
+    <div className="tool-details stack">
+      {diff && <Diff text={diff} />}
+      {diff ? (
+        <details>
+          <summary>Input</summary>
+          {fields}
+        </details>
+      ) : (
+        fields
+      )}
+      {whole.text && (
+        <div>
+          <h2>Result</h2>
+          <Code text={whole.text} />
+        </div>
+      )}
+      {error && <p className="error-text">{error}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+import { createContext, useContext, useState } from "react";
+import { sessionPath } from "../api/client";
+import type { Item } from "../api/types";
+import { useGet } from "../api/useGet";
+
+interface Chat {
+  session: string;
+  target?: string;
+  /** Kept here because a row that scrolls out of the virtual list loses its own state. */
+  opened: Map<string, boolean>;
+}
+
+export const ChatContext = createContext<Chat>({ session: "", opened: new Map() });
+
+/** Whether a row is unfolded: as the reader left it, or else `byDefault`. */
+export function useOpen(id: string, byDefault: boolean): [boolean, () => void] {
+  const { opened } = useContext(ChatContext);
+  const [chosen, setChosen] = useState(opened.get(id));
+  const open = chosen ?? byDefault;
+  function toggle() {
+    opened.set(id, !open);
+    setChosen(!open);
+  }
+  return [open, toggle];
+}
+
+/** Long input and output arrive as a preview; the rest is fetched once it is `wanted`. */
+export function useWholeItem(item: Item, wanted: boolean): { whole: Item; error?: string } {
+  const { session } = useContext(ChatContext);
+  const path = item.truncated && wanted ? sessionPath(session, "items", item.id) : null;
+  const { data, error } = useGet<Item>(path, {}, item);
+  return { whole: (path && data) || item, error };
+}

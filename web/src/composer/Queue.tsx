@@ -1,0 +1,164 @@
+import {
+  ArrowDown,
+  ArrowUp,
+  CirclePause,
+  Clock,
+  Ellipsis,
+  Paperclip,
+  Pencil,
+  SquareSlash,
+  X,
+  Zap,
+} from "lucide-react";
+import { api, sessionPath } from "../api/client";
+import type { Message, Session } from "../api/types";
+import { resumeQueue } from "../state/actions";
+import { can } from "../state/selectors";
+import { NONE, useStore } from "../state/store";
+import { Badge } from "../ui/Badge";
+import { Button, IconButton } from "../ui/Button";
+import { FormDialog, openDialog } from "../ui/Dialog";
+import { type Command, Menu } from "../ui/Menu";
+import { attempt } from "../ui/toast";
+import { flush, takeBack, useOutgoing } from "./sending";
+
+const PROGRESS: Partial<Record<Message["status"], string>> = {
+  sending: "Sending",
+  accepted: "With the agent",
+};
+
+/** Messages stay pinned here until the agent's own record shows them. */
+export function Queue({ session }: { session: Session }) {
+  const messages = useStore((state) => state.queues[session.id] ?? NONE);
+  const outgoing = useOutgoing().messages.filter((message) => message.session === session.id);
+  const queued = messages.filter(({ status }) => status === "queued");
+  const reason = session.hold?.text ?? session.paused;
+  if (!messages.length && !outgoing.length) return null;
+  return (
+    <section className="queue" aria-label="Queue">
+      {reason && (
+        <header className="row toned" data-tone={session.hold?.stalled ? "attention" : "neutral"}>
+          {session.paused || session.hold?.stalled ? <CirclePause /> : <Clock />}
+          {queued.length > 0 && <strong>{queued.length} queued</strong>}
+          <p className="grow" role="status">
+            {reason}
+          </p>
+          {session.paused && <Button onClick={() => resumeQueue(session.id)}>Resume queue</Button>}
+        </header>
+      )}
+      <ol>
+        {messages.map((message) => (
+          <Pinned key={message.id} session={session} message={message} queued={queued} />
+        ))}
+        {outgoing.map((message) => (
+          <li key={message.id}>
+            <Body
+              message={message}
+              problem={
+                message.unanswered ? "Not confirmed yet. It is sent once Roost is back in reach." : null
+              }
+            />
+            {message.unanswered && (
+              <>
+                <Button variant="ghost" onClick={flush}>
+                  Retry
+                </Button>
+                <IconButton icon={X} label="Take back" onClick={() => takeBack(message)} />
+              </>
+            )}
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Pinned({ session, message, queued }: { session: Session; message: Message; queued: Message[] }) {
+  const path = sessionPath(session.id, "messages", message.id);
+  const place = queued.indexOf(message);
+  const stuck = message.status === "unconfirmed" || message.status === "failed";
+  const cancel = () => attempt(api.delete(path));
+  const move = (index: number) => attempt(api.patch(path, { index }));
+  const commands = (): Command[] => [
+    { title: "Edit…", icon: Pencil, run: () => edit(path, message.text) },
+    ...(place > 0 ? [{ title: "Move up", icon: ArrowUp, run: () => move(place - 1) }] : []),
+    ...(place < queued.length - 1
+      ? [{ title: "Move down", icon: ArrowDown, run: () => move(place + 1) }]
+      : []),
+  ];
+  return (
+    <li>
+      <Body
+        message={message}
+        problem={stuck ? (message.problem ?? `This message is ${message.status}.`) : null}
+      />
+      {message.is_command && (
+        <Badge tone="attention" icon={SquareSlash}>
+          Command
+        </Badge>
+      )}
+      {PROGRESS[message.status] && <Badge tone="working">{PROGRESS[message.status]}</Badge>}
+      {stuck && (
+        <>
+          <Button variant="ghost" onClick={() => attempt(api.post(`${path}/retry`))}>
+            Retry
+          </Button>
+          <Button variant="ghost" onClick={cancel}>
+            Drop
+          </Button>
+        </>
+      )}
+      {place >= 0 && (
+        <>
+          {session.state === "working" && can(session, "send_now") && !message.now && (
+            <Button
+              variant="ghost"
+              icon={Zap}
+              aria-label="Send now"
+              title="Hand it to the agent during this turn"
+              onClick={() => attempt(api.post(`${path}/now`))}
+            >
+              <span className="roomy">Send now</span>
+            </Button>
+          )}
+          <Menu commands={commands}>
+            <IconButton icon={Ellipsis} label="Edit or move" />
+          </Menu>
+          <IconButton icon={X} label="Cancel message" onClick={cancel} />
+        </>
+      )}
+    </li>
+  );
+}
+
+function Body({
+  message,
+  problem,
+}: {
+  message: Pick<Message, "text" | "attachments">;
+  problem: string | null;
+}) {
+  return (
+    <div className="grow">
+      <p className="queued-text">{message.text}</p>
+      {message.attachments.map(({ name, path }) => (
+        <Badge key={path} icon={Paperclip}>
+          {name}
+        </Badge>
+      ))}
+      {problem && <p className="error-text">{problem}</p>}
+    </div>
+  );
+}
+
+function edit(path: string, text: string): void {
+  openDialog(
+    <FormDialog
+      title="Edit queued message"
+      action="Save"
+      onSubmit={(form) => api.patch(path, { text: form.get("text") })}
+    >
+      <textarea className="input" name="text" aria-label="Message text" rows={6} defaultValue={text} />
+    </FormDialog>,
+  );
+}

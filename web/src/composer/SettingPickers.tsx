@@ -1,0 +1,42 @@
+import { ChevronDown } from "lucide-react";
+import type { Session } from "../api/types";
+import { editSession } from "../state/actions";
+import { can, isLive } from "../state/selectors";
+import { Button } from "../ui/Button";
+import { type Command, Menu } from "../ui/Menu";
+
+const SETTINGS = [
+  { field: "model", list: "models", title: "Model" },
+  { field: "mode", list: "modes", title: "Mode" },
+] as const;
+
+/** The models and modes that this session can switch to. */
+export function settingChoices(session: Session): { title: string; current: string; choices: Command[] }[] {
+  return SETTINGS.filter(({ list }) => isLive(session) && can(session, list) && session[list].length).map(
+    ({ field, list, title }) => ({
+      title,
+      current: session[list].find(({ id }) => id === session[field])?.label ?? session[field] ?? title,
+      choices: session[list].map(({ id, label }) => ({
+        title: label,
+        checked: id === session[field],
+        run: () => editSession(session.id, { [field]: id }),
+      })),
+    }),
+  );
+}
+
+export function SettingPickers({ session }: { session: Session }) {
+  return settingChoices(session).map(({ title, current, choices }) => (
+    <Menu key={title} commands={() => choices} align="start">
+      <Button
+        variant="ghost"
+        className="picker"
+        aria-label={`${title}: ${current}`}
+        title={`${title}, for this session only`}
+      >
+        <span className="truncate">{current}</span>
+        <ChevronDown />
+      </Button>
+    </Menu>
+  ));
+}

@@ -1,0 +1,127 @@
+import { Check, Play, Square } from "lucide-react";
+import { Link } from "wouter";
+import type { Attention, Session } from "../api/types";
+import { sessionUrl } from "../app/location";
+import { ApprovalCard } from "../approvals/ApprovalCard";
+import { send } from "../composer/sending";
+import { OpenTerminal } from "../session/OpenTerminal";
+import { StatusIcon, statusOf } from "../session/status";
+import { Whereabouts } from "../session/Whereabouts";
+import { interrupt, mark, resume, resumeQueue } from "../state/actions";
+import { can, canInterrupt, canResume, clearsOnReading, sessionsOf, titleOf } from "../state/selectors";
+import { useStore } from "../state/store";
+import { Age } from "../ui/Age";
+import { Button, IconButton } from "../ui/Button";
+
+export function Entry({ entry }: { entry: Attention }) {
+  const all = useStore((state) => state.sessions);
+  const sessions = sessionsOf(entry).flatMap((id) => all[id] ?? []);
+  const [session, ...others] = sessions;
+  if (!session) return null;
+  const approval = session.approvals.find(({ id }) => id === entry.approval);
+  return (
+    <li className="entry" data-row>
+      <StatusIcon status={statusOf(session, entry)} />
+      <div className="entry-title">
+        <Link href={sessionUrl(session.id)} className="truncate">
+          {titleOf(session)}
+        </Link>
+        <Whereabouts session={session} />
+      </div>
+      <span className="entry-age">
+        <Age since={entry.since} />
+      </span>
+      {approval ? (
+        <ApprovalCard session={session} approval={approval} />
+      ) : (
+        <div className="entry-body">
+          <div className="grow">
+            <p className="entry-text">{entry.text}</p>
+            {others.length > 0 && (
+              <p className="entry-others">
+                Also{" "}
+                {others.map((other) => (
+                  <Link key={other.id} href={sessionUrl(other.id)}>
+                    {titleOf(other)}
+                  </Link>
+                ))}
+              </p>
+            )}
+          </div>
+          <div className="entry-actions row">
+            <Recovery entry={entry} session={session} sessions={sessions} />
+            {clearsOnReading(entry) && (
+              <IconButton
+                icon={Check}
+                label="Mark read"
+                data-dismiss
+                onClick={() => Promise.all(sessions.map(({ id }) => mark(id, { read: true })))}
+              />
+            )}
+          </div>
+        </div>
+      )}
+    </li>
+  );
+}
+
+function Recovery({ entry, session, sessions }: { entry: Attention; session: Session; sessions: Session[] }) {
+  const open = (
+    <Link href={sessionUrl(session.id)} className="button">
+      Open
+    </Link>
+  );
+  switch (entry.reason) {
+    case "approval":
+      return <OpenTerminal session={session} />;
+    case "error":
+      return (
+        sessions.some(canCarryOn) && (
+          <Button
+            icon={Play}
+            title="Sends what is queued, or else “Continue”"
+            onClick={() => Promise.all(sessions.filter(canCarryOn).map(carryOn))}
+          >
+            {sessions.length > 1 ? "Resume all" : "Resume"}
+          </Button>
+        )
+      );
+    case "interrupted":
+    case "disconnected":
+      return canResume(session) ? (
+        <Button icon={Play} onClick={() => resume(session.id)}>
+          Resume
+        </Button>
+      ) : (
+        open
+      );
+    case "stalled_queue":
+      return session.paused ? (
+        <Button icon={Play} onClick={() => resumeQueue(session.id)}>
+          Resume queue
+        </Button>
+      ) : (
+        open
+      );
+    case "long_running":
+      return (
+        canInterrupt(session) && (
+          <Button icon={Square} className="stop" onClick={() => interrupt(session.id)}>
+            Interrupt
+          </Button>
+        )
+      );
+    default:
+      return null;
+  }
+}
+
+const canCarryOn = (session: Session) =>
+  session.state === "ended" ? canResume(session) : can(session, "send");
+
+/** Get an agent that failed going again. */
+async function carryOn({ id, state, queue_length }: Session): Promise<void> {
+  if (state === "ended") await resume(id);
+  else if (queue_length) await resumeQueue(id);
+  else send({ session: id, text: "Continue", now: false, attachments: [] });
+}

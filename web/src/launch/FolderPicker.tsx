@@ -1,0 +1,84 @@
+import { CornerLeftUp, Folder, FolderOpen } from "lucide-react";
+import { useId, useState } from "react";
+import type { Folders } from "../api/types";
+import { useGet } from "../api/useGet";
+import { shortPath } from "../state/selectors";
+import { useStore } from "../state/store";
+import { Button } from "../ui/Button";
+import { VERBATIM } from "../ui/Field";
+import { baseName } from "../ui/format";
+
+interface Props {
+  path: string;
+  recent: string[];
+  onChange: (path: string) => void;
+}
+
+export function FolderPicker({ path, recent, onChange }: Props) {
+  const id = useId();
+  const [browsing, setBrowsing] = useState(false);
+  return (
+    <div className="field">
+      <label htmlFor={id}>Folder</label>
+      <div className="row">
+        <input
+          id={id}
+          className="input"
+          required
+          autoComplete="off"
+          value={path}
+          onChange={(event) => onChange(event.target.value)}
+          {...VERBATIM}
+        />
+        <Button
+          icon={FolderOpen}
+          className="browse"
+          aria-expanded={browsing}
+          onClick={() => setBrowsing(!browsing)}
+        >
+          Browse
+        </Button>
+      </div>
+      {browsing && <Browser path={path} onChange={onChange} />}
+      {recent.length > 0 && (
+        <fieldset className="recent row wrap" aria-label="Recent folders">
+          {recent.slice(0, 6).map((folder) => (
+            <Button
+              key={folder}
+              variant="ghost"
+              icon={Folder}
+              title={folder}
+              aria-pressed={folder === path}
+              onClick={() => onChange(folder)}
+            >
+              {baseName(shortPath(useStore.getState(), folder))}
+            </Button>
+          ))}
+        </fieldset>
+      )}
+    </div>
+  );
+}
+
+function Browser({ path, onChange }: Omit<Props, "recent">) {
+  const { data, error } = useGet<Folders>("folders", { path: path || undefined });
+  const inside = (name: string) => (name.startsWith("/") ? name : `${data?.path.replace(/\/$/, "")}/${name}`);
+  // While a name is half typed, the last folder that could be listed stays, narrowed to what matches.
+  const folders =
+    data?.folders.map(inside).filter((folder) => !error || baseName(folder).startsWith(baseName(path))) ?? [];
+  return (
+    <fieldset className="folders" aria-label="Folders">
+      {data?.parent && (
+        <button type="button" className="menu-item" onClick={() => onChange(data.parent as string)}>
+          <CornerLeftUp /> Parent folder
+        </button>
+      )}
+      {folders.map((folder) => (
+        <button key={folder} type="button" className="menu-item" onClick={() => onChange(folder)}>
+          <Folder /> {baseName(folder)}
+        </button>
+      ))}
+      {error && !folders.length && <p className="muted">{error}</p>}
+    </fieldset>
+  );
+}

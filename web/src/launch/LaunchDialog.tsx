@@ -1,0 +1,173 @@
+import "./launch.css";
+import { Bookmark } from "lucide-react";
+import { useEffect, useState } from "react";
+import { join, split } from "shlex";
+import { api } from "../api/client";
+import type { Folders, Preset, ProviderInfo, Session } from "../api/types";
+import { useGet } from "../api/useGet";
+import { currentSessionId, go, sessionUrl } from "../app/location";
+import { supportText } from "../session/support";
+import { orderedSessions } from "../state/selectors";
+import { useStore } from "../state/store";
+import { loadProviders } from "../sync/connection";
+import { Button } from "../ui/Button";
+import { FormDialog, openDialog } from "../ui/Dialog";
+import { Checkbox, Field, VERBATIM } from "../ui/Field";
+import { FolderPicker } from "./FolderPicker";
+
+export function openLauncher(start: Partial<Preset> = {}): void {
+  openDialog(<LaunchDialog start={start} />);
+}
+
+export async function launch(
+  { provider, cwd, args, worktree, setup }: Preset,
+  name?: string,
+  prompt?: string,
+): Promise<void> {
+  const session = await api.post<Session>("sessions", { provider, cwd, args, worktree, setup, name, prompt });
+  go(sessionUrl(session.id));
+}
+
+/** The form starts like the session being looked at, or else the newest. */
+function firstValues(start: Partial<Preset>) {
+  const state = useStore.getState();
+  const like = state.sessions[currentSessionId() ?? ""] ?? orderedSessions(state).at(-1);
+  const cwd = like?.machine === state.machine && !like.worktree ? like.cwd : undefined;
+  return {
+    provider: like?.provider,
+    cwd,
+    worktree: false,
+    setup: "",
+    ...start,
+    args: join(start.args ?? []),
+  };
+}
+
+function LaunchDialog({ start }: { start: Partial<Preset> }) {
+  const providers = useStore((state) => state.providers).filter(({ launchable }) => launchable);
+  const presets = useStore((state) => state.workspace.presets);
+  const [form, setForm] = useState(() => firstValues(start));
+  const change = (edit: Partial<typeof form>) => setForm({ ...form, ...edit });
+  useEffect(loadProviders, []); // an agent may have been installed meanwhile
+
+  const installed = providers.filter((each) => each.installed);
+  const missing = providers.filter((each) => !each.installed);
+  const provider = providers.find(({ name }) => name === form.provider) ?? installed[0];
+  const home = useGet<Folders>("folders").data;
+  const cwd = form.cwd ?? home?.recent[0] ?? home?.path ?? "";
+
+  async function submit(data: FormData) {
+    const text = (name: string) => String(data.get(name) ?? "").trim() || undefined;
+    const preset: Preset = {
+      name: text("preset") ?? "",
+      provider: provider?.name ?? "",
+      cwd: cwd.trim(),
+      args: parseArguments(form.args),
+      worktree: form.worktree,
+      setup: form.worktree ? form.setup : "",
+      machine: null,
+    };
+    if (preset.name) {
+      await api.patch("workspace", {
+        presets: [...presets.filter(({ name }) => name !== preset.name), preset],
+      });
+    }
+    await launch(preset, text("name"), text("prompt"));
+  }
+
+  const argumentsField = (
+    <Field
+      label={provider?.takes_command ? "Command" : "Arguments"}
+      value={form.args}
+      onChange={(event) => change({ args: event.target.value })}
+      {...VERBATIM}
+    />
+  );
+
+  return (
+    <FormDialog title="New session" action="Start" className="launcher" onSubmit={submit}>
+      {presets.length > 0 && (
+        <fieldset className="row wrap" aria-label="Presets">
+          {presets.map((preset) => (
+            <Button key={preset.name} icon={Bookmark} onClick={() => setForm(firstValues(preset))}>
+              {preset.name}
+            </Button>
+          ))}
+        </fieldset>
+      )}
+      <fieldset className="field">
+        <legend>Agent</legend>
+        <div className="agents">
+          {[...installed, ...missing].map(({ name, title, installed }) => (
+            <label key={name} data-installed={installed}>
+              <input
+                type="radio"
+                name="provider"
+                checked={name === provider?.name}
+                onChange={() => change({ provider: name })}
+              />
+              {title}
+              {!installed && <span className="visually-hidden"> (not installed)</span>}
+            </label>
+          ))}
+        </div>
+        {provider && <small>{about(provider)}</small>}
+      </fieldset>
+      <FolderPicker path={cwd} recent={home?.recent ?? []} onChange={(path) => change({ cwd: path })} />
+      {provider?.takes_command && argumentsField}
+      {provider?.capabilities.includes("send") && (
+        <label className="field">
+          <span>
+            First message <span className="muted">(optional)</span>
+          </span>
+          <textarea
+            className="input"
+            name="prompt"
+            rows={2}
+            onKeyDown={(event) =>
+              event.key === "Enter" &&
+              (event.metaKey || event.ctrlKey) &&
+              event.currentTarget.form?.requestSubmit()
+            }
+          />
+        </label>
+      )}
+      <Checkbox
+        label="Work in a new git worktree"
+        checked={form.worktree}
+        onChange={(event) => change({ worktree: event.target.checked })}
+      />
+      {form.worktree && (
+        <Field
+          label="Set-up command"
+          hint="Runs in the new worktree before the agent starts."
+          placeholder="npm install"
+          value={form.setup}
+          onChange={(event) => change({ setup: event.target.value })}
+          {...VERBATIM}
+        />
+      )}
+      <details open={(form.args !== "" && !provider?.takes_command) || undefined}>
+        <summary>More options</summary>
+        <div className="stack">
+          {!provider?.takes_command && argumentsField}
+          <Field label="Name" name="name" placeholder="The agent's own title" />
+          <Field label="Save as preset" name="preset" placeholder="Name of the preset" />
+        </div>
+      </details>
+    </FormDialog>
+  );
+}
+
+function about(provider: ProviderInfo): string {
+  if (!provider.installed) return `${provider.title} is not installed. ${provider.install_hint}`;
+  return [provider.description.replace(/\.$/, ""), supportText(provider)].filter(Boolean).join(" · ");
+}
+
+function parseArguments(text: string): string[] {
+  try {
+    return split(text);
+  } catch {
+    throw new Error("The arguments end inside a quote or after a backslash. Close or remove it.");
+  }
+}

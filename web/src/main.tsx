@@ -1,0 +1,11 @@
+import "./ui/tokens.css";
+import "./ui/base.css";
+import "./ui/kit.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+import { followKeyboard } from "./app/viewport";
+import { startSync } from "./sync/connection";
+
+startSync();
+followKeyboard();
+createRoot(document.getElementById("root") as HTMLElement).render(<App />);

@@ -1,0 +1,105 @@
+import "./overview.css";
+import { Bird, Plus } from "lucide-react";
+import { useState } from "react";
+import { useShallow } from "zustand/shallow";
+import type { Session } from "../api/types";
+import { openLauncher } from "../launch/LaunchDialog";
+import { orderedSessions, sessionsOf } from "../state/selectors";
+import { useStore } from "../state/store";
+import { Button } from "../ui/Button";
+import { plural } from "../ui/format";
+import { Empty, Page } from "../ui/Page";
+import { BulkBar } from "./BulkBar";
+import { SessionRow } from "./SessionRow";
+
+const GROUPS = ["Needs you", "Working", "Idle", "Ended"] as const;
+
+export function OverviewPage() {
+  const sessions = useStore(useShallow(orderedSessions));
+  const inbox = useStore((state) => state.inbox);
+  const [selected, setSelected] = useState<string[]>([]);
+  if (!sessions.length)
+    return (
+      <Page title="Overview">
+        <Welcome />
+      </Page>
+    );
+
+  const urgent = inbox.filter(({ reason }) => reason !== "long_running").flatMap(sessionsOf);
+  const groupOf = ({ id, state }: Session): (typeof GROUPS)[number] => {
+    if (urgent.includes(id) || state === "blocked") return "Needs you";
+    if (state === "working" || state === "starting") return "Working";
+    return state === "ended" || state === "disconnected" ? "Ended" : "Idle";
+  };
+  const rank = ({ id }: Session) => (urgent.includes(id) ? urgent.indexOf(id) : urgent.length);
+  const byNeed = sessions.toSorted((a, b) => rank(a) - rank(b));
+  const select = (ids: string[], on: boolean) =>
+    setSelected((before) => [...before.filter((id) => !ids.includes(id)), ...(on ? ids : [])]);
+  const chosen = byNeed.filter(({ id }) => selected.includes(id));
+
+  return (
+    <Page
+      title="Overview"
+      summary={plural(sessions.length, "session")}
+      actions={
+        <Button icon={Plus} onClick={() => openLauncher()}>
+          New session
+        </Button>
+      }
+    >
+      <div className="overview">
+        {GROUPS.map((group) => {
+          const members = byNeed.filter((session) => groupOf(session) === group);
+          const ids = members.map(({ id }) => id);
+          return (
+            members.length > 0 && (
+              <section key={group} aria-label={group}>
+                <header className="group-header">
+                  <input
+                    type="checkbox"
+                    aria-label={`Select all: ${group}`}
+                    checked={ids.every((id) => selected.includes(id))}
+                    onChange={(event) => select(ids, event.target.checked)}
+                  />
+                  <h2>{group}</h2>
+                  <span className="muted">{members.length}</span>
+                </header>
+                <ul>
+                  {members.map((session) => (
+                    <SessionRow
+                      key={session.id}
+                      session={session}
+                      selected={selected.includes(session.id)}
+                      onSelect={(on) => select([session.id], on)}
+                    />
+                  ))}
+                </ul>
+              </section>
+            )
+          );
+        })}
+        {chosen.length > 0 && <BulkBar sessions={chosen} clear={() => setSelected([])} />}
+      </div>
+    </Page>
+  );
+}
+
+export function Welcome() {
+  return (
+    <Empty
+      icon={Bird}
+      title="No sessions yet"
+      text={
+        <>
+          Start an agent here, or put <code>roost run</code> before its command in any terminal. The demo
+          needs no agent and no key.
+        </>
+      }
+    >
+      <Button variant="primary" icon={Plus} onClick={() => openLauncher()}>
+        New session
+      </Button>
+      <Button onClick={() => openLauncher({ provider: "demo" })}>Try the demo</Button>
+    </Empty>
+  );
+}

@@ -1,0 +1,70 @@
+import { BellOff, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
+import { Link } from "wouter";
+import type { Session } from "../api/types";
+import { sessionUrl } from "../app/location";
+import { sessionCommands } from "../session/commands";
+import { StatusIcon, useStatus } from "../session/status";
+import { Whereabouts } from "../session/Whereabouts";
+import { titleOf } from "../state/selectors";
+import { useStore } from "../state/store";
+import { Age } from "../ui/Age";
+import { Badge } from "../ui/Badge";
+import { IconButton } from "../ui/Button";
+import { formatCount } from "../ui/format";
+import { Menu } from "../ui/Menu";
+
+interface Props {
+  session: Session;
+  selected: boolean;
+  onSelect: (selected: boolean) => void;
+}
+
+export function SessionRow({ session, selected, onSelect }: Props) {
+  const status = useStatus(session);
+  const marks = useStore((state) => state.marks[session.id]);
+  const title = useStore(() => titleOf(session));
+  const { usage, queue_length } = session;
+  return (
+    <li className="session-row" data-row data-selected={selected}>
+      <input
+        type="checkbox"
+        aria-label={`Select ${title}`}
+        checked={selected}
+        onChange={(event) => onSelect(event.target.checked)}
+      />
+      <div className="session-row-title row">
+        <Link href={sessionUrl(session.id)} className="truncate">
+          {title}
+        </Link>
+        {marks?.hidden && <EyeOff role="img" aria-label="Hidden tab" />}
+        {marks?.muted && <BellOff role="img" aria-label="Muted" />}
+      </div>
+      <Whereabouts session={session} />
+      <div className="session-row-status row toned" data-tone={status.tone}>
+        <StatusIcon status={status} />
+        {status.label}
+        <span className="muted">
+          <Age since={session.state_since} />
+        </span>
+      </div>
+      <p className="session-row-line truncate">{latestLine(session)}</p>
+      <div className="session-row-counts row">
+        {queue_length > 0 && <Badge icon={ListOrdered}>{queue_length} queued</Badge>}
+        {usage && (
+          <span className="wide-only">{formatCount(usage.input_tokens + usage.output_tokens)} tokens</span>
+        )}
+      </div>
+      <Menu commands={() => sessionCommands(session)}>
+        <IconButton icon={Ellipsis} label={`Actions for ${title}`} />
+      </Menu>
+    </li>
+  );
+}
+
+/** What it waits for, or else the last thing that it said. */
+function latestLine({ approvals: [approval], label, failure, hold, last_line }: Session): string {
+  if (!approval) return label ?? failure?.text ?? (hold?.stalled ? hold.text : last_line);
+  return (
+    approval.questions[0]?.text ?? `${approval.title}: ${approval.text.slice(0, 200) || approval.description}`
+  );
+}

@@ -1,0 +1,103 @@
+import {
+  Activity,
+  ArrowDown,
+  ArrowUp,
+  Bookmark,
+  CheckCheck,
+  Hand,
+  Keyboard,
+  MessageSquare,
+  SquarePen,
+} from "lucide-react";
+import type { Session } from "../api/types";
+import { currentSessionId, go, sessionUrl } from "../app/location";
+import { navigation } from "../app/navigation";
+import { settingChoices } from "../composer/SettingPickers";
+import { markAllRead } from "../inbox/InboxPage";
+import { launch, openLauncher } from "../launch/LaunchDialog";
+import { sessionCommands } from "../session/commands";
+import { chooseView, viewOf } from "../session/viewChoice";
+import { views } from "../session/views";
+import { editSettings } from "../state/actions";
+import { sessionsOf, shownTabs } from "../state/selectors";
+import { useStore } from "../state/store";
+import { moveCommands } from "../tabs/Tab";
+import type { Command } from "../ui/Menu";
+import { attempt, toast } from "../ui/toast";
+import { openShortcuts } from "./ShortcutsDialog";
+
+/** The palette's sections, and with them every shortcut. Each is asked with the session being looked at. */
+export const commandGroups: Record<string, (session?: Session) => Command[]> = {
+  Workspace: workspaceCommands,
+  "This session": (session) =>
+    session ? [...viewCommands(session), ...sessionCommands(session), ...moveCommands(session)] : [],
+  "Go to": () =>
+    navigation.map(({ path, title, icon, keys }) => ({ title, icon, keys, run: () => go(path) })),
+  Presets: () =>
+    useStore.getState().workspace.presets.map((preset) => ({
+      title: `Start ${preset.name}`,
+      icon: Bookmark,
+      run: () => attempt(launch(preset)),
+    })),
+};
+
+export function currentCommands(): [group: string, commands: Command[]][] {
+  const session = useStore.getState().sessions[currentSessionId() ?? ""];
+  return Object.entries(commandGroups).map(([group, commands]) => [group, commands(session)]);
+}
+
+function workspaceCommands(): Command[] {
+  const { show_activity } = useStore.getState().workspace.settings;
+  return [
+    { title: "Next session that needs me", icon: Hand, keys: ["n", "Alt+Shift+ArrowDown"], run: nextInNeed },
+    { title: "New session…", icon: SquarePen, keys: ["c"], run: () => openLauncher() },
+    { title: "Next tab", icon: ArrowDown, keys: ["]", "Alt+ArrowDown"], run: () => stepTab(1) },
+    { title: "Previous tab", icon: ArrowUp, keys: ["[", "Alt+ArrowUp"], run: () => stepTab(-1) },
+    { title: "Mark all read", icon: CheckCheck, run: markAllRead },
+    {
+      title: show_activity ? "Hide activity" : "Show activity",
+      icon: Activity,
+      keys: ["a"],
+      run: () => editSettings({ show_activity: !show_activity }),
+    },
+    { title: "Keyboard shortcuts", icon: Keyboard, keys: ["[Shift]+?"], run: openShortcuts },
+  ];
+}
+
+function viewCommands(session: Session): Command[] {
+  const toggled = viewOf(session) === "terminal" ? "chat" : "terminal";
+  const others = views.filter(({ id, available }) => id !== viewOf(session) && available(session));
+  return [
+    { title: "Write a message", icon: MessageSquare, keys: ["i"], run: () => focusComposer(session) },
+    ...others.map(({ id, title, icon }) => ({
+      title: `Show ${title.toLowerCase()}`,
+      icon,
+      keys: id === toggled ? ["t", "Control+Backquote"] : undefined,
+      run: () => chooseView(session.id, id),
+    })),
+    ...settingChoices(session).flatMap(({ title, choices }) =>
+      choices.map((choice) => ({ ...choice, title: `${title}: ${choice.title}` })),
+    ),
+  ];
+}
+
+function focusComposer(session: Session): void {
+  chooseView(session.id, "chat");
+  requestAnimationFrame(() =>
+    document.querySelector<HTMLElement>(".pane[data-active=true] .composer textarea")?.focus(),
+  );
+}
+
+function nextInNeed(): void {
+  const waiting = [...new Set(useStore.getState().inbox.flatMap(sessionsOf))];
+  const next = waiting[(waiting.indexOf(currentSessionId() ?? "") + 1) % waiting.length];
+  if (next && next !== currentSessionId()) go(sessionUrl(next));
+  else toast(next ? "No other session needs you." : "Nothing needs you.");
+}
+
+function stepTab(step: number): void {
+  const tabs = shownTabs(useStore.getState());
+  const place = tabs.findIndex(({ id }) => id === currentSessionId());
+  const next = tabs.at(place < 0 ? Math.min(step, 0) : (place + step) % tabs.length);
+  if (next) go(sessionUrl(next.id));
+}

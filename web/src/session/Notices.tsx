@@ -1,0 +1,78 @@
+import { CircleAlert, CircleStop, Hand, Info, type LucideIcon, Play, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Session } from "../api/types";
+import { resume } from "../state/actions";
+import { canResume } from "../state/selectors";
+import type { Tone } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { closeTab } from "./commands";
+import { OpenTerminal } from "./OpenTerminal";
+
+/** Whatever keeps a session from simply taking a message, with the way out. */
+export function Notices({ session, view }: { session: Session; view: string }) {
+  const { state, failure, limitation } = session;
+  return (
+    <>
+      {failure && <Notice tone="error" icon={CircleAlert} text={failure.text} />}
+      {state === "blocked" && !session.approvals.length && view === "chat" && (
+        <Notice
+          tone="attention"
+          icon={Hand}
+          text={session.label ?? "The agent shows a dialog and waits for input."}
+        >
+          <OpenTerminal session={session} />
+        </Notice>
+      )}
+      {state === "disconnected" ? (
+        <Notice tone="error" icon={Unplug} text={limitation ?? "This session is out of reach."} />
+      ) : (
+        limitation && <Notice tone="neutral" icon={Info} text={limitation} />
+      )}
+      {state === "ended" && (
+        <Notice
+          tone={session.end_reason === "lost" ? "error" : "neutral"}
+          icon={session.end_reason === "lost" ? Unplug : CircleStop}
+          text={ending(session)}
+        >
+          {!session.archived && (
+            <Button variant="ghost" onClick={() => closeTab(session.id)}>
+              Close tab
+            </Button>
+          )}
+          {canResume(session) && (
+            <Button icon={Play} variant="primary" onClick={() => resume(session.id)}>
+              Resume
+            </Button>
+          )}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function ending({ end_reason, exit_code, archived }: Session): string {
+  if (archived) return "This conversation is in history.";
+  if (end_reason === "lost") return "This session was interrupted: its runtime was lost.";
+  if (end_reason === "stopped") return "This session was stopped.";
+  return exit_code ? `The program exited with status ${exit_code}.` : "This session has ended.";
+}
+
+function Notice({
+  tone,
+  icon: Icon,
+  text,
+  children,
+}: {
+  tone: Tone;
+  icon: LucideIcon;
+  text: string;
+  children?: ReactNode;
+}) {
+  return (
+    <div className="banner notice" data-tone={tone} role="status">
+      <Icon />
+      <p>{text}</p>
+      {children}
+    </div>
+  );
+}

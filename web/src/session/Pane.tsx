@@ -1,0 +1,39 @@
+import type { Session } from "../api/types";
+import { go, sessionUrl } from "../app/location";
+import { Approvals } from "../approvals/Approvals";
+import { titleOf } from "../state/selectors";
+import { useStore } from "../state/store";
+import { Loadable } from "../ui/Loadable";
+import { Header } from "./Header";
+import { Notices } from "./Notices";
+import { useViewChoice, viewOf } from "./viewChoice";
+import { type View, views } from "./views";
+
+export function Pane({ session, active, split }: { session: Session; active: boolean; split: boolean }) {
+  useViewChoice();
+  useStore((state) => state.providers); // with the choice, these decide `viewOf`
+  const available = views.filter((view) => view.available(session));
+  const view = available.find(({ id }) => id === viewOf(session)) ?? (available[0] as View);
+  const activate = () => active || go(sessionUrl(session.id), true);
+  return (
+    <section
+      className="pane"
+      aria-label={titleOf(session)}
+      data-active={active}
+      data-split={split}
+      onFocus={activate}
+      onPointerDown={activate}
+    >
+      <Header session={session} views={available} view={view} split={split} />
+      <Loadable key={view.id}>
+        <view.component session={session} active={active} />
+      </Loadable>
+      {view.id !== "chat" && (
+        <div className="dock under-view">
+          <Approvals session={session} />
+          <Notices session={session} view={view.id} />
+        </div>
+      )}
+    </section>
+  );
+}

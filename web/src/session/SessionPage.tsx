@@ -1,0 +1,65 @@
+import "./session.css";
+import { SearchX } from "lucide-react";
+import { useEffect, useState } from "react";
+import { Link, useParams } from "wouter";
+import { sessionPath } from "../api/client";
+import type { Session } from "../api/types";
+import { useGet } from "../api/useGet";
+import { onEvent } from "../state/events";
+import { useStore } from "../state/store";
+import { useViewing } from "../sync/useViewing";
+import { Empty } from "../ui/Page";
+import { usePhone } from "../ui/useMedia";
+import { Pane } from "./Pane";
+
+export function SessionPage() {
+  const { id = "" } = useParams();
+  const phone = usePhone();
+  const sessions = useStore((state) => state.sessions);
+  const split = useStore((state) => state.workspace.split).filter((other) => other in sessions);
+  const shown = !phone && split.includes(id) ? split : [id];
+  useViewing(shown);
+  return (
+    <div className="panes">
+      {shown.map((each) => (
+        <SessionPane
+          key={each}
+          id={each}
+          live={sessions[each]}
+          active={each === id}
+          split={shown.length > 1}
+        />
+      ))}
+    </div>
+  );
+}
+
+function SessionPane({ id, live, ...pane }: { id: string; live?: Session; active: boolean; split: boolean }) {
+  const stored = useStoredSession(live ? null : id);
+  const session = live ?? stored.data;
+  if (session && (live || !stored.error)) return <Pane session={session} {...pane} />;
+  return (
+    stored.error && (
+      <Empty icon={SearchX} title="This session cannot be shown" text={stored.error}>
+        <Link href="/" className="button">
+          Back to all sessions
+        </Link>
+      </Empty>
+    )
+  );
+}
+
+/** A session in history is not in the store. */
+function useStoredSession(id: string | null) {
+  const [version, setVersion] = useState(0);
+  useEffect(
+    () =>
+      onEvent((event) => {
+        const changed =
+          event.type === "session" ? event.session.id : event.type === "session_removed" && event.session;
+        if (id && (changed === id || event.type === "snapshot")) setVersion((count) => count + 1);
+      }),
+    [id],
+  );
+  return useGet<Session>(id && sessionPath(id), {}, version);
+}

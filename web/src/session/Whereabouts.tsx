@@ -1,0 +1,35 @@
+import { Folder, GitBranch, Server } from "lucide-react";
+import type { Session } from "../api/types";
+import { agentTitle, machineName, shortPath } from "../state/selectors";
+import { useStore } from "../state/store";
+import { baseName } from "../ui/format";
+
+/** Agent, machine, folder and branch on one line. */
+export function Whereabouts({ session }: { session: Session }) {
+  const agent = useStore((state) => agentTitle(state, session));
+  const machine = useStore((state) => machineName(state, session));
+  const folder = useStore((state) => shortPath(state, session.cwd, session.machine));
+  return (
+    <span className="whereabouts truncate">
+      <span>{agent}</span>
+      {machine && (
+        <span>
+          <Server />
+          {machine}
+        </span>
+      )}
+      {folder && (
+        <span title={folder}>
+          <Folder />
+          {baseName(folder)}
+        </span>
+      )}
+      {session.branch && (
+        <span>
+          <GitBranch />
+          {session.branch}
+        </span>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,134 @@
+import {
+  Bell,
+  BellOff,
+  CheckCheck,
+  CircleStop,
+  Columns2,
+  Eye,
+  EyeOff,
+  GitFork,
+  Pencil,
+  Play,
+  Square,
+  Trash2,
+  X,
+} from "lucide-react";
+import { api, sessionPath } from "../api/client";
+import type { Session } from "../api/types";
+import { currentSessionId, go } from "../app/location";
+import { editSession, fork, interrupt, mark, resume } from "../state/actions";
+import {
+  attentionFor,
+  can,
+  canInterrupt,
+  canResume,
+  canStop,
+  clearsOnReading,
+  titleOf,
+} from "../state/selectors";
+import { useStore } from "../state/store";
+import { addToSplit, removeFromSplit } from "../tabs/arrange";
+import { confirm, FormDialog, openDialog } from "../ui/Dialog";
+import { Field } from "../ui/Field";
+import { plural } from "../ui/format";
+import type { Command } from "../ui/Menu";
+
+/** What can be done with a session now. Its menus and the palette all show this list. */
+export function sessionCommands(session: Session): Command[] {
+  const state = useStore.getState();
+  const { id } = session;
+  const { hidden, muted } = state.marks[id] ?? {};
+  const attention = attentionFor(state, id);
+  const current = currentSessionId();
+  const hasTab = !session.archived;
+  const commands: (Command | false | undefined)[] = [
+    canInterrupt(session) && {
+      title: "Interrupt the turn",
+      icon: Square,
+      keys: ["$mod+."],
+      run: () => interrupt(id),
+    },
+    canResume(session) && { title: "Resume", icon: Play, run: () => resume(id) },
+    attention &&
+      clearsOnReading(attention) && {
+        title: "Mark read",
+        icon: CheckCheck,
+        run: () => mark(id, { read: true }),
+      },
+    { title: "Rename…", icon: Pencil, keys: ["r"], run: () => rename(session) },
+    state.workspace.split.includes(id) && {
+      title: "Remove from split",
+      icon: Columns2,
+      run: () => removeFromSplit(id),
+    },
+    hasTab &&
+      !!current &&
+      current !== id &&
+      !state.workspace.split.includes(id) && {
+        title: "Open side by side",
+        icon: Columns2,
+        run: () => addToSplit(current, id),
+      },
+    hasTab && {
+      title: hidden ? "Show tab" : "Hide tab",
+      icon: hidden ? Eye : EyeOff,
+      keys: ["h"],
+      run: () => mark(id, { hidden: !hidden }),
+    },
+    hasTab && {
+      title: muted ? "Unmute" : "Mute",
+      icon: muted ? Bell : BellOff,
+      keys: ["m"],
+      run: () => mark(id, { muted: !muted }),
+    },
+    can(session, "fork") && { title: "Fork", icon: GitFork, run: () => fork(id) },
+    canStop(session) && { title: "Stop the agent…", icon: CircleStop, run: () => confirmStop([session]) },
+    hasTab && session.state === "ended" && { title: "Close tab", icon: X, run: () => closeTab(id) },
+    session.state === "ended" && { title: "Delete…", icon: Trash2, run: () => confirmDelete(session) },
+  ];
+  return commands.filter((command) => !!command);
+}
+
+export function rename(session: Session): void {
+  openDialog(
+    <FormDialog
+      title="Rename session"
+      action="Rename"
+      onSubmit={(form) => api.patch(sessionPath(session.id), { name: form.get("name") })}
+    >
+      <Field
+        label="Name"
+        name="name"
+        defaultValue={session.name}
+        hint="Leave it empty to use the agent's own title."
+      />
+    </FormDialog>,
+  );
+}
+
+export function confirmStop(sessions: Session[]): void {
+  const [first] = sessions;
+  confirm(
+    `Stop ${first && sessions.length === 1 ? `“${titleOf(first)}”` : plural(sessions.length, "session")}?`,
+    "This ends the agent and everything it started. The conversation and its queue are kept.",
+    "Stop",
+    () => Promise.all(sessions.map(({ id }) => api.post(sessionPath(id, "stop")))),
+  );
+}
+
+export async function closeTab(id: string): Promise<void> {
+  if (await editSession(id, { archived: true })) leave(id);
+}
+
+function confirmDelete(session: Session): void {
+  confirm(
+    `Delete “${titleOf(session)}”?`,
+    "Roost forgets this conversation. This cannot be undone.",
+    "Delete",
+    () => api.delete(sessionPath(session.id)).then(() => leave(session.id)),
+  );
+}
+
+function leave(id: string): void {
+  if (currentSessionId() === id) go("/");
+}

@@ -1,0 +1,38 @@
+import { type LucideIcon, MessageSquare, Monitor, SquareTerminal } from "lucide-react";
+import { type ComponentType, lazy } from "react";
+import type { Session } from "../api/types";
+import { ChatView } from "../chat/ChatView";
+import { can } from "../state/selectors";
+
+export interface ViewProps {
+  session: Session;
+  /** This is the pane in the address bar, which may take the keyboard. */
+  active: boolean;
+}
+
+export interface View {
+  id: string;
+  title: string;
+  icon: LucideIcon;
+  available: (session: Session) => boolean;
+  component: ComponentType<ViewProps>;
+}
+
+/** The ways to look at a session. Approval cards show under each. */
+export const views: View[] = [
+  { id: "chat", title: "Chat", icon: MessageSquare, available: () => true, component: ChatView },
+  {
+    id: "terminal",
+    title: "Terminal",
+    icon: SquareTerminal,
+    available: (session) => can(session, "terminal") && !session.archived,
+    component: lazy(() => import("../terminal/TerminalView")),
+  },
+  {
+    id: "screen",
+    title: "Screen",
+    icon: Monitor,
+    available: (session) => can(session, "screen") && !can(session, "terminal") && !session.archived,
+    component: lazy(() => import("../terminal/ScreenView")),
+  },
+];

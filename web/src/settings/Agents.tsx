@@ -1,0 +1,18 @@
+import { supportText } from "../session/support";
+import { useStore } from "../state/store";
+import { Badge } from "../ui/Badge";
+import { SettingRow } from "./SettingRow";
+
+export function Agents() {
+  return useStore((state) => state.providers).map((provider) => (
+    <SettingRow
+      key={provider.name}
+      title={provider.title}
+      text={provider.installed ? provider.description : `Not installed. ${provider.install_hint}`}
+    >
+      <Badge tone={provider.support === "verified" ? "neutral" : "attention"} title={supportText(provider)}>
+        {provider.support === "verified" ? supportText(provider) : "Unverified"}
+      </Badge>
+    </SettingRow>
+  ));
+}

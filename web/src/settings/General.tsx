@@ -1,0 +1,68 @@
+import { openShortcuts } from "../palette/ShortcutsDialog";
+import { editSettings } from "../state/actions";
+import { useStore } from "../state/store";
+import { Button } from "../ui/Button";
+import { toast } from "../ui/toast";
+import { SettingRow } from "./SettingRow";
+
+export function General() {
+  const settings = useStore((state) => state.workspace.settings);
+  return (
+    <>
+      <SettingRow title="Show activity" text="Thinking and terminal output in chats. Tool calls always show.">
+        <input
+          type="checkbox"
+          aria-label="Show activity"
+          checked={settings.show_activity}
+          onChange={(event) => editSettings({ show_activity: event.target.checked })}
+        />
+      </SettingRow>
+      <SettingRow title="Long-running turns" text="A turn that takes longer appears in the inbox.">
+        <NumberSetting name="long_running_minutes" label="Long-running after" unit="minutes" step="any" />
+      </SettingRow>
+      <SettingRow
+        title="Keep history"
+        text="Sessions in history that were last active longer ago are deleted. 0 keeps all."
+      >
+        <NumberSetting name="retention_days" label="Keep history for" unit="days" step="1" />
+      </SettingRow>
+      <SettingRow title="Keyboard" text="The palette and shortcuts reach everything.">
+        <Button onClick={openShortcuts}>Show shortcuts</Button>
+      </SettingRow>
+    </>
+  );
+}
+
+interface Props {
+  name: "long_running_minutes" | "retention_days";
+  label: string;
+  unit: string;
+  step: string;
+}
+
+function NumberSetting({ name, label, unit, step }: Props) {
+  const value = useStore((state) => state.workspace.settings[name]);
+  async function save(input: HTMLInputElement) {
+    if (input.valueAsNumber === value) return;
+    if (!input.validity.valid) toast(input.validationMessage, "error");
+    else if (await editSettings({ [name]: input.valueAsNumber })) return;
+    input.value = String(value);
+  }
+  return (
+    <span className="number-setting row muted">
+      <input
+        key={value}
+        className="input"
+        type="number"
+        required
+        min={0}
+        step={step}
+        aria-label={`${label}, in ${unit}`}
+        defaultValue={value}
+        onBlur={(event) => save(event.target)}
+        onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+      />
+      {unit}
+    </span>
+  );
+}

@@ -1,0 +1,18 @@
+import "./settings.css";
+import { Page } from "../ui/Page";
+import { sections } from "./sections";
+
+export default function SettingsPage() {
+  return (
+    <Page title="Settings" column>
+      {sections.map(({ title, component: Section }) => (
+        <section key={title} className="settings-section" aria-label={title}>
+          <h2>{title}</h2>
+          <div className="card">
+            <Section />
+          </div>
+        </section>
+      ))}
+    </Page>
+  );
+}

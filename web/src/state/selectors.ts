@@ -1,0 +1,59 @@
+import type { Attention, Capability, Session } from "../api/types";
+import { type State, useStore } from "./store";
+
+export function can(session: Session, capability: Capability): boolean {
+  return session.capabilities.includes(capability);
+}
+
+export const isLive = (session: Session) => session.state !== "ended" && session.state !== "disconnected";
+export const canResume = (session: Session) => session.state === "ended" && can(session, "resume");
+export const canStop = (session: Session) => session.state !== "ended" && can(session, "stop");
+export const canInterrupt = (session: Session) =>
+  (session.state === "working" || session.state === "blocked") && can(session, "interrupt");
+
+/** Every session that has a tab, hidden or not, in tab order. */
+export function orderedSessions({ sessions, workspace: { order } }: State): Session[] {
+  const place = ({ id }: Session) => (order.includes(id) ? order.indexOf(id) : order.length);
+  return Object.values(sessions).sort((a, b) => place(a) - place(b) || a.created_at - b.created_at);
+}
+
+export function shownTabs(state: State): Session[] {
+  return orderedSessions(state).filter(({ id }) => !state.marks[id]?.hidden);
+}
+
+export function sessionsOf(entry: Attention): string[] {
+  return [entry.session, ...entry.others];
+}
+
+/** The most urgent inbox entry about a session. */
+export function attentionFor(state: State, id: string): Attention | undefined {
+  return state.inbox.find((entry) => sessionsOf(entry).includes(id));
+}
+
+/** Reading clears an entry unless the agent is still waiting on it. */
+export function clearsOnReading({ reason }: Attention): boolean {
+  return reason !== "approval" && reason !== "stalled_queue";
+}
+
+export function providerOf(state: State, session: Session) {
+  return state.providers.find(({ name }) => name === session.provider);
+}
+
+export function agentTitle(state: State, session: Session): string {
+  return providerOf(state, session)?.title ?? session.provider;
+}
+
+export function titleOf(session: Session): string {
+  return session.name || session.title || `New ${agentTitle(useStore.getState(), session)} session`;
+}
+
+/** The session's machine, where there are several to tell apart. */
+export function machineName(state: State, session: Session): string | undefined {
+  return Object.keys(state.machines).length > 1 ? state.machines[session.machine]?.name : undefined;
+}
+
+/** A path with `~` for the home folder of its machine. */
+export function shortPath(state: State, path: string, machine = state.machine): string {
+  const home = state.machines[machine]?.home;
+  return home && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+}

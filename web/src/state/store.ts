@@ -1,0 +1,52 @@
+import { create } from "zustand";
+import type {
+  Attention,
+  Machine,
+  Marks,
+  Message,
+  Progress,
+  ProviderInfo,
+  Session,
+  Tail,
+  Workspace,
+} from "../api/types";
+
+/** The daemon's state, as its events describe it. Views read it; changes go through the API. */
+export interface State {
+  /** The first snapshot has arrived. */
+  ready: boolean;
+  signedOut: boolean;
+  machine: string;
+  machines: Record<string, Machine>;
+  sessions: Record<string, Session>;
+  /** Undelivered messages by session, in order. */
+  queues: Record<string, Message[]>;
+  tails: Record<string, Tail[]>;
+  marks: Record<string, Marks>;
+  workspace: Workspace;
+  inbox: Attention[];
+  progress: Record<string, Progress>;
+  providers: ProviderInfo[];
+  /** Seconds by which the daemon's clock is ahead of this device's. */
+  clockOffset: number;
+}
+
+export const useStore = create<State>(() => ({
+  ready: false,
+  signedOut: false,
+  machine: "",
+  machines: {},
+  sessions: {},
+  queues: {},
+  tails: {},
+  marks: {},
+  // Nothing that reads the settings is shown before the first snapshot.
+  workspace: { order: [], split: [], presets: [], settings: {} as Workspace["settings"] },
+  inbox: [],
+  progress: {},
+  providers: [],
+  clockOffset: 0,
+}));
+
+/** One empty list for all selectors, whose results are compared by identity. */
+export const NONE: never[] = [];

@@ -1,0 +1,129 @@
+/** Follows the daemon's event log: resumes from a cursor, backs off within a budget, notices a hung socket. */
+import { create } from "zustand";
+import { api, openSocket } from "../api/client";
+import type { Event, ProviderInfo } from "../api/types";
+import { receive } from "../state/events";
+import { useStore } from "../state/store";
+
+const GRACE_MS = 5_000;
+const SILENCE_MS = 10_000;
+const RESUMED_SILENCE_MS = 3_000;
+const HEARTBEAT_MS = 20_000;
+/** The whole budget, about a minute. Early tries are dense so that a short drop ends within the grace period. */
+const RETRY_MS = [250, 500, 750, 1_000, 1_000, 1_000, 2_000, 4_000, 8_000, 10_000, 15_000, 15_000];
+
+/** `troubled`: behind for longer than the grace period. `spent`: no longer retrying. */
+export const useSync = create(() => ({ troubled: false, spent: false }));
+
+let socket: WebSocket | undefined;
+let log: string | undefined;
+let seq = 0;
+let failures = 0;
+let viewing: string[] = [];
+let retryTimer: number | undefined;
+let silenceTimer: number | undefined;
+let graceTimer: number | undefined;
+const behind = new Set<unknown>();
+
+export function startSync(): void {
+  connect();
+  setInterval(() => document.hidden || ping(SILENCE_MS), HEARTBEAT_MS);
+  addEventListener("online", wake);
+  document.addEventListener("visibilitychange", () => document.hidden || wake());
+}
+
+export function reconnect(): void {
+  failures = 0;
+  useSync.setState({ spent: false });
+  connect();
+}
+
+/** Say whether one part of the page lacks something that the daemon has. */
+export function setBehind(part: unknown, isBehind: boolean): void {
+  if (isBehind) behind.add(part);
+  else behind.delete(part);
+  if (behind.size) graceTimer ??= setTimeout(() => useSync.setState({ troubled: true }), GRACE_MS);
+  else endGrace();
+}
+
+/** The daemon sends no notification about a session that someone is looking at. */
+export function setViewing(sessions: string[]): void {
+  viewing = sessions;
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "viewing", sessions }));
+}
+
+export function loadProviders(): void {
+  api.get<ProviderInfo[]>("providers").then(
+    (providers) => useStore.setState({ providers }),
+    () => {}, // the next connect asks again
+  );
+}
+
+function connect(): void {
+  disconnect();
+  if (useStore.getState().signedOut) return;
+  loadProviders(); // a refused socket does not say why, so this is also how a 401 is found
+  socket = openSocket("events", { cursor: log && `${log}:${seq}` });
+  socket.onopen = () => {
+    useStore.setState({ tails: {}, progress: {} });
+    setViewing(viewing);
+  };
+  socket.onmessage = ({ data }) => take(JSON.parse(data));
+  socket.onclose = retry;
+  expectReply(SILENCE_MS);
+}
+
+function take(event: Event): void {
+  if (event.type === "snapshot") log = `${event.machine}:${event.epoch}`;
+  if ("seq" in event) seq = event.seq;
+  if (event.type === "caught_up") {
+    failures = 0;
+    clearTimeout(silenceTimer);
+    setBehind("socket", false);
+  } else if (behind.has("socket")) {
+    expectReply(SILENCE_MS); // slow, but alive
+  }
+  receive(event);
+}
+
+function disconnect(): void {
+  clearTimeout(retryTimer);
+  clearTimeout(silenceTimer);
+  if (!socket) return;
+  socket.onopen = socket.onmessage = socket.onclose = null;
+  socket.close();
+  socket = undefined;
+}
+
+function retry(): void {
+  disconnect();
+  setBehind("socket", true);
+  const delay = RETRY_MS[failures++];
+  if (delay === undefined) useSync.setState({ spent: true });
+  else retryTimer = setTimeout(connect, delay);
+}
+
+function expectReply(within: number): void {
+  setBehind("socket", true);
+  clearTimeout(silenceTimer);
+  silenceTimer = setTimeout(retry, within);
+}
+
+function ping(within: number): void {
+  if (socket?.readyState !== WebSocket.OPEN || behind.has("socket")) return;
+  socket.send("ping");
+  expectReply(within);
+}
+
+/** A tab that slept gets a fresh grace period and budget. */
+function wake(): void {
+  endGrace();
+  if (behind.has("socket")) reconnect();
+  else ping(RESUMED_SILENCE_MS);
+}
+
+function endGrace(): void {
+  clearTimeout(graceTimer);
+  graceTimer = undefined;
+  useSync.setState({ troubled: false });
+}

@@ -1,0 +1,39 @@
+import { useEffect, useSyncExternalStore } from "react";
+import { api, sessionPath } from "../api/client";
+import { clearsOnReading, sessionsOf } from "../state/selectors";
+import { useStore } from "../state/store";
+import { setViewing } from "./connection";
+
+const FOCUS_EVENTS = ["focus", "blur", "visibilitychange"];
+
+function onFocusChange(listener: () => void) {
+  for (const name of FOCUS_EVENTS) addEventListener(name, listener);
+  return () => {
+    for (const name of FOCUS_EVENTS) removeEventListener(name, listener);
+  };
+}
+
+/** While someone looks at these sessions, they raise no notification and their news counts as read. */
+export function useViewing(ids: string[]): void {
+  const looking = useSyncExternalStore(onFocusChange, () => !document.hidden && document.hasFocus());
+  const seen = JSON.stringify(looking ? ids : []);
+  const unread = useStore(({ inbox }) =>
+    JSON.stringify(
+      inbox
+        .filter(clearsOnReading)
+        .flatMap((entry) => sessionsOf(entry).map((id) => ({ id, since: entry.since })))
+        .filter(({ id }) => looking && ids.includes(id)),
+    ),
+  );
+
+  useEffect(() => {
+    setViewing(JSON.parse(seen));
+    return () => setViewing([]);
+  }, [seen]);
+
+  useEffect(() => {
+    // On a failure the entry stays in the inbox, which is all there is to say.
+    for (const { id } of JSON.parse(unread))
+      api.patch(sessionPath(id, "marks"), { read: true }).catch(() => {});
+  }, [unread]);
+}

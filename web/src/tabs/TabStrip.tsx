@@ -1,0 +1,50 @@
+import "./tabs.css";
+import { ChevronRight } from "lucide-react";
+import { useState } from "react";
+import { useRoute } from "wouter";
+import { useShallow } from "zustand/shallow";
+import { attentionFor, orderedSessions, shownTabs } from "../state/selectors";
+import { useStore } from "../state/store";
+import { Tab } from "./Tab";
+
+/** Runs down the sidebar on a wide screen, and along the top on a phone. */
+export function TabStrip() {
+  const current = useRoute("/s/:id")[1]?.id;
+  const shown = useStore(useShallow(shownTabs));
+  const hidden = useStore(
+    useShallow((state) => orderedSessions(state).filter(({ id }) => state.marks[id]?.hidden)),
+  );
+  const waiting = useStore((state) => hidden.filter(({ id }) => attentionFor(state, id)).length);
+  const [open, setOpen] = useState(false);
+  return (
+    <nav className="tabs" aria-label="Sessions">
+      <h2 className="tabs-heading wide-only">
+        Sessions <span>{shown.length || ""}</span>
+      </h2>
+      <ul aria-label="Tabs">
+        {shown.map((session) => (
+          <Tab key={session.id} session={session} current={session.id === current} />
+        ))}
+      </ul>
+      {hidden.length > 0 && (
+        <button type="button" className="tabs-heading" aria-expanded={open} onClick={() => setOpen(!open)}>
+          Hidden tabs <span>{hidden.length}</span>
+          <ChevronRight />
+          {waiting > 0 && (
+            <span className="count">
+              {waiting}
+              <span className="visually-hidden"> in the inbox</span>
+            </span>
+          )}
+        </button>
+      )}
+      <ul aria-label="Hidden tabs">
+        {hidden
+          .filter(({ id }) => open || id === current)
+          .map((session) => (
+            <Tab key={session.id} session={session} current={session.id === current} />
+          ))}
+      </ul>
+    </nav>
+  );
+}

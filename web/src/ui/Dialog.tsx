@@ -1,0 +1,122 @@
+import * as Radix from "@radix-ui/react-dialog";
+import { X } from "lucide-react";
+import { type FormEvent, type ReactNode, Suspense, useState } from "react";
+import { create } from "zustand";
+import { errorText } from "../api/client";
+import { Button, IconButton } from "./Button";
+
+const useDialog = create<{ dialog?: ReactNode; opener?: Element | null; count: number }>(() => ({
+  count: 0,
+}));
+
+/** Show a `<Dialog>`, in place of any that is open. */
+export function openDialog(dialog: ReactNode): void {
+  useDialog.setState((open) => ({
+    dialog,
+    opener: open.dialog ? open.opener : document.activeElement,
+    count: open.count + 1,
+  }));
+}
+
+export function closeDialog(): void {
+  useDialog.setState({ dialog: undefined });
+}
+
+export function DialogHost() {
+  const { dialog, count } = useDialog();
+  return <Suspense key={count}>{dialog}</Suspense>;
+}
+
+interface Props {
+  title: string;
+  children: ReactNode;
+  className?: string;
+  /** The title is for screen readers only. */
+  bare?: boolean;
+}
+
+export function Dialog({ title, children, className = "", bare }: Props) {
+  return (
+    <Radix.Root open onOpenChange={closeDialog}>
+      <Radix.Portal>
+        <Radix.Overlay className="overlay">
+          <Radix.Content
+            className={`floating dialog ${className}`}
+            aria-describedby={undefined}
+            onOpenAutoFocus={focusFirstField}
+            onCloseAutoFocus={returnFocus}
+          >
+            <header className={bare ? "visually-hidden" : "row"}>
+              <Radix.Title className="grow">{title}</Radix.Title>
+              {!bare && <IconButton icon={X} label="Close" onClick={closeDialog} />}
+            </header>
+            {children}
+          </Radix.Content>
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+function focusFirstField(event: Event): void {
+  const dialog = event.target as HTMLElement;
+  const field = dialog.querySelector<HTMLElement>(":checked, .input, [cmdk-input], [type=submit]");
+  if (!field) return;
+  event.preventDefault();
+  field.focus();
+  if (field instanceof HTMLInputElement) field.select();
+}
+
+function returnFocus(event: Event): void {
+  event.preventDefault();
+  const { dialog, opener } = useDialog.getState();
+  if (!dialog && document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+}
+
+interface FormProps extends Props {
+  action: string;
+  danger?: boolean;
+  /** The dialog closes when this resolves. If it fails, the dialog shows why and keeps what was typed. */
+  onSubmit: (form: FormData) => Promise<unknown>;
+}
+
+export function FormDialog({ action, danger, onSubmit, children, ...dialog }: FormProps) {
+  const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
+  async function submit(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    setStatus({ busy: true });
+    try {
+      await onSubmit(new FormData(event.currentTarget));
+      closeDialog();
+    } catch (error) {
+      setStatus({ error: errorText(error) });
+    }
+  }
+  return (
+    <Dialog {...dialog}>
+      <form className="stack" onSubmit={submit}>
+        {children}
+        {status.error && (
+          <p className="error-text" role="alert">
+            {status.error}
+          </p>
+        )}
+        <div className="dialog-actions">
+          <Button onClick={closeDialog}>Cancel</Button>
+          <Button type="submit" variant={danger ? "danger" : "primary"} disabled={status.busy}>
+            {action}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+/** Ask before something that cannot be undone. */
+export function confirm(title: string, text: string, action: string, run: () => Promise<unknown>): void {
+  openDialog(
+    <FormDialog title={title} action={action} danger onSubmit={run}>
+      <p className="muted">{text}</p>
+    </FormDialog>,
+  );
+}

@@ -1,0 +1,23 @@
+import { CircleAlert } from "lucide-react";
+import { type ReactNode, Suspense } from "react";
+import { Boundary } from "./Boundary";
+import { Button } from "./Button";
+import { Empty } from "./Page";
+
+/** The place of a page or view whose code may load on demand. */
+export function Loadable({ children }: { children: ReactNode }) {
+  const failed = (
+    <Empty
+      icon={CircleAlert}
+      title="This view could not be shown"
+      text="Roost may have been updated, or be out of reach. Your agents are not affected."
+    >
+      <Button onClick={() => location.reload()}>Reload</Button>
+    </Empty>
+  );
+  return (
+    <Boundary fallback={failed}>
+      <Suspense fallback={<div className="grow" />}>{children}</Suspense>
+    </Boundary>
+  );
+}

@@ -1,0 +1,100 @@
+import "./markdown.css";
+import { lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { createElement, Fragment, memo, type ReactNode } from "react";
+import { Boundary } from "./Boundary";
+import { Code } from "./Code";
+
+/** An agent's text. It becomes elements and never markup, so HTML in it stays text. */
+export const Markdown = memo(({ text }: { text: string }) => (
+  <div className="markdown">
+    <Boundary fallback={<p>{text}</p>}>
+      <Blocks text={text} />
+    </Boundary>
+  </div>
+));
+
+const Blocks = ({ text }: { text: string }) => renderAll(lexer(text));
+
+function renderAll(tokens: Token[] = []): ReactNode {
+  return tokens.map((token, at) => <Fragment key={at}>{render(token as MarkedToken)}</Fragment>);
+}
+
+function render(token: MarkedToken): ReactNode {
+  switch (token.type) {
+    case "space":
+    case "def":
+      return null;
+    case "text":
+      return token.tokens ? renderAll(token.tokens) : withCharacters(token.text);
+    case "escape":
+      return token.text;
+    case "paragraph":
+      return <p>{renderAll(token.tokens)}</p>;
+    case "heading":
+      return createElement(`h${Math.min(token.depth + 1, 6)}`, null, renderAll(token.tokens));
+    case "blockquote":
+    case "strong":
+    case "em":
+    case "del":
+      return createElement(token.type, null, renderAll(token.tokens));
+    case "br":
+    case "hr":
+      return createElement(token.type);
+    case "codespan":
+      return <code>{token.text}</code>;
+    case "code":
+      return <Code text={token.text} language={token.lang?.split(/\s/)[0]} />;
+    case "list":
+      return token.ordered ? (
+        <ol start={token.start || 0}>{renderAll(token.items)}</ol>
+      ) : (
+        <ul>{renderAll(token.items)}</ul>
+      );
+    case "list_item":
+      return <li className={token.task ? "task" : undefined}>{renderAll(token.tokens)}</li>;
+    case "checkbox":
+      return <input type="checkbox" checked={token.checked} disabled aria-label="Done" />;
+    case "table":
+      return <Table table={token} />;
+    case "link":
+      return /^(https?|mailto):/i.test(token.href) ? (
+        <a href={token.href} target="_blank" rel="noreferrer">
+          {renderAll(token.tokens)}
+        </a>
+      ) : (
+        <span title={token.href}>{renderAll(token.tokens)}</span>
+      );
+    case "image":
+      // Fetching it would tell its host whatever the agent put in the address.
+      return <span title={token.href}>[image: {token.text || token.href}]</span>;
+    default:
+      return token.type === "html" && token.block ? <p>{token.raw.trimEnd()}</p> : token.raw;
+  }
+}
+
+function Table({ table }: { table: Tokens.Table }) {
+  const cells = (row: Tokens.TableCell[]) =>
+    row.map(({ header, align, tokens }, at) =>
+      createElement(header ? "th" : "td", { key: at, style: { textAlign: align } }, renderAll(tokens)),
+    );
+  return (
+    <table>
+      <thead>
+        <tr>{cells(table.header)}</tr>
+      </thead>
+      <tbody>
+        {table.rows.map((row, at) => (
+          <tr key={at}>{cells(row)}</tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** `&amp;` and its kind. Only the reference itself is shown to the parser. */
+function withCharacters(text: string): string {
+  return text.replace(
+    /&#?\w+;/g,
+    (reference) => new DOMParser().parseFromString(reference, "text/html").body.textContent || reference,
+  );
+}
