@@ -49,6 +49,8 @@ class TranscriptChanged(Logged):
     """Too much changed to send: fetch the session's items again."""
 
     session: str
+    moved_to: str | None = None
+    """The session that now has all the items which this one had."""
     type: Literal["transcript"] = "transcript"
 
 

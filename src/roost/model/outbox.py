@@ -14,6 +14,8 @@ _UNSEEN = re.compile(
     rf"{_ESCAPE}|[\s\x00-\x1f\x7f-\x9f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
 )
 
+_CLOCK_SLACK = 2.0  # some agents round their timestamps down to a second
+
 _WAITS = {
     "starting": "The agent is starting",
     "working": "Waiting for this turn to end",
@@ -60,8 +62,8 @@ def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool
     return urgent or queued[0]
 
 
-def match_receipt(queue: Sequence[Message], text: str, statuses: Sequence[str]) -> Message | None:
-    """The earliest sent message that the agent's record of `text` stands for."""
-    seen = normalised(text)
-    sent = sorted((message for message in queue if message.status in statuses), key=lambda m: m.sent_at or 0)
-    return next((message for message in sent if normalised(message.prompt) == seen), None)
+def match_receipt(queue: Sequence[Message], text: str, at: float, statuses: Sequence[str]) -> Message | None:
+    """The earliest sent message that the agent's record of `text`, made at the time `at`, stands for."""
+    sent = [m for m in queue if m.status in statuses and (m.sent_at or 0) <= at + _CLOCK_SLACK]
+    seen = normalised(text) if sent else None
+    return min((m for m in sent if normalised(m.prompt) == seen), key=lambda m: m.sent_at or 0, default=None)

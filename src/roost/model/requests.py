@@ -90,3 +90,32 @@ class Problem(Data):
     """The body of every error."""
 
     error: str
+
+
+@dataclass
+class Login(Data):
+    token: str
+    """The API token, or the code of a pairing link."""
+
+
+@dataclass
+class Device(Data):
+    """A browser that has signed in."""
+
+    id: str
+    name: str
+    created_at: float
+    seen_at: float
+    current: bool = False
+
+
+@dataclass
+class Pairing(Data):
+    """A link that signs in one device, once."""
+
+    url: str
+    expires_at: float
+    qr: str
+    """The link as a QR code, in a `data:` address."""
+    reachable: bool
+    """False if the address works on this machine only."""

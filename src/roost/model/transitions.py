@@ -1,10 +1,32 @@
 """How a session changes when its agent reports a state, or ends."""
 
-from typing import Literal
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Literal, get_args
 
+from roost.model.item import Item, one_line
 from roost.model.session import EndReason, Failure, Session, State
 
+TITLE_CHARS = 80
+
 TurnOutcome = Literal["completed", "interrupted"] | Failure
+Source = Literal["api", "bridge", "hooks", "osc7501", "status_file", "herdr", "title", "screen"]
+"""The channels that can tell a state, strongest first."""
+
+
+@dataclass
+class Claim:
+    state: State
+    label: str | None = None
+
+
+def decide(session: Session, claims: dict[Source, Claim], now: float) -> None:
+    """The strongest source decides; an open approval blocks whatever it says, and silence is `unknown`."""
+    source: Source | None = next((source for source in get_args(Source) if source in claims), None)
+    claim = claims[source] if source else Claim("unknown")
+    if session.approvals and claim.state != "blocked":
+        claim = Claim("blocked", session.approvals[0].title)
+    enter(session, claim.state, source or "", claim.label, now)
 
 
 def enter(session: Session, state: State, source: str, label: str | None, now: float) -> None:
@@ -19,17 +41,41 @@ def enter(session: Session, state: State, source: str, label: str | None, now: f
 
 
 def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
-    """After an interrupt or an error the next message may no longer be wanted, so the queue pauses."""
-    if outcome == "completed":
-        session.completed_at = now
-    elif isinstance(outcome, Failure):
-        session.failure, session.completed_at = Failure(outcome.text, outcome.kind, now), None
-        session.paused = "Paused after an error"
-    else:
-        session.completed_at, session.paused = None, "Paused after an interrupt"
+    session.completed_at = now if outcome == "completed" else None
+    if isinstance(outcome, Failure):
+        session.failure = Failure(outcome.text, outcome.kind, now)
+
+
+def begin(session: Session, now: float) -> None:
+    """A runtime of Roost's own now hosts it."""
+    enter(session, "starting", "", None, now)
+    session.end_reason = session.exit_code = session.failure = session.paused = None
+    session.archived = session.external = False
 
 
 def end(session: Session, reason: EndReason, exit_code: int | None, now: float) -> None:
     enter(session, "ended", "runtime", None, now)
     session.end_reason, session.exit_code = reason, exit_code
     session.pid, session.approvals, session.limitation = None, [], None
+
+
+def note_item(session: Session, item: Item) -> None:
+    """Keep the title and the last line current."""
+    if item.kind == "user" and not session.title and not item.text.startswith(("/", "!")):
+        session.title = one_line(item.text, TITLE_CHARS)
+    if item.tool:
+        session.last_line = one_line(f"{item.tool.name} {item.tool.summary}")
+    elif item.kind in ("user", "assistant", "notice"):
+        session.last_line = one_line(item.text.rstrip().rpartition("\n")[2].strip("` ") or item.text)
+    session.active_at = max(session.active_at, item.at)
+
+
+def split_off(session: Session, past_id: str, now: float) -> Session:
+    """The conversation so far as a session in history; `session` itself starts afresh."""
+    past = deepcopy(session)
+    end(past, "exited", None, now)
+    past.id, past.archived, past.name, past.named = past_id, True, past.title, False
+    past.queue_length, past.sending, past.hold, past.paused, past.worktree = 0, False, None, None, None
+    session.title, session.last_line, session.usage, session.skipped_records = "", "", None, 0
+    session.completed_at = session.failure = None
+    return past

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -20,3 +21,10 @@ def write_private(path: Path, data: bytes) -> None:
     except BaseException:
         os.unlink(scratch)
         raise
+
+
+def kept_text(path: Path, make: Callable[[], str]) -> str:
+    """The one-line text in a private file, which is made the first time."""
+    if not path.exists() or not path.read_text(encoding="utf-8-sig").strip():
+        write_private(path, f"{make()}\n".encode())
+    return path.read_text(encoding="utf-8-sig").strip()

@@ -12,7 +12,7 @@ _running: set[asyncio.Task[Any]] = set()  # the loop holds tasks only weakly
 
 
 def spawn(coroutine: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-    task = asyncio.create_task(coroutine, name=coroutine.__qualname__)
+    task = asyncio.create_task(coroutine)
     _running.add(task)
     task.add_done_callback(_finished)
     return task
@@ -21,4 +21,4 @@ def spawn(coroutine: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
 def _finished(task: asyncio.Task[Any]) -> None:
     _running.discard(task)
     if not task.cancelled() and (error := task.exception()):
-        log.error("%s failed", task.get_name(), exc_info=error)
+        log.error("A background task failed", exc_info=error)

@@ -1,0 +1,81 @@
+"""The list of commands.
+
+A command `NAME` in a module is the function `NAME_command(parser)`: it declares its arguments and
+returns the function that runs it. Whatever follows `--` is in `arguments.rest`.
+"""
+
+import argparse
+from collections.abc import Callable
+from importlib import import_module
+from typing import NoReturn
+
+from roost import __version__
+from roost.model.errors import Invalid
+
+Run = Callable[[argparse.Namespace], int | None]
+
+COMMANDS = {
+    "open": ("daemon", "Start the daemon if needed, and open the dashboard (the default)"),
+    "serve": ("daemon", "Run the daemon in the foreground"),
+    "status": ("daemon", "Say whether the daemon is running"),
+    "token": ("daemon", "Print the API token"),
+    "shutdown": ("daemon", "Stop the daemon; agents keep running"),
+    "new": ("lifecycle", "Start an agent without attaching, and print its id"),
+    "ls": ("reading", "List sessions"),
+    "show": ("reading", "Show one session"),
+    "log": ("reading", "Print a session's transcript"),
+    "screen": ("reading", "Print a session's terminal as plain text"),
+    "send": ("messages", "Queue a message"),
+    "queue": ("messages", "List, cancel or hurry a session's undelivered messages"),
+    "approve": ("approvals", "Allow what a session asks"),
+    "deny": ("approvals", "Deny what a session asks"),
+    "answer": ("approvals", "Answer a session's question, or pick one of its choices"),
+    "wait": ("lifecycle", "Wait until a session is in a state"),
+    "interrupt": ("lifecycle", "End a session's turn"),
+    "stop": ("lifecycle", "End a session's agent"),
+    "resume": ("lifecycle", "Continue an ended session"),
+    "fork": ("lifecycle", "Continue a copy of a conversation, and print its id"),
+    "set": ("lifecycle", "Change a session's name, model or mode"),
+    "delete": ("lifecycle", "Delete an ended session from Roost"),
+    "inbox": ("reading", "List what needs you"),
+    "pair": ("devices", "Show a QR code that signs in one more device"),
+    "devices": ("devices", "List or revoke the devices that are signed in"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Invalid(f"{message}. See `{self.prog} --help`.")
+
+
+def build(name: str) -> tuple[Parser, Run]:
+    module, summary = COMMANDS[name]
+    parser = Parser(prog=f"roost {name}", description=summary, allow_abbrev=False)
+    return parser, getattr(import_module(f"roost.cli.{module}"), f"{name}_command")(parser)
+
+
+def parse(argv: list[str]) -> tuple[Run, argparse.Namespace]:
+    if argv[:1] in (["-h"], ["--help"], ["help"], ["--version"]):
+        print(f"roost {__version__}" if argv[0] == "--version" else _overview())
+        raise SystemExit
+    name, *given = argv if argv and not argv[0].startswith("-") else ["open", *argv]
+    if name not in COMMANDS:
+        raise Invalid(f"There is no command {name!r}. `roost --help` lists them.")
+    parser, run = build(name)
+    rest: list[str] = []
+    if parser.get_default("takes_rest") and "--" in given:
+        given, rest = given[: given.index("--")], given[given.index("--") + 1 :]
+    return run, parser.parse_args(given, argparse.Namespace(rest=rest))
+
+
+def add_session(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("session", metavar="ID", help="a session's id, a unique prefix of it, or its name")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _overview() -> str:
+    lines = [f"  {name:<11}{summary}" for name, (_, summary) in COMMANDS.items()]
+    return "\n".join(["usage: roost [COMMAND] ...", "", *lines, "", "`roost COMMAND --help` tells more."])

@@ -1,0 +1,94 @@
+"""Commands about the daemon itself."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from roost.cli import inside
+from roost.cli.commands import Run, add_json
+from roost.cli.output import print_json
+from roost.client import launcher
+from roost.system import daemon
+from roost.system.home import Home
+
+
+def open_command(parser: ArgumentParser) -> Run:
+    parser.add_argument("--no-browser", action="store_true", help="only print the link")
+    inside.add_override(parser)
+
+    def run(arguments: Namespace) -> None:
+        home = Home.from_environment()
+        address = launcher.ensure_running(home)
+        if inside.is_guarded(arguments):
+            print(f"{address.public_url}/")
+            return
+        print(f"{address.public_url}/?token={daemon.token(home)}", flush=True)
+        if not arguments.no_browser:
+            _open_browser(home, address)
+
+    return run
+
+
+def _open_browser(home: Home, address: daemon.Address) -> None:
+    # Without a display `webbrowser` would start a text browser in this terminal.
+    if sys.platform == "darwin" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}:
+        import webbrowser
+
+        from roost.client import Client
+        from roost.model.requests import Pairing
+
+        # Other users can read a command line, so the browser gets a code that works once.
+        query = Client.local(home).call(Pairing, "POST", "pairings").url.partition("?")[2]
+        webbrowser.open(f"{address.url}/?{query}")
+
+
+def serve_command(parser: ArgumentParser) -> Run:
+    env = os.environ.get
+    parser.add_argument("--host", default=env("ROOST_HOST", "127.0.0.1"), help="the address to listen on")
+    parser.add_argument("--port", type=int, default=env("ROOST_PORT"), help="default: the last one, or 7667")
+    parser.add_argument("--base-path", default=env("ROOST_BASE_PATH"), help="serve under this path")
+    parser.add_argument(
+        "--public-url", default=env("ROOST_PUBLIC_URL"), help="the address of a proxy in front"
+    )
+
+    def run(arguments: Namespace) -> None:
+        from roost.server.serve import serve
+
+        serve(
+            Home.from_environment(), arguments.host, arguments.port, arguments.base_path, arguments.public_url
+        )
+
+    return run
+
+
+def status_command(parser: ArgumentParser) -> Run:
+    add_json(parser)
+
+    def run(arguments: Namespace) -> None:
+        address = daemon.running(Home.from_environment())
+        if arguments.json:
+            print_json(
+                {"running": bool(address), "pid": address and address.pid, "url": address and address.url}
+            )
+        else:
+            print(f"Running at {address.url} (pid {address.pid})" if address else "Not running")
+
+    return run
+
+
+def token_command(parser: ArgumentParser) -> Run:
+    inside.add_override(parser)
+
+    def run(arguments: Namespace) -> None:
+        inside.refuse_inside(arguments, "print the token")
+        print(daemon.token(Home.from_environment()))
+
+    return run
+
+
+def shutdown_command(parser: ArgumentParser) -> Run:
+    def run(arguments: Namespace) -> None:
+        stopped = launcher.shut_down(Home.from_environment())
+        print("Stopped. Agents keep running; `roost` brings them back." if stopped else "Not running")
+
+    return run

@@ -1,0 +1,114 @@
+"""Commands that start, change, await and end sessions."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from typing import get_args
+
+from roost.cli.commands import Run, add_session
+from roost.client import Client
+from roost.model import wire
+from roost.model.errors import Conflict, Invalid
+from roost.model.requests import Launch, NewSession, SessionEdit
+from roost.model.session import State
+
+
+def add_launch_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "agent", metavar="AGENT", help="`roost providers` lists them; its own arguments follow --"
+    )
+    parser.add_argument("--cwd", metavar="D", default=".", help="the folder to work in (default: this one)")
+    parser.add_argument("--name", metavar="N", help="a name for the session")
+    parser.add_argument("--prompt", metavar="TEXT", help="its first message")
+    parser.set_defaults(takes_rest=True)
+
+
+def new_session(arguments: Namespace) -> NewSession:
+    return NewSession(
+        provider=arguments.agent,
+        cwd=os.path.abspath(os.path.expanduser(arguments.cwd)),
+        name=arguments.name,
+        prompt=arguments.prompt,
+        args=arguments.rest,
+        env=_shell_environment(),
+    )
+
+
+def _shell_environment() -> dict[str, str]:
+    """Without variables that are not text, which JSON cannot carry."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if wire.whole_characters(name + value) == name + value
+    }
+
+
+def new_command(parser: ArgumentParser) -> Run:
+    add_launch_arguments(parser)
+    return lambda arguments: print(Client.local().start(new_session(arguments)).id)
+
+
+def _acting(parser: ArgumentParser, act: Callable[[Client, str], object]) -> Run:
+    add_session(parser)
+
+    def run(arguments: Namespace) -> None:
+        act(Client.local(), arguments.session)
+
+    return run
+
+
+def interrupt_command(parser: ArgumentParser) -> Run:
+    return _acting(parser, Client.interrupt)
+
+
+def stop_command(parser: ArgumentParser) -> Run:
+    return _acting(parser, Client.stop)
+
+
+def delete_command(parser: ArgumentParser) -> Run:
+    return _acting(parser, Client.delete)
+
+
+def resume_command(parser: ArgumentParser) -> Run:
+    return _acting(parser, lambda client, session: client.resume(session, Launch(_shell_environment())))
+
+
+def fork_command(parser: ArgumentParser) -> Run:
+    return _acting(
+        parser, lambda client, session: print(client.fork(session, Launch(_shell_environment())).id)
+    )
+
+
+def set_command(parser: ArgumentParser) -> Run:
+    add_session(parser)
+    parser.add_argument("--name", help="an empty name goes back to the task's title")
+    parser.add_argument("--model", help="one that `roost show` lists; for this session only")
+    parser.add_argument("--mode", help="one that `roost show` lists; for this session only")
+
+    def run(arguments: Namespace) -> None:
+        edit = SessionEdit(name=arguments.name, model=arguments.model, mode=arguments.mode)
+        if edit == SessionEdit():
+            raise Invalid("There is nothing to set. Give --name, --model or --mode.")
+        Client.local().edit(arguments.session, edit)
+
+    return run
+
+
+def wait_command(parser: ArgumentParser) -> Run:
+    add_session(parser)
+    parser.add_argument(
+        "--state", action="append", required=True, choices=get_args(State), help="repeat for several"
+    )
+    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="fail after this long")
+
+    def run(arguments: Namespace) -> None:
+        from roost.client.following import wait_for_state
+
+        client = Client.local()
+        try:
+            wait_for_state(client, arguments.session, arguments.state, arguments.timeout)
+        except TimeoutError:
+            state = client.session(arguments.session).state
+            raise Conflict(f"Timed out: the session is {state}. `roost show` tells more.") from None
+
+    return run

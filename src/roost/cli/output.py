@@ -1,0 +1,57 @@
+"""Printing for people and for scripts. Agents' text must never reach a terminal as escape sequences."""
+
+import re
+import shutil
+import sys
+import time
+import unicodedata
+from collections.abc import Sequence
+
+_CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNESCAPED_IN_JSON = re.compile(r"[\x7f-\x9f]")
+
+
+def plain(text: str) -> str:
+    return _CONTROLS.sub("", text)
+
+
+def print_json(value: object) -> None:
+    from roost.model import wire
+
+    text = _UNESCAPED_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", wire.encode(value).decode())
+    sys.stdout.buffer.write(f"{text}\n".encode())
+
+
+def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]], empty: str) -> None:
+    """On a terminal, a line is cut at its edge."""
+    if not rows:
+        print(empty)
+        return
+    cells = [[" ".join(plain(cell).split()) for cell in row] for row in (heading, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        line = "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        print(
+            cut(line.rstrip(), shutil.get_terminal_size().columns) if sys.stdout.isatty() else line.rstrip()
+        )
+
+
+def cut(text: str, columns: int) -> str:
+    if _width(text) <= columns:
+        return text
+    text = text[: columns - 1]
+    while _width(text) >= columns:
+        text = text[:-1]
+    return f"{text}…"
+
+
+def age(since: float) -> str:
+    seconds = max(0, int(time.time() - since))
+    for size, unit in ((86400, "d"), (3600, "h"), (60, "m")):
+        if seconds >= size:
+            return f"{seconds // size}{unit}"
+    return f"{seconds}s"
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

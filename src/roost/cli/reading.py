@@ -1,0 +1,135 @@
+"""Commands that print sessions, transcripts and the inbox."""
+
+import os
+import textwrap
+from argparse import ArgumentParser, Namespace
+
+from roost.cli.commands import Run, add_json, add_session
+from roost.cli.output import age, cut, plain, print_json, print_table
+from roost.client import Client
+from roost.model.approval import Approval
+from roost.model.item import Item
+from roost.model.session import Session
+
+
+def ls_command(parser: ArgumentParser) -> Run:
+    parser.add_argument("--all", action="store_true", help="add history")
+    add_json(parser)
+
+    def run(arguments: Namespace) -> None:
+        sessions = Client.local().sessions(history=arguments.all)
+        if arguments.json:
+            return print_json(sessions)
+        rows = [
+            (
+                s.id,
+                s.provider,
+                s.state,
+                age(s.state_since),
+                str(s.queue_length or ""),
+                cut(s.name, 40),
+                _short(s.cwd),
+            )
+            for s in sessions
+        ]
+        heading = ("ID", "AGENT", "STATE", "FOR", "QUEUE", "NAME", "FOLDER")
+        return print_table(heading, rows, "No sessions. Try `roost run demo`.")
+
+    return run
+
+
+def show_command(parser: ArgumentParser) -> Run:
+    add_session(parser)
+    add_json(parser)
+
+    def run(arguments: Namespace) -> None:
+        session = Client.local().session(arguments.session)
+        if arguments.json:
+            return print_json(session)
+        lines = [f"{name:<9}{value}" for name, value in _facts(session).items() if value]
+        return print(plain("\n".join([*lines, *map(_approval_text, session.approvals)])))
+
+    return run
+
+
+def log_command(parser: ArgumentParser) -> Run:
+    add_session(parser)
+    add_json(parser)
+
+    def run(arguments: Namespace) -> None:
+        for item in Client.local().items(arguments.session):
+            if arguments.json:
+                print_json(item)
+            else:
+                print(textwrap.indent(plain(_item_text(item)), "    " if item.parent else ""), end="\n\n")
+
+    return run
+
+
+def screen_command(parser: ArgumentParser) -> Run:
+    add_session(parser)
+    return lambda arguments: print(plain(Client.local().screen(arguments.session)))
+
+
+def inbox_command(parser: ArgumentParser) -> Run:
+    add_json(parser)
+
+    def run(arguments: Namespace) -> None:
+        client = Client.local()
+        entries = client.inbox()
+        if arguments.json:
+            return print_json(entries)
+        names = {session.id: session.name or session.provider for session in client.sessions()}
+        rows = [
+            (
+                entry.session,
+                entry.reason.replace("_", " "),
+                age(entry.since),
+                cut(names.get(entry.session, ""), 32)
+                + (f" and {len(entry.others)} more" if entry.others else ""),
+                entry.text,
+            )
+            for entry in entries
+        ]
+        return print_table(("ID", "NEEDS", "FOR", "NAME", "ABOUT"), rows, "Nothing needs you.")
+
+    return run
+
+
+def _short(folder: str) -> str:
+    home = os.path.expanduser("~")
+    return f"~{folder.removeprefix(home)}" if f"{folder}/".startswith(f"{home}/") else folder
+
+
+def _facts(s: Session) -> dict[str, object]:
+    why = s.label or s.end_reason
+    return {
+        "id": s.id,
+        "name": s.name,
+        "agent": s.provider,
+        "folder": s.cwd + (f" ({s.branch})" if s.branch else ""),
+        "state": f"{s.state} for {age(s.state_since)}" + (f": {why}" if why else ""),
+        "told by": s.state_source,
+        "limited": s.limitation,
+        "error": s.failure and s.failure.text,
+        "queue": s.queue_length and f"{s.queue_length} waiting" + (f": {s.hold.text}" if s.hold else ""),
+        "model": s.model,
+        "models": ", ".join(model.id for model in s.models),
+        "mode": s.mode,
+        "modes": ", ".join(mode.id for mode in s.modes),
+        "tokens": s.usage and f"{s.usage.input_tokens:,} in, {s.usage.output_tokens:,} out",
+        "pid": s.pid,
+    }
+
+
+def _approval_text(approval: Approval) -> str:
+    questions = [f"{q.text} [{' | '.join(option.label for option in q.options)}]" for q in approval.questions]
+    body = "\n".join(filter(None, [approval.description, approval.text, approval.diff, *questions]))
+    choices = ", ".join(f"{choice.id} ({choice.label})" for choice in approval.choices)
+    return f"\napproval {approval.id}: {approval.title}\n{textwrap.indent(body, '  ')}\nchoices: {choices}"
+
+
+def _item_text(item: Item) -> str:
+    heading = f"{item.tool.name} ({item.tool.status}) {item.tool.summary}" if item.tool else f"{item.kind}:"
+    body = (item.tool and item.tool.diff) or item.text
+    return f"{heading}\n{textwrap.indent(body.rstrip(), '  ')}".rstrip()

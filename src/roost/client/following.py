@@ -1,0 +1,112 @@
+"""Following the daemon's log, and waiting for things to happen in it."""
+
+import time
+from collections.abc import Collection, Generator
+from contextlib import closing
+
+from websockets.exceptions import ConnectionClosed
+
+from roost.client.api import Client
+from roost.model import events, wire
+from roost.model.errors import Conflict, NotFound, Unavailable
+from roost.model.message import STUCK
+from roost.model.requests import NewMessage
+from roost.model.session import Session
+
+_RECONNECT_SECONDS = 30.0
+
+
+def follow(client: Client, timeout: float | None = None) -> Generator[events.Event, None, None]:
+    """A snapshot, then every event, across a restart of the daemon. Raises TimeoutError after `timeout`."""
+    deadline = None if timeout is None else time.monotonic() + timeout
+    store, seq, connected_at = None, 0, time.monotonic()
+    while True:
+        try:
+            with client.socket("events", cursor=store and f"{store}:{seq}") as socket:
+                while True:
+                    left = None if deadline is None or store is None else max(0, deadline - time.monotonic())
+                    event = events.parse(wire.foreign_object(socket.recv(left)) or {})
+                    if isinstance(event, events.Snapshot):
+                        store = f"{event.machine}:{event.epoch}"
+                    if isinstance(event, events.Logged):
+                        seq = event.seq
+                    if event:
+                        yield event
+        except ConnectionClosed:
+            connected_at = time.monotonic()
+        except Unavailable:
+            if time.monotonic() - connected_at > _RECONNECT_SECONDS:
+                raise
+            time.sleep(0.2)
+        if deadline is not None and time.monotonic() > deadline:
+            raise TimeoutError
+
+
+def wait_for_state(
+    client: Client, session: str, states: Collection[str], timeout: float | None = None
+) -> Session:
+    """`idle` also waits until no message is about to be sent."""
+    session_id = client.session(session).id
+    with closing(follow(client, timeout)) as stream:
+        while True:
+            current = _session_in(client, next(stream), session_id)
+            if current is None:
+                continue
+            if current.state in states and not (current.state == "idle" and current.sending):
+                return current
+            if current.state == "ended":
+                raise Conflict(
+                    f"The session ended ({current.end_reason}) first. `roost resume` continues it."
+                )
+
+
+def send_and_wait(client: Client, session: str, request: NewMessage, timeout: float | None = None) -> str:
+    """Send a message, and give what the agent says in the turn that takes it."""
+    session_id = client.session(session).id
+    with closing(follow(client, timeout)) as stream:
+        next(stream)  # follow from before the send, so that nothing is missed
+        message = client.send(session_id, request)
+        while True:
+            event = next(stream)
+            if isinstance(event, events.Snapshot):
+                message = client.send(session_id, NewMessage(request.text, message.id))
+            elif isinstance(event, events.MessageChanged) and event.message.id == message.id:
+                message = event.message
+            if message.status in (*STUCK, "cancelled"):
+                raise Conflict(f"The message is {message.status}. {message.problem or ''}".strip())
+            current = _session_in(client, event, session_id)
+            if current and message.status == "delivered" and _turn_is_over(current, message.sent_at or 0):
+                if current.failure:
+                    raise Conflict(f"The turn failed: {current.failure.text}")
+                return _reply(client, session_id, message.item)
+            if current and current.state == "ended":
+                raise Conflict("The session ended before it took the message. `roost resume` continues it.")
+
+
+def _turn_is_over(session: Session, sent_at: float) -> bool:
+    rested_since = session.state_since > sent_at or not session.sending
+    return session.state == "ended" or (session.state == "idle" and rested_since)
+
+
+def _reply(client: Client, session_id: str, prompt_id: str | None) -> str:
+    try:
+        prompt = client.item(session_id, prompt_id or "")
+    except NotFound:  # it was a command that began a new conversation
+        return ""
+    said: list[str] = []
+    for item in client.items(session_id, after=prompt.position):
+        if item.kind == "user" and item.parent is None and said:
+            break
+        if item.kind == "assistant" and item.parent is None:
+            said.append(item.text.rstrip())
+    return "\n\n".join(said)
+
+
+def _session_in(client: Client, event: events.Event, session_id: str) -> Session | None:
+    if isinstance(event, events.SessionChanged) and event.session.id == session_id:
+        return event.session
+    if isinstance(event, events.Snapshot):
+        return next((s for s in event.sessions if s.id == session_id), None) or client.session(session_id)
+    if isinstance(event, events.SessionRemoved) and event.session == session_id:
+        raise NotFound("The session was deleted while this waited for it.")
+    return None

@@ -1,0 +1,169 @@
+"""The interface that every provider implements."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from roost.model.approval import Answer, Approval, Choice
+from roost.model.errors import Conflict
+from roost.model.message import Message
+from roost.model.provider import ProviderInfo
+from roost.model.session import Failure, State
+from roost.providers.history import History
+from roost.providers.reporter import Reporter
+from roost.terminal.folder import RuntimeFolder
+from roost.terminal.runtime import Runtime, SideRecord
+from roost.terminal.spec import Spec
+from roost.terminal.status import Status
+
+
+class NotSent(Exception):
+    """The agent has certainly not received the message. It stays queued, and this text says why."""
+
+
+class Driver:
+    """Carries out commands on one session. Only those that the provider declares are called.
+
+    `send`, `answer`, `set_model` and `set_mode` never run at the same time.
+    """
+
+    memory: Any = None
+    """A dataclass of what the driver must know again after a restart."""
+
+    def __init__(self, report: Reporter) -> None:
+        self.report = report
+
+    def hold(self, message: Message) -> str | None:
+        """Why this message must wait although the state allows it, such as a draft in the terminal."""
+        return None
+
+    def is_command(self, text: str) -> bool:
+        return text.startswith(tuple(self.report.session.command_prefixes))
+
+    async def send(self, message: Message) -> None:
+        """Hand over `message.prompt`; mid-turn only for `message.now`, and then without interrupting.
+
+        Returning proves nothing: the receipt is `accepted` and then the user item. `NotSent` keeps the
+        message queued, a `RoostError` fails it, and any other exception leaves it unconfirmed.
+        """
+        raise Conflict("This session cannot take messages.")
+
+    async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
+        """`choice` is None where `answer.answers` answers the questions. Both are already checked."""
+        raise Conflict("This approval can only be answered in the agent's own window.")
+
+    async def interrupt(self) -> None:
+        raise Conflict("This session cannot be interrupted.")
+
+    async def set_model(self, model: str) -> None:
+        raise Conflict("This session's model cannot be changed from here.")
+
+    async def set_mode(self, mode: str) -> None:
+        raise Conflict("This session's mode cannot be changed from here.")
+
+    def screen_text(self) -> str | None:
+        return None
+
+    def close(self) -> None:
+        """The agent has ended or the daemon is stopping: report what is left to read, and end all tasks."""
+
+
+_STATES: dict[str, State] = {
+    "idle": "idle",
+    "done": "idle",
+    "error": "idle",
+    "working": "working",
+    "blocked": "blocked",
+}
+
+
+def state_of(status: Status) -> State | None:
+    return _STATES.get(status.state)
+
+
+class HostedDriver(Driver):
+    """Drives a program under a holder. By default its state is what it reports through OSC 7501."""
+
+    def __init__(self, report: Reporter, runtime: Runtime) -> None:
+        super().__init__(report)
+        self.runtime = runtime
+
+    def screen_text(self) -> str | None:
+        return self.runtime.screen.text()
+
+    def on_status(self, status: Status) -> None:
+        if status.id:
+            return
+        if status.state == "done":
+            self.report.turn_ended("completed")
+        elif status.state == "error":
+            self.report.turn_ended(Failure(status.message or "The program reported an error"))
+        self.report.state(state_of(status), "osc7501", status.message or None)
+
+    def on_side(self, record: SideRecord) -> None:
+        """Something arrived on one of the channels that the provider asked for."""
+
+    def on_screen(self) -> None:
+        """The screen has changed. This is on the path of every keystroke's echo: keep it cheap."""
+
+    def on_caught_up(self) -> None:
+        """All that happened while the daemon was away has been delivered; also called after a launch."""
+
+    def on_recovered(self) -> None:
+        """The database had lost this session: report again what the agent can still tell of it."""
+
+
+@dataclass
+class Launch:
+    """All that a provider needs to start its agent."""
+
+    program: str
+    """The full path of `ProviderInfo.command`; for a provider without one, empty."""
+    args: list[str]
+    cwd: str
+    env: dict[str, str]
+    folder: RuntimeFolder
+    resume: str | None = None
+    """The native id of the conversation to continue."""
+    transcript_path: str | None = None
+    fork: bool = False
+    """Continue it as a copy, under a new native id."""
+    memory: dict[str, Any] = field(default_factory=dict)
+    """What the provider puts here is its driver's first memory."""
+
+
+D = TypeVar("D", bound=Driver)
+
+
+class Directory(Protocol):
+    """Where a provider lists sessions that it finds instead of starting, such as an IDE's chats."""
+
+    @property
+    def folder(self) -> Path:
+        """A private folder for the provider's own files."""
+
+    def attach(
+        self, info: ProviderInfo, native_id: str, cwd: str, driver: Callable[[Reporter, dict[str, Any]], D]
+    ) -> D:
+        """Start driving the session with this native id; one seen before comes back as the same chat."""
+
+    def detach(self, driver: Driver, *, reason: str | None) -> None:
+        """With a reason the session is disconnected and may return; without, it has ended."""
+
+
+class Provider:
+    info: ProviderInfo
+    history: History | None = None
+    parent_markers: tuple[str, ...] = ()
+    """Patterns of the variables that this agent sets for its children; no hosted program inherits them."""
+
+    def plan(self, launch: Launch) -> Spec:
+        """What the holder is to run. Integration is injected here, for this launch only."""
+        return Spec([launch.program, *launch.args], launch.cwd, launch.env)
+
+    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
+        return HostedDriver(report, runtime)
+
+    async def watch(self, directory: Directory) -> None:
+        """Runs for as long as the daemon does, for a provider that finds sessions."""

@@ -1,0 +1,89 @@
+"""How an agent's own past conversations are found and read."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from roost.model import wire
+from roost.model.item import Item
+from roost.model.session import State
+from roost.providers.transcript import Facts, Reader, records
+
+_HEAD_RECORDS = 50
+
+
+@dataclass
+class Found:
+    location: str
+    """A file's path, or whatever else `History.read` understands."""
+    version: str
+    """Changes whenever the conversation does."""
+    modified_at: float
+
+
+@dataclass
+class Batch:
+    items: list[Item]
+    facts: Facts
+    bookmark: dict[str, Any]
+    """Given back to `read`, to go on after this batch."""
+    done: int
+    total: int
+
+
+class History(ABC):
+    """Its methods block, so they are called in a thread. `env` is the user's environment."""
+
+    @abstractmethod
+    def roots(self, env: Mapping[str, str]) -> list[Path]:
+        """The folders in which a change means that `find` or `running` may have news."""
+
+    @abstractmethod
+    def find(self, env: Mapping[str, str]) -> Iterable[Found]:
+        """List the conversations without reading them."""
+
+    @abstractmethod
+    def recognises(self, path: Path) -> bool:
+        """Whether a file is one of this agent's transcripts, judged from its start."""
+
+    @abstractmethod
+    def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
+        """Small batches, at least one, with the same item ids that a hosted session gives."""
+
+    def running(self, env: Mapping[str, str]) -> dict[str, State]:
+        """The state, by native id, of each conversation that a live process has open."""
+        return {}
+
+
+class LineHistory(History):
+    """For an agent that appends one JSON record a line to one file a conversation."""
+
+    reader: type[Reader]
+    pattern: str
+    """Matches the transcripts below the first root."""
+
+    def find(self, env: Mapping[str, str]) -> Iterator[Found]:
+        for path in self.roots(env)[0].glob(self.pattern):
+            try:
+                stat = path.stat()
+            except OSError:
+                continue
+            yield Found(str(path), f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_mtime)
+
+    def recognises(self, path: Path) -> bool:
+        with path.open("rb") as file:
+            head = islice(records(file), _HEAD_RECORDS)
+            return any(record and self.reader.recognises(record) for record in head)
+
+    def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
+        reader = wire.convert(bookmark or {}, self.reader)
+        path = Path(location)
+        while True:
+            items, more = reader.advance(path)
+            facts = wire.convert(wire.to_builtins(reader.facts), Facts)
+            yield Batch(items, facts, wire.to_builtins(reader), reader.offset, path.stat().st_size)
+            if not more:
+                return

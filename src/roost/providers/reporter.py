@@ -1,0 +1,85 @@
+"""How a provider tells Roost what its agent does."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol, TypedDict, Unpack
+
+from roost.model.approval import Approval
+from roost.model.item import Item
+from roost.model.message import Message
+from roost.model.session import Capability, Session, Setting, State, Usage
+from roost.model.transitions import Source, TurnOutcome
+
+
+class Details(TypedDict, total=False):
+    title: str
+    model: str | None
+    models: list[Setting]
+    mode: str | None
+    modes: list[Setting]
+    usage: Usage | None
+    command_prefixes: list[str]
+    skipped_records: int
+
+
+class Reporter(Protocol):
+    """Calls made in one turn of the event loop become one commit. Repeating a report changes nothing."""
+
+    @property
+    def session(self) -> Session:
+        """For reading only."""
+
+    @property
+    def in_flight(self) -> Sequence[Message]:
+        """The messages that were handed to the driver and are not yet delivered."""
+
+    def state(self, state: State | None, source: Source, label: str | None = None) -> None:
+        """What one source says; None withdraws it. The strongest source decides.
+
+        Report `idle` after the turn's items and `turn_ended`: it releases the next message, and scripts
+        take it to mean that the reply can be read. Tails still open then are kept as items.
+        """
+
+    def turn_ended(self, outcome: TurnOutcome) -> None:
+        """An interrupt or a failure pauses the queue."""
+
+    def item(self, item: Item, *, replaces: str | None = None, message: str | None = None) -> None:
+        """Add an item, or change the one with its id. It ends the tail of that id, and the one it `replaces`.
+
+        A new user item is the receipt of the `message` named, or else of the one with the same text.
+        """
+
+    def stored_item(self, item_id: str) -> Item | None: ...
+
+    def tail(
+        self,
+        item_id: str,
+        kind: Literal["assistant", "thinking", "terminal"],
+        text: str,
+        *,
+        append: bool = True,
+        parent: str | None = None,
+    ) -> None: ...
+
+    def drop_tail(self, item_id: str) -> None: ...
+
+    def open_approval(self, approval: Approval) -> None:
+        """Its id must never be used for a later one. While one is open the session is blocked."""
+
+    def close_approval(self, approval_id: str) -> None: ...
+
+    def accepted(self, *, text: str | None = None, message: str | None = None) -> None:
+        """The agent has taken a message that its record does not show yet."""
+
+    def returned(self, message: str) -> None:
+        """The agent has certainly dropped a message that it had taken, so it goes back into the queue."""
+
+    def identity(self, native_id: str, transcript_path: str | None = None) -> None:
+        """The agent's own id. Where it changes, the conversation so far goes to history."""
+
+    def describe(self, **details: Unpack[Details]) -> None: ...
+
+    def limit(self, reason: str | None, *, without: Sequence[Capability] = ()) -> None:
+        """Withhold declared capabilities, with a reason to show; `limit(None)` restores them."""
+
+    def changed(self) -> None:
+        """The driver's memory, or what its `hold` would say, has changed."""

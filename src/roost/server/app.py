@@ -1,0 +1,78 @@
+"""The application: its routes, and the one shape of its errors."""
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp
+
+from roost import __version__
+from roost.model.errors import Invalid, RoostError
+from roost.model.requests import Problem
+from roost.server import dashboard
+from roost.server.auth import Auth
+from roost.server.guard import API, Guard, problem
+from roost.server.routes import devices, events, items, messages, sessions, terminal, workspace
+from roost.server.schema import describe
+from roost.server.site import Site
+from roost.sessions.core import Core
+
+ROUTERS = [
+    sessions.router,
+    items.router,
+    messages.router,
+    workspace.router,
+    devices.router,
+    events.router,
+    terminal.router,
+]
+
+
+def bare_app() -> FastAPI:
+    app = FastAPI(
+        title="Roost",
+        version=__version__,
+        openapi_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        redirect_slashes=False,
+        exception_handlers={
+            RoostError: _refuse,
+            RequestValidationError: _refuse_shape,
+            HTTPException: _refuse_route,
+            Exception: _admit_fault,
+        },
+    )
+    for router in ROUTERS:
+        app.include_router(router, prefix=API, responses={"4XX": {"model": Problem}, 503: {"model": Problem}})
+
+    @app.get(f"{API}/openapi.json", include_in_schema=False)
+    async def openapi() -> JSONResponse:
+        return JSONResponse(describe(app))
+
+    app.include_router(dashboard.router)
+    return app
+
+
+def create_app(core: Core, site: Site, token: str) -> ASGIApp:
+    app, auth = bare_app(), Auth(core.log, token)
+    guard = Guard(app, site, auth)
+    app.state.core, app.state.site, app.state.auth, app.state.guard = core, site, auth, guard
+    return guard
+
+
+async def _refuse(connection: HTTPConnection, error: RoostError) -> JSONResponse:
+    return problem(error)
+
+
+async def _refuse_shape(connection: HTTPConnection, error: RequestValidationError) -> JSONResponse:
+    first = error.errors()[0]
+    return problem(Invalid(f"{'.'.join(map(str, first['loc']))}: {first['msg']}. See {API}/openapi.json."))
+
+
+async def _refuse_route(connection: HTTPConnection, error: HTTPException) -> JSONResponse:
+    return JSONResponse({"error": f"{error.detail}."}, error.status_code, error.headers)
+
+
+async def _admit_fault(connection: HTTPConnection, error: Exception) -> JSONResponse:
+    return problem(RoostError(f"Roost failed with {type(error).__name__}. Its daemon.log has the details."))

@@ -1,0 +1,33 @@
+"""The event socket: the one way in which browsers, the CLI and other machines follow the log."""
+
+from fastapi import APIRouter, WebSocket
+
+from roost.model import wire
+from roost.server.context import TheCore
+from roost.server.sockets import frames, until_one_ends
+from roost.store.feed import Follower
+
+router = APIRouter()
+
+
+@router.websocket("/events")
+async def follow_events(socket: WebSocket, core: TheCore, cursor: str | None = None) -> None:
+    await socket.accept()
+    core.log.commit_if_possible()
+    with core.feed.follow(cursor) as follower:
+        await until_one_ends(_send(socket, follower), _listen(socket, follower))
+
+
+async def _send(socket: WebSocket, follower: Follower) -> None:
+    while True:
+        await socket.send_text((await follower.next()).decode())
+
+
+async def _listen(socket: WebSocket, follower: Follower) -> None:
+    async for frame in frames(socket):
+        if frame == "ping":
+            follower.ping()
+            continue
+        match wire.foreign_object(frame):
+            case {"type": "viewing", "sessions": list(sessions)}:
+                follower.viewing = frozenset(map(str, sessions))

@@ -1,0 +1,57 @@
+"""A session's queue."""
+
+from fastapi import APIRouter, Request
+
+from roost.model.message import Attachment, Message
+from roost.model.requests import MessageEdit, NewMessage
+from roost.model.session import Session
+from roost.server.context import Live, Stored, TheCore
+from roost.sessions import commands
+
+router = APIRouter(tags=["queue"])
+
+
+@router.get("/sessions/{id}/messages")
+async def list_messages(core: TheCore, session: Stored) -> list[Message]:
+    """The undelivered messages, in order."""
+    return core.tables.messages.waiting(session.id)
+
+
+@router.post("/sessions/{id}/messages", status_code=201)
+async def send_message(core: TheCore, live: Live, request: NewMessage) -> Message:
+    """Answers once the message is on disk. Repeating it with the same `id` sends nothing twice."""
+    core.attachments.check(request.attachments)
+    return commands.send(live, request)
+
+
+@router.patch("/sessions/{id}/messages/{message}")
+async def edit_message(live: Live, message: str, edit: MessageEdit) -> Message:
+    return commands.edit_message(live, message, edit)
+
+
+@router.delete("/sessions/{id}/messages/{message}")
+async def cancel_message(live: Live, message: str) -> Message:
+    return commands.cancel_message(live, message)
+
+
+@router.post("/sessions/{id}/messages/{message}/now")
+async def send_message_now(live: Live, message: str) -> Message:
+    """Hands it to the agent's own mid-turn queue; the turn goes on."""
+    return commands.send_now(live, message)
+
+
+@router.post("/sessions/{id}/messages/{message}/retry")
+async def retry_message(live: Live, message: str) -> Message:
+    return commands.retry_message(live, message)
+
+
+@router.post("/sessions/{id}/queue/resume")
+async def resume_queue(live: Live) -> Session:
+    commands.resume_queue(live)
+    return live.session
+
+
+@router.post("/sessions/{id}/attachments", status_code=201)
+async def upload_attachment(core: TheCore, live: Live, name: str, request: Request) -> Attachment:
+    """The body is the file. Name the result in a message's `attachments`."""
+    return await core.attachments.save(live.session.id, name, request.stream())

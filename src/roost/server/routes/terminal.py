@@ -1,0 +1,59 @@
+"""The terminal socket: binary frames are terminal bytes, text frames are JSON control messages."""
+
+from fastapi import APIRouter, WebSocket
+
+from roost.model import wire
+from roost.model.errors import Conflict, Invalid
+from roost.server.context import Live, TheCore
+from roost.server.sockets import frames, until_one_ends
+from roost.sessions import commands
+from roost.terminal.viewers import Reset, Resized, Viewer
+
+router = APIRouter()
+
+
+@router.websocket("/sessions/{id}/terminal")
+async def view_terminal(socket: WebSocket, core: TheCore, live: Live) -> None:
+    commands.require(live, "terminal")
+    hosted = core.supervisor.running(live)
+    if hosted is None:
+        raise Conflict(f"This session is {live.session.state}, so it has no terminal. Resume it first.")
+    viewer = hosted.runtime.add_viewer()
+    try:
+        await socket.accept()
+        await until_one_ends(_show(socket, viewer), _listen(socket, viewer))
+    finally:
+        viewer.close()
+
+
+async def _show(socket: WebSocket, viewer: Viewer) -> None:
+    while (piece := await viewer.next()) is not None:
+        if isinstance(piece, bytes):
+            await socket.send_bytes(piece)
+        elif isinstance(piece, Resized):
+            await socket.send_json({"type": "size", "cols": piece.cols, "rows": piece.rows})
+        elif isinstance(piece, Reset):
+            await socket.send_json({"type": "reset"})
+    await socket.send_json({"type": "exit"})
+    await socket.close()
+
+
+async def _listen(socket: WebSocket, viewer: Viewer) -> None:
+    async for frame in frames(socket):
+        try:
+            if isinstance(frame, bytes):
+                viewer.type(frame)
+            else:
+                _control(viewer, frame)
+        except Invalid as error:
+            await socket.send_json({"type": "error", "error": str(error)})
+
+
+def _control(viewer: Viewer, frame: str) -> None:
+    match wire.foreign_object(frame):
+        case {"type": "resize", "cols": int(cols), "rows": int(rows)}:
+            viewer.set_size(cols, rows)
+        case {"type": "claim"}:
+            viewer.claim_size()
+        case _:
+            raise Invalid("That is no control message. Send keys in binary frames.")

@@ -1,0 +1,142 @@
+"""What a person asks of one session. Each command is committed before it returns."""
+
+from roost.model import approval as approvals
+from roost.model import limits
+from roost.model.approval import Answer
+from roost.model.errors import Conflict, Invalid
+from roost.model.message import Message
+from roost.model.requests import MessageEdit, NewMessage, SessionEdit
+from roost.model.session import Capability, Setting
+from roost.providers.base import Driver
+from roost.sessions.live import LiveSession
+
+_LACKS: dict[Capability, str] = {
+    "send": "cannot take messages",
+    "send_now": "has no mid-turn queue, so a message can only wait for the turn to end",
+    "approve": "can only be answered in the agent's own window",
+    "interrupt": "cannot be interrupted from here",
+    "models": "cannot change its model from here",
+    "modes": "cannot change its mode from here",
+    "resume": "cannot be resumed",
+    "fork": "cannot be forked",
+    "terminal": "has no terminal",
+    "screen": "has no screen",
+    "stop": "was not started by Roost, and must be ended where it runs",
+}
+
+
+def require(live: LiveSession, capability: Capability) -> None:
+    if capability not in live.session.capabilities:
+        reason = f" {live.session.limitation.rstrip('.')}." if live.session.limitation else ""
+        raise Conflict(f"This session {_LACKS.get(capability, 'cannot do that')}.{reason}")
+
+
+def checked_name(name: str) -> str:
+    if len(name) > limits.NAME_CHARS:
+        raise Invalid(f"The name is over {limits.NAME_CHARS} characters. Choose a shorter one.")
+    return " ".join(name.split())
+
+
+def send(live: LiveSession, request: NewMessage) -> Message:
+    if request.id and (earlier := live.outbox.find(request.id)):
+        return earlier
+    require(live, "send")
+    if live.session.archived:
+        raise Conflict("This session has ended. Resume it, then send.")
+    if request.now:
+        require(live, "send_now")
+    message = live.outbox.add(request, is_command=_is_command(live, request.text))
+    resume_queue(live)
+    return message
+
+
+def edit_message(live: LiveSession, message_id: str, edit: MessageEdit) -> Message:
+    message = live.outbox.edit(message_id, edit, is_command=_is_command(live, edit.text or ""))
+    _commit(live)
+    return message
+
+
+def cancel_message(live: LiveSession, message_id: str) -> Message:
+    message = live.outbox.cancel(message_id)
+    _commit(live)
+    return message
+
+
+def send_now(live: LiveSession, message_id: str) -> Message:
+    require(live, "send_now")
+    message = live.outbox.hurry(message_id)
+    resume_queue(live)
+    return message
+
+
+def retry_message(live: LiveSession, message_id: str) -> Message:
+    message = live.outbox.retry(message_id)
+    resume_queue(live)
+    return message
+
+
+def resume_queue(live: LiveSession) -> None:
+    live.session.paused = None
+    _commit(live)
+
+
+async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
+    if len(given.reason.encode()) > limits.MESSAGE_BYTES:
+        raise Invalid(f"The reason is over {limits.MESSAGE_BYTES // 1024} KiB. Shorten it.")
+    async with live.lock:
+        approval = next((open_ for open_ in live.session.approvals if open_.id == approval_id), None)
+        if approval is None:
+            raise Conflict("That approval is no longer open: it was answered, or the agent moved on.")
+        choice = approvals.chosen(approval, given)
+        await _driver(live, "approve").answer(approval, choice, given)
+        live.close_approval(approval_id)
+    _commit(live)
+
+
+async def interrupt(live: LiveSession) -> None:
+    driver = _driver(live, "interrupt")
+    if live.session.state != "idle" or live.session.sending:
+        live.courier.pause_for_interrupt()
+        await driver.interrupt()
+    _commit(live)
+
+
+async def edit(live: LiveSession, change: SessionEdit) -> None:
+    session = live.session
+    name = None if change.name is None else checked_name(change.name)
+    if change.archived and session.state not in ("ended", "disconnected"):
+        raise Conflict("This session is still running. Stop it, or hide its tab.")
+    if change.model is not None:
+        async with live.lock:
+            await _driver(live, "models").set_model(_offered(session.models, change.model, "model"))
+    if change.mode is not None:
+        async with live.lock:
+            await _driver(live, "modes").set_mode(_offered(session.modes, change.mode, "mode"))
+    if name is not None:
+        session.name, session.named = name, bool(name)
+    if change.archived is not None:
+        session.archived = change.archived
+    _commit(live)
+
+
+def _offered(settings: list[Setting], wanted: str, noun: str) -> str:
+    if all(setting.id != wanted for setting in settings):
+        offered = ", ".join(setting.id for setting in settings) or "none yet"
+        raise Invalid(f"{wanted!r} is not a {noun} of this session. It offers: {offered}.")
+    return wanted
+
+
+def _driver(live: LiveSession, capability: Capability) -> Driver:
+    if live.courier.driver is None:
+        raise Conflict(f"This session is {live.session.state}. Resume or reconnect it first.")
+    require(live, capability)
+    return live.courier.driver
+
+
+def _is_command(live: LiveSession, text: str) -> bool:
+    return (live.driver or Driver(live)).is_command(text)
+
+
+def _commit(live: LiveSession) -> None:
+    live.changed()
+    live.log.commit_if_possible()

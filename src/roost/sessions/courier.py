@@ -1,0 +1,164 @@
+"""Drains one session's outbox into its agent, one message at a time, and says why it waits."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from roost.model import outbox as rules
+from roost.model.errors import RoostError, Unavailable
+from roost.model.message import IN_FLIGHT, Message
+from roost.model.session import Failure, Hold, Session
+from roost.model.transitions import TurnOutcome
+from roost.providers.base import Driver, NotSent
+from roost.sessions.outbox import Outbox
+from roost.system.tasks import spawn
+
+log = logging.getLogger(__name__)
+
+RECEIPT_SECONDS = 15.0
+"""How long an agent may rest without showing a message before that is unconfirmed."""
+_TURN_SECONDS = 2.0  # a delivered command may start no turn at all
+_STALLED_SECONDS = 3.0  # a shorter hold is just someone typing
+_RETRY_SECONDS = 1.0
+
+
+class Courier:
+    def __init__(
+        self, session: Session, outbox: Outbox, lock: asyncio.Lock, changed: Callable[[], None]
+    ) -> None:
+        self.driver: Driver | None = None
+        """Set only while the agent can be driven."""
+        self.held_by_driver = False
+        self._session = session
+        self._outbox = outbox
+        self._lock = lock
+        self._changed = changed
+        self._task: asyncio.Task[None] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._turn_expected = False
+        self._quiet_since: float | None = None
+        self._refusal: tuple[str, float] | None = None
+        self._interrupt_asked = False
+
+    def pause_for_interrupt(self) -> None:
+        self._session.paused, self._interrupt_asked = "Paused after an interrupt", True
+
+    def turn_ended(self, outcome: TurnOutcome) -> None:
+        """After an interrupt or an error the next message may no longer be wanted."""
+        if isinstance(outcome, Failure):
+            self._session.paused = "Paused after an error"
+        elif outcome == "interrupted" and not self._interrupt_asked:  # else a send may have resumed it since
+            self._session.paused = "Paused after an interrupt"
+        self._interrupt_asked = self._turn_expected = False
+
+    def state_changed(self) -> None:
+        self._quiet_since = None
+        if self._session.state == "idle":
+            self._interrupt_asked = False
+        else:
+            self._turn_expected = False
+
+    def give_up(self, problem: str) -> None:
+        for message in self._outbox.having(IN_FLIGHT):
+            self._outbox.update(message.id, status="unconfirmed", problem=problem)
+        self._turn_expected, self._quiet_since = False, None
+
+    def stop(self) -> None:
+        self.driver = None
+        for waiting in (self._task, self._timer):
+            if waiting:
+                waiting.cancel()
+        self._task = self._timer = None
+
+    def settle(self) -> None:
+        """Take the next step, and describe the queue in the session."""
+        session, now = self._session, time.time()
+        self._expire(now)
+        if not self._outbox.messages:
+            session.paused = None
+        step = None if self._task else self._next_step(now)
+        if isinstance(step, Message):
+            self._task = spawn(self._hand_over())
+        session.hold = self._aged(step, now) if isinstance(step, Hold) else None
+        session.queue_length = len(self._outbox.messages)
+        session.sending = bool(self._task or self._turn_expected or self._outbox.having(IN_FLIGHT))
+        if self._timer is None and self.driver and self._is_waiting():
+            self._timer = asyncio.get_running_loop().call_later(_RETRY_SECONDS / 2, self._wake)
+
+    def _is_waiting(self) -> bool:
+        """For something that only the passing of time brings."""
+        unripe = self.held_by_driver and not (self._session.hold and self._session.hold.stalled)
+        return self._quiet_since is not None or self._refusal is not None or unripe
+
+    def _wake(self) -> None:
+        self._timer = None
+        self._changed()
+
+    def _expire(self, now: float) -> None:
+        in_flight = self._outbox.having(IN_FLIGHT)
+        resting = self.driver and not self._task and self._session.state in ("idle", "unknown")
+        if not resting or not (in_flight or self._turn_expected):
+            self._quiet_since = None
+        elif self._quiet_since is None:
+            self._quiet_since = now
+        elif now - self._quiet_since > (RECEIPT_SECONDS if in_flight else _TURN_SECONDS):
+            self.give_up("The agent did not confirm it. Look in its terminal before you retry.")
+        if self._refusal and now > self._refusal[1]:
+            self._refusal = None
+
+    def _next_step(self, now: float) -> Message | Hold | None:
+        self.held_by_driver = False
+        step = rules.next_step(self._session, self._outbox.messages, turn_expected=self._turn_expected)
+        if not isinstance(step, Message):
+            return step
+        if self.driver is None:
+            return Hold("Reconnecting to the agent")
+        if "send" not in self._session.capabilities:
+            return Hold(self._session.limitation or "This session cannot take messages", stalled=True)
+        reason = self.driver.hold(step) or (self._refusal and self._refusal[0])
+        self.held_by_driver = bool(reason)
+        return Hold(reason) if reason else step
+
+    def _aged(self, hold: Hold, now: float) -> Hold:
+        earlier = self._session.hold
+        since = earlier.since if earlier and earlier.text == hold.text else now
+        return Hold(
+            hold.text, hold.stalled or (self.held_by_driver and now - since > _STALLED_SECONDS), since
+        )
+
+    async def _hand_over(self) -> None:
+        try:
+            async with self._lock:
+                step = self._next_step(time.time())  # things may have changed while it waited for the lock
+                if isinstance(step, Message) and self.driver:
+                    await self._send(self.driver, step)
+        finally:
+            if self._task is asyncio.current_task():
+                self._task = None
+                self._changed()
+
+    async def _send(self, driver: Driver, message: Message) -> None:
+        try:
+            # On disk first: after a crash a message that may have been sent must not look unsent.
+            message = self._outbox.commit(replace(message, status="sending", sent_at=time.time()))
+        except Unavailable as error:
+            self._refusal = (str(error), time.time() + _RETRY_SECONDS)
+            return
+        self._turn_expected = self._session.state == "idle"
+        try:
+            await driver.send(message)
+        except NotSent as refusal:
+            self._refusal = (str(refusal), time.time() + _RETRY_SECONDS)
+            self._not_sent(message, status="queued")
+        except RoostError as error:
+            self._not_sent(message, status="failed", problem=str(error))
+        except Exception as error:
+            log.exception("Sending to session %s failed", self._session.id)
+            self._not_sent(message, status="unconfirmed", problem=f"Sending was cut short: {error}")
+
+    def _not_sent(self, message: Message, **changes: str) -> None:
+        self._turn_expected = False
+        if message in self._outbox.having(("sending",)):
+            self._outbox.update(message.id, **changes)

@@ -1,0 +1,60 @@
+"""Sessions that a provider finds instead of starting: an IDE's chats, another program's panes."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from roost.model import transitions, wire
+from roost.model.provider import ProviderInfo
+from roost.providers.base import D, Driver
+from roost.providers.reporter import Reporter
+from roost.sessions.live import LiveSession
+from roost.sessions.roster import Roster
+from roost.system.files import private_folder
+
+_MEMORY = "driver"
+
+
+class SessionDirectory:
+    def __init__(self, roster: Roster, folder: Path) -> None:
+        self._roster = roster
+        self._folder = folder
+        self._attached: dict[Driver, LiveSession] = {}
+
+    @property
+    def folder(self) -> Path:
+        return private_folder(self._folder)
+
+    def attach(
+        self, info: ProviderInfo, native_id: str, cwd: str, driver: Callable[[Reporter, dict[str, Any]], D]
+    ) -> D:
+        roster = self._roster
+        live = roster.by_native_id(info.name, native_id) or roster.adopt(roster.blank(info, cwd))
+        live.release_driver()
+        session = live.session
+        transitions.begin(session, time.time())
+        session.external, session.native_id, live.declared = True, native_id, list(info.capabilities)
+        live.limit(None)
+        made = driver(live, roster.log.tables.records.get(_MEMORY, session.id, dict[str, Any]) or {})
+        live.driver = live.courier.driver = made
+        live.on_settled = partial(self._save, live, made)
+        self._attached[made] = live
+        return made
+
+    def detach(self, driver: Driver, *, reason: str | None) -> None:
+        live = self._attached.pop(driver, None)
+        if live is None or live.driver is not driver:
+            return
+        if reason:
+            live.disconnect(reason)
+        else:
+            live.end("exited")
+
+    def _save(self, live: LiveSession, driver: Driver) -> None:
+        if driver.memory is not None:
+            log = self._roster.log
+            log.append(
+                partial(log.tables.records.put, _MEMORY, live.session.id, wire.to_builtins(driver.memory))
+            )

@@ -1,0 +1,163 @@
+"""Joins a session to its runtime: passes the stream to the driver, and saves how far that has got."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from roost.model import wire
+from roost.model.events import Tail
+from roost.model.session import EndReason, Failure, Session
+from roost.model.transitions import Claim, Source
+from roost.providers.base import Provider
+from roost.sessions.live import LiveSession
+from roost.system.tasks import spawn
+from roost.terminal.runtime import Progress, Runtime, SideRecord
+from roost.terminal.status import Status
+
+log = logging.getLogger(__name__)
+
+SAVED = "runtime"
+LAST_SCREEN = "last_screen"
+_STARTING_SECONDS = 60.0
+_SAVE_SECONDS = 2.0
+_FAILURE_LINES = 12
+
+
+@dataclass
+class Saved:
+    """All that is needed to go on with a runtime after a restart."""
+
+    progress: Progress = field(default_factory=Progress)
+    memory: dict[str, Any] = field(default_factory=dict)
+    claims: dict[Source, Claim] = field(default_factory=dict)
+    tails: list[Tail] = field(default_factory=list)
+    recovered: bool = False
+    """It comes from the note beside the runtime, not from the database."""
+
+
+@dataclass
+class Note:
+    """Kept beside the runtime, to recover it when the database has lost the session."""
+
+    session: Session
+    saved: Saved
+
+
+class Hosted:
+    """The runtime's listener."""
+
+    def __init__(self, live: LiveSession, provider: Provider, runtime: Runtime, saved: Saved) -> None:
+        self.live = live
+        self.runtime = runtime
+        self.caught_up = asyncio.Event()
+        self.released: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._stopping = False
+        self._saving: asyncio.TimerHandle | None = None
+        self._starting = asyncio.get_running_loop().call_later(_STARTING_SECONDS, live.decide)
+        live.session.pid = runtime.pid
+        live.claims = dict(saved.claims)
+        for tail in saved.tails:
+            live.tail(tail.id, tail.kind, tail.text, append=False, parent=tail.parent)
+        if runtime.missed_output:
+            live.state(None, "osc7501")
+        live.driver = self.driver = provider.driver(live, runtime, saved.memory)
+        if saved.recovered:
+            self.driver.on_recovered()
+        live.on_settled = self._save
+        live.changed()
+        self._noted: tuple[object, ...] = ()
+        runtime.note = lambda: wire.encode(Note(live.session, self._saved()))
+        runtime.start(self)
+
+    def on_status(self, status: Status) -> None:
+        self.driver.on_status(status)
+        self.live.changed()
+
+    def on_side(self, record: SideRecord) -> None:
+        self.driver.on_side(record)
+        self._save_soon()
+
+    def on_screen(self) -> None:
+        if (
+            self.runtime.missed_output
+            and "" not in self.runtime.progress.statuses
+            and "osc7501" in self.live.claims
+        ):
+            self.live.state(None, "osc7501")
+        self.driver.on_screen()
+        if self.live.courier.held_by_driver:
+            self.live.changed()
+        self._save_soon()
+
+    def on_caught_up(self) -> None:
+        self.live.courier.driver = self.driver
+        self.live.changed()
+        self.caught_up.set()
+        self.driver.on_caught_up()
+
+    def on_exit(self, code: int | None) -> None:
+        live, session = self.live, self.live.session
+        screen = self.runtime.screen.text()
+        reason: EndReason = "stopped" if self._stopping else "lost" if code is None else "exited"
+        self._let_go()
+        live.end(reason, code)
+        if reason == "exited" and code:
+            lines = [line for line in screen.splitlines() if line.strip()][-_FAILURE_LINES:]
+            how = f"Exited with status {code}" if code > 0 else f"Ended by signal {-code}"
+            session.failure = Failure("\n".join([how, *lines]), at=time.time())
+        records = live.log.tables.records
+        live.log.append(
+            partial(records.remove, SAVED, session.id), partial(records.put, LAST_SCREEN, session.id, screen)
+        )
+        # The holder keeps the exit status until that is safely written down.
+        live.log.after_commit(lambda: spawn(self._release()))
+
+    async def stop(self) -> None:
+        self._stopping = True
+        await self.runtime.stop()
+
+    async def detach(self) -> None:
+        """The daemon is stopping; the agent lives on."""
+        self.live.release_driver()
+        self.live.changed()
+        self.live.log.commit_if_possible()
+        self._let_go()
+        await self.runtime.detach()
+
+    def _let_go(self) -> None:
+        self.live.on_settled = None
+        self.caught_up.set()
+        self._starting.cancel()
+        if self._saving:
+            self._saving.cancel()
+
+    async def _release(self) -> None:
+        try:
+            await self.runtime.release()
+        finally:
+            self.released.set_result(None)
+
+    def _saved(self) -> Saved:
+        memory = wire.to_builtins(self.driver.memory) or {}
+        return Saved(self.runtime.progress, memory, self.live.claims, self.live.tails.whole())
+
+    def _save_soon(self) -> None:
+        """What caused no event needs no commit of its own, but the holder keeps it until one comes."""
+        if self._saving is None:
+            self._saving = asyncio.get_running_loop().call_later(_SAVE_SECONDS, self.live.changed)
+
+    def _save(self) -> None:
+        if self._saving:
+            self._saving.cancel()
+            self._saving = None
+        session, saved = self.live.session, wire.to_builtins(self._saved())
+        self.live.log.append(partial(self.live.log.tables.records.put, SAVED, session.id, saved))
+        self.live.log.after_commit(
+            partial(self.runtime.acknowledge, wire.convert(saved["progress"], Progress))
+        )
+        if (identity := (session.id, session.native_id, session.name)) != self._noted:
+            self._noted = identity
+            self.runtime.save_note()

@@ -1,0 +1,132 @@
+"""One session's queue of messages: the user's changes to it, and the agent's receipts."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from roost.model import limits
+from roost.model import outbox as rules
+from roost.model.errors import Conflict, Invalid, NotFound, TooMany
+from roost.model.events import MessageChanged
+from roost.model.item import Item
+from roost.model.message import FINISHED, IN_FLIGHT, STUCK, Message
+from roost.model.requests import MessageEdit, NewMessage
+from roost.store.log import Log
+
+_AWAITING_RECEIPT = (*IN_FLIGHT, "unconfirmed")
+
+
+class Outbox:
+    """Messages are replaced, never changed in place, because the log still holds the earlier value."""
+
+    def __init__(self, log: Log, session_id: str) -> None:
+        self._log = log
+        self._session_id = session_id
+        self._waiting = {message.id: message for message in log.tables.messages.waiting(session_id)}
+
+    @property
+    def messages(self) -> list[Message]:
+        return sorted(self._waiting.values(), key=lambda message: message.position)
+
+    def having(self, statuses: Sequence[str]) -> list[Message]:
+        return [message for message in self.messages if message.status in statuses]
+
+    def find(self, message_id: str) -> Message | None:
+        if message_id not in self._waiting:
+            self._log.commit()
+        return self._waiting.get(message_id) or self._log.tables.messages.get(self._session_id, message_id)
+
+    def add(self, request: NewMessage, *, is_command: bool) -> Message:
+        text = rules.checked_text(request.text, has_attachments=bool(request.attachments))
+        if request.id is not None and not 0 < len(request.id) <= limits.NAME_CHARS:
+            raise Invalid(f"A message id has 1 to {limits.NAME_CHARS} characters. Choose another.")
+        if len(self._waiting) >= limits.QUEUE_LENGTH:
+            raise TooMany(f"{limits.QUEUE_LENGTH} messages are already waiting. Cancel some, or wait.")
+        message = Message(
+            id=request.id or secrets.token_hex(6),
+            session=self._session_id,
+            text=text,
+            position=max((message.position for message in self._waiting.values()), default=0) + 1,
+            now=request.now,
+            is_command=is_command,
+            attachments=request.attachments,
+            created_at=time.time(),
+        )
+        return self.commit(message)
+
+    def edit(self, message_id: str, edit: MessageEdit, *, is_command: bool) -> Message:
+        message = self._changeable(message_id, ("queued", *STUCK), "changed")
+        if edit.text is not None:
+            text = rules.checked_text(edit.text, has_attachments=bool(message.attachments))
+            message = self.commit(replace(message, text=text, is_command=is_command))
+        if edit.index is not None:
+            self._move(self._changeable(message_id, ("queued",), "moved"), edit.index)
+        return self._waiting[message_id]
+
+    def cancel(self, message_id: str) -> Message:
+        message = self._changeable(message_id, ("queued", *STUCK, "cancelled"), "cancelled")
+        return self.commit(replace(message, status="cancelled"))
+
+    def hurry(self, message_id: str) -> Message:
+        return self.commit(replace(self._changeable(message_id, ("queued",), "sent now"), now=True))
+
+    def retry(self, message_id: str) -> Message:
+        message = self._changeable(message_id, STUCK, "retried")
+        return self.commit(replace(message, status="queued", problem=None))
+
+    def accept(self, text: str | None, message_id: str | None) -> None:
+        message = self._receipt_for(text, message_id, time.time(), ("sending", "unconfirmed"))
+        if message:
+            self.update(message.id, status="accepted", problem=None)
+
+    def deliver(self, item: Item, message_id: str | None) -> None:
+        if message := self._receipt_for(item.text, message_id, item.at, _AWAITING_RECEIPT):
+            self.update(message.id, status="delivered", item=item.id, problem=None)
+
+    def take_back(self, message_id: str) -> None:
+        if (message := self._waiting.get(message_id)) and message.status in _AWAITING_RECEIPT:
+            self.update(message_id, status="queued", now=False, problem=None)
+
+    def update(self, message_id: str, **changes: Any) -> None:
+        message = replace(self._waiting[message_id], **changes)
+        self._log.append(MessageChanged(message))
+        self._remember(message)
+
+    def commit(self, *messages: Message) -> Message:
+        """On disk when this returns; if that fails, nothing has changed."""
+        self._log.commit(*map(MessageChanged, messages), durable=True)
+        for message in messages:
+            self._remember(message)
+        return messages[0]
+
+    def _remember(self, message: Message) -> None:
+        self._waiting[message.id] = message
+        if message.status in FINISHED:
+            del self._waiting[message.id]
+
+    def _receipt_for(
+        self, text: str | None, message_id: str | None, at: float, statuses: Sequence[str]
+    ) -> Message | None:
+        if message_id is None:
+            return rules.match_receipt(self.messages, text or "", at, statuses)
+        return next((message for message in self.having(statuses) if message.id == message_id), None)
+
+    def _changeable(self, message_id: str, statuses: Sequence[str], verb: str) -> Message:
+        message = self.find(message_id)
+        if message is None:
+            raise NotFound(f"This session has no message {message_id!r}. `roost queue` lists those waiting.")
+        if message.status not in statuses:
+            raise Conflict(f"The message is already {message.status}, so it cannot be {verb}.")
+        return message
+
+    def _move(self, message: Message, index: int) -> None:
+        queued = self.having(("queued",))
+        order = [other for other in queued if other.id != message.id]
+        order.insert(min(max(index, 0), len(order)), message)
+        moved = [
+            replace(new, position=old.position) for old, new in zip(queued, order, strict=True) if old != new
+        ]
+        if moved:
+            self.commit(*moved)

@@ -1,0 +1,84 @@
+"""The local sessions that are in memory: every active one, and those from history that were just used."""
+
+import time
+from collections.abc import Mapping
+
+from roost.model import events
+from roost.model.errors import Conflict, NotFound
+from roost.model.provider import ProviderInfo
+from roost.model.session import Session
+from roost.providers.base import Provider
+from roost.sessions.live import LiveSession, new_session_id
+from roost.store.log import Log
+
+
+class Roster:
+    def __init__(self, log: Log, providers: Mapping[str, Provider]) -> None:
+        self.log = log
+        self.machine = log.tables.identity.machine
+        self.live: dict[str, LiveSession] = {}
+        self._providers = providers
+        log.listeners.append(self._forget_finished)
+
+    def load_active(self) -> None:
+        for session in self.log.tables.sessions.active():
+            if session.machine == self.machine:
+                self.adopt(session)
+
+    def get(self, reference: str) -> LiveSession:
+        if reference in self.live:
+            return self.live[reference]
+        self.log.commit_if_possible()
+        session = self.log.tables.sessions.resolve(reference)
+        if session.machine != self.machine:
+            raise NotFound(f"Session {session.id} runs on another machine. Ask that machine.")
+        return self.live.get(session.id) or self.adopt(session)
+
+    def by_native_id(self, provider: str, native_id: str) -> LiveSession | None:
+        self.log.commit_if_possible()
+        session = self.log.tables.sessions.by_native_id(self.machine, provider, native_id)
+        return self.get(session.id) if session else None
+
+    def blank(self, info: ProviderInfo, cwd: str) -> Session:
+        """A session that is not listed until it is adopted."""
+        now = time.time()
+        return Session(
+            id=new_session_id(),
+            provider=info.name,
+            machine=self.machine,
+            cwd=cwd,
+            kind=info.kind,
+            capabilities=list(info.capabilities),
+            state_since=now,
+            created_at=now,
+            active_at=now,
+        )
+
+    def adopt(self, session: Session) -> LiveSession:
+        provider = self._providers.get(session.provider)
+        live = LiveSession(
+            self.log, session, provider.info.capabilities if provider else session.capabilities
+        )
+        live.on_identity = self._remove_twins
+        self.live[session.id] = live
+        return live
+
+    def remove(self, live: LiveSession) -> None:
+        if live.session.state not in ("ended", "disconnected"):
+            raise Conflict("This session is still running. Stop it before you delete it.")
+        live.remove()
+        self.log.commit()
+
+    def _remove_twins(self, live: LiveSession) -> None:
+        """An agent has opened a conversation that history lists too; its transcript is read again anyway."""
+        session = live.session
+        clause = "native_id = ? AND provider = ? AND machine = ? AND id != ?"
+        values = (session.native_id, session.provider, self.machine, session.id)
+        for twin in self.log.tables.sessions.where(clause, *values):
+            other = self.live.get(twin.id) or self.adopt(twin)
+            if (twin.external or other.session.state == "ended") and not other.outbox.messages:
+                other.remove()
+
+    def _forget_finished(self, event: events.Event, frame: bytes) -> None:
+        if isinstance(event, events.SessionRemoved):
+            self.live.pop(event.session, None)

@@ -1,0 +1,238 @@
+"""Starts, stops and resumes hosted sessions, and finds their runtimes again after a restart."""
+
+import asyncio
+import logging
+import shutil
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from roost.model import outbox, requests, transitions, wire
+from roost.model.errors import Conflict, Invalid, NotFound, Unavailable
+from roost.model.session import Session
+from roost.providers.base import Launch, Provider
+from roost.sessions import commands, environment
+from roost.sessions.folders import existing_folder
+from roost.sessions.hosted import LAST_SCREEN, SAVED, Hosted, Note, Saved
+from roost.sessions.live import LiveSession
+from roost.sessions.roster import Roster
+from roost.system.home import Home
+from roost.terminal.folder import RuntimeFolder
+from roost.terminal.link import end_holder
+from roost.terminal.runtime import Runtime
+from roost.terminal.spec import check_size
+
+log = logging.getLogger(__name__)
+
+_CATCH_UP_SECONDS = 5.0
+
+
+class Supervisor:
+    def __init__(self, home: Home, roster: Roster, providers: Mapping[str, Provider]) -> None:
+        self.login = environment.LoginEnvironment()
+        self.hosted: dict[str, Hosted] = {}
+        self._home = home
+        self._roster = roster
+        self._log = roster.log
+        self._providers = providers
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    def provider(self, name: str) -> Provider:
+        provider = self._providers.get(name)
+        if provider is None or not provider.info.launchable:
+            known = ", ".join(name for name, other in self._providers.items() if other.info.launchable)
+            raise NotFound(f"There is no agent named {name!r}. Use one of: {known}.")
+        return provider
+
+    def folder(self, session_id: str) -> RuntimeFolder:
+        return RuntimeFolder(self._home.runtimes / session_id)
+
+    def running(self, live: LiveSession) -> Hosted | None:
+        return self.hosted.get(live.session.id) if live.session.state != "ended" else None
+
+    async def start(self, request: requests.NewSession) -> LiveSession:
+        provider = self.provider(request.provider)
+        session = self._roster.blank(provider.info, str(existing_folder(request.cwd)))
+        session.args, session.name = request.args, commands.checked_name(request.name or "")
+        session.named = bool(session.name)
+        if provider.info.takes_command:
+            session.title = " ".join(request.args)[: transitions.TITLE_CHARS]
+        if request.prompt is not None:
+            outbox.checked_text(request.prompt)
+            if "send" not in session.capabilities:
+                raise Invalid(f"{provider.info.title} cannot take a prompt. Start it without one.")
+        live = await self._host(session, request)
+        if request.prompt is not None:
+            commands.send(live, requests.NewMessage(request.prompt))
+        return live
+
+    async def fork(self, parent: LiveSession, request: requests.Launch) -> LiveSession:
+        commands.require(parent, "fork")
+        if not (parent.session.native_id and parent.session.last_line):
+            raise Conflict("This session has no conversation yet. Start a new one instead.")
+        session = self._roster.blank(self.provider(parent.session.provider).info, parent.session.cwd)
+        session.args = parent.session.args
+        return await self._host(session, request, continues=parent.session)
+
+    async def resume(self, live: LiveSession, request: requests.Launch) -> None:
+        """A session that is running is left as it is."""
+        session = live.session
+        async with self._turns[session.id]:
+            if self.running(live):
+                return
+            if session.external and session.state != "ended":
+                raise Conflict("This session runs outside Roost. End it there, then resume it here.")
+            if ended := self.hosted.get(session.id):
+                self._log.commit()
+                await ended.released
+            if not await self._attach(session.id):
+                commands.require(live, "resume")
+                if self.folder(session.id).holder_pid():
+                    raise Conflict(
+                        "Its runtime is alive but does not answer. Stop the session, then resume it."
+                    )
+                await self._host(session, request, continues=session)
+
+    async def stop(self, live: LiveSession) -> None:
+        async with self._turns[live.session.id]:
+            if live.session.state == "ended":
+                return
+            commands.require(live, "stop")
+            hosted = self.running(live) or await self._attach(live.session.id)
+            if hosted:
+                await hosted.stop()
+            else:
+                end_holder(self.folder(live.session.id))
+                live.end("stopped")
+            self._log.commit_if_possible()
+
+    def screen_text(self, live: LiveSession) -> str:
+        text = live.driver.screen_text() if live.driver else None
+        if text is None:
+            text = self._log.tables.records.get(LAST_SCREEN, live.session.id, str)
+        if text is None:
+            raise Conflict("This session has no screen to show. `roost log` prints its transcript.")
+        return text
+
+    async def recover(self, session_id: str) -> LiveSession:
+        """Take up a live runtime again as the same chat, even one that the database has lost."""
+        async with self._turns[session_id]:
+            live = self._roster.live.get(session_id)
+            hosted = (live and self.running(live)) or await self._attach(session_id)
+        if hosted is None:
+            raise NotFound(f"No runtime {session_id!r} answers. `roost runtimes` lists them.")
+        self._log.commit_if_possible()
+        return hosted.live
+
+    async def restore(self) -> None:
+        with self._log.held():
+            names = [path.name for path in self._home.runtimes.glob("*") if path.is_dir()]
+            attached = filter(None, await asyncio.gather(*map(self._attach_or_log, names)))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_CATCH_UP_SECONDS):
+                    await asyncio.gather(*(hosted.caught_up.wait() for hosted in attached))
+            for live in list(self._roster.live.values()):
+                if live.session.state != "ended" and live.session.id not in self.hosted:
+                    self._mark_missing(live)
+                live.changed()
+
+    async def detach_all(self) -> None:
+        await asyncio.gather(*(h.detach() for h in self.hosted.values() if h.live.session.state != "ended"))
+
+    def _mark_missing(self, live: LiveSession) -> None:
+        folder = self.folder(live.session.id)
+        if live.session.external:
+            live.disconnect("Looking for it again")
+        elif folder.holder_pid():
+            live.disconnect("Its runtime does not answer")
+        else:
+            live.end("lost")
+            folder.remove()
+
+    async def _attach_or_log(self, session_id: str) -> Hosted | None:
+        try:
+            return await self._attach(session_id)
+        except Exception:
+            log.exception("Could not take up the runtime %s", session_id)
+            return None
+
+    async def _attach(self, session_id: str) -> Hosted | None:
+        folder = self.folder(session_id)
+        if not session_id.isalnum() or folder.holder_pid() is None:
+            return None
+        session = self._log.tables.sessions.get(session_id)
+        saved = self._log.tables.records.get(SAVED, session_id, Saved)
+        if session is None or saved is None:
+            found = folder.read_note()
+            if found is None:
+                return None
+            note = wire.decode(found[0], Note)
+            session, saved = session or note.session, note.saved
+            session.machine, saved.progress = self._roster.machine, found[1]
+            saved.recovered = True
+        provider = self._providers.get(session.provider) or Provider()
+        try:
+            runtime = await Runtime.attach(folder, saved.progress)
+        except (Unavailable, Conflict) as error:
+            log.warning("The runtime %s cannot be taken up: %s", session_id, error)
+            return None
+        return self._join(session, provider, runtime, saved)
+
+    async def _host(
+        self, session: Session, request: requests.Launch, continues: Session | None = None
+    ) -> LiveSession:
+        provider = self.provider(session.provider)
+        check_size(request.cols, request.rows)
+        existing_folder(session.cwd)
+        self._log.commit()  # an agent that could not be written down would be lost at once
+        env = await self._environment(session, request)
+        folder = self.folder(session.id)
+        launch = Launch(_program(provider, env), list(session.args), session.cwd, env, folder)
+        if continues:
+            launch.resume, launch.transcript_path = continues.native_id, continues.transcript_path
+            launch.fork = continues is not session
+        folder.remove()
+        folder.create()
+        try:
+            spec = provider.plan(launch)
+            spec.cols, spec.rows = request.cols, request.rows
+            runtime = await Runtime.launch(folder, spec)
+        except BaseException:
+            folder.remove()
+            raise
+        transitions.begin(session, time.time())
+        hosted = self._join(session, provider, runtime, Saved(memory=launch.memory))
+        self._log.commit_if_possible()
+        return hosted.live
+
+    def _join(self, session: Session, provider: Provider, runtime: Runtime, saved: Saved) -> Hosted:
+        live = self._roster.live.get(session.id) or self._roster.adopt(session)
+        if live.session.state in ("ended", "disconnected"):
+            transitions.begin(live.session, time.time())
+            live.limit(None)
+        hosted = self.hosted[session.id] = Hosted(live, provider, runtime, saved)
+        hosted.released.add_done_callback(lambda _: self._forget(hosted))
+        return hosted
+
+    def _forget(self, hosted: Hosted) -> None:
+        if self.hosted.get(hosted.live.session.id) is hosted:
+            del self.hosted[hosted.live.session.id]
+
+    async def _environment(self, session: Session, request: requests.Launch) -> dict[str, str]:
+        markers = [marker for provider in self._providers.values() for marker in provider.parent_markers]
+        given = request.env if request.env is not None else await self.login.get()
+        own = {"ROOST_SESSION": session.id, "ROOST_HOME": str(self._home.path)}
+        return environment.for_agent(given, markers, session.cwd) | own
+
+
+def _program(provider: Provider, env: Mapping[str, str]) -> str:
+    info = provider.info
+    if info.command is None:
+        return ""
+    found = shutil.which(info.command, path=env.get("PATH"))
+    if found is None:
+        cure = f"Install it: {info.install_hint}" if info.install_hint else "Install it, or add it to PATH."
+        raise NotFound(f"{info.title} is not installed: there is no `{info.command}` on PATH. {cure}")
+    return str(Path(found).absolute())

@@ -1,0 +1,68 @@
+"""Opening the database file: its format version, migrations, and what happens to a damaged one."""
+
+import logging
+import sqlite3
+import time
+from pathlib import Path
+
+from roost.model.errors import Unavailable
+
+log = logging.getLogger(__name__)
+
+# Entry N takes a database from format N to N + 1. A released entry never changes.
+MIGRATIONS = [
+    """
+    CREATE TABLE events (seq INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, body BLOB NOT NULL);
+    CREATE TABLE records (kind TEXT, key TEXT, body BLOB NOT NULL, PRIMARY KEY (kind, key));
+    CREATE TABLE sessions (
+        id TEXT PRIMARY KEY, machine TEXT NOT NULL, provider TEXT NOT NULL, native_id TEXT,
+        name TEXT NOT NULL, cwd TEXT NOT NULL, archived INTEGER NOT NULL, active_at REAL NOT NULL,
+        body BLOB NOT NULL);
+    CREATE INDEX sessions_by_activity ON sessions (archived, active_at);
+    CREATE INDEX sessions_by_native_id ON sessions (native_id);
+    CREATE TABLE items (
+        key INTEGER PRIMARY KEY, session TEXT NOT NULL, id TEXT NOT NULL, position INTEGER NOT NULL,
+        preview BLOB NOT NULL, whole BLOB, UNIQUE (session, id));
+    CREATE INDEX items_by_position ON items (session, position);
+    CREATE TABLE messages (
+        session TEXT, id TEXT, finished INTEGER NOT NULL, position INTEGER NOT NULL, body BLOB NOT NULL,
+        PRIMARY KEY (session, id));
+    CREATE INDEX messages_waiting ON messages (session, position) WHERE NOT finished;
+    """,
+]
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """A damaged file is kept aside under another name, and a new one is begun."""
+    try:
+        return _open(path)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise Unavailable(f"Cannot open {path}: {error}. Check the disk and its permissions.") from error
+        aside = f"{path}.damaged-{time.time_ns()}"
+        for suffix in ("", "-wal", "-shm"):
+            if (part := Path(f"{path}{suffix}")).exists():
+                part.rename(f"{aside}{suffix}")
+        log.error("The database is damaged (%s). It is kept as %s, and a new one is begun.", error, aside)
+        return _open(path)
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    path.touch(mode=0o600)
+    db = sqlite3.connect(path, isolation_level=None)
+    try:
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise Unavailable(f"{path} is from a newer Roost (format {version}). Upgrade Roost to open it.")
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA journal_size_limit = 16777216")
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        # What start-up reads must be sound. Checking the items too would cost as much as they are large.
+        for table in ("records", "sessions", "messages"):
+            db.execute(f"SELECT sum(length(body)) FROM {table}").fetchone()
+    except BaseException:
+        db.close()
+        raise
+    return db

@@ -1,0 +1,97 @@
+"""Following the log: a snapshot or the events after a cursor, then each new event."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from roost.model import events, wire
+from roost.model.tails import Tails
+from roost.store.log import Log
+
+_BACKLOG_BYTES = 8 * 1024 * 1024
+
+
+class Feed:
+    """Remembers the live events that are still current, for followers who come later."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.followers: set[Follower] = set()
+        self._tails = Tails()
+        self._inbox = events.InboxChanged()
+        self._jobs: dict[str, events.Progress] = {}
+        log.listeners.append(self._publish)
+
+    @contextmanager
+    def follow(self, cursor: str | None) -> Iterator["Follower"]:
+        follower = Follower(self, cursor)
+        self.followers.add(follower)
+        try:
+            yield follower
+        finally:
+            self.followers.discard(follower)
+
+    def opening(self, cursor: str | None) -> list[bytes]:
+        identity = self.log.tables.identity
+        store, _, seq = (cursor or "").rpartition(":")
+        known = store == f"{identity.machine}:{identity.epoch}" and seq.isdecimal() and len(seq) < 19
+        frames = self.log.since(int(seq), _BACKLOG_BYTES) if known else None
+        if frames is None:
+            frames = [wire.encode(self.log.tables.snapshot(self.log.seq))]
+        live = [*self._tails.whole(), self._inbox, *self._jobs.values()]
+        return [*frames, *map(wire.encode, live), self.caught_up()]
+
+    def caught_up(self) -> bytes:
+        return wire.encode(events.CaughtUp(self.log.seq, time.time()))
+
+    def _publish(self, event: events.Event, frame: bytes) -> None:
+        self._tails.apply(event)
+        if isinstance(event, events.InboxChanged):
+            self._inbox = event
+        elif isinstance(event, events.Progress):
+            self._jobs[event.job] = event
+            if event.done >= event.total:
+                del self._jobs[event.job]
+        for follower in self.followers:
+            follower.push(frame)
+
+
+class Follower:
+    """Its queue is bounded: one that falls behind gets a new snapshot, and slows nobody."""
+
+    def __init__(self, feed: Feed, cursor: str | None) -> None:
+        self.viewing: frozenset[str] = frozenset()
+        """The sessions that a person is looking at through this follower."""
+        self._feed = feed
+        self._frames = deque(feed.opening(cursor))
+        self._backlog = 0
+        self._fell_behind = False
+        self._ready = asyncio.Event()
+
+    def push(self, frame: bytes) -> None:
+        if self._backlog > _BACKLOG_BYTES:
+            self._frames.clear()
+            self._fell_behind = True
+        else:
+            self._frames.append(frame)
+            self._backlog += len(frame)
+        self._ready.set()
+
+    def ping(self) -> None:
+        """Go unanswered while changes cannot be committed: the follower is then not up to date."""
+        if self._feed.log.failure is None:
+            self.push(self._feed.caught_up())
+
+    async def next(self) -> bytes:
+        while not self._frames:
+            if self._fell_behind:
+                self._frames, self._backlog, self._fell_behind = deque(self._feed.opening(None)), 0, False
+            else:
+                self._ready.clear()
+                await self._ready.wait()
+        frame = self._frames.popleft()
+        if not self._fell_behind:
+            self._backlog = max(0, self._backlog - len(frame))
+        return frame

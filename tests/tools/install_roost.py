@@ -1,0 +1,43 @@
+"""Installs the committed Roost twice, from a wheel and from a git URL, where no Node can be found."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def install(target, requirement, env):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", target], check=True)
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        target / "bin/python",
+        "install",
+        "--quiet",
+        "--no-compile",
+    ]
+    subprocess.run([*pip, "--constraint", CHECKOUT / "constraints.txt", requirement], env=env, check=True)
+
+
+def main(folder):
+    with tempfile.TemporaryDirectory() as scratch:
+        programs, clone = Path(scratch, "bin"), Path(scratch, "clone")
+        programs.mkdir()
+        for name in ("git", "sh", "env", "uname", "sed", "basename"):
+            (programs / name).symlink_to(shutil.which(name))
+        env = os.environ | {"PATH": str(programs)}
+        install(folder / "git", f"git+{CHECKOUT.as_uri()}", env)
+        subprocess.run(["git", "clone", "--quiet", CHECKOUT, clone], check=True)
+        build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder / "dist", clone]
+        subprocess.run(build, env=env, check=True, stdout=subprocess.DEVNULL)
+        install(folder / "wheel", next((folder / "dist").glob("*.whl")), env)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
