@@ -4,22 +4,25 @@ import { sessionPath } from "../api/client";
 import type { Schema } from "../api/types";
 import { useGet } from "../api/useGet";
 import type { ViewProps } from "../session/views";
+import { isLive } from "../state/selectors";
 
 const REFRESH_MS = 1500;
 
-/** The screen of a terminal that Roost does not host. No event tells of its changes, so it is asked while shown. */
+/** A screen as text: an ended session's last, or one hosted elsewhere, which is asked for again while shown. */
 export default function ScreenView({ session }: ViewProps) {
+  const live = isLive(session);
   const [round, setRound] = useState(0);
   const result = useGet<Schema<"ScreenText">>(sessionPath(session.id, "screen"), {}, round);
 
   useEffect(() => {
+    if (!live) return;
     const timer = setInterval(() => {
       if (document.hidden) return;
       clearInterval(timer);
       setRound((count) => count + 1);
     }, REFRESH_MS);
     return () => clearInterval(timer);
-  }, [result]);
+  }, [result, live]);
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard

@@ -7,24 +7,25 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { usePhone, useTouch } from "../ui/useMedia";
 import { KeyRow } from "./KeyRow";
+import ScreenView from "./ScreenView";
 import { HostedTerminal, type TerminalStatus } from "./terminal";
 
-export default function TerminalView({ session, active }: ViewProps) {
+export default function TerminalView(props: ViewProps) {
+  return isLive(props.session) ? <LiveTerminal {...props} /> : <ScreenView {...props} />;
+}
+
+function LiveTerminal({ session, active }: ViewProps) {
   const element = useRef<HTMLDivElement>(null);
   const [terminal, setTerminal] = useState<HostedTerminal>();
   const [status, setStatus] = useState<TerminalStatus>();
   const touch = useTouch();
   const phone = usePhone();
 
-  // An ended session keeps its last screen; a resumed one is a new runtime.
-  const [pid, setPid] = useState(session.pid);
-  if (session.pid && session.pid !== pid) setPid(session.pid);
-
   useEffect(() => {
     const opened = new HostedTerminal(session.id, element.current as HTMLElement, setStatus);
     setTerminal(opened);
     return () => opened.dispose();
-  }, [session.id, pid]);
+  }, [session.id]);
 
   useEffect(() => {
     // Typed straight into xterm.js, an on-screen keyboard's Hangul falls apart; it gets the text field.
@@ -37,7 +38,7 @@ export default function TerminalView({ session, active }: ViewProps) {
       <div className="terminal-frame">
         <div ref={element} className="terminal-host" />
         <div className="terminal-notes">
-          {status?.link === "lost" && isLive(session) && <Badge tone="attention">Reconnecting…</Badge>}
+          {status?.link === "lost" && <Badge tone="attention">Reconnecting…</Badge>}
           {status?.link === "open" && !status.fits && (
             <Button
               icon={Maximize2}
@@ -51,7 +52,7 @@ export default function TerminalView({ session, active }: ViewProps) {
           )}
         </div>
       </div>
-      {terminal && (touch || phone) && isLive(session) && <KeyRow terminal={terminal} />}
+      {terminal && (touch || phone) && <KeyRow terminal={terminal} />}
     </>
   );
 }

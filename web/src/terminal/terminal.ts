@@ -5,12 +5,12 @@ import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal } from "@xterm/xterm";
 import { openSocket, sessionPath } from "../api/client";
 import { onEvent } from "../state/events";
+import { toast } from "../ui/toast";
 
 const FONT_PX = 13;
 const SMALLEST_FONT_PX = 9;
 const RETRY_MS = [250, 1_000, 2_000, 4_000];
 const FULL_RESET = "\x1bc";
-const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
 
 const THEME = {
   background: "#0e0f11",
@@ -41,7 +41,11 @@ export interface TerminalStatus {
   fits: boolean;
 }
 
-type Control = { type: "size"; cols: number; rows: number } | { type: "reset" } | { type: "exit" };
+type Control =
+  | { type: "size"; cols: number; rows: number }
+  | { type: "reset" }
+  | { type: "exit" }
+  | { type: "error"; error: string };
 
 export class HostedTerminal {
   readonly xterm: Terminal;
@@ -71,8 +75,7 @@ export class HostedTerminal {
     this.xterm.loadAddon(new Unicode11Addon());
     this.xterm.unicode.activeVersion = "11";
     this.xterm.open(element);
-    // Focus is part of looking, and must not count as typing.
-    this.xterm.onData((text) => FOCUS_REPORTS.includes(text) || this.type(text));
+    this.xterm.onData((text) => this.type(text));
     this.xterm.onBinary((text) => this.send(Uint8Array.from(text, (char) => char.charCodeAt(0))));
     this.xterm.attachCustomKeyEventHandler((event) => !(event.ctrlKey && event.code === "Backquote"));
     this.observer.observe(element, { box: "border-box" });
@@ -105,7 +108,6 @@ export class HostedTerminal {
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
       this.wish = "";
-      this.xterm.write(FULL_RESET);
       this.report({ link: "open" });
       this.layOut();
     };
@@ -133,6 +135,7 @@ export class HostedTerminal {
   /** xterm.js parses later, so a reset and a resize wait their turn behind the bytes before them. */
   private obey(control: Control): void {
     if (control.type === "reset") this.xterm.write(FULL_RESET);
+    if (control.type === "error") toast(control.error, "error");
     if (control.type === "exit") this.report({ link: "exited" });
     if (control.type === "size") {
       this.xterm.write("", () => {
