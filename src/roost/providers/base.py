@@ -1,12 +1,13 @@
 """The interface that every provider implements."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict
+from roost.model.health import Check
 from roost.model.message import Message
 from roost.model.provider import ProviderInfo
 from roost.model.session import Failure, State
@@ -64,6 +65,9 @@ class Driver:
 
     def screen_text(self) -> str | None:
         return None
+
+    def on_state(self) -> None:
+        """The session's state has changed, whichever source decided it."""
 
     def close(self) -> None:
         """The agent has ended or the daemon is stopping: report what is left to read, and end all tasks."""
@@ -164,6 +168,13 @@ class Provider:
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
         return HostedDriver(report, runtime)
+
+    async def prepare(self) -> None:
+        """Awaited before `plan` and `driver`: the place for a slow import, in a thread."""
+
+    async def checks(self, env: Mapping[str, str]) -> list[Check]:
+        """What `roost doctor` shows beside the program and its version. `env` is the user's environment."""
+        return []
 
     async def watch(self, directory: Directory) -> None:
         """Runs for as long as the daemon does, for a provider that finds sessions."""

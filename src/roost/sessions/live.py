@@ -69,6 +69,8 @@ class LiveSession:
             self.courier.state_changed()
             if self.session.state == "idle":
                 self._keep_tails()
+            if self.driver:
+                self.driver.on_state()
         self.changed()
 
     def turn_ended(self, outcome: TurnOutcome) -> None:

@@ -173,6 +173,7 @@ class Supervisor:
             session.machine, saved.progress = self._roster.machine, found[1]
             saved.recovered = True
         provider = self._providers.get(session.provider) or Provider()
+        await provider.prepare()
         try:
             runtime = await Runtime.attach(folder, saved.progress)
         except (Unavailable, Conflict) as error:
@@ -185,6 +186,7 @@ class Supervisor:
     ) -> LiveSession:
         provider = self.provider(session.provider)
         check_size(request.cols, request.rows)
+        await provider.prepare()
         existing_folder(session.cwd)
         self._log.commit()  # an agent that could not be written down would be lost at once
         env = await self._environment(session, request)

@@ -138,6 +138,10 @@ class Runtime:
     def add_viewer(self) -> Viewer:
         return self._audience.add()
 
+    def watch_keys(self, watcher: Callable[[bytes], None]) -> None:
+        """Hear what viewers type, as it is passed on to the program."""
+        self._audience.on_keys = watcher
+
     @property
     def last_typed_at(self) -> float:
         """The loop time of a viewer's last real key, or minus infinity."""

@@ -144,6 +144,7 @@ class Audience:
         self.screen = screen
         self.showing = self.ended = False
         self.last_typed_at = float("-inf")
+        self.on_keys: Callable[[bytes], None] | None = None
 
     def add(self) -> Viewer:
         self._viewers.append(viewer := Viewer(self))
@@ -215,6 +216,8 @@ class Audience:
     def type(self, data: bytes) -> None:
         if self._held is None:
             self._link.send(holder.INPUT, data=data)
+            if self.on_keys and not is_passive(data):
+                self.on_keys(data)
         elif len(self._held) + len(data) <= TYPING_LIMIT:
             self._held += data
         else:
