@@ -20,6 +20,8 @@ COMMANDS = {
     "status": ("daemon", "Say whether the daemon is running"),
     "token": ("daemon", "Print the API token"),
     "shutdown": ("daemon", "Stop the daemon; agents keep running"),
+    "run": ("attach", "Start an agent in this terminal"),
+    "attach": ("attach", "Attach this terminal to a session"),
     "new": ("lifecycle", "Start an agent without attaching, and print its id"),
     "ls": ("reading", "List sessions"),
     "show": ("reading", "Show one session"),

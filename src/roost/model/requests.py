@@ -14,6 +14,8 @@ class Launch(Data):
     env: dict[str, str] | None = None
     cols: int = 120
     rows: int = 36
+    attach: bool = False
+    """Keep the output from its first byte for a terminal socket that is about to open with `from_start`."""
 
 
 @dataclass(kw_only=True)

@@ -23,16 +23,20 @@ from roost.terminal.folder import RuntimeFolder
 from roost.terminal.link import end_holder
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import check_size
+from roost.terminal.viewers import Viewer
 
 log = logging.getLogger(__name__)
 
 _CATCH_UP_SECONDS = 5.0
+_FIRST_VIEWER_SECONDS = 60.0
 
 
 class Supervisor:
     def __init__(self, home: Home, roster: Roster, providers: Mapping[str, Provider]) -> None:
         self.login = environment.LoginEnvironment()
         self.hosted: dict[str, Hosted] = {}
+        self.first_viewers: dict[str, Viewer] = {}
+        """Kept for whoever launched with `attach`, even if the program has ended by the time they come."""
         self._home = home
         self._roster = roster
         self._log = roster.log
@@ -204,10 +208,22 @@ class Supervisor:
         except BaseException:
             folder.remove()
             raise
+        if request.attach:
+            self._keep_first_viewer(session.id, runtime.add_viewer(from_start=True))
         transitions.begin(session, time.time())
         hosted = self._join(session, provider, runtime, Saved(memory=launch.memory))
         self._log.commit_if_possible()
         return hosted.live
+
+    def _keep_first_viewer(self, session_id: str, viewer: Viewer) -> None:
+        def give_up() -> None:
+            if self.first_viewers.get(session_id) is viewer:
+                self.first_viewers.pop(session_id).close()
+
+        if earlier := self.first_viewers.get(session_id):
+            earlier.close()
+        self.first_viewers[session_id] = viewer
+        asyncio.get_running_loop().call_later(_FIRST_VIEWER_SECONDS, give_up)
 
     def _join(self, session: Session, provider: Provider, runtime: Runtime, saved: Saved) -> Hosted:
         live = self._roster.live.get(session.id) or self._roster.adopt(session)

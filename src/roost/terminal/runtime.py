@@ -135,8 +135,9 @@ class Runtime:
         finally:
             self._screen_waiters.discard(changed)
 
-    def add_viewer(self) -> Viewer:
-        return self._audience.add()
+    def add_viewer(self, *, from_start: bool = False) -> Viewer:
+        """`from_start`, between `launch` and `start`: it gets all output, and so needs no snapshot."""
+        return self._audience.add(from_start=from_start)
 
     def watch_keys(self, watcher: Callable[[bytes], None]) -> None:
         """Hear what viewers type, as it is passed on to the program."""

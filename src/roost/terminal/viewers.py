@@ -32,11 +32,11 @@ class Reset:
 
 
 class Viewer:
-    def __init__(self, audience: "Audience") -> None:
+    def __init__(self, audience: "Audience", *, from_start: bool = False) -> None:
         self._audience = audience
         self._queue: deque[bytes | Resized | Reset | asyncio.Future[bytes]] = deque()
         self._queued = 0
-        self._needs_snapshot = True
+        self._needs_snapshot = not from_start
         self._keeps_up = True
         self._closed = False
         self._waiter: asyncio.Future[None] | None = None
@@ -146,8 +146,8 @@ class Audience:
         self.last_typed_at = float("-inf")
         self.on_keys: Callable[[bytes], None] | None = None
 
-    def add(self) -> Viewer:
-        self._viewers.append(viewer := Viewer(self))
+    def add(self, *, from_start: bool = False) -> Viewer:
+        self._viewers.append(viewer := Viewer(self, from_start=from_start))
         return viewer
 
     def remove(self, viewer: Viewer) -> None:

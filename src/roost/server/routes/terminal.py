@@ -13,12 +13,14 @@ router = APIRouter()
 
 
 @router.websocket("/sessions/{id}/terminal")
-async def view_terminal(socket: WebSocket, core: TheCore, live: Live) -> None:
+async def view_terminal(socket: WebSocket, core: TheCore, live: Live, from_start: bool = False) -> None:
     commands.require(live, "terminal")
-    hosted = core.supervisor.running(live)
-    if hosted is None:
-        raise Conflict(f"This session is {live.session.state}, so it has no terminal. Resume it first.")
-    viewer = hosted.runtime.add_viewer()
+    viewer = core.supervisor.first_viewers.pop(live.session.id, None) if from_start else None
+    if viewer is None:
+        hosted = core.supervisor.running(live)
+        if hosted is None:
+            raise Conflict(f"This session is {live.session.state}, so it has no terminal. Resume it first.")
+        viewer = hosted.runtime.add_viewer()
     try:
         await socket.accept()
         await until_one_ends(_show(socket, viewer), _listen(socket, viewer))

@@ -1,0 +1,149 @@
+"""From attaching to leaving: keys, signals, and putting the terminal back."""
+
+import os
+import select
+import signal
+import sys
+import termios
+import threading
+import tty
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, suppress
+
+from roost.cli.attach.connection import Connection
+from roost.cli.attach.display import TerminalDisplay, TextDisplay
+from roost.cli.attach.keys import Keys
+from roost.client import Client
+from roost.model.errors import Invalid, Unavailable
+from roost.model.session import Session
+
+_STDIN = 0
+_LEAVING = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
+_OUTPUT_ENDED = 0  # travels with the signals' numbers
+_END_OF_INPUT = b"\x04"
+_PIPED_BYTES = 1 << 20
+
+
+class Attachment:
+    def __init__(self, client: Client, session: Session, *, launched: bool) -> None:
+        self._session = session
+        self._interactive = os.isatty(0) and os.isatty(1)
+        # Blind typing could answer an agent's dialog, and the end of input would end somebody's shell.
+        self._types_piped_input = launched and "send" not in session.capabilities
+        self._piped = 0
+        self._line_is_open = False
+        self._keys = Keys()
+        self._display = TerminalDisplay() if self._interactive else TextDisplay()
+        self._connection = Connection(client, session.id, self._display, launched=launched)
+        self._ended: Future[Session] = Future()
+
+    def run(self) -> int:
+        """The program's exit status, or 0 after the detach key."""
+        with ExitStack() as stack:
+            stack.callback(self._say_if_left_running)
+            wakeups, wake = stack.enter_context(_signals())
+            if self._interactive:
+                stack.enter_context(_raw_mode())
+            stack.callback(lambda: self._display.close(mid_screen=not self._has_ended()))
+            self._connection.send_size()  # it may have changed before signals were heard
+            threading.Thread(target=self._show, args=(wake,), daemon=True).start()
+            return self._read(wakeups)
+
+    def _show(self, wake: int) -> None:
+        try:
+            self._ended.set_result(self._connection.show_until_ended())
+        except Exception as error:
+            self._ended.set_exception(error)
+        os.write(wake, bytes([_OUTPUT_ENDED]))
+
+    def _read(self, wakeups: int) -> int:
+        # A job in the background would be stopped for reading its terminal.
+        reads = self._interactive or not os.isatty(_STDIN) or _is_in_foreground()
+        while True:
+            if wakeups in select.select([wakeups, _STDIN] if reads else [wakeups], [], [])[0]:
+                number = os.read(wakeups, 1)[0]
+                if number == _OUTPUT_ENDED:
+                    return _exit_status(self._ended.result())
+                if number in _LEAVING:
+                    return 128 + number
+                self._connection.send_size()
+            elif not self._interactive:
+                reads = self._pass_piped(_read_input())
+            elif not (typed := _read_input()):
+                return 128 + signal.SIGHUP
+            else:
+                keys, detach = self._keys.feed(typed)
+                self._connection.type(keys)
+                if detach:
+                    return 0
+
+    def _pass_piped(self, data: bytes) -> bool:
+        """Whether to read on."""
+        if not self._types_piped_input:
+            if data:
+                _say(f"Piped input is not typed into this session. Use `roost send {self._session.id} -`.")
+            return False
+        self._piped += len(data)
+        if self._piped > _PIPED_BYTES:
+            raise Invalid(f"Piped input is over {_PIPED_BYTES >> 20} MiB. Give the program a file instead.")
+        self._connection.type(data or _END_OF_INPUT * (1 + self._line_is_open))
+        self._line_is_open = not data.endswith(b"\n")
+        return bool(data)
+
+    def _has_ended(self) -> bool:
+        return self._ended.done() and self._ended.exception() is None
+
+    def _say_if_left_running(self) -> None:
+        if not self._has_ended():
+            _say(f"Detached. `roost attach {self._session.id}` returns to it.")
+
+
+def _exit_status(session: Session) -> int:
+    if session.exit_code is None:
+        raise Unavailable(f"The session was {session.end_reason}. `roost resume {session.id}` continues it.")
+    return session.exit_code if session.exit_code >= 0 else 128 - session.exit_code
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):
+        os.write(sys.stderr.fileno(), f"roost: {message}\n".encode())
+
+
+def _read_input() -> bytes:
+    try:
+        return os.read(_STDIN, 65536)
+    except OSError:  # how Linux tells that a terminal has closed
+        return b""
+
+
+def _is_in_foreground() -> bool:
+    with suppress(OSError):
+        return os.tcgetpgrp(_STDIN) == os.getpgrp()
+    return False
+
+
+@contextmanager
+def _signals() -> Iterator[tuple[int, int]]:
+    """A pipe that carries each signal's number. It stays open, as the output thread may outlast this."""
+    wakeups, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    heard = [n for n in _LEAVING if signal.getsignal(n) != signal.SIG_IGN]  # nohup ignores one
+    before = {number: signal.signal(number, lambda *_: None) for number in (*heard, signal.SIGWINCH)}
+    try:
+        yield wakeups, wake
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def _raw_mode() -> Iterator[None]:
+    before = termios.tcgetattr(_STDIN)
+    tty.setraw(_STDIN, termios.TCSADRAIN)  # keeps what was typed ahead
+    try:
+        yield
+    finally:
+        with suppress(termios.error):
+            termios.tcsetattr(_STDIN, termios.TCSADRAIN, before)
