@@ -901,6 +901,11 @@ export interface components {
              * @default 36
              */
             rows?: number;
+            /**
+             * Attach
+             * @default false
+             */
+            attach?: boolean;
         };
         /** Login */
         Login: {
@@ -955,6 +960,11 @@ export interface components {
              * @default 36
              */
             rows?: number;
+            /**
+             * Attach
+             * @default false
+             */
+            attach?: boolean;
             /** Provider */
             provider: string;
             /** Cwd */
