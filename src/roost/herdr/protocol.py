@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 VERSION = "0.8.2"
 PROTOCOL = 20
+ROOST = "roost"  # the source and the label under which an attached terminal reports
 
 State = Literal["idle", "working", "blocked", "unknown"]
 STATES: tuple[State, ...] = get_args(State)

@@ -162,6 +162,10 @@ class Provider:
     parent_markers: tuple[str, ...] = ()
     """Patterns of the variables that this agent sets for its children; no hosted program inherits them."""
 
+    def is_headless(self, args: list[str]) -> bool:
+        """Whether these arguments make the agent run with no interface, as a print mode does."""
+        return False
+
     def plan(self, launch: Launch) -> Spec:
         """What the holder is to run. Integration is injected here, for this launch only."""
         return Spec([launch.program, *launch.args], launch.cwd, launch.env)

@@ -2,7 +2,7 @@
 
 The main thread reads keys and signals (`attachment`), and a second one shows output and reconnects
 (`connection`). Bytes pass through as they are; `display` only follows them far enough to leave the
-terminal as it found it (`modes`).
+terminal as it found it (`modes`). A third thread tells the terminal the agent's state (`pane`).
 """
 
 import os

@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from roost.cli.attach.connection import Connection
 from roost.cli.attach.display import TerminalDisplay, TextDisplay
 from roost.cli.attach.keys import Keys
+from roost.cli.attach.pane import Pane
 from roost.client import Client
 from roost.model.errors import Invalid, Unavailable
 from roost.model.session import Session
@@ -28,6 +29,7 @@ _PIPED_BYTES = 1 << 20
 class Attachment:
     def __init__(self, client: Client, session: Session, *, launched: bool) -> None:
         self._session = session
+        self._launched = launched
         self._interactive = os.isatty(0) and os.isatty(1)
         # Blind typing could answer an agent's dialog, and the end of input would end somebody's shell.
         self._types_piped_input = launched and "send" not in session.capabilities
@@ -46,9 +48,15 @@ class Attachment:
             if self._interactive:
                 stack.enter_context(_raw_mode())
             stack.callback(lambda: self._display.close(mid_screen=not self._has_ended()))
+            if self._interactive and self._session.kind != "headless":
+                stack.enter_context(self._pane())
             self._connection.send_size()  # it may have changed before signals were heard
             threading.Thread(target=self._show, args=(wake,), daemon=True).start()
             return self._read(wakeups)
+
+    def _pane(self) -> Pane:
+        connection = self._connection
+        return Pane(self._session, lambda: connection.client, self._display.announce, launched=self._launched)
 
     def _show(self, wake: int) -> None:
         try:

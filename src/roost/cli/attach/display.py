@@ -17,6 +17,7 @@ Size = tuple[int, int]
 
 _STDOUT = 1
 _NAMES_A_ROW = re.compile(rb"\x1b\[(?:[\d;]*[Hfd]|\d[\d;]*r)")
+_CUT_CHARACTER = re.compile(rb"(?:[\xc0-\xff]|[\xe0-\xff][\x80-\xbf]|[\xf0-\xff][\x80-\xbf]{2})\Z")
 _REMEMBERED_BYTES = 256 * 1024
 _NOT_TEXT = re.compile(
     rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^X][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])|[\x00-\x08\x0b-\x1f\x7f]"
@@ -55,6 +56,8 @@ class TerminalDisplay:
     def __init__(self) -> None:
         self._modes = Modes()
         self._unaligned: bytearray | None = bytearray()  # all output so far, until the screens agree
+        self._announcement = b""
+        self._is_cut = self._in_string = False
         self._lock = threading.Lock()
         self._closed = False
 
@@ -63,6 +66,7 @@ class TerminalDisplay:
             if self._unaligned is not None:
                 output = self._pass_until_aligned(output, self._unaligned)
             self._pass(output)
+            self._announce()
 
     def redraw(self, snapshot: bytes, size: Size) -> None:
         own = own_size() or size
@@ -78,9 +82,10 @@ class TerminalDisplay:
             self._pass(b"\x1b[H\x1b[J" + snapshot)
 
     def announce(self, report: bytes) -> None:
-        """Write a sequence of Roost's own. Output is never cut inside one of the program's."""
+        """Write a sequence of Roost's own, but not amid a character or a sequence of the program's."""
         with self._lock:
-            self._pass(report)
+            self._announcement = report
+            self._announce()
 
     def close(self, *, mid_screen: bool) -> None:
         """`mid_screen`: the program has not finished, so the cursor may be amid what it drew."""
@@ -88,7 +93,7 @@ class TerminalDisplay:
             try:
                 fresh_line = mid_screen and not self._modes.alternate
                 self._restore()
-                self._pass(b"\r\n\x1b[J" if fresh_line else b"")
+                self._pass(self._announcement + (b"\r\n\x1b[J" if fresh_line else b""))
             finally:
                 self._closed = True
 
@@ -116,13 +121,22 @@ class TerminalDisplay:
         if size and (below := size[1] - 1 - _screen(so_far, size).cursor[1]):
             self._pass(b"\n" * below + b"\x1b[%dA" % below)
 
+    def _announce(self) -> None:
+        if self._announcement and not (self._is_cut or self._in_string):
+            report, self._announcement = self._announcement, b""
+            self._pass(report)
+
     def _restore(self) -> None:
         self._pass(self._modes.undoing())
         self._modes = Modes()
 
     def _pass(self, output: bytes) -> None:
-        if not self._closed:
+        if output and not self._closed:
             self._modes.follow(output)
+            # The daemon sends a sequence whole, unless it is a very long string, such as for the clipboard.
+            if (last := max(output.rfind(b"\x1b"), output.rfind(b"\x07"))) >= 0:
+                self._in_string = output.startswith((b"\x1b]", b"\x1bP", b"\x1b_"), last)
+            self._is_cut = _CUT_CHARACTER.search(output[-3:]) is not None
             _write(output)
 
 
