@@ -40,6 +40,7 @@ COMMANDS = {
     "set": ("lifecycle", "Change a session's name, model or mode"),
     "delete": ("lifecycle", "Delete an ended session from Roost"),
     "inbox": ("reading", "List what needs you"),
+    "runtimes": ("runtimes", "List, recover, stop or prune hosted runtimes"),
     "pair": ("devices", "Show a QR code that signs in one more device"),
     "devices": ("devices", "List or revoke the devices that are signed in"),
 }

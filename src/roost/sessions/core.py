@@ -18,6 +18,7 @@ from roost.sessions.branches import Branches
 from roost.sessions.directory import SessionDirectory
 from roost.sessions.inbox import Inbox
 from roost.sessions.roster import Roster
+from roost.sessions.runtimes import Runtimes
 from roost.sessions.supervisor import Supervisor
 from roost.store.feed import Feed
 from roost.store.log import Log
@@ -38,6 +39,7 @@ class Core:
         self.providers = registry.load()
         self.roster = Roster(self.log, self.providers)
         self.supervisor = Supervisor(home, self.roster, self.providers)
+        self.runtimes = Runtimes(self.roster, self.supervisor)
         self.inbox = Inbox(self.log)
         self.attachments = Attachments(self.log, home.path / "attachments")
         Branches(self.roster)

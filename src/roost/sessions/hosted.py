@@ -3,17 +3,21 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from roost.herdr.receiver import PaneState
 from roost.model import wire
 from roost.model.events import Tail
 from roost.model.session import EndReason, Failure, Session
 from roost.model.transitions import Claim, Source
 from roost.providers.base import Provider
 from roost.sessions.live import LiveSession
+from roost.sessions.pane_reports import CHANNEL, PaneReports
 from roost.system.tasks import spawn
+from roost.terminal.folder import RuntimeFolder
 from roost.terminal.runtime import Progress, Runtime, SideRecord
 from roost.terminal.status import Status
 
@@ -34,6 +38,7 @@ class Saved:
     memory: dict[str, Any] = field(default_factory=dict)
     claims: dict[Source, Claim] = field(default_factory=dict)
     tails: list[Tail] = field(default_factory=list)
+    pane: PaneState = field(default_factory=PaneState)
     recovered: bool = False
     """It comes from the note beside the runtime, not from the database."""
 
@@ -44,6 +49,16 @@ class Note:
 
     session: Session
     saved: Saved
+
+
+def read_note(folder: RuntimeFolder) -> Note | None:
+    """None if it is missing or damaged."""
+    if found := folder.read_note():
+        with suppress(wire.DecodeError):
+            note = wire.decode(found[0], Note)
+            note.saved.progress = found[1]
+            return note
+    return None
 
 
 class Hosted:
@@ -63,6 +78,7 @@ class Hosted:
             live.tail(tail.id, tail.kind, tail.text, append=False, parent=tail.parent)
         if runtime.missed_output:
             live.state(None, "osc7501")
+        self._reports = PaneReports(live, provider, runtime, saved.pane)
         live.driver = self.driver = provider.driver(live, runtime, saved.memory)
         if saved.recovered:
             self.driver.on_recovered()
@@ -77,7 +93,7 @@ class Hosted:
         self.live.changed()
 
     def on_side(self, record: SideRecord) -> None:
-        self.driver.on_side(record)
+        (self._reports if record.channel == CHANNEL else self.driver).on_side(record)
         self._save_soon()
 
     def on_screen(self) -> None:
@@ -142,7 +158,8 @@ class Hosted:
 
     def _saved(self) -> Saved:
         memory = wire.to_builtins(self.driver.memory) or {}
-        return Saved(self.runtime.progress, memory, self.live.claims, self.live.tails.whole())
+        live, pane = self.live, self._reports.receiver.pane
+        return Saved(self.runtime.progress, memory, live.claims, live.tails.whole(), pane)
 
     def _save_soon(self) -> None:
         """What caused no event needs no commit of its own, but the holder keeps it until one comes."""

@@ -13,15 +13,15 @@ from roost.model import outbox, requests, transitions, wire
 from roost.model.errors import Conflict, Invalid, NotFound, Unavailable
 from roost.model.session import Session
 from roost.providers.base import Launch, Provider
-from roost.sessions import commands, environment
+from roost.sessions import commands, environment, pane_reports
 from roost.sessions.folders import existing_folder
-from roost.sessions.hosted import LAST_SCREEN, SAVED, Hosted, Note, Saved
+from roost.sessions.hosted import LAST_SCREEN, SAVED, Hosted, Note, Saved, read_note
 from roost.sessions.live import LiveSession
 from roost.sessions.roster import Roster
 from roost.system.home import Home
 from roost.terminal.folder import RuntimeFolder
-from roost.terminal.link import end_holder
-from roost.terminal.runtime import Runtime
+from roost.terminal.link import end_holder_and_wait
+from roost.terminal.runtime import Progress, Runtime
 from roost.terminal.spec import check_size
 from roost.terminal.viewers import Viewer
 
@@ -53,6 +53,13 @@ class Supervisor:
     def folder(self, session_id: str) -> RuntimeFolder:
         return RuntimeFolder(self._home.runtimes / session_id)
 
+    def runtime_ids(self) -> list[str]:
+        return [path.name for path in self._home.runtimes.glob("*") if path.is_dir()]
+
+    def turn(self, session_id: str) -> asyncio.Lock:
+        """Held while its runtime is being started, taken up or stopped."""
+        return self._turns[session_id]
+
     def running(self, live: LiveSession) -> Hosted | None:
         return self.hosted.get(live.session.id) if live.session.state != "ended" else None
 
@@ -61,13 +68,16 @@ class Supervisor:
         session = self._roster.blank(provider.info, str(existing_folder(request.cwd)))
         session.args, session.name = request.args, commands.checked_name(request.name or "")
         session.named = bool(session.name)
+        if provider.is_headless(request.args):
+            session.kind = "headless"
         if provider.info.takes_command:
             session.title = " ".join(request.args)[: transitions.TITLE_CHARS]
         if request.prompt is not None:
             outbox.checked_text(request.prompt)
             if "send" not in session.capabilities:
                 raise Invalid(f"{provider.info.title} cannot take a prompt. Start it without one.")
-        live = await self._host(session, request)
+        async with self._turns[session.id]:
+            live = await self._host(session, request)
         if request.prompt is not None:
             commands.send(live, requests.NewMessage(request.prompt))
         return live
@@ -78,7 +88,8 @@ class Supervisor:
             raise Conflict("This session has no conversation yet. Start a new one instead.")
         session = self._roster.blank(self.provider(parent.session.provider).info, parent.session.cwd)
         session.args = parent.session.args
-        return await self._host(session, request, continues=parent.session)
+        async with self._turns[session.id]:
+            return await self._host(session, request, continues=parent.session)
 
     async def resume(self, live: LiveSession, request: requests.Launch) -> None:
         """A session that is running is left as it is."""
@@ -104,11 +115,11 @@ class Supervisor:
             if live.session.state == "ended":
                 return
             commands.require(live, "stop")
-            hosted = self.running(live) or await self._attach(live.session.id)
-            if hosted:
+            if hosted := self.running(live):
                 await hosted.stop()
             else:
-                end_holder(self.folder(live.session.id))
+                await end_holder_and_wait(self.folder(live.session.id))
+                self.folder(live.session.id).remove()
                 live.end("stopped")
             self._log.commit_if_possible()
 
@@ -126,14 +137,13 @@ class Supervisor:
             live = self._roster.live.get(session_id)
             hosted = (live and self.running(live)) or await self._attach(session_id)
         if hosted is None:
-            raise NotFound(f"No runtime {session_id!r} answers. `roost runtimes` lists them.")
+            raise Conflict("That runtime does not answer, or its note is gone. Try again, or stop it.")
         self._log.commit_if_possible()
         return hosted.live
 
     async def restore(self) -> None:
         with self._log.held():
-            names = [path.name for path in self._home.runtimes.glob("*") if path.is_dir()]
-            attached = filter(None, await asyncio.gather(*map(self._attach_or_log, names)))
+            attached = filter(None, await asyncio.gather(*map(self._attach_or_log, self.runtime_ids())))
             with suppress(TimeoutError):
                 async with asyncio.timeout(_CATCH_UP_SECONDS):
                     await asyncio.gather(*(hosted.caught_up.wait() for hosted in attached))
@@ -169,13 +179,11 @@ class Supervisor:
         session = self._log.tables.sessions.get(session_id)
         saved = self._log.tables.records.get(SAVED, session_id, Saved)
         if session is None or saved is None:
-            found = folder.read_note()
-            if found is None:
+            note = read_note(folder)
+            if note is None:
                 return None
-            note = wire.decode(found[0], Note)
             session, saved = session or note.session, note.saved
-            session.machine, saved.progress = self._roster.machine, found[1]
-            saved.recovered = True
+            session.machine, saved.recovered = self._roster.machine, True
         provider = self._providers.get(session.provider) or Provider()
         await provider.prepare()
         try:
@@ -204,6 +212,9 @@ class Supervisor:
         try:
             spec = provider.plan(launch)
             spec.cols, spec.rows = request.cols, request.rows
+            pane_reports.offer(spec, folder, session.id)
+            with suppress(OSError):  # first, so that a crash at any point leaves it recoverable
+                folder.write_note(wire.encode(Note(session, Saved(memory=launch.memory))), Progress())
             runtime = await Runtime.launch(folder, spec)
         except BaseException:
             folder.remove()

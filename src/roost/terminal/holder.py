@@ -570,7 +570,8 @@ class Holder:
         self.output = self.terminal = -1
         self.input.clear()
         self.code = code
-        self.stream.mark(frame(EXITED, code))
+        if not self.leaving:  # else it was cut off, as by a shutdown, and its status says nothing
+            self.stream.mark(frame(EXITED, code))
 
     # Side channels
 

@@ -17,6 +17,8 @@ from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from typing import Self
 
+import psutil
+
 from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.system.files import write_private
 from roost.system.python import base_interpreter
@@ -60,6 +62,24 @@ def end_holder(folder: RuntimeFolder) -> None:
     if pid := folder.holder_pid():
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)
+
+
+async def end_holder_and_wait(folder: RuntimeFolder) -> None:
+    """For a holder that may not answer. If it outstays its grace, it is killed with all under it."""
+    with suppress(psutil.NoSuchProcess):
+        if (pid := folder.holder_pid()) is None:
+            return
+        process = psutil.Process(pid)
+        process.terminate()
+        process.resume()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(holder.GRACE_SECONDS + 5):
+                while folder.holder_pid():
+                    await asyncio.sleep(0.05)
+                return
+        for stuck in (*process.children(recursive=True), process):
+            with suppress(psutil.Error):
+                stuck.kill()
 
 
 @cache

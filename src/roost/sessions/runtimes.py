@@ -1,0 +1,100 @@
+"""The Hosted Runtimes tool: every holder of this home, whether or not the daemon follows it."""
+
+import asyncio
+from contextlib import suppress
+
+import psutil
+
+from roost.model.errors import Conflict, Invalid, NotFound
+from roost.model.runtime import HostedRuntime
+from roost.sessions.hosted import read_note
+from roost.sessions.live import LiveSession
+from roost.sessions.roster import Roster
+from roost.sessions.supervisor import Supervisor
+from roost.terminal.link import end_holder_and_wait
+
+
+class Runtimes:
+    def __init__(self, roster: Roster, supervisor: Supervisor) -> None:
+        self._roster = roster
+        self._supervisor = supervisor
+
+    async def all(self) -> list[HostedRuntime]:
+        measured = await asyncio.to_thread(list, map(_measured, self._found()))
+        return sorted(measured, key=lambda runtime: runtime.started_at or 0)
+
+    async def recover(self, reference: str) -> LiveSession:
+        runtime = self._resolve(reference)
+        if runtime.state == "dead":
+            raise Conflict("That runtime has ended. Prune it, then resume its session.")
+        return await self._supervisor.recover(runtime.session)
+
+    async def stop(self, reference: str) -> None:
+        runtime = self._resolve(reference)
+        live = self._roster.live.get(runtime.session)
+        if live and live.session.state != "ended":
+            await self._supervisor.stop(live)
+        else:
+            async with self._supervisor.turn(runtime.session):
+                folder = self._supervisor.folder(runtime.session)
+                await end_holder_and_wait(folder)
+                folder.remove()
+
+    def prune(self) -> list[HostedRuntime]:
+        """Remove what dead runtimes left. It never ends a process."""
+        dead = [runtime for runtime in self._found() if runtime.state == "dead"]
+        for runtime in dead:
+            live = self._roster.live.get(runtime.session)
+            if live and live.session.state != "ended" and not live.session.external:
+                live.end("lost")
+            self._supervisor.folder(runtime.session).remove()
+        self._roster.log.commit_if_possible()
+        return dead
+
+    def _found(self) -> list[HostedRuntime]:
+        self._roster.log.commit_if_possible()
+        return list(filter(None, map(self._described, self._supervisor.runtime_ids())))
+
+    def _described(self, session_id: str) -> HostedRuntime | None:
+        """None for one that is just starting or ending."""
+        folder, hosted = self._supervisor.folder(session_id), self._supervisor.hosted.get(session_id)
+        holder_pid = folder.holder_pid()
+        session = self._roster.log.tables.sessions.get(session_id)
+        runtime = HostedRuntime(session_id, "attached", listed=session is not None, holder_pid=holder_pid)
+        if hosted is None:
+            if self._supervisor.turn(session_id).locked() and not (holder_pid and session):
+                return None
+            runtime.state = "detached" if holder_pid else "dead"
+        elif hosted.live.session.state == "ended":
+            return None
+        if session is None and (note := read_note(folder)):
+            session = note.session
+        if session:
+            runtime.name, runtime.provider, runtime.cwd = session.name, session.provider, session.cwd
+            runtime.pid = session.pid if holder_pid else None
+        return runtime
+
+    def _resolve(self, reference: str) -> HostedRuntime:
+        """By name or id prefix, as for sessions, which the database may have lost."""
+        found = self._found() if reference else []
+        named = [runtime for runtime in found if reference in (runtime.session, runtime.name)]
+        match named or [runtime for runtime in found if runtime.session.startswith(reference)]:
+            case []:
+                raise NotFound(f"No runtime matches {reference!r}. `roost runtimes` lists them.")
+            case [runtime]:
+                return runtime
+            case several:
+                ids = ", ".join(runtime.session for runtime in several)
+                raise Invalid(f"{reference!r} matches several runtimes ({ids}). Use one of these ids.")
+
+
+def _measured(runtime: HostedRuntime) -> HostedRuntime:
+    if runtime.holder_pid:
+        with suppress(psutil.Error):
+            holder = psutil.Process(runtime.holder_pid)
+            runtime.started_at = holder.create_time()
+            runtime.memory = runtime.holder_memory = holder.memory_info().rss
+            for process in holder.children(recursive=True):
+                with suppress(psutil.Error):
+                    runtime.memory += process.memory_info().rss
+    return runtime
