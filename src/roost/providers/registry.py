@@ -10,6 +10,8 @@ log = logging.getLogger(__name__)
 
 ENTRY_POINT_GROUP = "roost.providers"
 _BUILT_IN = [
+    "demo",
+    "bridge",
     "shell",
 ]
 

@@ -1,0 +1,240 @@
+"""The daemon's end of the bridge."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from msgspec.structs import asdict
+
+from roost.model import wire
+from roost.model.approval import Answer, Approval, Choice
+from roost.model.errors import Conflict, Unavailable
+from roost.model.item import Item, one_line
+from roost.model.message import Message
+from roost.model.session import Capability, Failure, Usage
+from roost.providers.base import HostedDriver, NotSent, state_of
+from roost.providers.bridge import protocol
+from roost.providers.reporter import Details, Reporter
+from roost.terminal.runtime import Runtime, SideRecord
+from roost.terminal.status import Status
+
+CHANNEL = "bridge"
+BRIDGED: tuple[Capability, ...] = ("send", "send_now", "approve", "interrupt", "models", "modes")
+OPEN_APPROVALS = 100
+_RESULT_SECONDS = 30.0
+
+
+@dataclass
+class Memory:
+    agent_pid: int | None = None
+    connection: int | None = None
+    approvals: dict[str, str] = field(default_factory=dict)
+    """The agent's id of each open approval, by ours: an agent may use an id again, and Roost must not."""
+    skipped: int = 0
+
+
+class BridgeDriver(HostedDriver):
+    memory: Memory
+    memory_type: type[Memory] = Memory
+    absence = "The agent is not connected to Roost's bridge, so only its terminal works."
+    grace_seconds = 20.0
+    """How long the agent may be without a connection before the session falls back to its terminal."""
+
+    def __init__(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> None:
+        super().__init__(report, runtime)
+        self.memory = wire.convert(memory, self.memory_type)
+        self._waiting: dict[str, Callable[[protocol.Result | None], None]] = {}
+        self._grace: asyncio.TimerHandle | None = None
+
+    # What the agent says
+
+    def on_side(self, record: SideRecord) -> None:
+        if record.channel != CHANNEL:
+            return
+        is_agent = record.connection == self.memory.connection
+        if record.kind == "close" and is_agent:
+            self._disconnected()
+        elif record.kind == "line" and record.data.strip():
+            line = protocol.parse(record.data)
+            if isinstance(line, protocol.Hello):
+                self._greet(record.connection, line)
+            elif is_agent and not (line and self.take(line)):
+                self.skip()
+
+    def skip(self) -> None:
+        self.memory.skipped += 1
+        self.report.describe(skipped_records=self.memory.skipped)
+
+    def take(self, line: protocol.Line) -> bool:
+        """Whether the line could be used."""
+        report = self.report
+        match line:
+            case protocol.Session():
+                report.identity(line.id, line.transcript)
+            case protocol.State():
+                report.state(line.state, "bridge", one_line(line.label or "") or None)
+            case protocol.TurnEnd():
+                failure = Failure(line.error or "The agent reported an error", line.cause)
+                report.turn_ended(failure if line.outcome == "error" else line.outcome)
+            case protocol.Item():
+                fields = asdict(line) | {"at": line.at or time.time()}
+                message = fields.pop("message")
+                report.item(Item(**fields), message=message)
+            case protocol.Tail():
+                report.tail(line.id, line.kind, line.text, append=line.append, parent=line.parent)
+            case protocol.DropTail():
+                report.drop_tail(line.id)
+            case protocol.Approval() if len(self.memory.approvals) < OPEN_APPROVALS:
+                if line.id not in self.memory.approvals.values():
+                    approval = Approval(**asdict(line) | {"id": secrets.token_hex(6)})
+                    self.memory.approvals[approval.id] = line.id
+                    report.open_approval(approval)
+            case protocol.ApprovalClosed():
+                self._close_approvals([ours for ours, its in self.memory.approvals.items() if its == line.id])
+            case protocol.Returned():
+                report.returned(line.message)
+            case protocol.Details():
+                given = {name: value for name, value in asdict(line).items() if value is not None}
+                usage = {"usage": Usage(**asdict(line.usage))} if line.usage else {}
+                report.describe(**cast(Details, given | usage))
+            case protocol.Result():
+                self._take_result(line)
+            case _:
+                return False
+        return True
+
+    def on_status(self, status: Status) -> None:
+        if self.memory.connection is None:
+            super().on_status(status)
+        elif not status.id:  # kept for when the bridge is lost; the end of a turn is the bridge's to tell
+            self.report.state(state_of(status), "osc7501", status.message or None)
+
+    def on_caught_up(self) -> None:
+        if self.memory.connection is None:
+            self._await_connection()
+        elif not self.runtime.missed_output:
+            self._recall([message.id for message in self.report.in_flight if message.status == "sending"])
+
+    def on_recovered(self) -> None:
+        self._write("replay", secrets.token_hex(6))
+
+    def close(self) -> None:
+        self._end_grace()
+        self._end_waits()
+
+    def _greet(self, connection: int, hello: protocol.Hello) -> None:
+        # The hosted program may be a launcher, so the first to call is believed. Its children come later.
+        if self.memory.agent_pid not in (None, hello.pid) and hello.pid != self.runtime.pid:
+            self.runtime.hang_up(connection)
+            return
+        if self.memory.connection not in (None, connection):
+            self._disconnected()
+        self._end_grace()
+        self.memory.agent_pid = hello.pid
+        if hello.version == protocol.VERSION:
+            self.memory.connection = connection
+            self.report.limit(None, without=[name for name in BRIDGED if name not in hello.capabilities])
+        else:
+            self.runtime.hang_up(connection)
+            self._fall_back(f"The agent does not speak version {protocol.VERSION} of Roost's bridge.")
+
+    def _disconnected(self) -> None:
+        self.memory.connection = None
+        self._close_approvals(list(self.memory.approvals))
+        self.report.state(None, "bridge")
+        self._end_waits()
+        self._await_connection()
+
+    def _await_connection(self) -> None:
+        if self._grace is None and not self.report.session.limitation:
+            self._grace = asyncio.get_running_loop().call_later(self.grace_seconds, self._fall_back)
+
+    def _end_grace(self) -> None:
+        if self._grace:
+            self._grace.cancel()
+            self._grace = None
+
+    def _fall_back(self, reason: str | None = None) -> None:
+        self._end_grace()
+        self.report.limit(reason or self.absence, without=BRIDGED)
+        self.report.state(None, "bridge")
+
+    def _close_approvals(self, approval_ids: list[str]) -> None:
+        for approval_id in approval_ids:
+            del self.memory.approvals[approval_id]
+            self.report.close_approval(approval_id)
+
+    def _take_result(self, result: protocol.Result) -> None:
+        if result.error is None:  # a send's request is its message's id
+            self.report.accepted(message=result.request)
+        if waiter := self._waiting.pop(result.request, None):
+            waiter(result)
+        elif result.error is not None:
+            self.report.returned(result.request)
+
+    def _recall(self, message_ids: list[str]) -> None:
+        """The last daemon died while sending. Results come in order, so a ping shows what never arrived."""
+
+        def answered(result: protocol.Result | None) -> None:
+            for message in self.report.in_flight:
+                if result and message.id in message_ids and message.status == "sending":
+                    self.report.returned(message.id)
+
+        if message_ids:
+            self._waiting[request := secrets.token_hex(6)] = answered
+            self._write("ping", request)
+
+    # What Roost asks
+
+    def hold(self, message: Message) -> str | None:
+        return "Waiting for the agent to connect" if self.memory.connection is None else None
+
+    async def send(self, message: Message) -> None:
+        result = await self._request("send", message.id, text=message.prompt, now=message.now)
+        if result and result.error is not None:  # with no result, the outbox waits for a receipt as usual
+            raise (NotSent if result.retry else Conflict)(one_line(result.error))
+
+    async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
+        await self._command("answer", approval=self.memory.approvals[approval.id], **vars(answer))
+        if approval.id in self.memory.approvals:
+            self._close_approvals([approval.id])
+
+    async def interrupt(self) -> None:
+        await self._command("interrupt")
+
+    async def set_model(self, model: str) -> None:
+        await self._command("set_model", model=model)
+
+    async def set_mode(self, mode: str) -> None:
+        await self._command("set_mode", mode=mode)
+
+    async def _command(self, kind: str, **fields: object) -> None:
+        result = await self._request(kind, secrets.token_hex(6), **fields)
+        if result is None:
+            raise Unavailable("The agent does not answer. Look in its terminal.")
+        if result.error is not None:
+            raise Conflict(one_line(result.error))
+
+    async def _request(self, kind: str, request: str, **fields: object) -> protocol.Result | None:
+        result: asyncio.Future[protocol.Result | None] = asyncio.get_running_loop().create_future()
+        self._waiting[request] = result.set_result
+        try:
+            if self._write(kind, request, **fields):
+                with suppress(TimeoutError):
+                    return await asyncio.wait_for(asyncio.shield(result), _RESULT_SECONDS)
+            return None
+        finally:
+            self._waiting.pop(request, None)
+
+    def _write(self, kind: str, request: str, **fields: object) -> bool:
+        if (connection := self.memory.connection) is not None:
+            self.runtime.reply(connection, wire.encode({"type": kind, "request": request, **fields}) + b"\n")
+        return connection is not None
+
+    def _end_waits(self) -> None:
+        while self._waiting:
+            self._waiting.popitem()[1](None)

@@ -1,0 +1,152 @@
+"""The lines that an agent may write, as docs/bridge.md describes them. Unknown fields are ignored."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, ValidationError, convert
+
+from roost.model import wire
+from roost.model.approval import Choice, Question
+from roost.model.item import ItemKind, Tool
+from roost.model.session import Setting
+
+VERSION = 1
+
+Id = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"\A[^\x00-\x1f\x7f]*\Z")]
+FilePath = Annotated[str, Meta(max_length=4096, pattern=r"\A/[^\x00]*\Z")]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Time = Annotated[float, Meta(ge=0, le=2**33)]
+Settings = Annotated[list[Setting], Meta(max_length=5000)]
+
+
+class Line(Struct, tag_field="type", tag=str.lower):
+    pass
+
+
+class Hello(Line):
+    version: int
+    pid: Count
+    capabilities: list[str] = []
+
+
+class Session(Line):
+    id: Id
+    transcript: FilePath | None = None
+
+
+class State(Line):
+    state: Literal["idle", "working", "blocked"]
+    label: str | None = None
+
+
+class TurnEnd(Line, tag="turn_end"):
+    outcome: Literal["completed", "interrupted", "error"]
+    error: str = ""
+    cause: Literal["usage_limit", "login", "other"] = "other"
+
+
+class Item(Line):
+    id: Id
+    kind: ItemKind
+    text: str = ""
+    at: Time | None = None
+    tool: Tool | None = None
+    call: Id | None = None
+    parent: Id | None = None
+    is_error: bool = False
+    message: Id | None = None
+
+    def __post_init__(self) -> None:
+        if (self.kind == "tool") != (self.tool is not None):
+            raise ValueError("a tool item, and no other, has `tool`")
+
+
+class Tail(Line):
+    id: Id
+    kind: Literal["assistant", "thinking", "terminal"]
+    text: str
+    append: bool = True
+    parent: Id | None = None
+
+
+class DropTail(Line, tag="drop_tail"):
+    id: Id
+
+
+class Approval(Line):
+    id: Id
+    kind: Literal["tool", "question", "plan"]
+    title: str
+    choices: list[Choice] = []
+    text: str = ""
+    description: str = ""
+    diff: str | None = None
+    questions: list[Question] = []
+    call: Id | None = None
+    takes_reason: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.choices or self.questions):
+            raise ValueError("nothing could answer it")
+
+
+class ApprovalClosed(Line, tag="approval_closed"):
+    id: Id
+
+
+class Returned(Line):
+    message: Id
+
+
+class Usage(Struct):
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cached_tokens: Count = 0
+
+
+class Details(Line):
+    title: str | None = None
+    model: Id | None = None
+    models: Settings | None = None
+    mode: Id | None = None
+    modes: Settings | None = None
+    usage: Usage | None = None
+    command_prefixes: Annotated[list[Id], Meta(max_length=5000)] | None = None
+
+
+class Result(Line):
+    request: Id
+    error: str | None = None
+    retry: bool = False
+
+
+class Record(Line):
+    """A record of the agent's own transcript, for a provider that has a reader for those."""
+
+    record: dict[str, Any]
+    message: Id | None = None
+
+
+AnyLine = (
+    Hello
+    | Session
+    | State
+    | TurnEnd
+    | Item
+    | Tail
+    | DropTail
+    | Approval
+    | ApprovalClosed
+    | Returned
+    | Details
+    | Result
+    | Record
+)
+
+
+def parse(data: bytes) -> Line | None:
+    """None for anything that is not a well-formed line of a known type."""
+    try:
+        line: Line = convert(wire.foreign_object(data), AnyLine)
+    except ValidationError:
+        return None
+    return line

@@ -1,0 +1,44 @@
+"""A scripted stand-in for an agent, to try Roost with no agent and no key.
+
+The program is the `agent` package. It is packed into the runtime's folder and run by the base
+interpreter, so that it outlives an upgrade, and it reaches Roost only through the bridge.
+"""
+
+import zipapp
+from pathlib import Path
+
+from roost.model.provider import ProviderInfo
+from roost.providers.base import Launch
+from roost.providers.bridge import Bridge, bridged
+from roost.providers.bridge.driver import BRIDGED
+from roost.system.python import base_interpreter
+from roost.terminal.spec import Spec
+
+
+def command(folder: Path) -> list[str]:
+    """Pack the agent into a folder, and give the command that runs it."""
+    archive = folder.absolute() / "demo.pyz"
+    zipapp.create_archive(
+        Path(__file__).parent,
+        archive,
+        main="agent.main:main",
+        filter=lambda path: path.parts[0] == "agent" and path.suffix == ".py",
+    )
+    return [base_interpreter(), "-I", "-S", "-X", "utf8", str(archive)]
+
+
+class Demo(Bridge):
+    info = ProviderInfo(
+        name="demo",
+        title="Demo",
+        description="A scripted stand-in: try Roost with no agent and no key",
+        capabilities=[*BRIDGED, "resume", "fork", "terminal", "screen", "stop"],
+        support="verified",
+        notes=["Its replies are scripted. It runs no command and changes no file of yours."],
+    )
+
+    def plan(self, launch: Launch) -> Spec:
+        return bridged([*command(launch.folder.path), *(["--fork"] if launch.fork else [])], launch)
+
+
+PROVIDERS = [Demo()]
