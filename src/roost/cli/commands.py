@@ -41,6 +41,8 @@ COMMANDS = {
     "delete": ("lifecycle", "Delete an ended session from Roost"),
     "inbox": ("reading", "List what needs you"),
     "runtimes": ("runtimes", "List, recover, stop or prune hosted runtimes"),
+    "providers": ("providers", "List the agents that Roost can host, and what each can do"),
+    "doctor": ("providers", "Check the set-up, and say what to do about each problem"),
     "pair": ("devices", "Show a QR code that signs in one more device"),
     "devices": ("devices", "List or revoke the devices that are signed in"),
 }

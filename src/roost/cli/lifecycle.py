@@ -30,11 +30,11 @@ def new_session(arguments: Namespace) -> NewSession:
         name=arguments.name,
         prompt=arguments.prompt,
         args=arguments.rest,
-        env=_shell_environment(),
+        env=shell_environment(),
     )
 
 
-def _shell_environment() -> dict[str, str]:
+def shell_environment() -> dict[str, str]:
     """Without variables that are not text, which JSON cannot carry."""
     return {
         name: value
@@ -70,12 +70,12 @@ def delete_command(parser: ArgumentParser) -> Run:
 
 
 def resume_command(parser: ArgumentParser) -> Run:
-    return _acting(parser, lambda client, session: client.resume(session, Launch(_shell_environment())))
+    return _acting(parser, lambda client, session: client.resume(session, Launch(shell_environment())))
 
 
 def fork_command(parser: ArgumentParser) -> Run:
     return _acting(
-        parser, lambda client, session: print(client.fork(session, Launch(_shell_environment())).id)
+        parser, lambda client, session: print(client.fork(session, Launch(shell_environment())).id)
     )
 
 

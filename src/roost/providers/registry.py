@@ -1,10 +1,22 @@
-"""The providers that this installation has."""
+"""The providers that this installation has: built in, from plug-ins, and from the user's files."""
 
 import logging
+from collections.abc import Iterator, Mapping
 from importlib import import_module
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any, get_args
 
-from roost.providers.base import Provider
+from roost.model import wire
+from roost.model.errors import Invalid, NotFound
+from roost.model.health import Check
+from roost.model.provider import ProviderInfo
+from roost.model.transitions import Source
+from roost.providers.acp import Preset
+from roost.providers.base import HostedDriver, Provider
+from roost.providers.custom import Custom, definition
+from roost.providers.reporter import Reporter
+from roost.terminal.runtime import Runtime
 
 log = logging.getLogger(__name__)
 
@@ -12,18 +24,103 @@ ENTRY_POINT_GROUP = "roost.providers"
 _BUILT_IN = [
     "demo",
     "bridge",
+    "acp",
     "shell",
 ]
 
 
-def load() -> dict[str, Provider]:
-    """Each built-in package, and each plug-in's entry point, gives a list named `PROVIDERS`."""
-    found: list[Provider] = []
-    for name in _BUILT_IN:
-        found += import_module(f"roost.providers.{name}").PROVIDERS
-    for entry in entry_points(group=ENTRY_POINT_GROUP):
+def built_in() -> list[Provider]:
+    """Each built-in package, like each plug-in's entry point, gives a list named `PROVIDERS`."""
+    return [each for name in _BUILT_IN for each in import_module(f"roost.providers.{name}").PROVIDERS]
+
+
+class Registry(Mapping[str, Provider]):
+    """A broken plug-in or file is left out and listed in `problems`."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._installed = {provider.info.name: provider for provider in built_in()}
+        self._broken_plug_ins: list[Check] = []
+        self._from_files: dict[str, Provider] = {}
+        self._broken_files: list[Check] = []
+        for entry in entry_points(group=ENTRY_POINT_GROUP):
+            self._plug_in(entry)
+        self.refresh()
+
+    def __getitem__(self, name: str) -> Provider:
+        return self._installed.get(name) or self._from_files[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._installed, *self._from_files])
+
+    def __len__(self) -> int:
+        return len(self._installed) + len(self._from_files)
+
+    @property
+    def problems(self) -> list[Check]:
+        return [*self._broken_plug_ins, *self._broken_files]
+
+    def refresh(self) -> None:
+        """Read the user's files again. They are few and short, so whatever is about to use them does."""
+        self._from_files, self._broken_files = {}, []
+        for path in sorted(self._folder.glob("[!.]*.toml")) if self._folder else []:
+            try:
+                if path.stem in self._installed:
+                    raise Invalid(f"{path}: Roost already has a provider of this name.")
+                found = definition.read(path)
+                self._from_files[path.stem] = (Preset if found.protocol == "acp" else Custom)(
+                    path.stem, found
+                )
+            except Invalid as error:
+                self._broken_files.append(
+                    Check(path.stem, "problem", str(error), "Correct or remove the file.")
+                )
+
+    def launchable(self, name: str) -> Provider:
+        self.refresh()
+        provider = self.get(name)
+        if provider and provider.info.launchable:
+            return provider
+        if problem := next((problem for problem in self.problems if problem.subject == name), None):
+            raise Invalid(f"{problem.text} {problem.cure}")
+        known = ", ".join(name for name, other in self.items() if other.info.launchable)
+        raise NotFound(f"There is no agent named {name!r}. Use one of: {known}.")
+
+    def _plug_in(self, entry: EntryPoint) -> None:
         try:
-            found += entry.load().PROVIDERS
-        except Exception:
+            offered = {each.info.name: each for each in entry.load().PROVIDERS}
+            for name, provider in offered.items():
+                if not isinstance(provider, Provider):
+                    raise TypeError("PROVIDERS must hold instances of Provider")
+                if name in self._installed:
+                    raise ValueError(f"there is already a provider named {name!r}")
+                wire.convert(wire.to_builtins(provider.info), ProviderInfo)
+            self._installed |= offered
+        except (Exception, SystemExit) as error:
             log.exception("The provider plug-in %s did not load", entry.name)
-    return {provider.info.name: provider for provider in found}
+            package = entry.dist.name if entry.dist else entry.module
+            text = f"The plug-in {entry.value} did not load: {type(error).__name__}: {error}."
+            cure = f"Upgrade or uninstall {package}, then run `roost shutdown` and `roost`."
+            self._broken_plug_ins.append(Check(entry.name, "problem", text, cure))
+
+
+class Missing(Provider):
+    """Stands in for the provider of a running session, when its file or plug-in is gone or broken."""
+
+    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
+        for source in get_args(Source):
+            report.state(None, source)
+        for approval in report.session.approvals:
+            report.close_approval(approval.id)
+        report.limit(
+            "Its provider did not load, so only the terminal works. See `roost doctor`",
+            without=["send", "send_now", "approve", "interrupt", "models", "modes"],
+        )
+        driver = HostedDriver(report, runtime)
+        driver.memory = memory  # for the day when the provider is back
+        return driver
+
+
+def load(folder: Path | None = None) -> Registry:
+    """With the provider files in `folder`."""
+    return Registry(folder)

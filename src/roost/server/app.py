@@ -13,7 +13,17 @@ from roost.model.requests import Problem
 from roost.server import dashboard
 from roost.server.auth import Auth
 from roost.server.guard import API, Guard, problem
-from roost.server.routes import devices, events, items, messages, runtimes, sessions, terminal, workspace
+from roost.server.routes import (
+    devices,
+    doctor,
+    events,
+    items,
+    messages,
+    runtimes,
+    sessions,
+    terminal,
+    workspace,
+)
 from roost.server.schema import describe
 from roost.server.site import Site
 from roost.sessions.core import Core
@@ -25,6 +35,7 @@ ROUTERS = [
     workspace.router,
     runtimes.router,
     devices.router,
+    doctor.router,
     events.router,
     terminal.router,
 ]

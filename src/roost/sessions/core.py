@@ -36,7 +36,7 @@ class Core:
         self.log = Log(home.database, self.machine)
         self.tables = self.log.tables
         self.feed = Feed(self.log)
-        self.providers = registry.load()
+        self.providers = registry.load(home.path / "providers")
         self.roster = Roster(self.log, self.providers)
         self.supervisor = Supervisor(home, self.roster, self.providers)
         self.runtimes = Runtimes(self.roster, self.supervisor)
@@ -68,6 +68,7 @@ class Core:
 
     async def provider_infos(self) -> list[ProviderInfo]:
         path = (await self.supervisor.login.get()).get("PATH")
+        self.providers.refresh()
         infos = [provider.info for provider in self.providers.values()]
         return [
             replace(i, installed=not i.command or bool(shutil.which(i.command, path=path))) for i in infos

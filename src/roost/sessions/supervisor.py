@@ -13,6 +13,7 @@ from roost.model import outbox, requests, transitions, wire
 from roost.model.errors import Conflict, Invalid, NotFound, Unavailable
 from roost.model.session import Session
 from roost.providers.base import Launch, Provider
+from roost.providers.registry import Missing, Registry
 from roost.sessions import commands, environment, pane_reports
 from roost.sessions.folders import existing_folder
 from roost.sessions.hosted import LAST_SCREEN, SAVED, Hosted, Note, Saved, read_note
@@ -32,7 +33,7 @@ _FIRST_VIEWER_SECONDS = 60.0
 
 
 class Supervisor:
-    def __init__(self, home: Home, roster: Roster, providers: Mapping[str, Provider]) -> None:
+    def __init__(self, home: Home, roster: Roster, providers: Registry) -> None:
         self.login = environment.LoginEnvironment()
         self.hosted: dict[str, Hosted] = {}
         self.first_viewers: dict[str, Viewer] = {}
@@ -44,11 +45,7 @@ class Supervisor:
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def provider(self, name: str) -> Provider:
-        provider = self._providers.get(name)
-        if provider is None or not provider.info.launchable:
-            known = ", ".join(name for name, other in self._providers.items() if other.info.launchable)
-            raise NotFound(f"There is no agent named {name!r}. Use one of: {known}.")
-        return provider
+        return self._providers.launchable(name)
 
     def folder(self, session_id: str) -> RuntimeFolder:
         return RuntimeFolder(self._home.runtimes / session_id)
@@ -184,7 +181,7 @@ class Supervisor:
                 return None
             session, saved = session or note.session, note.saved
             session.machine, saved.recovered = self._roster.machine, True
-        provider = self._providers.get(session.provider) or Provider()
+        provider = self._providers.get(session.provider) or Missing()
         await provider.prepare()
         try:
             runtime = await Runtime.attach(folder, saved.progress)

@@ -1,12 +1,41 @@
-"""Any program in a hosted terminal. Its state is known only if it reports one."""
+"""Any program in a hosted terminal. Its state is known only if it reports one.
+
+While it says that it is idle, the `typist` gives it queued messages, but never over a person's `draft`.
+"""
 
 from typing import Any
 
 from roost.model.provider import ProviderInfo
 from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.reporter import Reporter
+from roost.providers.shell import jobs
+from roost.providers.shell.typist import Typist
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Spec
+
+
+class ShellDriver(Typist):
+    """An agent that crashes or is suspended leaves its last report behind, and the shell at its prompt.
+    A message typed then would run as a command."""
+
+    def on_state(self) -> None:
+        super().on_state()
+        known = self.report.session.state != "unknown"
+        self.memory.jobs = jobs.running_under(self.runtime.pid) if known else []
+
+    def on_screen(self) -> None:
+        super().on_screen()
+        self.look()
+
+    def on_caught_up(self) -> None:
+        super().on_caught_up()
+        self.look()
+
+    def look(self) -> None:
+        if not all(map(jobs.is_running, self.memory.jobs)):
+            self.memory.jobs = []
+            self.report.state(None, "herdr")
+            self.report.state(None, "osc7501")
 
 
 class Shell(Provider):
@@ -14,9 +43,14 @@ class Shell(Provider):
         name="shell",
         title="Shell",
         description="Your shell, or any program",
-        capabilities=["terminal", "screen", "stop", "resume"],
+        capabilities=["send", "terminal", "screen", "stop", "resume"],
         support="verified",
         takes_command=True,
+        notes=[
+            "The state is unknown, and messages wait, unless the program reports through OSC 7501 or Herdr.",
+            "The chat shows the messages that were sent. Replies are in the terminal.",
+            "Resume runs the command again.",
+        ],
     )
 
     def plan(self, launch: Launch) -> Spec:
@@ -24,7 +58,7 @@ class Shell(Provider):
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
         report.state(None, "screen")  # it may never report, so it is unknown and not starting
-        return HostedDriver(report, runtime)
+        return ShellDriver(report, runtime, memory)
 
 
 PROVIDERS = [Shell()]

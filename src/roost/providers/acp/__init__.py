@@ -1,0 +1,81 @@
+"""Any agent that speaks the Agent Client Protocol, as a session without a terminal.
+
+The holder owns the agent's pipes, so a turn or an approval outlives the daemon. The official SDK builds
+and checks every message. Its connection class is not used: that keeps open requests in memory and counts
+their ids from zero, and neither survives a restart. In `rpc` an id says what its request was for.
+
+The SDK takes over a second to import, so `prepare` loads it in a thread when a session first needs it.
+"""
+
+import asyncio
+import secrets
+import tomllib
+from dataclasses import replace
+from importlib import import_module, resources
+from typing import Any
+
+from roost.model import wire
+from roost.model.errors import Invalid
+from roost.model.provider import ProviderInfo
+from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.custom import describe
+from roost.providers.custom.definition import Definition, words
+from roost.providers.reporter import Reporter
+from roost.terminal.runtime import Runtime
+from roost.terminal.spec import Spec
+
+
+class Acp(Provider):
+    info = ProviderInfo(
+        name="acp",
+        title="ACP agent",
+        description="Any agent that speaks the Agent Client Protocol, without a terminal",
+        kind="headless",
+        capabilities=["send", "approve", "interrupt", "models", "modes", "resume", "stop"],
+        support="verified",
+        takes_command=True,
+        notes=[
+            "There is no terminal. Sign in with the agent's own command first; `roost screen` shows its log.",
+            "Models, modes and resume are there only if the agent offers them.",
+            "The protocol has no mid-turn queue, so there is no send now.",
+        ],
+    )
+
+    async def prepare(self) -> None:
+        await asyncio.to_thread(import_module, "roost.providers.acp.driver")
+
+    def plan(self, launch: Launch) -> Spec:
+        if not launch.args:
+            raise Invalid("An ACP agent needs its command, as in: roost new acp -- opencode acp")
+        launch.memory.update(run=secrets.token_hex(4), resume=launch.resume)
+        return Spec(launch.args, launch.cwd, launch.env, pty=False)
+
+    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
+        from roost.providers.acp.driver import AcpDriver
+
+        return AcpDriver(report, runtime, memory)
+
+
+class Preset(Acp):
+    def __init__(self, name: str, definition: Definition, tested: str | None = None) -> None:
+        self._definition = definition
+        self.info = replace(
+            describe(name, definition, Acp.info.capabilities),
+            kind="headless",
+            description=definition.description or f"Runs `{' '.join(words(definition.command))}` over ACP",
+            support="verified" if tested else "unverified",
+            tested_version=tested,
+        )
+
+    def plan(self, launch: Launch) -> Spec:
+        args = [launch.program, *words(self._definition.command)[1:], *launch.args]
+        return super().plan(replace(launch, args=args, env=launch.env | self._definition.env))
+
+
+def _presets() -> list[Provider]:
+    tables = tomllib.loads(resources.files(__name__).joinpath("presets.toml").read_text(encoding="utf-8"))
+    tested = {name: table.pop("tested", None) for name, table in tables.items()}
+    return [Preset(name, wire.convert(table, Definition), tested[name]) for name, table in tables.items()]
+
+
+PROVIDERS = [Acp(), *_presets()]

@@ -1,0 +1,50 @@
+"""JSON-RPC over the pipes that the holder owns, with no state that a restart could lose."""
+
+from typing import Any
+
+from acp import RequestError
+from pydantic import BaseModel
+
+from roost.model import wire
+from roost.terminal.runtime import Runtime
+
+Id = int | str | None
+
+_STDIO = 0
+
+
+class Peer:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    def request(self, method: str, params: BaseModel | dict[str, Any], about: str = "") -> str:
+        """The id is `METHOD ABOUT`, so that any later daemon knows what the response is for."""
+        request_id = f"{method} {about}"
+        self._write(id=request_id, method=method, params=_plain(params))
+        return request_id
+
+    def notify(self, method: str, params: BaseModel) -> None:
+        self._write(method=method, params=_plain(params))
+
+    def respond(self, request_id: Id, result: BaseModel) -> None:
+        self._write(id=request_id, result=_plain(result))
+
+    def refuse(self, request_id: Id, error: RequestError) -> None:
+        self._write(id=request_id, error=error.to_error_obj())
+
+    def _write(self, **fields: object) -> None:
+        self._runtime.reply(_STDIO, wire.encode({"jsonrpc": "2.0", **fields}) + b"\n")
+
+
+def error_text(error: object) -> str:
+    if not isinstance(error, dict):
+        return str(error)
+    data = error.get("data")
+    details = data.get("details") or data.get("message") if isinstance(data, dict) else data
+    return ": ".join(str(part) for part in (error.get("message") or "The agent failed", details) if part)
+
+
+def _plain(value: BaseModel | dict[str, Any]) -> dict[str, Any]:
+    return (
+        value if isinstance(value, dict) else value.model_dump(mode="json", by_alias=True, exclude_none=True)
+    )

@@ -1,0 +1,56 @@
+"""An agent's models and modes. Newer agents list them as configuration options, older ones on their own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from acp import schema
+from pydantic import BaseModel
+
+from roost.model.session import Setting
+from roost.providers.reporter import Reporter
+
+
+@dataclass
+class Options:
+    """The ids of the configuration options, where the agent has them."""
+
+    model: str | None = None
+    mode: str | None = None
+
+    def read(self, report: Reporter, result: dict[str, Any]) -> None:
+        offered = schema.LoadSessionResponse.model_validate(result)
+        if modes := offered.modes:
+            listed = [Setting(mode.id, mode.name) for mode in modes.available_modes]
+            report.describe(mode=modes.current_mode_id, modes=listed)
+        if isinstance(models := result.get("models"), dict):  # the SDK no longer knows this form
+            listed = [Setting(str(m["modelId"]), str(m["name"])) for m in models["availableModels"]]
+            report.describe(model=str(models["currentModelId"]), models=listed)
+        for option in offered.config_options or []:
+            if not isinstance(option, schema.SessionConfigOptionSelect):
+                continue
+            if option.category == "model":
+                self.model = option.id
+                report.describe(model=option.current_value, models=_values(option))
+            elif option.category == "mode":
+                self.mode = option.id
+                report.describe(mode=option.current_value, modes=_values(option))
+
+    def model_request(self, session: str, model: str) -> tuple[str, BaseModel | dict[str, Any]]:
+        if self.model:
+            return _select(session, self.model, model)
+        return "session/set_model", {"sessionId": session, "modelId": model}
+
+    def mode_request(self, session: str, mode: str) -> tuple[str, BaseModel]:
+        if self.mode:
+            return _select(session, self.mode, mode)
+        return "session/set_mode", schema.SetSessionModeRequest(session_id=session, mode_id=mode)
+
+
+def _select(session: str, option: str, value: str) -> tuple[str, BaseModel]:
+    request = schema.SetSessionConfigOptionSelectRequest(session_id=session, config_id=option, value=value)
+    return "session/set_config_option", request
+
+
+def _values(option: schema.SessionConfigOptionSelect) -> list[Setting]:
+    groups = [e.options if isinstance(e, schema.SessionConfigSelectGroup) else [e] for e in option.options]
+    return [Setting(value.value, value.name) for group in groups for value in group]
