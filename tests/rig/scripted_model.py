@@ -6,6 +6,7 @@ Speaks Anthropic Messages (Claude Code), OpenAI Responses (Codex), OpenAI chat c
 
     @@say TEXT          stream TEXT
     @@slow N [DELAY]    stream N numbered lines, DELAY seconds apart (default 0.3)
+    @@hold FILE         stream three such lines, wait until FILE exists, and end with "Released."
     @@think TEXT        stream a thinking block
     @@sh COMMAND        call the agent's shell tool
     @@sudo COMMAND      the same, asking to leave the sandbox (Codex then needs approval)
@@ -19,6 +20,7 @@ Without a script the reply echoes the prompt.
 """
 
 import json
+import os
 import re
 import threading
 import time
@@ -99,6 +101,11 @@ def chunks(verb, arg):
             for piece in (f"line-{n:02d} ", "of slow text\n"):
                 time.sleep(float(delay) / 2)
                 yield piece
+    elif verb == "hold":
+        yield from chunks("slow", "3 0.1")
+        while not os.path.exists(arg):
+            time.sleep(0.05)
+        yield from chunks("say", "Released.")
     else:
         for piece in re.findall(r"\S+\s*", arg):
             time.sleep(0.02)

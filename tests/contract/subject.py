@@ -1,0 +1,118 @@
+"""The contract that every provider keeps, and what a provider's subject tells it.
+
+A subject is a `Test...` subclass of `Subject`, alone in its file `subjects/test_NAME.py`. It gets each
+scenario that its provider's declared capabilities allow, all on one daemon and one agent process.
+The defaults suit a real agent on the scripted model; such a subject carries `pytest.mark.slow`.
+"""
+
+import pytest
+
+from roost.providers import registry
+from tests.contract.run import Run
+from tests.contract.scenarios import SCENARIOS
+
+_TRAITS = ("replies", "streams", "thinks", "counts_usage")
+
+
+class Subject:
+    provider: str
+    args = ()
+    tool: str
+    """The real name of the tool that runs a command."""
+    allow_keys: str
+    deny_keys: str
+    """What answers a tool's approval in the agent's terminal."""
+    dialog: str
+    """Text on the screen once that dialog takes keys."""
+    model: str
+    mode: str
+    """A model and a mode other than those that the agent starts with."""
+    settings = None
+    """The user's settings file, below the home folder, which no change of model or mode may touch."""
+
+    # What the agent's channels cannot tell is switched off here, and belongs in the provider's notes.
+    replies = True
+    """Whether the chat shows the agent's side at all."""
+    streams = True
+    thinks = True
+    counts_usage = True
+
+    def prepare(self, roost):
+        """Change the scratch home or `roost.env`, before the first launch."""
+
+    # The messages that make the agent do something
+
+    def say(self, text):
+        return f"@@say {text}"
+
+    def carry(self, text):
+        """A message that contains `text`, with any short reply."""
+        return text
+
+    def think(self, text):
+        return f"@@think {text} @@say Thought."
+
+    def hold(self, gate):
+        """Streams `line-00` to `line-02`, and `Released.` once the file `gate` exists."""
+        return f"@@hold {gate}"
+
+    def command(self, command):
+        """Runs a command without asking."""
+        return f"@@sh {command} ;; @@say Ran."
+
+    def guarded(self, command):
+        """Runs a `touch` command after an approval."""
+        return f"@@sudo {command} ;; @@say Ran."
+
+    def error(self):
+        """Fails with an API error that says `mock failure` and is not retried."""
+        return "@@error 400"
+
+    def submit(self, run, word):
+        """Submit the message `say(word)`, which has been typed into the terminal."""
+        run.roost.type(run.id, "\r")
+
+    # What really happened, seen from the far side of the agent
+
+    def received(self, run):
+        """The user's side of the conversation, as the model last got it."""
+        return run.roost.model.conversation() if run.roost.model.requests else ""
+
+    def has_run(self, run, name):
+        """Whether `touch NAME` ran."""
+        return (run.roost.work / name).exists()
+
+    def used_model(self, run):
+        """Whether the last turn went to `model`."""
+        last = run.roost.model.requests[-1]
+        path = next(record["path"] for record in run.roost.model.log if record.get("body") is last)
+        return self.model.rpartition("/")[2] in f"{last.get('model')} {path}"
+
+    # The suite
+
+    @classmethod
+    def scenarios(cls):
+        has = set(registry.load()[cls.provider].info.capabilities)
+        has |= {trait for trait in _TRAITS if cls.replies and getattr(cls, trait)}
+        return [scenario for scenario in SCENARIOS if has >= scenario.needs and not has & scenario.unless]
+
+    def pytest_generate_tests(self, metafunc):
+        if "scenario" in metafunc.fixturenames:
+            metafunc.parametrize("scenario", self.scenarios(), ids=lambda scenario: scenario.__name__)
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def shared_run(cls, shared_roost):
+        subject = cls()
+        subject.prepare(shared_roost)
+        return Run(shared_roost, subject)
+
+    @pytest.fixture
+    def run(self, shared_run, request):
+        """A subject's own further tests may use this too. After a failure the next gets a new agent."""
+        failures = request.session.testsfailed
+        yield shared_run.begin()
+        shared_run.finish(keep=request.session.testsfailed == failures)
+
+    def test_contract(self, run, scenario):
+        scenario(run, self)

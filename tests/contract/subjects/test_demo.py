@@ -1,0 +1,5 @@
+from tests.contract.demo import DemoSubject
+
+
+class TestDemo(DemoSubject):
+    provider = "demo"
