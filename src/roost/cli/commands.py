@@ -40,6 +40,8 @@ COMMANDS = {
     "set": ("lifecycle", "Change a session's name, model or mode"),
     "delete": ("lifecycle", "Delete an ended session from Roost"),
     "inbox": ("reading", "List what needs you"),
+    "changes": ("review", "Print a session's git diff, new files included"),
+    "worktrees": ("review", "List or remove the git worktrees that Roost made"),
     "runtimes": ("runtimes", "List, recover, stop or prune hosted runtimes"),
     "providers": ("providers", "List the agents that Roost can host, and what each can do"),
     "doctor": ("providers", "Check the set-up, and say what to do about each problem"),

@@ -20,6 +20,8 @@ def add_launch_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--cwd", metavar="D", default=".", help="the folder to work in (default: this one)")
     parser.add_argument("--name", metavar="N", help="a name for the session")
     parser.add_argument("--prompt", metavar="TEXT", help="its first message")
+    parser.add_argument("--worktree", action="store_true", help="work in a new git worktree and branch")
+    parser.add_argument("--setup", metavar="COMMAND", default="", help="run this in the worktree first")
     parser.set_defaults(takes_rest=True)
 
 
@@ -30,6 +32,8 @@ def new_session(arguments: Namespace) -> NewSession:
         name=arguments.name,
         prompt=arguments.prompt,
         args=arguments.rest,
+        worktree=arguments.worktree,
+        setup=arguments.setup,
         env=shell_environment(),
     )
 
@@ -66,7 +70,13 @@ def stop_command(parser: ArgumentParser) -> Run:
 
 
 def delete_command(parser: ArgumentParser) -> Run:
-    return _acting(parser, Client.delete)
+    def delete(client: Client, reference: str) -> None:
+        session = client.session(reference)
+        client.delete(session.id)
+        if session.worktree and os.path.isdir(session.worktree):
+            print("Its worktree is kept. `roost worktrees` says why.")
+
+    return _acting(parser, delete)
 
 
 def resume_command(parser: ArgumentParser) -> Run:

@@ -12,6 +12,7 @@ from roost.model.attention import Attention
 from roost.model.item import Item
 from roost.model.machine import Machine
 from roost.model.message import Message
+from roost.model.notification import Notification
 from roost.model.session import Session
 from roost.model.wire import Data
 from roost.model.workspace import Marks, Workspace
@@ -128,6 +129,14 @@ class InboxChanged(Data):
 
 
 @dataclass
+class Notified(Data):
+    """Sent once, to those who follow at that moment."""
+
+    notification: Notification
+    type: Literal["notification"] = "notification"
+
+
+@dataclass
 class Progress(Data):
     """How far a background job is; it is over when `done` reaches `total`."""
 
@@ -158,7 +167,7 @@ LoggedEvent = (
     | MachineChanged
     | MachineRemoved
 )
-LiveEvent = Tail | TailDropped | InboxChanged | Progress
+LiveEvent = Tail | TailDropped | InboxChanged | Notified | Progress
 Event = Snapshot | LoggedEvent | LiveEvent | CaughtUp
 
 _BY_TYPE: dict[str, type[Event]] = {kind.type: kind for kind in get_args(Event)}

@@ -17,6 +17,7 @@ from roost.sessions.attachments import Attachments
 from roost.sessions.branches import Branches
 from roost.sessions.directory import SessionDirectory
 from roost.sessions.inbox import Inbox
+from roost.sessions.notify.notifier import Notifier
 from roost.sessions.roster import Roster
 from roost.sessions.runtimes import Runtimes
 from roost.sessions.supervisor import Supervisor
@@ -40,7 +41,9 @@ class Core:
         self.roster = Roster(self.log, self.providers)
         self.supervisor = Supervisor(home, self.roster, self.providers)
         self.runtimes = Runtimes(self.roster, self.supervisor)
+        self.worktrees = self.supervisor.worktrees
         self.inbox = Inbox(self.log)
+        self.notifier = Notifier(home, self.feed)
         self.attachments = Attachments(self.log, home.path / "attachments")
         Branches(self.roster)
         self._background: list[asyncio.Task[None]] = []
@@ -51,10 +54,12 @@ class Core:
         await self.supervisor.restore()
         self.log.commit_if_possible()
         for name, provider in self.providers.items():
-            directory = SessionDirectory(self.roster, self.home.path / "providers" / name)
+            folder = self.home.path / "providers" / name
+            directory = SessionDirectory(self.roster, folder, self.providers, self.supervisor.login.get)
             self._background.append(spawn(provider.watch(directory)))
 
     async def close(self) -> None:
+        self.notifier.close()
         for task in self._background:
             task.cancel()
         await asyncio.gather(*self._background, return_exceptions=True)

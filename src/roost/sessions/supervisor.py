@@ -6,7 +6,7 @@ import shutil
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from pathlib import Path
 
 from roost.model import outbox, requests, transitions, wire
@@ -18,6 +18,7 @@ from roost.sessions import commands, environment, pane_reports
 from roost.sessions.folders import existing_folder
 from roost.sessions.hosted import LAST_SCREEN, SAVED, Hosted, Note, Saved, read_note
 from roost.sessions.live import LiveSession
+from roost.sessions.review.worktrees import Worktrees
 from roost.sessions.roster import Roster
 from roost.system.home import Home
 from roost.terminal.folder import RuntimeFolder
@@ -38,6 +39,7 @@ class Supervisor:
         self.hosted: dict[str, Hosted] = {}
         self.first_viewers: dict[str, Viewer] = {}
         """Kept for whoever launched with `attach`, even if the program has ended by the time they come."""
+        self.worktrees = Worktrees(home, roster)
         self._home = home
         self._roster = roster
         self._log = roster.log
@@ -73,7 +75,7 @@ class Supervisor:
             outbox.checked_text(request.prompt)
             if "send" not in session.capabilities:
                 raise Invalid(f"{provider.info.title} cannot take a prompt. Start it without one.")
-        async with self._turns[session.id]:
+        async with self._turns[session.id], await self._workplace(session, request):
             live = await self._host(session, request)
         if request.prompt is not None:
             commands.send(live, requests.NewMessage(request.prompt))
@@ -84,7 +86,7 @@ class Supervisor:
         if not (parent.session.native_id and parent.session.last_line):
             raise Conflict("This session has no conversation yet. Start a new one instead.")
         session = self._roster.blank(self.provider(parent.session.provider).info, parent.session.cwd)
-        session.args = parent.session.args
+        session.args, session.worktree = parent.session.args, parent.session.worktree
         async with self._turns[session.id]:
             return await self._host(session, request, continues=parent.session)
 
@@ -190,6 +192,17 @@ class Supervisor:
             return None
         return self._join(session, provider, runtime, saved)
 
+    async def _workplace(
+        self, session: Session, request: requests.NewSession
+    ) -> AbstractAsyncContextManager[None]:
+        if not request.worktree:
+            if request.setup.strip():
+                raise Invalid("A set-up command runs in a new worktree. Ask for one, with --worktree.")
+            return nullcontext()
+        env = await self._environment(session, request)
+        _program(self.provider(session.provider), env)  # known to be missing before a long set-up
+        return self.worktrees.prepared(session, request.setup, env)
+
     async def _host(
         self, session: Session, request: requests.Launch, continues: Session | None = None
     ) -> LiveSession:
@@ -197,6 +210,7 @@ class Supervisor:
         check_size(request.cols, request.rows)
         await provider.prepare()
         existing_folder(session.cwd)
+        self.worktrees.refuse_if_going(session.cwd)
         self._log.commit()  # an agent that could not be written down would be lost at once
         env = await self._environment(session, request)
         folder = self.folder(session.id)

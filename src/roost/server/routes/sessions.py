@@ -36,8 +36,9 @@ async def edit_session(live: Live, edit: SessionEdit) -> Session:
 
 @router.delete("/sessions/{id}", status_code=204)
 async def delete_session(core: TheCore, live: Live) -> None:
-    """Deletes Roost's copy. The agent's own transcript stays."""
+    """Deletes Roost's copy. The agent's own transcript stays, and so does a worktree that holds work."""
     core.roster.remove(live)
+    await core.worktrees.remove_after(live.session)
 
 
 @router.post("/sessions/{id}/interrupt")
@@ -74,4 +75,6 @@ async def answer_approval(live: Live, approval: str, answer: Answer) -> Session:
 
 @router.get("/sessions/{id}/screen")
 async def get_screen(core: TheCore, live: Live) -> ScreenText:
+    if live.driver:
+        await live.driver.refresh_screen()
     return ScreenText(core.supervisor.screen_text(live))
