@@ -15,6 +15,8 @@ class Network:
         self._up = True
         self._lock = threading.Lock()
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self.event_sockets = 0
+        """How many were asked for while the network was up."""
         threading.Thread(target=self._accept, daemon=True).start()
 
     def __enter__(self):
@@ -55,6 +57,7 @@ class Network:
         with suppress(OSError):
             while data := source.recv(65536):
                 if source not in self._silenced:
+                    self.event_sockets += data.startswith(b"GET /api/v1/events")
                     sink.sendall(data)
         _close(sink)
 

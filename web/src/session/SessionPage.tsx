@@ -1,6 +1,6 @@
 import "./session.css";
 import { SearchX } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Link, useParams } from "wouter";
 import { sessionPath } from "../api/client";
 import type { Session } from "../api/types";
@@ -36,7 +36,10 @@ export function SessionPage() {
 
 function SessionPane({ id, live, ...pane }: { id: string; live?: Session; active: boolean; split: boolean }) {
   const stored = useStoredSession(live ? null : id);
-  const session = live ?? stored.data;
+  // A session that has just gone to history stays on screen while it is fetched.
+  const lastSeen = useRef(live);
+  lastSeen.current = live ?? lastSeen.current;
+  const session = live ?? stored.data ?? lastSeen.current;
   if (session && (live || !stored.error)) return <Pane session={session} {...pane} />;
   return (
     stored.error && (

@@ -24,6 +24,7 @@ import {
   canResume,
   canStop,
   clearsOnReading,
+  isLive,
   titleOf,
 } from "../state/selectors";
 import { useStore } from "../state/store";
@@ -83,7 +84,7 @@ export function sessionCommands(session: Session): Command[] {
     },
     can(session, "fork") && { title: "Fork", icon: GitFork, run: () => fork(id) },
     canStop(session) && { title: "Stop the agent…", icon: CircleStop, run: () => confirmStop([session]) },
-    hasTab && session.state === "ended" && { title: "Close tab", icon: X, run: () => closeTab(id) },
+    hasTab && !isLive(session) && { title: "Close tab", icon: X, run: () => closeTab(id) },
     session.state === "ended" && { title: "Delete…", icon: Trash2, run: () => confirmDelete(session) },
   ];
   return commands.filter((command) => !!command);
@@ -110,7 +111,7 @@ export function confirmStop(sessions: Session[]): void {
   const [first] = sessions;
   confirm(
     `Stop ${first && sessions.length === 1 ? `“${titleOf(first)}”` : plural(sessions.length, "session")}?`,
-    "This ends the agent and everything it started. The conversation and its queue are kept.",
+    "This ends the agent and everything it started. The conversation is kept, and can be resumed.",
     "Stop",
     () => Promise.all(sessions.map(({ id }) => api.post(sessionPath(id, "stop")))),
   );
@@ -123,7 +124,7 @@ export async function closeTab(id: string): Promise<void> {
 function confirmDelete(session: Session): void {
   confirm(
     `Delete “${titleOf(session)}”?`,
-    "Roost forgets this conversation. This cannot be undone.",
+    `Roost forgets this conversation. This cannot be undone.${session.worktree ? " Its worktree goes too, unless it holds work or is in use; Machines then lists it." : ""}`,
     "Delete",
     () => api.delete(sessionPath(session.id)).then(() => leave(session.id)),
   );

@@ -2,8 +2,7 @@ import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 import type { Session } from "../api/types";
 import { go, sessionUrl } from "../app/location";
-import { can, providerOf } from "../state/selectors";
-import { useStore } from "../state/store";
+import { isPlainProgram } from "../state/selectors";
 
 /** The view chosen for each session. It stays with this browser tab: a phone and a desk want different ones. */
 export const useViewChoice = create<Record<string, string>>()(
@@ -12,10 +11,8 @@ export const useViewChoice = create<Record<string, string>>()(
 
 export const chooseView = (id: string, view: string) => useViewChoice.setState({ [id]: view });
 
-/** A plain program has no conversation, so it opens on its terminal. */
 export function viewOf(session: Session): string {
-  const plain = providerOf(useStore.getState(), session)?.takes_command && can(session, "terminal");
-  return useViewChoice.getState()[session.id] ?? (plain ? "terminal" : "chat");
+  return useViewChoice.getState()[session.id] ?? (isPlainProgram(session) ? "terminal" : "chat");
 }
 
 export function openView(id: string, view: string): void {

@@ -1,8 +1,8 @@
-import { type LucideIcon, MessageSquare, Monitor, SquareTerminal } from "lucide-react";
+import { FileDiff, type LucideIcon, MessageSquare, Monitor, SquareTerminal } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Session } from "../api/types";
 import { ChatView } from "../chat/ChatView";
-import { can } from "../state/selectors";
+import { can, isPlainProgram } from "../state/selectors";
 
 export interface ViewProps {
   session: Session;
@@ -25,7 +25,7 @@ export const views: View[] = [
     id: "terminal",
     title: "Terminal",
     icon: SquareTerminal,
-    available: (session) => can(session, "terminal") && !session.archived,
+    available: (session) => can(session, "terminal") && (!session.archived || isPlainProgram(session)),
     component: lazy(() => import("../terminal/TerminalView")),
   },
   {
@@ -34,5 +34,12 @@ export const views: View[] = [
     icon: Monitor,
     available: (session) => can(session, "screen") && !can(session, "terminal") && !session.archived,
     component: lazy(() => import("../terminal/ScreenView")),
+  },
+  {
+    id: "changes",
+    title: "Changes",
+    icon: FileDiff,
+    available: (session) => !!session.cwd,
+    component: lazy(() => import("../changes/ChangesView")),
   },
 ];

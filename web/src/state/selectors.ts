@@ -39,6 +39,12 @@ export function providerOf(state: State, session: Session) {
   return state.providers.find(({ name }) => name === session.provider);
 }
 
+/** It has no conversation of its own, so its terminal is the main thing. */
+export function isPlainProgram(session: Session): boolean {
+  const provider = providerOf(useStore.getState(), session);
+  return !!provider?.takes_command && can(session, "terminal") && !provider.capabilities.includes("approve");
+}
+
 export function agentTitle(state: State, session: Session): string {
   return providerOf(state, session)?.title ?? session.provider;
 }

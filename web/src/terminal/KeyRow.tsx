@@ -7,10 +7,10 @@ import { toast } from "../ui/toast";
 import type { HostedTerminal } from "./terminal";
 
 const KEYS: [label: string, name: string, bytes: string][] = [
-  ["Esc", "Escape", "\x1b"],
+  ["Esc", "Esc", "\x1b"],
   ["Tab", "Tab", "\t"],
   ["⇧Tab", "Shift+Tab", "\x1b[Z"],
-  ["^C", "Ctrl+C", "\x03"],
+  ["Ctrl+C", "Ctrl+C", "\x03"],
   ["←", "Left", "\x1b[D"],
   ["↓", "Down", "\x1b[B"],
   ["↑", "Up", "\x1b[A"],
