@@ -18,7 +18,7 @@ _SPELL = 3.0
 class Spell:
     """Calls `look` often, until a while after the last `nudge`."""
 
-    def __init__(self, look: Callable[[], None]) -> None:
+    def __init__(self, look: Callable[[], object]) -> None:
         self._look = look
         self._loop = asyncio.get_running_loop()
         self._until = 0.0

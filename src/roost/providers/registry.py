@@ -22,10 +22,13 @@ log = logging.getLogger(__name__)
 
 ENTRY_POINT_GROUP = "roost.providers"
 _BUILT_IN = [
+    "claude",
+    "pi",
     "demo",
     "bridge",
     "acp",
     "shell",
+    "herdr",
 ]
 
 

@@ -209,7 +209,7 @@ class LiveSession:
         """The session keeps its tab, runtime and queue; what was said so far gets an id of its own."""
         self._keep_tails()
         past = transitions.split_off(self.session, new_session_id(), time.time())
-        if past.last_line:
+        if past.title or past.usage:
             self.log.append(
                 events.SessionChanged(past), events.TranscriptChanged(self.session.id, moved_to=past.id)
             )

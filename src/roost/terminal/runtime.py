@@ -144,6 +144,10 @@ class Runtime:
         self._audience.on_keys = watcher
 
     @property
+    def is_watched(self) -> bool:
+        return self._audience.is_present
+
+    @property
     def last_typed_at(self) -> float:
         """The loop time of a viewer's last real key, or minus infinity."""
         return self._audience.last_typed_at

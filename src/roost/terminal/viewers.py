@@ -146,6 +146,10 @@ class Audience:
         self.last_typed_at = float("-inf")
         self.on_keys: Callable[[bytes], None] | None = None
 
+    @property
+    def is_present(self) -> bool:
+        return bool(self._viewers)
+
     def add(self, *, from_start: bool = False) -> Viewer:
         self._viewers.append(viewer := Viewer(self, from_start=from_start))
         return viewer

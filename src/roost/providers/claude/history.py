@@ -1,0 +1,37 @@
+"""Claude Code's past conversations, and which of them a process still has open."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import psutil
+
+from roost.model.session import State
+from roost.providers.claude import files
+from roost.providers.claude.transcript import ClaudeReader
+from roost.providers.history import LineHistory
+
+_CLOCK_SLACK = 5.0
+
+
+class ClaudeHistory(LineHistory):
+    reader = ClaudeReader
+    pattern = "*/????????-????-????-????-????????????.jsonl"
+
+    def roots(self, env: Mapping[str, str]) -> list[Path]:
+        return [files.config_folder(env) / "projects", files.config_folder(env) / "sessions"]
+
+    def running(self, env: Mapping[str, str]) -> dict[str, State]:
+        statuses = files.statuses(files.config_folder(env))
+        return {status.native_id: status.state or "unknown" for status in statuses if _is_alive(status)}
+
+
+def _is_alive(status: files.ProcessStatus) -> bool:
+    """A process that began after the file was written has only inherited the pid."""
+    try:
+        process = psutil.Process(status.pid)
+        return (
+            process.status() != psutil.STATUS_ZOMBIE
+            and process.create_time() < status.started_at + _CLOCK_SLACK
+        )
+    except (psutil.Error, ValueError, OverflowError):
+        return False

@@ -1,0 +1,148 @@
+"""Keeps approval cards in step with Claude Code's dialogs.
+
+The hook and the dialog race, and either may come first. An answer in the terminal does not end the
+hook, so a request is retired as soon as anything shows that Claude has moved on.
+"""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+from roost.model import wire
+from roost.model.approval import Answer, Approval, Choice
+from roost.model.errors import Conflict
+from roost.model.outbox import normalised
+from roost.providers import keyboard
+from roost.providers.claude import requests, screen
+from roost.providers.reporter import Reporter
+from roost.terminal.runtime import Runtime
+
+_KEY_SECONDS = 10.0
+_RECOGNISED_CHARS = 60
+
+
+@dataclass
+class Request:
+    connection: int | None
+    """None once the hook was let go, so that the terminal shows the dialog."""
+    event: dict[str, Any]
+    call: str | None
+    has_dialog: bool = False
+
+
+@dataclass
+class Pending:
+    requests: dict[str, Request] = field(default_factory=dict)
+    calls: dict[str, str] = field(default_factory=dict)
+    """Fingerprints of the calls that were announced; a request names no call, so it is matched by one."""
+
+
+class Permissions:
+    def __init__(self, report: Reporter, runtime: Runtime, pending: Pending) -> None:
+        self._report = report
+        self._runtime = runtime
+        self._pending = pending
+
+    def on_call(self, event: dict[str, Any]) -> None:
+        self._pending.calls[event["tool_use_id"]] = _fingerprint(event)
+
+    def on_request(self, connection: int, event: dict[str, Any]) -> None:
+        calls, fingerprint = self._pending.calls, _fingerprint(event)
+        alike = [
+            call for call, other in calls.items() if other.partition(":")[0] == fingerprint.partition(":")[0]
+        ]
+        call = next((call for call in alike if calls[call] == fingerprint), alike[-1] if alike else None)
+        calls.pop(call or "", None)
+        requests.approval_for("", event, call)  # a request that cannot be shown must fail here, once
+        self._pending.requests[secrets.token_hex(6)] = Request(connection, event, call)
+
+    def on_hang_up(self, connection: int) -> None:
+        self._retire(
+            [key for key, request in self._pending.requests.items() if request.connection == connection]
+        )
+
+    def on_call_moved_on(self, call: str) -> None:
+        self._pending.calls.pop(call, None)
+        self._retire([key for key, request in self._pending.requests.items() if request.call == call])
+
+    def on_turn_end(self) -> None:
+        self._pending.calls.clear()
+        self._retire(list(self._pending.requests))
+
+    def on_dialog_closed(self) -> None:
+        self._retire([key for key, request in self._pending.requests.items() if request.has_dialog])
+
+    def waiting_calls(self) -> list[str]:
+        return [request.call for request in self._pending.requests.values() if request.call]
+
+    def review(self, *, blocked: bool, blocked_agents: set[str]) -> None:
+        """Show a card for each request that Claude is known to be waiting on."""
+        for key, request in self._pending.requests.items():
+            agent = request.event.get("agent_id")
+            request.has_dialog |= blocked if agent is None else agent in blocked_agents
+            # A background subagent gets no dialog while its hook waits; a person at the terminal needs one.
+            if (
+                not request.has_dialog
+                and agent
+                and request.connection is not None
+                and self._runtime.is_watched
+            ):
+                self._runtime.hang_up(request.connection)
+                request.connection = None
+                self._report.close_approval(key)
+            if request.has_dialog or agent:
+                self._report.open_approval(self._approval(key, request))
+
+    async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
+        request = self._pending.requests.get(approval.id)
+        if request is None:
+            raise Conflict("Claude Code is no longer waiting for this answer.")
+        if request.connection is None:
+            await self._answer_by_key(approval, choice)
+        else:
+            self._runtime.reply(request.connection, requests.reply(request.event, approval, choice, answer))
+        self._retire([approval.id])
+
+    async def _answer_by_key(self, approval: Approval, choice: Choice | None) -> None:
+        runtime = self._runtime
+        subject = normalised(approval.text.rpartition("/")[2] if approval.diff else approval.text)
+
+        def shows() -> bool:
+            dialog = runtime.screen.text().rpartition("───\n")[2].replace("│", "")
+            is_this = (
+                subject[:_RECOGNISED_CHARS] in normalised(dialog) and screen.draft(runtime.screen) is None
+            )
+            return is_this and screen.menu(runtime.screen)[0][:1] == ["Yes"]
+
+        async with runtime.exclusive_input():
+            await keyboard.settle(runtime)
+            on_screen = await keyboard.screen_shows(runtime, shows, _KEY_SECONDS / 2)
+            if choice is None or not on_screen or approval.id not in self._pending.requests:
+                raise Conflict("The terminal does not show this request now. Answer it there.")
+            for _ in range(3):  # a dialog ignores keys in its first moments
+                runtime.write(b"1" if choice.effect == "allow" else keyboard.ESCAPE)
+                gone = lambda: not shows() or approval.id not in self._pending.requests  # noqa: E731
+                if await keyboard.screen_shows(runtime, gone, _KEY_SECONDS / 2):
+                    return
+            raise Conflict("Claude Code did not take the answer. Answer it in the terminal.")
+
+    def _approval(self, key: str, request: Request) -> Approval:
+        approval = requests.approval_for(key, request.event, request.call)
+        if request.connection is None:
+            approval.takes_reason = False
+            approval.choices = [choice for choice in approval.choices if choice.effect != "allow_always"]
+        return approval
+
+    def _retire(self, keys: list[str]) -> None:
+        for key in keys:
+            request = self._pending.requests.pop(key, None)
+            if request and request.connection is not None:
+                self._runtime.hang_up(request.connection)
+            self._report.close_approval(key)
+            self._report.changed()
+
+
+def _fingerprint(event: dict[str, Any]) -> str:
+    arguments = hashlib.sha256(wire.encode(event["tool_input"], order="sorted")).hexdigest()[:16]
+    return f"{event.get('agent_id', '')}/{event['tool_name']}:{arguments}"

@@ -1,0 +1,93 @@
+"""A PermissionRequest hook event as an approval, and an answer as the hook's reply."""
+
+import json
+from typing import Any
+
+from roost.model.approval import ALLOW, DENY, Answer, Approval, Choice, Option, Question
+from roost.providers.claude import tools
+
+_PLAN_CHOICES = [
+    Choice("allow", "Approve, ask before edits", "allow"),
+    Choice("accept_edits", "Approve, accept edits", "allow_always"),
+    Choice("deny", "Keep planning", "deny"),
+]
+
+
+def approval_for(approval_id: str, event: dict[str, Any], call: str | None) -> Approval:
+    name, arguments = event["tool_name"], event["tool_input"]
+    approval = Approval(approval_id, "tool", name, [ALLOW, DENY], call=call, takes_reason=True)
+    if name == "AskUserQuestion":
+        approval.kind, approval.title, approval.choices = (
+            "question",
+            "Question",
+            [Choice("deny", "Skip", "deny")],
+        )
+        approval.questions = [_question(asked) for asked in arguments["questions"]]
+    elif name == "ExitPlanMode":
+        approval.kind, approval.title, approval.choices = "plan", "Plan", _PLAN_CHOICES
+        approval.text = str(arguments.get("plan") or "")
+    else:
+        approval.diff = tools.describe(name, arguments).diff
+        if name in tools.SHELL_TOOLS:
+            approval.text, approval.description = (
+                str(arguments["command"]),
+                str(arguments.get("description", "")),
+            )
+        else:
+            whole = json.dumps(arguments, indent=2, ensure_ascii=False)
+            approval.text = str(arguments["file_path"]) if approval.diff else whole
+        if grants := _grants(event):
+            approval.choices = [
+                ALLOW,
+                Choice("always", ", ".join(map(_grant_label, grants)), "allow_always"),
+                DENY,
+            ]
+    return approval
+
+
+def reply(event: dict[str, Any], approval: Approval, choice: Choice | None, answer: Answer) -> bytes:
+    decision: dict[str, Any] = {"behavior": "allow"}
+    if choice is None:
+        given = {
+            q.text: ", ".join(picked)
+            for q, picked in zip(approval.questions, answer.answers or (), strict=True)
+        }
+        decision["updatedInput"] = event["tool_input"] | {"answers": given}
+    elif choice.effect == "deny":
+        decision = {"behavior": "deny", "message": answer.reason or "The user denied this."}
+    elif approval.kind == "plan":  # a bare allow is ignored
+        mode = "acceptEdits" if choice.effect == "allow_always" else "default"
+        decision["updatedInput"] = event["tool_input"]
+        decision["updatedPermissions"] = [{"type": "setMode", "mode": mode, "destination": "session"}]
+    elif choice.effect == "allow_always":
+        decision["updatedPermissions"] = _grants(event)
+    return json.dumps(
+        {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+    ).encode()
+
+
+def _question(asked: dict[str, Any]) -> Question:
+    options = [
+        Option(str(option["label"]), str(option.get("description", ""))) for option in asked["options"]
+    ]
+    return Question(
+        str(asked["question"]), options, str(asked.get("header", "")), bool(asked.get("multiSelect"))
+    )
+
+
+def _grants(event: dict[str, Any]) -> list[dict[str, Any]]:
+    """What Claude suggests to allow from now on. Only kinds that the label can spell out are passed on."""
+    return [grant for grant in event.get("permission_suggestions") or () if _grant_label(grant)]
+
+
+def _grant_label(grant: dict[str, Any]) -> str:
+    match grant:
+        case {"type": "addRules", "behavior": "allow", "rules": list(rules)}:
+            return "Always allow " + ", ".join(rule.get("ruleContent") or rule["toolName"] for rule in rules)
+        case {"type": "addDirectories", "directories": list(folders)}:
+            return "Always allow " + ", ".join(
+                f"{folder.rstrip('/').rpartition('/')[2]}/" for folder in folders
+            )
+        case {"type": "setMode", "mode": "acceptEdits"}:
+            return "Accept all edits"
+    return ""

@@ -1,0 +1,73 @@
+"""Text that the MessageDisplay hook streams ahead of the transcript.
+
+The hook's message id is not the transcript's, so a stream is matched to its record by how both begin.
+Hook calls overlap, and may even come after the record.
+"""
+
+from dataclasses import dataclass, field
+
+from roost.model.outbox import normalised
+from roost.providers.reporter import Reporter
+
+_HEAD_CHARS = 200
+_REMEMBERED = 50
+
+
+@dataclass
+class Stream:
+    head: str = ""
+    next_index: int = 0
+    early: dict[int, str] = field(default_factory=dict)
+    replaced: bool = False
+
+
+@dataclass
+class Streams:
+    by_tail: dict[str, Stream] = field(default_factory=dict)
+    unstreamed: list[str] = field(default_factory=list)
+    """How this turn's texts begin that were recorded before any of their lines came."""
+
+    @property
+    def open_tails(self) -> list[str]:
+        return [tail for tail, stream in self.by_tail.items() if stream.head and not stream.replaced]
+
+    def add(self, report: Reporter, message_id: str, index: int, delta: str) -> None:
+        tail = f"shown-{message_id}"
+        stream = self.by_tail.setdefault(tail, Stream())
+        stream.early[index] = delta
+        while stream.next_index in stream.early:
+            text = stream.early.pop(stream.next_index)
+            stream.next_index += 1
+            begins = not stream.head
+            stream.head = (stream.head + normalised(text))[:_HEAD_CHARS]
+            if begins and (
+                late := next((head for head in self.unstreamed if _alike(head, stream.head)), None)
+            ):
+                self.unstreamed.remove(late)
+                stream.replaced = True
+            if text and stream.head and not stream.replaced:
+                report.tail(tail, "assistant", text)
+
+    def replaced_by(self, text: str) -> str | None:
+        """The tail that this recorded text replaces."""
+        head = normalised(text[: _HEAD_CHARS * 20])[:_HEAD_CHARS]
+        for tail in self.open_tails:
+            if _alike(head, self.by_tail[tail].head):
+                self.by_tail[tail].replaced = True
+                return tail
+        self.unstreamed = [*self.unstreamed[-_REMEMBERED:], head]
+        return None
+
+    def drop_unrecorded(self, report: Reporter) -> None:
+        """The turn is on record without them: Claude threw these attempts away."""
+        for tail in self.open_tails:
+            self.by_tail[tail].replaced = True
+            report.drop_tail(tail)
+
+    def begin_turn(self) -> None:
+        self.unstreamed = []
+        self.by_tail = dict(list(self.by_tail.items())[-_REMEMBERED:])
+
+
+def _alike(one: str, other: str) -> bool:
+    return bool(one and other) and (one.startswith(other) or other.startswith(one))

@@ -1,0 +1,55 @@
+"""A whole Claude Code conversation: its main file, and one more for each subagent."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from roost.model import wire
+from roost.model.item import Item
+from roost.providers.claude import tools
+from roost.providers.claude.records import FileReader
+from roost.providers.follower import read_on
+
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+@dataclass
+class ClaudeReader(FileReader):
+    subagents: dict[str, FileReader] = field(default_factory=dict)
+    """By file name."""
+    awaited: list[str] = field(default_factory=list)
+    """Calls whose subagent's file has not been found yet."""
+
+    def on_call(self, call: Item) -> None:
+        super().on_call(call)
+        if call.tool and call.tool.name in tools.SUBAGENT_TOOLS:
+            self.awaited.append(call.id)
+
+    def advance(self, path: Path) -> tuple[list[Item], bool]:
+        """Subagents go first, so that their work comes soon after their call, and before its result."""
+        folder = path.with_suffix("") / "subagents"
+        self._find_subagents(folder)
+        for name, subagent in self.subagents.items():
+            items, more = read_on(subagent, folder / name)
+            if items or more:
+                return items, True
+        if _UUID.fullmatch(path.stem):  # a fork's records may begin with its parent's id
+            self.facts.native_id = path.stem
+        awaited = len(self.awaited)
+        items, more = super().advance(path)
+        return items, more or len(self.awaited) > awaited
+
+    def has_started(self, call_id: str) -> bool:
+        return any(call_id in reader.started_calls for reader in (self, *self.subagents.values()))
+
+    def _find_subagents(self, folder: Path) -> None:
+        for about in folder.glob("*.meta.json") if self.awaited else ():
+            name = about.name.replace(".meta.json", ".jsonl")
+            if name not in self.subagents:
+                with suppress(OSError):
+                    call = (wire.foreign_object(about.read_bytes()) or {}).get("toolUseId")
+                    if call in self.awaited:
+                        self.subagents[name] = FileReader(parent=call)
+        found = {subagent.parent for subagent in self.subagents.values()}
+        self.awaited = [call for call in self.awaited if call in self.open_calls and call not in found]
