@@ -19,7 +19,7 @@ _TAKE_TERMINAL = (
 
 
 class UserTerminal:
-    def __init__(self, roost, *arguments, size=(100, 30), env=None, earlier=""):
+    def __init__(self, roost, *arguments, size=(100, 30), env=None, earlier="", command=None):
         """Run `roost ARGUMENTS` in it, below the text that `earlier` commands left."""
         self._near, self._far = os.openpty()
         self._lock = threading.Lock()
@@ -29,7 +29,7 @@ class UserTerminal:
         self.resize(*size)
         self._settings = termios.tcgetattr(self._far)
         self.process = subprocess.Popen(
-            [sys.executable, "-ISc", _TAKE_TERMINAL, *roost.command, *arguments],
+            [sys.executable, "-ISc", _TAKE_TERMINAL, *(command or roost.command), *arguments],
             env=roost.env | (env or {}),
             cwd=roost.work,
             stdin=self._far,
@@ -85,6 +85,11 @@ class UserTerminal:
         """The scrollback and the screen."""
         with self._lock:
             return self._screen.contents()
+
+    def styled(self):
+        """The visible rows with their colours, as a multiplexer hands them out."""
+        with self._lock:
+            return self._screen._format(state=False).decode()
 
     def answers(self, queries):
         with self._lock:

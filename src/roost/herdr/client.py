@@ -15,7 +15,10 @@ from roost.herdr.protocol import HerdrError
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024  # a thousand wide lines, coloured cell by cell
 MAX_TEXT_CHARS = 512
-PANE_EVENTS = ("pane.created", "pane.updated", "pane.closed", "pane.exited", "pane.agent_detected")
+PANE_EVENTS = (
+    *("pane.created", "pane.updated", "pane.moved", "pane.closed", "pane.exited", "pane.agent_detected"),
+    *("tab.closed", "workspace.closed"),
+)
 NOT_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # controls other than tab and newline
 
 ReadSource = Literal["visible", "recent", "recent_unwrapped", "detection"]
@@ -43,13 +46,17 @@ class Event:
     pane_id: str | None
 
 
+def config_folder(env: Mapping[str, str]) -> Path:
+    return Path(env.get("XDG_CONFIG_HOME") or Path(env.get("HOME") or Path.home(), ".config"), "herdr")
+
+
 def find_servers(env: Mapping[str, str] | None = None) -> list[Path]:
     """This user's Herdr sockets: the surrounding pane's, the default one and each named session's.
 
     Nothing is connected to, so a socket that a dead server left behind is listed too.
     """
     env = os.environ if env is None else env
-    config = Path(env.get("XDG_CONFIG_HOME") or Path(env.get("HOME") or Path.home(), ".config"), "herdr")
+    config = config_folder(env)
     candidates = [Path(path)] if (path := env.get("HERDR_SOCKET_PATH")) else []
     candidates.append(config / "herdr.sock")
     with contextlib.suppress(OSError):

@@ -23,6 +23,10 @@ class NotSent(Exception):
     """The agent has certainly not received the message. It stays queued, and this text says why."""
 
 
+class Unconfirmed(Exception):
+    """The agent may have received the message, or a part of it. This text says what to look at."""
+
+
 class Driver:
     """Carries out commands on one session. Only those that the provider declares are called.
 
@@ -62,6 +66,9 @@ class Driver:
 
     async def set_mode(self, mode: str) -> None:
         raise Conflict("This session's mode cannot be changed from here.")
+
+    async def refresh_screen(self) -> None:
+        """Awaited before `screen_text`, for a screen that has to be fetched."""
 
     def screen_text(self) -> str | None:
         return None
@@ -137,6 +144,16 @@ class Launch:
     """What the provider puts here is its driver's first memory."""
 
 
+@dataclass(frozen=True)
+class InputBox:
+    """How to type to an agent in another program's terminal. Its box lies between the two lowest rules."""
+
+    prompt: str = ""
+    """What the box begins with even when it is empty."""
+    submit: tuple[str, ...] = ("enter",)
+    command_prefixes: tuple[str, ...] = ("/", "!")
+
+
 D = TypeVar("D", bound=Driver)
 
 
@@ -147,6 +164,15 @@ class Directory(Protocol):
     def folder(self) -> Path:
         """A private folder for the provider's own files."""
 
+    @property
+    def providers(self) -> Mapping[str, "Provider"]: ...
+
+    async def environment(self) -> Mapping[str, str]:
+        """The user's."""
+
+    def is_hosted(self, provider: str, native_id: str) -> bool:
+        """Whether a runtime of Roost's own has this conversation open, so that it must not be attached."""
+
     def attach(
         self, info: ProviderInfo, native_id: str, cwd: str, driver: Callable[[Reporter, dict[str, Any]], D]
     ) -> D:
@@ -155,10 +181,14 @@ class Directory(Protocol):
     def detach(self, driver: Driver, *, reason: str | None) -> None:
         """With a reason the session is disconnected and may return; without, it has ended."""
 
+    def end(self, provider: str, native_id: str) -> None:
+        """A disconnected session will not return. One in which nothing was said or queued is removed."""
+
 
 class Provider:
     info: ProviderInfo
     history: History | None = None
+    input_box: InputBox | None = None
     parent_markers: tuple[str, ...] = ()
     """Patterns of the variables that this agent sets for its children; no hosted program inherits them."""
 

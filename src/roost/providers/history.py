@@ -53,6 +53,10 @@ class History(ABC):
     def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
         """Small batches, at least one, with the same item ids that a hosted session gives."""
 
+    def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
+        """Where `read` finds the conversation with this id, once it exists."""
+        return next((f.location for f in self.find(env) if Path(f.location).stem.endswith(native_id)), None)
+
     def running(self, env: Mapping[str, str]) -> dict[str, State]:
         """The state, by native id, of each conversation that a live process has open."""
         return {}

@@ -11,7 +11,7 @@ from roost.model.errors import RoostError, Unavailable
 from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Failure, Hold, Session
 from roost.model.transitions import TurnOutcome
-from roost.providers.base import Driver, NotSent
+from roost.providers.base import Driver, NotSent, Unconfirmed
 from roost.sessions.outbox import Outbox
 from roost.system.tasks import spawn
 
@@ -152,6 +152,8 @@ class Courier:
         except NotSent as refusal:
             self._refusal = (str(refusal), time.time() + _RETRY_SECONDS)
             self._not_sent(message, status="queued")
+        except Unconfirmed as doubt:
+            self._not_sent(message, status="unconfirmed", problem=str(doubt))
         except RoostError as error:
             self._not_sent(message, status="failed", problem=str(error))
         except Exception as error:

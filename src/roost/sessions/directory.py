@@ -1,14 +1,14 @@
 """Sessions that a provider finds instead of starting: an IDE's chats, another program's panes."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from roost.model import transitions, wire
 from roost.model.provider import ProviderInfo
-from roost.providers.base import D, Driver
+from roost.providers.base import D, Driver, Provider
 from roost.providers.reporter import Reporter
 from roost.sessions.live import LiveSession
 from roost.sessions.roster import Roster
@@ -18,7 +18,15 @@ _MEMORY = "driver"
 
 
 class SessionDirectory:
-    def __init__(self, roster: Roster, folder: Path) -> None:
+    def __init__(
+        self,
+        roster: Roster,
+        folder: Path,
+        providers: Mapping[str, Provider],
+        environment: Callable[[], Awaitable[Mapping[str, str]]],
+    ) -> None:
+        self.providers = providers
+        self._environment = environment
         self._roster = roster
         self._folder = folder
         self._attached: dict[Driver, LiveSession] = {}
@@ -26,6 +34,15 @@ class SessionDirectory:
     @property
     def folder(self) -> Path:
         return private_folder(self._folder)
+
+    async def environment(self) -> Mapping[str, str]:
+        return await self._environment()
+
+    def is_hosted(self, provider: str, native_id: str) -> bool:
+        return any(
+            (s.provider, s.native_id) == (provider, native_id) and not s.external and s.state != "ended"
+            for s in (live.session for live in self._roster.live.values())
+        )
 
     def attach(
         self, info: ProviderInfo, native_id: str, cwd: str, driver: Callable[[Reporter, dict[str, Any]], D]
@@ -51,6 +68,17 @@ class SessionDirectory:
             live.disconnect(reason)
         else:
             live.end("exited")
+
+    def end(self, provider: str, native_id: str) -> None:
+        live = self._roster.by_native_id(provider, native_id)
+        if live is None or not live.session.external or live.session.state != "disconnected":
+            return
+        if not (live.session.last_line or live.outbox.messages):
+            live.remove()
+            return
+        if known := self.providers.get(provider):  # all that its own provider can do with it, such as resume
+            live.declared = list(known.info.capabilities)
+        live.end("exited")
 
     def _save(self, live: LiveSession, driver: Driver) -> None:
         if driver.memory is not None:
