@@ -375,6 +375,38 @@ export interface components {
              */
             seq: number;
         };
+        /** Notification */
+        Notification: {
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Text */
+            text: string;
+            /**
+             * Session
+             * @default null
+             */
+            session: string | null;
+            /**
+             * Reason
+             * @default null
+             */
+            reason: ("approval" | "error" | "interrupted" | "disconnected" | "stalled_queue" | "completed" | "long_running") | null;
+        };
+        /**
+         * Notified
+         * @description Sent once, to those who follow at that moment.
+         */
+        Notified: {
+            notification: components["schemas"]["Notification"];
+            /**
+             * Type
+             * @default notification
+             * @constant
+             */
+            type: "notification";
+        };
         /** Option */
         Option: {
             /** Label */
@@ -838,6 +870,94 @@ export interface components {
              */
             reason?: string;
         };
+        /** ChangedFile */
+        ChangedFile: {
+            /** Path */
+            path: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "added" | "modified" | "deleted" | "renamed";
+            /** Old Path */
+            old_path: string | null;
+            /**
+             * Added
+             * @default 0
+             */
+            added: number;
+            /**
+             * Removed
+             * @default 0
+             */
+            removed: number;
+            /**
+             * Binary
+             * @default false
+             */
+            binary: boolean;
+            /** Mode */
+            mode: string | null;
+            /**
+             * Diff
+             * @default
+             */
+            diff: string;
+            /**
+             * Truncated
+             * @default false
+             */
+            truncated: boolean;
+        };
+        /** Changes */
+        Changes: {
+            /** Repository */
+            repository: string | null;
+            /** Base */
+            base: string | null;
+            /** Branched From */
+            branched_from: string | null;
+            /** Files */
+            files: components["schemas"]["ChangedFile"][];
+            /**
+             * More Files
+             * @default false
+             */
+            more_files: boolean;
+        };
+        /** Channels */
+        Channels: {
+            /** Push */
+            push: boolean;
+            /** Push Problem */
+            push_problem: string | null;
+            /** Webhook Problem */
+            webhook_problem: string | null;
+        };
+        /** Check */
+        Check: {
+            /** Subject */
+            subject: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "note" | "warning" | "problem";
+            /** Text */
+            text: string;
+            /**
+             * Cure
+             * @default
+             */
+            cure: string;
+        };
+        /** Checkup */
+        Checkup: {
+            /** Version */
+            version: string;
+            /** Checks */
+            checks: components["schemas"]["Check"][];
+        };
         /**
          * Device
          * @description A browser that has signed in.
@@ -872,6 +992,52 @@ export interface components {
             is_repository: boolean;
             /** Recent */
             recent: string[];
+        };
+        /** HostedRuntime */
+        HostedRuntime: {
+            /** Session */
+            session: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "attached" | "detached" | "dead";
+            /**
+             * Name
+             * @default
+             */
+            name: string;
+            /**
+             * Provider
+             * @default
+             */
+            provider: string;
+            /**
+             * Cwd
+             * @default
+             */
+            cwd: string;
+            /**
+             * Listed
+             * @default false
+             */
+            listed: boolean;
+            /** Holder Pid */
+            holder_pid: number | null;
+            /** Pid */
+            pid: number | null;
+            /**
+             * Memory
+             * @default 0
+             */
+            memory: number;
+            /**
+             * Holder Memory
+             * @default 0
+             */
+            holder_memory: number;
+            /** Started At */
+            started_at: number | null;
         };
         /** ItemPage */
         ItemPage: {
@@ -1111,6 +1277,27 @@ export interface components {
              */
             installed: boolean;
         };
+        /** PushKey */
+        PushKey: {
+            /** Key */
+            key: string;
+        };
+        /** PushKeys */
+        PushKeys: {
+            /** P256Dh */
+            p256dh: string;
+            /** Auth */
+            auth: string;
+        };
+        /**
+         * PushSubscription
+         * @description As a browser's `PushSubscription.toJSON()` gives it.
+         */
+        PushSubscription: {
+            /** Endpoint */
+            endpoint: string;
+            keys: components["schemas"]["PushKeys"];
+        };
         /** ScreenText */
         ScreenText: {
             /** Text */
@@ -1193,7 +1380,20 @@ export interface components {
             presets?: components["schemas"]["Preset-Input"][] | null;
             settings?: components["schemas"]["Settings-Input"] | null;
         };
-        Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Progress"] | components["schemas"]["CaughtUp"];
+        /** Worktree */
+        Worktree: {
+            /** Name */
+            name: string;
+            /** Path */
+            path: string;
+            /** Branch */
+            branch: string | null;
+            /** Session */
+            session: string | null;
+            /** Kept Because */
+            kept_because: string | null;
+        };
+        Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["CaughtUp"];
     };
     responses: never;
     parameters: never;

@@ -9,5 +9,6 @@ export const routes: { path: string; page: ComponentType }[] = [
   { path: "/overview", page: OverviewPage },
   { path: "/inbox", page: InboxPage },
   { path: "/s/:id", page: SessionPage },
+  { path: "/machines", page: lazy(() => import("../machines/MachinesPage")) },
   { path: "/settings", page: lazy(() => import("../settings/SettingsPage")) },
 ];

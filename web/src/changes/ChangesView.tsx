@@ -1,0 +1,89 @@
+import "../ui/code.css";
+import "./changes.css";
+import { CircleAlert, FileDiff, FolderX, RefreshCw } from "lucide-react";
+import { sessionPath } from "../api/client";
+import type { ViewProps } from "../session/views";
+import { Button, IconButton } from "../ui/Button";
+import { plural } from "../ui/format";
+import { Empty } from "../ui/Page";
+import { FileCard, Stat } from "./FileCard";
+import { type Changes, useChanges } from "./useChanges";
+import { confirmRemoval } from "./worktree";
+
+/** Files start open until about this many lines are shown. */
+const OPEN_LINES = 1500;
+
+export default function ChangesView({ session }: ViewProps) {
+  const { changes, error, refresh } = useChanges(session);
+  const again = <Button onClick={refresh}>Look again</Button>;
+  if (error) {
+    return (
+      <Empty icon={CircleAlert} title="The changes cannot be shown" text={error}>
+        {again}
+      </Empty>
+    );
+  }
+  if (!changes) return <div className="grow" aria-busy />;
+  if (!changes.repository) {
+    return (
+      <Empty
+        icon={FolderX}
+        title="Not a git repository"
+        text="Run git init in this session's folder to follow its changes here."
+      >
+        {again}
+      </Empty>
+    );
+  }
+  const { files } = changes;
+  const total = (count: "added" | "removed") => files.reduce((sum, file) => sum + file[count], 0);
+  let lines = 0;
+  return (
+    <section className="changes" aria-label="Changes">
+      <header className="row">
+        <strong>
+          {changes.more_files && "First "}
+          {plural(files.length, "file")}
+        </strong>
+        <Stat added={total("added")} removed={total("removed")} />
+        <span className="grow truncate muted">{compared(changes)}</span>
+        {session.worktree && session.archived && (
+          <Button onClick={() => confirmRemoval(sessionPath(session.id, "worktree"), refresh)}>
+            Remove worktree…
+          </Button>
+        )}
+        <IconButton icon={RefreshCw} label="Refresh" onClick={refresh} />
+      </header>
+      <div className="changes-files">
+        {!files.length && (
+          <Empty
+            icon={FileDiff}
+            title="Nothing has changed"
+            text="Edits and new files appear here as the agent works."
+          />
+        )}
+        {files.map((file) => {
+          const size = file.diff.split("\n").length;
+          const open = file.status !== "deleted" && lines + size <= OPEN_LINES;
+          if (open) lines += size;
+          return (
+            <FileCard
+              key={`${file.status} ${file.path}`}
+              session={session.id}
+              file={file}
+              startsOpen={open}
+            />
+          );
+        })}
+        {changes.more_files && <p className="muted">More files have changed. git status lists them all.</p>}
+      </div>
+    </section>
+  );
+}
+
+function compared({ base, branched_from }: Changes): string {
+  if (!base) return "No commits yet";
+  return branched_from
+    ? `Since it branched from ${branched_from}`
+    : `Not yet committed, on top of ${base.slice(0, 7)}`;
+}

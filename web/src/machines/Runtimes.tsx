@@ -1,0 +1,122 @@
+import { RefreshCw, Unplug } from "lucide-react";
+import { Link } from "wouter";
+import { api } from "../api/client";
+import type { Machine, Schema } from "../api/types";
+import { sessionUrl } from "../app/location";
+import { StatusIcon, statusOf } from "../session/status";
+import { shortPath, titleOf } from "../state/selectors";
+import { useStore } from "../state/store";
+import { Age } from "../ui/Age";
+import { Badge } from "../ui/Badge";
+import { Button, IconButton } from "../ui/Button";
+import { confirm } from "../ui/Dialog";
+import { formatBytes } from "../ui/format";
+import { attempt } from "../ui/toast";
+import { useListing } from "./useListing";
+
+type Runtime = Schema<"HostedRuntime">;
+
+/** The Hosted Runtimes tool. `path` is where the API has this machine's runtimes. */
+export function Runtimes({ machine, path }: { machine: Machine; path: string }) {
+  const { data: runtimes, error, refresh } = useListing<Runtime>(machine.id, path);
+  const act = (action: string) => api.post(`${path}/${action}`).finally(refresh);
+  const memory = runtimes?.reduce((sum, runtime) => sum + runtime.memory, 0);
+  return (
+    <section className="machine-tool" aria-label={`Hosted Runtimes on ${machine.name}`}>
+      <header className="row">
+        <h3>Hosted Runtimes</h3>
+        <span className="grow truncate muted">
+          {!!memory && `${runtimes?.length} · ${formatBytes(memory)}`}
+        </span>
+        {runtimes?.some(({ state }) => state === "dead") && (
+          <Button title="Remove what dead runtimes left" onClick={() => attempt(act("prune"))}>
+            Prune
+          </Button>
+        )}
+        <IconButton icon={RefreshCw} label="Refresh" onClick={refresh} />
+      </header>
+      {error && (
+        <p className="error-text" role="alert">
+          {error}
+        </p>
+      )}
+      {runtimes?.length === 0 && <p className="muted">None. Each agent that you start here gets one.</p>}
+      <ul>
+        {runtimes?.map((runtime) => (
+          <Row key={runtime.session} runtime={runtime} machine={machine} act={act} />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+interface RowProps {
+  runtime: Runtime;
+  machine: Machine;
+  act: (action: string) => Promise<unknown>;
+}
+
+function Row({ runtime, machine, act }: RowProps) {
+  const session = useStore((state) => state.sessions[runtime.session]);
+  const folder = useStore((state) => shortPath(state, runtime.cwd, machine.id));
+  const title = session ? titleOf(session) : runtime.name || runtime.session;
+  const status = session && runtime.state === "attached" && statusOf(session);
+  const id = encodeURIComponent(runtime.session);
+  const stop = () =>
+    confirm(`Stop “${title}”?`, "This ends the agent and everything it started.", "Stop", () =>
+      act(`${id}/stop`),
+    );
+  return (
+    <li className="machine-row" aria-label={title}>
+      <div className="grow">
+        <div className="row">
+          <strong className="truncate">
+            {runtime.listed ? <Link href={sessionUrl(runtime.session)}>{title}</Link> : title}
+          </strong>
+          {status && (
+            <span className="row toned machine-status" data-tone={status.tone}>
+              <StatusIcon status={status} />
+              {status.label}
+            </span>
+          )}
+          {runtime.state === "detached" && (
+            <Badge tone="attention" icon={Unplug} title="It runs, but Roost does not follow it">
+              Detached
+            </Badge>
+          )}
+          {runtime.state === "dead" && <Badge title="Only its folder is left">Dead</Badge>}
+        </div>
+        <p className="truncate muted" title={runtime.cwd}>
+          {[runtime.provider, folder].filter(Boolean).join(" · ") || "Nothing is known of its session"}
+        </p>
+      </div>
+      {runtime.holder_pid && (
+        <>
+          <dl className="machine-figures">
+            <Figure name="Holder">{runtime.holder_pid}</Figure>
+            <Figure name="Agent">{runtime.pid ?? "–"}</Figure>
+            <Figure name="Memory">{formatBytes(runtime.memory)}</Figure>
+            <Figure name="Up">{runtime.started_at && <Age since={runtime.started_at} />}</Figure>
+          </dl>
+          <div className="row machine-actions">
+            {runtime.state === "detached" && (
+              <Button variant="primary" onClick={() => attempt(act(`${id}/recover`))}>
+                Recover
+              </Button>
+            )}
+            <Button onClick={stop}>Stop…</Button>
+          </div>
+        </>
+      )}
+    </li>
+  );
+}
+
+function Figure({ name, children }: { name: string; children: React.ReactNode }) {
+  return (
+    <div>
+      <dt className="muted">{name}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}

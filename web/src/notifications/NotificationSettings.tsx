@@ -1,0 +1,121 @@
+import "./notifications.css";
+import { useRef, useState } from "react";
+import { api } from "../api/client";
+import type { Schema } from "../api/types";
+import { useGet } from "../api/useGet";
+import { SettingRow } from "../settings/SettingRow";
+import { editSettings } from "../state/actions";
+import { useStore } from "../state/store";
+import { Button } from "../ui/Button";
+import { VERBATIM } from "../ui/Field";
+import { attempt, toast } from "../ui/toast";
+import { canNotify, canPush, isOn, subscribe, turnOff, turnOn, unsubscribe } from "./browser";
+import { chime } from "./chime";
+
+const UNAVAILABLE = "This needs HTTPS or localhost. On an iPhone, add Roost to the home screen first.";
+
+export function NotificationSettings() {
+  const { sound, webhook_url } = useStore((state) => state.workspace.settings);
+  const [version, setVersion] = useState(0);
+  const channels = useGet<Schema<"Channels">>("notifications", {}, `${version} ${webhook_url}`).data;
+
+  async function change(work: Promise<unknown>): Promise<boolean> {
+    const worked = await attempt(work);
+    setVersion((last) => last + 1);
+    return worked;
+  }
+  async function test(channel: "push" | "webhook") {
+    if (await change(api.post(`notifications/${channel}/test`))) toast("The test was sent.");
+  }
+
+  return (
+    <>
+      <SettingRow title="Sound" text="A short chime from an open page.">
+        <input
+          type="checkbox"
+          aria-label="Sound"
+          checked={sound}
+          onChange={({ target: { checked } }) => {
+            if (checked) chime();
+            editSettings({ sound: checked });
+          }}
+        />
+      </SettingRow>
+      <SettingRow
+        title="Browser notifications"
+        text={canNotify ? "On this device, while Roost is open." : UNAVAILABLE}
+      >
+        <input
+          type="checkbox"
+          aria-label="Browser notifications"
+          disabled={!canNotify}
+          checked={isOn()}
+          onChange={({ target }) => change(target.checked ? turnOn() : turnOff())}
+        />
+      </SettingRow>
+      <SettingRow
+        title="Push"
+        text={
+          <>
+            {canPush
+              ? "On this device, also while Roost is closed. Unverified with the browsers' own push services."
+              : UNAVAILABLE}
+            <Problem text={channels?.push_problem} />
+          </>
+        }
+      >
+        {channels?.push && <Button onClick={() => test("push")}>Push a test</Button>}
+        <input
+          type="checkbox"
+          aria-label="Push"
+          disabled={!canPush}
+          checked={!!channels?.push}
+          onChange={({ target }) => change(target.checked ? subscribe() : unsubscribe())}
+        />
+      </SettingRow>
+      <SettingRow
+        title="Webhook"
+        text={
+          <>
+            Posts each notification, with a line of the agent's text, to an ntfy topic or any address.
+            <Problem text={channels?.webhook_problem} />
+          </>
+        }
+      >
+        <Webhook saved={webhook_url} test={() => test("webhook")} />
+      </SettingRow>
+    </>
+  );
+}
+
+function Problem({ text }: { text?: string | null }) {
+  return text && <span className="channel-problem error-text">The last one failed. {text}</span>;
+}
+
+function Webhook({ saved, test }: { saved: string; test: () => Promise<void> }) {
+  const [typed, setTyped] = useState<string>();
+  const saving = useRef(Promise.resolve(true));
+  function save() {
+    if (typed === undefined) return;
+    saving.current = editSettings({ webhook_url: typed.trim() });
+    saving.current.then((worked) => worked && setTyped((now) => (now === typed ? undefined : now)));
+  }
+  return (
+    <div className="webhook row">
+      <input
+        className="input"
+        type="url"
+        aria-label="Webhook address"
+        placeholder="https://ntfy.sh/a-topic-nobody-can-guess"
+        value={typed ?? saved}
+        onChange={(event) => setTyped(event.target.value)}
+        onBlur={save}
+        onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+        {...VERBATIM}
+      />
+      <Button disabled={!(typed ?? saved)} onClick={async () => (await saving.current) && test()}>
+        Send a test
+      </Button>
+    </div>
+  );
+}

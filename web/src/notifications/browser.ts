@@ -1,0 +1,48 @@
+/** This browser's own choices: notifications while a page is open, and push for when none is. */
+import { api } from "../api/client";
+import type { Schema } from "../api/types";
+
+const WANTED = "roost.notifications";
+
+/** Browsers offer these only over HTTPS or on localhost, and iOS only to an installed app. */
+export const canNotify = "serviceWorker" in navigator && "Notification" in window;
+export const canPush = canNotify && "PushManager" in window;
+
+export const isOn = () =>
+  canNotify && Notification.permission === "granted" && !!localStorage.getItem(WANTED);
+
+export async function worker(): Promise<ServiceWorkerRegistration> {
+  await navigator.serviceWorker.register(new URL("sw.js", document.baseURI));
+  return navigator.serviceWorker.ready;
+}
+
+export async function turnOn(): Promise<void> {
+  if ((await Notification.requestPermission()) !== "granted") {
+    throw new Error("This browser blocks notifications from Roost. Allow them in its site settings.");
+  }
+  await worker();
+  localStorage.setItem(WANTED, "on");
+}
+
+export async function turnOff(): Promise<void> {
+  if (canPush) await unsubscribe();
+  localStorage.removeItem(WANTED);
+}
+
+export async function subscribe(): Promise<void> {
+  await turnOn();
+  const { key } = await api.get<Schema<"PushKey">>("notifications/push/key");
+  const { pushManager } = await worker();
+  await (await pushManager.getSubscription())?.unsubscribe(); // it may be for an earlier key
+  const subscription = await pushManager
+    .subscribe({ userVisibleOnly: true, applicationServerKey: key })
+    .catch((error) => {
+      throw new Error(`This browser's push service refused (${error.message}). Use the webhook instead.`);
+    });
+  await api.post("notifications/push", subscription.toJSON());
+}
+
+export async function unsubscribe(): Promise<void> {
+  await api.delete("notifications/push");
+  await (await (await worker()).pushManager.getSubscription())?.unsubscribe();
+}
