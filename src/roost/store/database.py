@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 from roost.model.errors import Unavailable
@@ -24,6 +25,9 @@ MIGRATIONS = [
         key INTEGER PRIMARY KEY, session TEXT NOT NULL, id TEXT NOT NULL, position INTEGER NOT NULL,
         preview BLOB NOT NULL, whole BLOB, UNIQUE (session, id));
     CREATE INDEX items_by_position ON items (session, position);
+    CREATE TABLE discarded (session TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE VIRTUAL TABLE trigrams USING fts5 (text, content='', columnsize=0, tokenize='trigram');
+    CREATE VIRTUAL TABLE bigrams USING fts5 (text, content='', columnsize=0, tokenize='ascii', detail=none);
     CREATE TABLE messages (
         session TEXT, id TEXT, finished INTEGER NOT NULL, position INTEGER NOT NULL, body BLOB NOT NULL,
         PRIMARY KEY (session, id));
@@ -34,6 +38,7 @@ MIGRATIONS = [
 
 def connect(path: Path) -> sqlite3.Connection:
     """A damaged file is kept aside under another name, and a new one is begun."""
+    _require_search()
     try:
         return _open(path)
     except sqlite3.DatabaseError as error:
@@ -45,6 +50,17 @@ def connect(path: Path) -> sqlite3.Connection:
                 part.rename(f"{aside}{suffix}")
         log.error("The database is damaged (%s). It is kept as %s, and a new one is begun.", error, aside)
         return _open(path)
+
+
+def _require_search() -> None:
+    try:
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.execute("CREATE VIRTUAL TABLE probe USING fts5 (text, tokenize='trigram')")
+    except sqlite3.OperationalError as error:
+        raise Unavailable(
+            f"Roost needs SQLite 3.34 or newer with FTS5, and this Python has {sqlite3.sqlite_version} "
+            f"({error}). Install Roost with a newer Python, such as one from `uv python install`."
+        ) from error
 
 
 def _open(path: Path) -> sqlite3.Connection:
@@ -59,6 +75,8 @@ def _open(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA journal_size_limit = 16777216")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'trigrams'").fetchone():
+            raise Unavailable(f"{path} is from a Roost without search. Move it aside, then start again.")
         # What start-up reads must be sound. Checking the items too would cost as much as they are large.
         for table in ("records", "sessions", "messages"):
             db.execute(f"SELECT sum(length(body)) FROM {table}").fetchone()

@@ -1,31 +1,92 @@
-"""The table of transcript items. A long item has its preview beside it, so a page never reads more."""
+"""The table of transcript items. A long item has its preview beside it, so a page never reads more.
+
+An item's key rises with its time, in whatever order history is read. The search index uses the same keys,
+and so gives the newest hits first without sorting them all.
+"""
 
 import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 from roost.model import limits, wire
 from roost.model.item import Item, ItemPage, preview
+from roost.store.index import Index, searchable
+
+_KEYS_A_SECOND = 4096
+_LAST_SECOND = 2**40
+STEP_CHARS = 32 * 1024
+"""About as much text as can be indexed, or taken out of the index, without holding up live sessions."""
+
+
+def first_key(at: float) -> int:
+    return int(min(at, _LAST_SECOND)) * _KEYS_A_SECOND if at > 0 else 0
 
 
 class ItemTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._index = Index(db)
 
     def put(self, session: str, item: Item, replaces: str | None = None) -> Item:
         """Store the item in the place of the one with its id, or the one it replaces. Gives its preview."""
-        key, position = self._place(session, item.id) or self._place(session, replaces) or (None, None)
+        self.finish_discarding(session)
+        place = self._place(session, item.id) or self._place(session, replaces)
+        key, position, earlier = place or (self._new_key(item.at), None, None)
         item = replace(item, position=position or item.position or self._next_position(session))
         short = preview(item)
-        whole = None if short is item else wire.encode(item)
-        row = (key, session, item.id, item.position, wire.encode(short), whole)
+        body, whole = wire.encode(short), None if short is item else wire.encode(item)
+        before, after = _text_of(earlier) if earlier else "", _text_of(body)
+        row = (key, session, item.id, item.position, body, whole)
         self._db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)", row)
+        if before != after:
+            self._index.remove(key, before)
+            self._index.add(key, after)
         return short
 
     def move_all(self, session: str, to: str) -> None:
-        self._db.execute("UPDATE OR REPLACE items SET session = ? WHERE session = ?", (to, session))
+        query = """SELECT key, preview FROM items AS old
+            WHERE session = ? AND EXISTS (SELECT 1 FROM items WHERE session = ? AND id = old.id)"""
+        self._remove(self._db.execute(query, (to, session)).fetchall())
+        self._db.execute("UPDATE items SET session = ? WHERE session = ?", (to, session))
+
+    def remove_some(self, session: str) -> bool:
+        """Remove a step's worth of a session's items. Says whether any are left."""
+        rows: list[tuple[int, bytes]] = []
+        size = 0
+        query = "SELECT key, preview FROM items WHERE session = ? ORDER BY position"
+        with closing(self._db.execute(query, (session,))) as found:
+            while size < STEP_CHARS and (row := found.fetchone()):
+                rows.append(row)
+                size += len(row[1])
+            more = found.fetchone() is not None
+        self._remove(rows)
+        return more
 
     def remove_all(self, session: str) -> None:
-        self._db.execute("DELETE FROM items WHERE session = ?", (session,))
+        while self.remove_some(session):
+            pass
+
+    def discard(self, session: str) -> None:
+        """Unindexing takes as long as indexing, so most of a long transcript is left for `sweep`."""
+        if self.remove_some(session):
+            self._db.execute("INSERT OR IGNORE INTO discarded VALUES (?)", (session,))
+
+    def discarded(self) -> str | None:
+        row = self._db.execute("SELECT session FROM discarded LIMIT 1").fetchone()
+        return row[0] if row else None
+
+    def sweep(self) -> None:
+        if (session := self.discarded()) and not self.remove_some(session):
+            self.finish_discarding(session)
+
+    def finish_discarding(self, session: str) -> None:
+        """A session that returns under its id, as another machine's may, starts with no items."""
+        if self._db.execute("SELECT 1 FROM discarded WHERE session = ?", (session,)).fetchone():
+            self.remove_all(session)
+            self._db.execute("DELETE FROM discarded WHERE session = ?", (session,))
+
+    def last(self, session: str) -> Item | None:
+        return next(iter(self.before(session, None, 1).items), None)
 
     def get(self, session: str, item_id: str) -> Item | None:
         query = "SELECT coalesce(whole, preview) FROM items WHERE session = ? AND id = ?"
@@ -62,11 +123,30 @@ class ItemTable:
             items.append(wire.decode(body, Item))
         return items, False
 
-    def _place(self, session: str, item_id: str | None) -> tuple[int, int] | None:
-        query = "SELECT key, position FROM items WHERE session = ? AND id = ?"
-        place: tuple[int, int] | None = self._db.execute(query, (session, item_id)).fetchone()
+    def _place(self, session: str, item_id: str | None) -> tuple[int, int, bytes] | None:
+        query = "SELECT key, position, preview FROM items WHERE session = ? AND id = ?"
+        place: tuple[int, int, bytes] | None = self._db.execute(query, (session, item_id)).fetchone()
         return place
+
+    def _new_key(self, at: float) -> int:
+        """The next one in the item's second or, if that is full, in the first later one that is not."""
+        first = first_key(at)
+        query = "SELECT coalesce(max(key), ?1) + 1 FROM items WHERE key >= ?1 AND key < ?2"
+        while True:
+            key: int = self._db.execute(query, (first, first + _KEYS_A_SECOND)).fetchone()[0]
+            first += _KEYS_A_SECOND
+            if key < first:
+                return key
+
+    def _remove(self, rows: list[tuple[int, bytes]]) -> None:
+        self._db.executemany("DELETE FROM items WHERE key = ?", [(key,) for key, _ in rows])
+        for key, body in sorted(rows):  # the index writes out its buffer whenever a key falls
+            self._index.remove(key, _text_of(body))
 
     def _next_position(self, session: str) -> int:
         query = "SELECT coalesce(max(position), 0) + 1 FROM items WHERE session = ?"
         return int(self._db.execute(query, (session,)).fetchone()[0])
+
+
+def _text_of(body: bytes) -> str:
+    return searchable(wire.decode(body, Item))

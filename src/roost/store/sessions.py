@@ -1,11 +1,28 @@
 """The tables of sessions and of their messages."""
 
 import sqlite3
+from math import inf
 
 from roost.model import wire
 from roost.model.errors import Invalid, NotFound
+from roost.model.history import Filter, HistoryChoices, HistoryPage
 from roost.model.message import FINISHED, Message
 from roost.model.session import Session
+
+_FOLDER_CHOICES = 200
+
+
+def conditions(only: Filter) -> tuple[list[str], list[object]]:
+    """The clauses, and their values, that keep the sessions of an agent and a folder."""
+    clauses: list[str] = []
+    values: list[object] = []
+    if only.provider:
+        clauses.append("provider = ?")
+        values.append(only.provider)
+    if only.folder:
+        clauses.append("instr(cwd || '/', ?) = 1")
+        values.append(f"{only.folder.rstrip('/')}/")
+    return clauses, values
 
 
 class SessionTable:
@@ -37,6 +54,27 @@ class SessionTable:
 
     def archived(self) -> list[Session]:
         return self.where("archived = 1 ORDER BY active_at DESC")
+
+    def history(self, only: Filter, cursor: str | None, limit: int) -> HistoryPage:
+        clauses, values = conditions(only)
+        clause = " AND ".join(["archived = 1", *clauses, "active_at >= ? AND active_at < ?"])
+        values += [-inf if only.since is None else only.since, inf if only.until is None else only.until]
+        total = self._db.execute(f"SELECT count(*) FROM sessions WHERE {clause}", values).fetchone()[0]
+        time, _, last_id = (cursor or "inf:").partition(":")
+        try:
+            values += [float(time), last_id, limit + 1]
+        except ValueError as error:
+            raise Invalid("The cursor is not one that a page gave. Start again without it.") from error
+        order = "ORDER BY active_at DESC, id DESC LIMIT ?"
+        found = self.where(f"{clause} AND (active_at, id) < (?, ?) {order}", *values)
+        following = f"{found[-2].active_at!r}:{found[-2].id}" if len(found) > limit else None
+        return HistoryPage(found[:limit], total, following)
+
+    def history_choices(self) -> HistoryChoices:
+        providers = self._db.execute("SELECT DISTINCT provider FROM sessions ORDER BY provider")
+        query = "SELECT cwd FROM sessions WHERE cwd != '' GROUP BY cwd ORDER BY max(active_at) DESC LIMIT ?"
+        folders = self._db.execute(query, (_FOLDER_CHOICES,))
+        return HistoryChoices([name for (name,) in providers], [cwd for (cwd,) in folders])
 
     def by_native_id(self, machine: str, provider: str, native_id: str) -> Session | None:
         found = self.where("native_id = ? AND provider = ? AND machine = ?", native_id, provider, machine)

@@ -54,11 +54,12 @@ class Tables:
         """Gives the event as followers are to see it."""
         match event:
             case events.SessionChanged():
+                self.items.finish_discarding(event.session.id)
                 self.sessions.put(event.session)
             case events.SessionRemoved():
                 self.sessions.remove(event.session)
                 self.messages.remove_all(event.session)
-                self.items.remove_all(event.session)
+                self.items.discard(event.session)
                 self.records.remove_key(event.session)
             case events.ItemChanged():
                 return replace(event, item=self.items.put(event.session, event.item, event.replaces))

@@ -1,0 +1,68 @@
+"""The full-text index of items, by their key.
+
+Trigrams find any text of three characters or more. Korean, Chinese and Japanese words are often shorter,
+so a second table has each of their characters and pairs. Neither table keeps the text, and an entry is
+removed by giving its text again: what `searchable` and `_short_words` return is part of the stored format.
+"""
+
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from operator import add
+
+from roost.model.item import Item
+
+SAID_CHARS = 100_000
+TOOL_CHARS = 4_000
+
+CJK = re.compile(
+    "[\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
+    "\U00020000-\U0003ffff]+"
+)
+
+
+def normal(text: str) -> str:
+    """macOS gives file names decomposed, and SQLite takes a NUL for the end of a text."""
+    return unicodedata.normalize("NFC", text).replace("\0", " ")
+
+
+def searchable(item: Item) -> str:
+    """The same for an item and for its preview."""
+    if item.tool:
+        given = "\n".join([*_strings(item.tool.input), item.tool.diff or ""]).strip() or item.tool.summary
+        return normal(f"{item.tool.name} {given[:TOOL_CHARS]}\n{item.text[:TOOL_CHARS]}")
+    return normal(item.text[: TOOL_CHARS if item.kind in ("tool", "terminal") else SAID_CHARS])
+
+
+class Index:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add(self, key: int, text: str) -> None:
+        for table, content in _entries(text):
+            self._db.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (key, content))
+
+    def remove(self, key: int, text: str) -> None:
+        for table, content in _entries(text):
+            query = f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)"
+            self._db.execute(query, (key, content))
+
+
+def _entries(text: str) -> Iterator[tuple[str, str]]:
+    if text:
+        yield "trigrams", text
+    if not text.isascii() and (words := _short_words(text)):
+        yield "bigrams", words
+
+
+def _short_words(text: str) -> str:
+    return " ".join({word for run in CJK.findall(text) for word in (*run, *map(add, run, run[1:]))})
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
