@@ -21,6 +21,7 @@ Capability = Literal[
     "terminal",
     "screen",
     "remote_view",
+    "chats",
     "stop",
 ]
 

@@ -8,9 +8,11 @@ from typing import Any, Protocol, TypeVar
 from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict
 from roost.model.health import Check
+from roost.model.ide import PastChat
 from roost.model.message import Message
 from roost.model.provider import ProviderInfo
-from roost.model.session import Failure, State
+from roost.model.session import Failure, Session, State
+from roost.model.view import Input
 from roost.providers.history import History
 from roost.providers.reporter import Reporter
 from roost.terminal.folder import RuntimeFolder
@@ -25,6 +27,17 @@ class NotSent(Exception):
 
 class Unconfirmed(Exception):
     """The agent may have received the message, or a part of it. This text says what to look at."""
+
+
+class RemoteView(Protocol):
+    """One viewer's look at the window that a session lives in."""
+
+    async def picture(self, width: int) -> bytes | None:
+        """A JPEG, as soon as there is something that this viewer has not seen; None once the window is gone."""
+
+    async def act(self, given: Input) -> None: ...
+
+    async def close(self) -> None: ...
 
 
 class Driver:
@@ -66,6 +79,20 @@ class Driver:
 
     async def set_mode(self, mode: str) -> None:
         raise Conflict("This session's mode cannot be changed from here.")
+
+    async def stop(self) -> None:
+        """For a session that was found, not started: close it where it runs."""
+        raise Conflict("This session must be ended where it runs.")
+
+    async def open_view(self) -> RemoteView:
+        raise Conflict("This session has no window to show.")
+
+    async def past_chats(self) -> list[PastChat]:
+        return []
+
+    async def open_chat(self, native_id: str | None) -> Session:
+        """Open a past chat, or a new one, beside this session."""
+        raise Conflict("This session cannot open another chat.")
 
     async def refresh_screen(self) -> None:
         """Awaited before `screen_text`, for a screen that has to be fetched."""
@@ -181,6 +208,14 @@ class Directory(Protocol):
     def detach(self, driver: Driver, *, reason: str | None) -> None:
         """With a reason the session is disconnected and may return; without, it has ended."""
 
+    def knows(self, info: ProviderInfo, native_id: str) -> bool:
+        """Whether a session has this native id, in history or not."""
+
+    def disconnected(self, info: ProviderInfo) -> list[Session]: ...
+
+    def dismiss(self, session: Session) -> None:
+        """End a session that will not return. One in which nothing was said, and nothing waits, is deleted."""
+
     def end(self, provider: str, native_id: str) -> None:
         """A disconnected session will not return. One in which nothing was said or queued is removed."""
 
@@ -209,6 +244,10 @@ class Provider:
     async def checks(self, env: Mapping[str, str]) -> list[Check]:
         """What `roost doctor` shows beside the program and its version. `env` is the user's environment."""
         return []
+
+    async def reopen(self, session: Session) -> None:
+        """Resume a session of a provider that is not launchable, by attaching it again."""
+        raise Conflict("This session can only be opened again where it ran.")
 
     async def watch(self, directory: Directory) -> None:
         """Runs for as long as the daemon does, for a provider that finds sessions."""

@@ -4,10 +4,11 @@ from roost.model import approval as approvals
 from roost.model import limits
 from roost.model.approval import Answer
 from roost.model.errors import Conflict, Invalid
+from roost.model.ide import PastChat
 from roost.model.message import Message
 from roost.model.requests import MessageEdit, NewMessage, SessionEdit
-from roost.model.session import Capability, Setting
-from roost.providers.base import Driver
+from roost.model.session import Capability, Session, Setting
+from roost.providers.base import Driver, RemoteView
 from roost.sessions.live import LiveSession
 
 _LACKS: dict[Capability, str] = {
@@ -21,6 +22,8 @@ _LACKS: dict[Capability, str] = {
     "fork": "cannot be forked",
     "terminal": "has no terminal",
     "screen": "has no screen",
+    "remote_view": "has no window to show",
+    "chats": "cannot open another chat",
     "stop": "was not started by Roost, and must be ended where it runs",
 }
 
@@ -117,6 +120,20 @@ async def edit(live: LiveSession, change: SessionEdit) -> None:
     if change.archived is not None:
         session.archived = change.archived
     _commit(live)
+
+
+async def open_view(live: LiveSession) -> RemoteView:
+    return await _driver(live, "remote_view").open_view()
+
+
+async def past_chats(live: LiveSession) -> list[PastChat]:
+    return await _driver(live, "chats").past_chats()
+
+
+async def open_chat(live: LiveSession, native_id: str | None) -> Session:
+    opened = await _driver(live, "chats").open_chat(native_id)
+    live.log.commit_if_possible()
+    return opened
 
 
 def _offered(settings: list[Setting], wanted: str, noun: str) -> str:

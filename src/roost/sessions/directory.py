@@ -8,6 +8,7 @@ from typing import Any
 
 from roost.model import transitions, wire
 from roost.model.provider import ProviderInfo
+from roost.model.session import Session
 from roost.providers.base import D, Driver, Provider
 from roost.providers.reporter import Reporter
 from roost.sessions.live import LiveSession
@@ -51,7 +52,9 @@ class SessionDirectory:
         live = roster.by_native_id(info.name, native_id) or roster.adopt(roster.blank(info, cwd))
         live.release_driver()
         session = live.session
+        kept = (session.paused, session.failure) if session.state != "ended" else (None, None)
         transitions.begin(session, time.time())
+        session.paused, session.failure = kept  # coming back is not the user's word to go on
         session.external, session.native_id, live.declared = True, native_id, list(info.capabilities)
         live.limit(None)
         made = driver(live, roster.log.tables.records.get(_MEMORY, session.id, dict[str, Any]) or {})
@@ -79,6 +82,21 @@ class SessionDirectory:
         if known := self.providers.get(provider):  # all that its own provider can do with it, such as resume
             live.declared = list(known.info.capabilities)
         live.end("exited")
+
+    def knows(self, info: ProviderInfo, native_id: str) -> bool:
+        return self._roster.by_native_id(info.name, native_id) is not None
+
+    def disconnected(self, info: ProviderInfo) -> list[Session]:
+        sessions = (live.session for live in self._roster.live.values())
+        return [s for s in sessions if s.provider == info.name and s.state == "disconnected" and not s.archived]
+
+    def dismiss(self, session: Session) -> None:
+        if live := self._roster.live.get(session.id):
+            self._attached = {driver: other for driver, other in self._attached.items() if other is not live}
+            if session.last_line or live.outbox.messages:
+                live.end("exited")
+            else:
+                live.remove()
 
     def _save(self, live: LiveSession, driver: Driver) -> None:
         if driver.memory is not None:

@@ -98,6 +98,11 @@ class Supervisor:
                 return
             if session.external and session.state != "ended":
                 raise Conflict("This session runs outside Roost. End it there, then resume it here.")
+            if (finder := self._providers.get(session.provider)) and not finder.info.launchable:
+                commands.require(live, "resume")
+                await finder.reopen(session)
+                self._log.commit_if_possible()
+                return
             if ended := self.hosted.get(session.id):
                 self._log.commit()
                 await ended.released
@@ -116,6 +121,9 @@ class Supervisor:
             commands.require(live, "stop")
             if hosted := self.running(live):
                 await hosted.stop()
+            elif live.driver:
+                await live.driver.stop()
+                live.end("stopped")
             else:
                 await end_holder_and_wait(self.folder(live.session.id))
                 self.folder(live.session.id).remove()
