@@ -26,6 +26,9 @@ CHANNEL = "bridge"
 BRIDGED: tuple[Capability, ...] = ("send", "send_now", "approve", "interrupt", "models", "modes")
 OPEN_APPROVALS = 100
 _RESULT_SECONDS = 30.0
+# How long an agent may go unconnected before the session falls back to its terminal.
+_STARTING_SECONDS = 45.0
+_RUNNING_SECONDS = 15.0
 
 
 @dataclass
@@ -41,8 +44,6 @@ class BridgeDriver(HostedDriver):
     memory: Memory
     memory_type: type[Memory] = Memory
     absence = "The agent is not connected to Roost's bridge, so only its terminal works."
-    grace_seconds = 20.0
-    """How long the agent may be without a connection before the session falls back to its terminal."""
 
     def __init__(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> None:
         super().__init__(report, runtime)
@@ -108,10 +109,16 @@ class BridgeDriver(HostedDriver):
         return True
 
     def on_status(self, status: Status) -> None:
-        if self.memory.connection is None:
-            super().on_status(status)
-        elif not status.id:  # kept for when the bridge is lost; the end of a turn is the bridge's to tell
+        if status.id:
+            return
+        if (
+            self.memory.connection is not None
+        ):  # kept for when the bridge is lost, which tells of turns itself
             self.report.state(state_of(status), "osc7501", status.message or None)
+            return
+        if not (self.report.session.state == "starting" and status.state == "idle"):  # not ready without it
+            super().on_status(status)
+        self._await_connection()
 
     def on_caught_up(self) -> None:
         if self.memory.connection is None:
@@ -150,8 +157,12 @@ class BridgeDriver(HostedDriver):
         self._await_connection()
 
     def _await_connection(self) -> None:
-        if self._grace is None and not self.report.session.limitation:
-            self._grace = asyncio.get_running_loop().call_later(self.grace_seconds, self._fall_back)
+        self._end_grace()
+        status = self.runtime.progress.statuses.get("")
+        if self.report.session.limitation or (status and status.state == "blocked"):
+            return  # a start-up dialog may stay open for as long as it likes
+        seconds = _RUNNING_SECONDS if status or self.memory.agent_pid else _STARTING_SECONDS
+        self._grace = asyncio.get_running_loop().call_later(seconds, self._fall_back)
 
     def _end_grace(self) -> None:
         if self._grace:
@@ -161,7 +172,8 @@ class BridgeDriver(HostedDriver):
     def _fall_back(self, reason: str | None = None) -> None:
         self._end_grace()
         self.report.limit(reason or self.absence, without=BRIDGED)
-        self.report.state(None, "bridge")
+        status = self.runtime.progress.statuses.get("")
+        self.report.state(state_of(status) if status else None, "osc7501", status and status.message)
 
     def _close_approvals(self, approval_ids: list[str]) -> None:
         for approval_id in approval_ids:

@@ -1,0 +1,81 @@
+"""Pi, and its fork Selesai, in their real TUI.
+
+A bundled `extension`, loaded for one launch, speaks the bridge protocol. It streams text, tells the
+state and carries out commands, but passes the session's entries on as they are: one reader, in
+`records`, makes the items of both a live session and a past one. Nothing is ever typed.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from roost.model.provider import ProviderInfo
+from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.bridge import bridged
+from roost.providers.pi import arguments
+from roost.providers.pi.driver import PiDriver
+from roost.providers.pi.history import PiHistory
+from roost.providers.reporter import Reporter
+from roost.terminal.runtime import Runtime
+from roost.terminal.spec import Spec
+
+_EXTENSION = Path(__file__).with_name("extension")
+
+
+class Pi(Provider):
+    info = ProviderInfo(
+        name="pi",
+        title="Pi",
+        description="A minimal, extensible coding agent",
+        command="pi",
+        install_hint="npm install -g @earendil-works/pi-coding-agent",
+        support="verified",
+        tested_version="1.10.0",
+        capabilities=[
+            *("send", "send_now", "interrupt", "models", "modes"),
+            *("resume", "fork", "terminal", "screen", "stop"),
+        ],
+        notes=[
+            "Pi runs commands without asking, and Roost adds no gate.",
+            "Its pickers and its extensions' dialogs show as blocked, and are answered in the terminal.",
+            "The modes are Pi's thinking levels.",
+            "Of its built-in commands a message can run `/new`, `/compact` and `/reload`. `!` is plain text.",
+            "After `/tree` the chat keeps every branch, in the order in which they were written.",
+        ],
+    )
+    history = PiHistory("pi")
+    parent_markers: tuple[str, ...] = (
+        *("AI_AGENT", "PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE"),
+        *("PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL", "OSC7577_TOKEN"),
+    )
+
+    def is_headless(self, args: list[str]) -> bool:
+        return arguments.is_headless(args)
+
+    def plan(self, launch: Launch) -> Spec:
+        if arguments.is_subcommand(launch.args):
+            return super().plan(launch)
+        installed = {file.name: launch.folder.install(file) for file in _EXTENSION.glob("*.js")}
+        argv = [launch.program, "-e", str(installed["roost.js"]), *arguments.for_launch(launch)]
+        return bridged(argv, launch)
+
+    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
+        return PiDriver(report, runtime, memory)
+
+
+class Selesai(Pi):
+    info = replace(
+        Pi.info,
+        name="selesai",
+        title="Selesai",
+        description="A fork of Pi",
+        command="selesai",
+        install_hint="npm install -g @selesai/code",
+        support="unverified",
+        tested_version=None,
+        notes=["Never run against the real program: it is hosted exactly as Pi is, and has Pi's limits."],
+    )
+    history = PiHistory("selesai")
+
+
+PROVIDERS = [Pi(), Selesai()]

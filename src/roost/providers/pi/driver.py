@@ -1,0 +1,36 @@
+"""The bridge's driver, with a reader for the session entries that the extension passes on."""
+
+from dataclasses import dataclass, field
+
+from roost.providers.bridge import protocol
+from roost.providers.bridge.driver import BridgeDriver, Memory
+from roost.providers.pi.records import PiReader
+
+
+@dataclass
+class PiMemory(Memory):
+    reader: PiReader = field(default_factory=PiReader)
+
+
+class PiDriver(BridgeDriver):
+    memory: PiMemory
+    memory_type = PiMemory
+    absence = "Roost's extension is not running in this agent, so only its terminal works. Try /reload there."
+
+    def take(self, line: protocol.Line) -> bool:
+        if isinstance(line, protocol.Session):  # all of its entries follow
+            self.memory.reader = PiReader()
+        return self._read(line) if isinstance(line, protocol.Record) else super().take(line)
+
+    def _read(self, line: protocol.Record) -> bool:
+        reader, report = self.memory.reader, self.report
+        skipped = reader.facts.skipped
+        for item in reader.read_or_skip(line.record):
+            if item.tool and item.tool.status == "running" and report.stored_item(item.id):
+                continue  # told again after a resume: its result is stored too, or follows
+            tail = None
+            if item.kind in ("assistant", "thinking"):  # it streamed before its entry had an id
+                tail = f"{line.record['message'].get('timestamp')}:{item.id.rpartition(':')[2]}"
+            report.item(item, replaces=tail, message=line.message)
+        report.describe(title=reader.facts.title, usage=reader.facts.usage)
+        return reader.facts.skipped == skipped
