@@ -11,7 +11,7 @@ from roost.model.health import Check
 from roost.model.ide import PastChat
 from roost.model.message import Message
 from roost.model.provider import ProviderInfo
-from roost.model.session import Failure, Session, State
+from roost.model.session import Capability, Failure, Session, State
 from roost.model.view import Input
 from roost.providers.history import History
 from roost.providers.reporter import Reporter
@@ -19,6 +19,9 @@ from roost.terminal.folder import RuntimeFolder
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.spec import Spec
 from roost.terminal.status import Status
+
+CHAT: tuple[Capability, ...] = ("send", "send_now", "approve", "interrupt", "models", "modes")
+"""What a session loses when it falls back to its terminal."""
 
 
 class NotSent(Exception):
@@ -234,6 +237,10 @@ class Provider:
     def plan(self, launch: Launch) -> Spec:
         """What the holder is to run. Integration is injected here, for this launch only."""
         return Spec([launch.program, *launch.args], launch.cwd, launch.env)
+
+    def fallback(self, launch: Launch, problem: str) -> Spec | None:
+        """What to run instead, when a plan with companions could not start."""
+        return None
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
         return HostedDriver(report, runtime)

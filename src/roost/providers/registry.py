@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 ENTRY_POINT_GROUP = "roost.providers"
 _BUILT_IN = [
     "claude",
+    "codex",
     "pi",
     "demo",
     "bridge",

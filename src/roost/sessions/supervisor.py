@@ -24,7 +24,7 @@ from roost.system.home import Home
 from roost.terminal.folder import RuntimeFolder
 from roost.terminal.link import end_holder_and_wait
 from roost.terminal.runtime import Progress, Runtime
-from roost.terminal.spec import check_size
+from roost.terminal.spec import Spec, check_size
 from roost.terminal.viewers import Viewer
 
 log = logging.getLogger(__name__)
@@ -228,13 +228,23 @@ class Supervisor:
             launch.fork = continues is not session
         folder.remove()
         folder.create()
-        try:
-            spec = provider.plan(launch)
+
+        async def run(spec: Spec) -> Runtime:
             spec.cols, spec.rows = request.cols, request.rows
             pane_reports.offer(spec, folder, session.id)
             with suppress(OSError):  # first, so that a crash at any point leaves it recoverable
                 folder.write_note(wire.encode(Note(session, Saved(memory=launch.memory))), Progress())
-            runtime = await Runtime.launch(folder, spec)
+            return await Runtime.launch(folder, spec)
+
+        try:
+            planned = provider.plan(launch)
+            try:
+                runtime = await run(planned)
+            except Invalid as error:
+                if not (planned.companions and (instead := provider.fallback(launch, str(error)))):
+                    raise
+                await end_holder_and_wait(folder)
+                runtime = await run(instead)
         except BaseException:
             folder.remove()
             raise

@@ -9,8 +9,8 @@ from typing import Any
 
 from roost.model.errors import Invalid
 from roost.model.provider import ProviderInfo
-from roost.providers.base import HostedDriver, Launch, Provider
-from roost.providers.bridge.driver import BRIDGED, CHANNEL, BridgeDriver
+from roost.providers.base import CHAT, HostedDriver, Launch, Provider
+from roost.providers.bridge.driver import CHANNEL, BridgeDriver
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Channel, Spec
@@ -29,7 +29,7 @@ class Bridge(Provider):
         name="bridge",
         title="Bridge agent",
         description="Your own agent, speaking Roost's bridge protocol",
-        capabilities=[*BRIDGED, "resume", "terminal", "screen", "stop"],
+        capabilities=[*CHAT, "resume", "terminal", "screen", "stop"],
         support="verified",
         takes_command=True,
         notes=["A session has only the controls that its agent announces."],

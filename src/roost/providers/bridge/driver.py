@@ -15,15 +15,14 @@ from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict, Unavailable
 from roost.model.item import Item, one_line
 from roost.model.message import Message
-from roost.model.session import Capability, Failure, Usage
-from roost.providers.base import HostedDriver, NotSent, state_of
+from roost.model.session import Failure, Usage
+from roost.providers.base import CHAT, HostedDriver, NotSent, state_of
 from roost.providers.bridge import protocol
 from roost.providers.reporter import Details, Reporter
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.status import Status
 
 CHANNEL = "bridge"
-BRIDGED: tuple[Capability, ...] = ("send", "send_now", "approve", "interrupt", "models", "modes")
 OPEN_APPROVALS = 100
 _RESULT_SECONDS = 30.0
 # How long an agent may go unconnected before the session falls back to its terminal.
@@ -111,9 +110,8 @@ class BridgeDriver(HostedDriver):
     def on_status(self, status: Status) -> None:
         if status.id:
             return
-        if (
-            self.memory.connection is not None
-        ):  # kept for when the bridge is lost, which tells of turns itself
+        if self.memory.connection is not None:
+            # Kept for when the bridge is lost. Until then the end of a turn is the bridge's to tell.
             self.report.state(state_of(status), "osc7501", status.message or None)
             return
         if not (self.report.session.state == "starting" and status.state == "idle"):  # not ready without it
@@ -144,7 +142,7 @@ class BridgeDriver(HostedDriver):
         self.memory.agent_pid = hello.pid
         if hello.version == protocol.VERSION:
             self.memory.connection = connection
-            self.report.limit(None, without=[name for name in BRIDGED if name not in hello.capabilities])
+            self.report.limit(None, without=[name for name in CHAT if name not in hello.capabilities])
         else:
             self.runtime.hang_up(connection)
             self._fall_back(f"The agent does not speak version {protocol.VERSION} of Roost's bridge.")
@@ -171,7 +169,7 @@ class BridgeDriver(HostedDriver):
 
     def _fall_back(self, reason: str | None = None) -> None:
         self._end_grace()
-        self.report.limit(reason or self.absence, without=BRIDGED)
+        self.report.limit(reason or self.absence, without=CHAT)
         status = self.runtime.progress.statuses.get("")
         self.report.state(state_of(status) if status else None, "osc7501", status and status.message)
 

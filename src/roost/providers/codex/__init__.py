@@ -1,0 +1,74 @@
+"""Codex CLI: its real TUI and Roost are two clients of one private `codex app-server`.
+
+    TUI --remote--> app-server <--JSON-RPC-- driver
+                        '--> rollout file --> reader
+
+The server runs under the holder, so it outlives the daemon. It gives state, streaming text and
+`approvals`, and takes messages and commands (`rpc`). Nothing is ever typed into the terminal, where
+Enter would answer an open dialog. Stored items come from the `rollout` alone, through the reader that
+history uses too: their ids agree, and catching up after a crash is just reading on.
+
+The TUI makes its own threads, so the user's `arguments` keep their meaning. What only the TUI
+knows, the thread that it shows and its menus, is read from its `screen`.
+"""
+
+from typing import Any
+
+from roost.model.provider import ProviderInfo
+from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.codex import arguments
+from roost.providers.codex.history import CodexHistory
+from roost.providers.reporter import Reporter
+from roost.terminal.runtime import Runtime
+from roost.terminal.spec import Companion, Spec
+
+
+class Codex(Provider):
+    info = ProviderInfo(
+        name="codex",
+        title="Codex",
+        description="OpenAI's Codex CLI",
+        command="codex",
+        install_hint="npm install -g @openai/codex",
+        support="verified",
+        tested_version="0.177.3",
+        capabilities=[
+            *("send", "send_now", "approve", "interrupt", "models", "modes"),
+            *("resume", "fork", "terminal", "screen", "stop"),
+        ],
+        notes=[
+            "A message is always text: type `/` and `!` commands in the terminal.",
+            'Menus of the TUI, such as "Implement this plan?", secret answers and MCP forms show as '
+            "blocked, and are answered in the terminal.",
+            "Codex cannot share a session started with `--add-dir`, `--worktree`, `--oss`, `--cloud` or "
+            "`--remote`, so that has its terminal and state only.",
+            "A denial carries no reason.",
+        ],
+    )
+    history = CodexHistory()
+    parent_markers = ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_CI")
+
+    def plan(self, launch: Launch) -> Spec:
+        given = arguments.parse(launch.args, launch.resume, launch.fork)
+        if given.obstacle:
+            return self._alone(launch, given.obstacle)
+        socket = launch.folder.socket_path(arguments.SOCKET)
+        server = Companion([launch.program, *given.for_server(socket)], ready_path=socket)
+        argv = [launch.program, *given.for_tui(socket, launch.cwd)]
+        return Spec(argv, launch.cwd, launch.env, companions=[server])
+
+    def fallback(self, launch: Launch, problem: str) -> Spec:
+        return self._alone(launch, f"Codex's app-server did not start ({problem})")
+
+    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
+        from roost.providers.codex.driver import CodexDriver  # brings a WebSocket client
+
+        return CodexDriver(report, runtime, memory)
+
+    def _alone(self, launch: Launch, reason: str) -> Spec:
+        launch.memory["alone"] = reason
+        args = arguments.parse(launch.args, launch.resume, launch.fork).whole
+        return Spec([launch.program, *args], launch.cwd, launch.env)
+
+
+PROVIDERS = [Codex()]

@@ -1,0 +1,99 @@
+"""The server's requests as approvals, and the reply that each answer stands for."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from roost.model.approval import ALLOW, DENY, Answer, Approval, Choice, Option, Question
+from roost.model.item import Item
+
+_FOR_SESSION = Choice("allow_session", "Allow for this session", "allow_always")
+_STOP = Choice("stop", "Deny and stop", "deny")
+_PLAIN = {"accept": ALLOW, "acceptForSession": _FOR_SESSION}
+
+
+@dataclass
+class Request:
+    number: int | str
+    thread: str
+    approval: Approval
+    replies: dict[str, dict[str, Any]]
+    """By choice."""
+    question_ids: list[str]
+
+    def reply(self, choice: Choice | None, answer: Answer) -> dict[str, Any]:
+        if choice:
+            return self.replies[choice.id]
+        given = zip(self.question_ids, answer.answers or [], strict=True)
+        return {"answers": {question: {"answers": answers} for question, answers in given}}
+
+
+def request(message: dict[str, Any], call: Item | None) -> Request | None:
+    """None for what only the TUI can answer. `call` is the tool item that asks."""
+    params, tool = message["params"], call and call.tool
+    # A request keeps its number when it is replayed, but each server counts from 0.
+    approval_id = f"{params.get('itemId') or params.get('turnId')}-{message['id']}"
+    approval = Approval(approval_id, "tool", "", [], description=params.get("reason") or "")
+    approval.call = call.id if call else None
+    offers: list[tuple[Choice, dict[str, Any]]]
+    question_ids = []
+    match message["method"]:
+        case "item/commandExecution/requestApproval":
+            approval.title = tool.name if tool else "exec_command"
+            host = (params.get("networkApprovalContext") or {}).get("host")
+            approval.text = params.get("command") or (f"Network access to {host}" if host else "")
+            if more := params.get("additionalPermissions"):
+                approval.description += f"\nAlso asks for: {json.dumps(more, ensure_ascii=False)}"
+            offers = _decisions(params.get("availableDecisions") or ["accept"])
+        case "item/fileChange/requestApproval":
+            approval.title = "apply_patch"
+            approval.text, approval.diff = (tool.summary, tool.diff) if tool else ("", None)
+            offers = _decisions(list(_PLAIN))
+        case "item/permissions/requestApproval":
+            wanted = {name: value for name, value in params["permissions"].items() if value is not None}
+            approval.title = "request_permissions"
+            approval.text = json.dumps(wanted, indent=2, ensure_ascii=False)
+            offers = [
+                (ALLOW, {"permissions": wanted, "scope": "turn"}),
+                (_FOR_SESSION, {"permissions": wanted, "scope": "session"}),
+                (DENY, {"permissions": {}, "scope": "turn"}),
+            ]
+        case "item/tool/requestUserInput" if not any(asked.get("isSecret") for asked in params["questions"]):
+            approval.kind, approval.questions = "question", list(map(_question, params["questions"]))
+            approval.title = approval.questions[0].text
+            question_ids = [asked["id"] for asked in params["questions"]]
+            offers = [(Choice("deny", "Skip", "deny"), {"answers": {}})]
+        case "mcpServer/elicitation/request" if _is_confirmation(params):
+            approval.title, approval.description = params["serverName"], params["message"]
+            arguments = (params.get("_meta") or {}).get("tool_params")
+            approval.text = json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else ""
+            offers = [(ALLOW, {"action": "accept", "content": {}}), (DENY, {"action": "decline"})]
+        case _:
+            return None
+    approval.choices = [choice for choice, _ in offers]
+    replies = {choice.id: reply for choice, reply in offers}
+    return Request(message["id"], params["threadId"], approval, replies, question_ids)
+
+
+def _decisions(available: list[Any]) -> list[tuple[Choice, dict[str, Any]]]:
+    offers = []
+    for decision in available:
+        match decision:
+            case "accept" | "acceptForSession":
+                offers.append((_PLAIN[decision], decision))
+            case {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": prefix}}:
+                label = f"Always allow {shlex.join(prefix)}"
+                offers.append((Choice("allow_always", label, "allow_always"), decision))
+    offers += [(DENY, "decline"), (_STOP, "cancel")]  # `decline` works although it is never listed
+    return [(choice, {"decision": decision}) for choice, decision in offers]
+
+
+def _question(asked: dict[str, Any]) -> Question:
+    options = [Option(it["label"], it.get("description") or "") for it in asked.get("options") or []]
+    free_text = bool(asked.get("isOther")) or not options
+    return Question(asked["question"], options, asked.get("header") or "", free_text=free_text)
+
+
+def _is_confirmation(params: dict[str, Any]) -> bool:
+    return params.get("mode") == "form" and not params["requestedSchema"].get("properties")
