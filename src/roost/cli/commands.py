@@ -43,6 +43,7 @@ COMMANDS = {
     "changes": ("review", "Print a session's git diff, new files included"),
     "worktrees": ("review", "List or remove the git worktrees that Roost made"),
     "runtimes": ("runtimes", "List, recover, stop or prune hosted runtimes"),
+    "ide": ("ide", "Launch an IDE with its debug port, name one that has it open, or list them"),
     "providers": ("providers", "List the agents that Roost can host, and what each can do"),
     "doctor": ("providers", "Check the set-up, and say what to do about each problem"),
     "pair": ("devices", "Show a QR code that signs in one more device"),

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, json
 
 from roost.model import limits
 
@@ -65,3 +65,10 @@ class Next(Struct, tag="next"):
 
 
 Input = Pointer | Wheel | Key | Text | Compose | Paste
+
+_DECODER = json.Decoder(Input | Next)
+
+
+def decode(frame: bytes | str) -> Input | Next:
+    message: Input | Next = _DECODER.decode(frame)
+    return message

@@ -30,6 +30,7 @@ _BUILT_IN = [
     "acp",
     "shell",
     "herdr",
+    "ide",
 ]
 
 

@@ -17,6 +17,7 @@ from roost.server.routes import (
     devices,
     doctor,
     events,
+    ides,
     items,
     messages,
     notifications,
@@ -24,6 +25,7 @@ from roost.server.routes import (
     runtimes,
     sessions,
     terminal,
+    view,
     workspace,
 )
 from roost.server.schema import describe
@@ -42,6 +44,8 @@ ROUTERS = [
     doctor.router,
     events.router,
     terminal.router,
+    ides.router,
+    view.router,
 ]
 
 

@@ -1,0 +1,67 @@
+"""Running JavaScript in a page. Values go in as arguments, never as source text."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from roost.cdp.connection import Json, ScriptError, Target
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";$', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Handle:
+    """An object in the page that only Roost can reach."""
+
+    target: Target
+    id: str
+
+    async def call(self, method: str, *arguments: object, patient: bool = False) -> Any:
+        function = "function (method, ...rest) { return this[method](...rest); }"
+        where = {"objectId": self.id, "returnByValue": True}
+        return (await _call(self.target, where, function, (method, *arguments), patient)).get("value")
+
+
+@dataclass(frozen=True)
+class Context:
+    target: Target
+    id: int
+
+    async def value(self, script: Path, *arguments: object) -> Any:
+        """What the script's `main` returns."""
+        where = {"executionContextId": self.id, "returnByValue": True}
+        return (await _call(self.target, where, function_of(script), arguments)).get("value")
+
+    async def start(self, script: Path, *arguments: object) -> Handle | None:
+        """The object that the script's `main` returns, if any."""
+        result = await _call(self.target, {"executionContextId": self.id}, function_of(script), arguments)
+        return Handle(self.target, result["objectId"]) if "objectId" in result else None
+
+
+@cache
+def function_of(script: Path) -> str:
+    """A module and those it imports as one function. They share a scope, and use only named exports."""
+    sources: dict[Path, str] = {}
+
+    def add(path: Path) -> None:
+        text = path.read_text(encoding="utf-8")
+        for name in _IMPORT.findall(text):
+            add((path.parent / name).resolve())
+        sources[path] = re.sub(r"^export ", "", _IMPORT.sub("", text), flags=re.MULTILINE)
+
+    add(script)
+    return "function (...given) {\n{}\nreturn main(...given);\n}".replace("{}", "\n".join(sources.values()))
+
+
+async def _call(
+    target: Target, where: Json, function: str, arguments: tuple[object, ...], patient: bool = False
+) -> Json:
+    given = [{"objectId": each.id} if isinstance(each, Handle) else {"value": each} for each in arguments]
+    params = where | {"functionDeclaration": function, "arguments": given, "awaitPromise": True}
+    reply = await target.call("Runtime.callFunctionOn", params, patient=patient)
+    result: Json = reply["result"]
+    if "exceptionDetails" in reply:
+        raise ScriptError(str(result.get("description", "the script failed")).partition("\n")[0])
+    return result

@@ -1,0 +1,95 @@
+"""The IDEs and extensions that Roost knows."""
+
+from dataclasses import dataclass
+
+from roost.model.provider import ProviderInfo
+from roost.model.session import Capability, SessionKind
+
+_THROUGH_THE_PAGE: list[Capability] = ["send", "approve", "interrupt", "remote_view"]
+_SELECTOR_NOTE = "Its selectors have not met the real program. `roost doctor` shows which match."
+
+
+def _unverified(
+    name: str, title: str, kind: SessionKind, description: str, *more: Capability, note: str = _SELECTOR_NOTE
+) -> ProviderInfo:
+    capabilities = [*_THROUGH_THE_PAGE, *more]
+    return ProviderInfo(
+        name, title, capabilities, "unverified", kind, description=description, launchable=False, notes=[note]
+    )
+
+
+VSCODE = ProviderInfo(
+    name="vscode",
+    title="VS Code",
+    description="The built-in chat of VS Code, VSCodium and code-server",
+    capabilities=[*_THROUGH_THE_PAGE, "send_now", "models", "modes", "chats", "resume", "stop"],
+    support="verified",
+    tested_version="1.139.1",
+    kind="ide",
+    launchable=False,
+    notes=["Tested as code-server in Chromium. The desktop applications are unverified."],
+)
+CURSOR = _unverified("cursor", "Cursor", "ide", "Cursor's agent chat")
+WINDSURF = _unverified("windsurf", "Windsurf", "ide", "Cascade in Windsurf and Devin Desktop")
+KIRO = _unverified("kiro", "Kiro", "ide", "Kiro's chat")
+ANTIGRAVITY = _unverified("antigravity", "Antigravity", "ide", "Antigravity's agent panel")
+
+EXTENSIONS = {
+    "rooveterinaryinc.roo-cline": _unverified(
+        *("roo", "Roo Code", "extension", "The Roo Code extension in an IDE", "modes"),
+        note="Tested against a recording of version 3.52.1, not against the extension itself.",
+    ),
+    "saoudrizwan.claude-dev": _unverified(
+        *("cline", "Cline", "extension", "The Cline extension in an IDE", "modes"),
+        note="Built from the source of version 4.1.13, and tested against a stand-in.",
+    ),
+    "anthropic.claude-code": _unverified(
+        "claude-extension", "Claude Code extension", "extension", "Claude Code's panel in an IDE"
+    ),
+    "openai.chatgpt": _unverified(
+        "codex-extension", "Codex extension", "extension", "Codex's panel in an IDE"
+    ),
+    "kiro.kiroagent": KIRO,
+}
+"""By the extension's id in lower case."""
+
+
+@dataclass(frozen=True)
+class App:
+    name: str
+    """As in `roost ide launch NAME`."""
+    info: ProviderInfo
+    commands: tuple[str, ...]
+    """On PATH; on Linux also the names of its executable."""
+    bundles: tuple[str, ...]
+    """Its applications on macOS, without `.app`."""
+    data_folders: tuple[str, ...]
+    extension: bool = False
+    """Its own chat is an extension's webview."""
+
+    @property
+    def title(self) -> str:
+        return self.bundles[0]
+
+
+APPS = [
+    App("vscode", VSCODE, ("code",), ("Visual Studio Code",), ("Code",)),
+    App("insiders", VSCODE, ("code-insiders",), ("Visual Studio Code - Insiders",), ("Code - Insiders",)),
+    App("vscodium", VSCODE, ("codium",), ("VSCodium",), ("VSCodium",)),
+    App("cursor", CURSOR, ("cursor",), ("Cursor",), ("Cursor",)),
+    App("windsurf", WINDSURF, ("windsurf", "devin-desktop"), ("Windsurf", "Devin"), ("Windsurf", "Devin")),
+    App("kiro", KIRO, ("kiro",), ("Kiro",), ("Kiro",), extension=True),
+    App(
+        "antigravity",
+        ANTIGRAVITY,
+        ("antigravity-ide", "antigravity"),
+        ("Antigravity IDE", "Antigravity"),
+        ("Antigravity IDE", "Antigravity"),
+    ),
+]
+
+
+def app_of(product: str) -> App:
+    """From a window's product name or user agent. Any other member of the family counts as VS Code."""
+    words = {word.partition("/")[0] for word in product.lower().split()}
+    return next((app for app in APPS if words & {*app.commands, *map(str.lower, app.bundles)}), APPS[0])

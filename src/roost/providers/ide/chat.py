@@ -1,0 +1,50 @@
+"""How one chat stands, whichever channel it was read through."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from roost.model.approval import Approval
+from roost.model.item import Item
+from roost.model.session import Capability, Setting
+
+
+@dataclass
+class Entry:
+    item: Item
+    streaming: bool = False
+    restored: bool = False
+    """Loaded from the IDE's own store, which keeps less of it than Roost may have seen."""
+
+
+@dataclass
+class Ending:
+    turn: str
+    outcome: Literal["completed", "interrupted", "failed"]
+    error: str = ""
+
+
+@dataclass
+class Chat:
+    key: str
+    """Names it in commands to its channel."""
+    id: str | None
+    """The native id; None until something is said in it."""
+    state: Literal["idle", "working", "blocked", "unknown"]
+    label: str | None = None
+    entries: list[Entry] = field(default_factory=list)
+    """Those that are new or changed."""
+    approvals: list[Approval] = field(default_factory=list)
+    ending: Ending | None = None
+    """Of the last turn, once that is over."""
+    pending: list[str] = field(default_factory=list)
+    """Messages that the IDE has taken and that its transcript does not show yet."""
+    hold: str | None = None
+    """Why nothing can be sent now."""
+    limitation: str | None = None
+    without: list[Capability] = field(default_factory=list)
+    title: str = ""
+    model: str | None = None
+    models: list[Setting] = field(default_factory=list)
+    mode: str | None = None
+    modes: list[Setting] = field(default_factory=list)
+    transcript_path: str | None = None

@@ -1,0 +1,206 @@
+import { createChanges, refuse } from "../changes.js";
+import { asksOf } from "./asks.js";
+import { createFollower, findServices } from "./services.js";
+import { requestOptions, settingsOf } from "./settings.js";
+import { endingOf, entriesOf, isOver } from "./turns.js";
+
+const NEVER_CANCELLED = { isCancellationRequested: false, onCancellationRequested: () => ({ dispose() {} }) };
+const LOCAL = "vscode-chat-session";
+
+export async function main(scope) {
+  const services = await findServices(scope);
+  return services && new Chats(services);
+}
+
+const keyOf = (model) => model.sessionResource.toString();
+const nativeId = (resource) =>
+  resource.scheme === LOCAL ? atob(resource.path.slice(1).replaceAll("-", "+").replaceAll("_", "/")) : `${resource}`;
+const isActive = (model) => !!model.lastRequest?.response && !isOver(model.lastRequest.response);
+
+/** The chats on show, and those that Roost holds open in the background. Nothing here moves the focus. */
+class Chats {
+  constructor({ chat, widgets, languageModels }) {
+    Object.assign(this, { chat, widgets, languageModels });
+    /** The workbench unloads a chat that nothing refers to. */
+    this.held = new Map();
+    /** By chat and request, the entries that Roost has; a turn that cannot change any more is `true`. */
+    this.sent = new Map();
+    this.changes = createChanges(() => this.#dispose());
+    this.follower = createFollower(() => this.changes.note());
+  }
+
+  wait = () => this.changes.wait();
+  leave = () => this.changes.close();
+
+  read(known) {
+    const { follow, sweep } = this.follower;
+    const widgets = this.widgets.getAllWidgets();
+    follow(this.chat.chatModels, this.widgets.onDidAddWidget, this.languageModels?.onDidChangeLanguageModels);
+    follow(...widgets.map((widget) => widget.onDidChangeViewModel));
+    const models = [...this.chat.chatModels.get()].filter((model) => model.initialLocation === "panel");
+    for (const model of models) {
+      follow(model.onDidChange, model.onDidChangePendingRequests, model.inputModel?.state);
+      follow(model.lastRequest?.response?.onDidChange, model.requestNeedsInput);
+      model.requestNeedsInput.get();
+      const { widget, shown } = this.#place(model);
+      if (shown) follow(widget.input.currentModeObs, widget.input.selectedLanguageModel);
+      // One that is left at work stays, so that its end is seen and its queue is sent.
+      if (isActive(model) && !shown) this.#hold(this.chat.acquireExistingSession(model.sessionResource));
+      else if (shown) this.#release(keyOf(model));
+    }
+    const listed = models.filter((model) => this.#place(model).shown || this.held.has(keyOf(model)));
+    this.sent = new Map(listed.map(keyOf).map((key) => [key, (known.includes(key) && this.sent.get(key)) || {}]));
+    const chats = listed.map((model) => this.#describe(model));
+    sweep();
+    this.changes.taken();
+    return chats;
+  }
+
+  async send(key, { text, now }) {
+    const model = this.#model(key);
+    if (!model) return refuse("The chat is no longer open");
+    const { widget, shown } = this.#place(model);
+    const hold = this.#hindrance(model);
+    if (hold) return refuse(hold);
+    if (model.requestNeedsInput.get()) return refuse("The agent is waiting for an answer first");
+    if (isActive(model) && !now) return refuse("Waiting for this turn to end");
+    const options = { ...requestOptions(model, widget, shown), queue: isActive(model) ? "steering" : undefined };
+    const result = await this.chat.sendRequest(model.sessionResource, text, options);
+    return result?.kind === "rejected" ? refuse(`The IDE does not take it: ${result.reason}`) : null;
+  }
+
+  withdraw(key, { text }) {
+    const model = this.#model(key);
+    const pending = model?.getPendingRequests().find(({ request }) => request.message.text === text);
+    if (!pending || isActive(model)) return refuse("The agent has taken it");
+    this.chat.removePendingRequest(model.sessionResource, pending.request.id);
+  }
+
+  answer(key, given) {
+    const model = this.#model(key);
+    const ask = asksOf(model?.lastRequest, this.chat).find(({ approval }) => approval.id === given.approval);
+    if (!ask) return refuse("That approval is no longer open: it was answered, or the agent moved on.");
+    ask.answer(given);
+    const { widget, shown } = this.#place(model);
+    if (shown && ask.approval.kind === "question") widget.input.clearQuestionCarousel?.();
+    this.changes.note();
+  }
+
+  async interrupt(key) {
+    const model = this.#model(key);
+    if (model) await this.chat.cancelCurrentRequestForSession(model.sessionResource);
+  }
+
+  setModel(key, { model: wanted }) {
+    const model = this.#model(key);
+    const { widget, shown } = model ? this.#place(model) : {};
+    const selectedModel = widget?.input.getModels().find(({ identifier }) => identifier === wanted);
+    if (!selectedModel) return refuse("The IDE no longer offers that model. Choose another.");
+    if (shown) widget.input.switchModel(selectedModel.metadata);
+    else model.inputModel.setState({ selectedModel });
+  }
+
+  setMode(key, { mode }) {
+    const model = this.#model(key);
+    const { widget, shown } = model ? this.#place(model) : {};
+    if (!shown) return refuse("The mode of a chat can change only while the IDE shows it. Open it there.");
+    widget.input.setChatMode(mode);
+  }
+
+  async past() {
+    const chats = await this.chat.getLocalSessionHistory();
+    return chats
+      .filter(({ sessionResource }) => this.#model(`${sessionResource}`)?.getRequests().length !== 0)
+      .map((chat) => ({
+        native_id: nativeId(chat.sessionResource),
+        title: chat.title,
+        active_at: chat.lastMessageDate / 1000,
+      }))
+      .sort((a, b) => b.active_at - a.active_at);
+  }
+
+  /** In the background, so that the user's view stays as it is. */
+  async open(_key, { id }) {
+    const [reference] = id === null ? [this.chat.startNewLocalSession("panel")] : await this.#load([id]);
+    return reference ? this.#hold(reference) : refuse("The IDE no longer has that chat. Start a new one.");
+  }
+
+  async recall(ids) {
+    for (const reference of await this.#load(ids)) if (reference) this.#hold(reference);
+  }
+
+  async close(key) {
+    await this.interrupt(key);
+    this.#release(key);
+  }
+
+  async #load(ids) {
+    const past = ids.length ? await this.chat.getLocalSessionHistory() : [];
+    const resources = past.map((chat) => chat.sessionResource).filter((each) => ids.includes(nativeId(each)));
+    return Promise.all(resources.map((each) => this.chat.acquireOrLoadSession(each, "panel", NEVER_CANCELLED)));
+  }
+
+  #describe(model) {
+    const { widget, shown } = this.#place(model);
+    const requests = model.getRequests();
+    const waiting = isActive(model) && model.requestNeedsInput.get();
+    return {
+      key: keyOf(model),
+      id: requests.length ? nativeId(model.sessionResource) : null,
+      state: waiting ? "blocked" : isActive(model) ? "working" : "idle",
+      label: waiting?.detail ?? null,
+      entries: requests.flatMap((request) => this.#news(model, request)),
+      approvals: asksOf(model.lastRequest, this.chat).map(({ approval }) => approval),
+      ending: endingOf(model.lastRequest),
+      pending: model.getPendingRequests().map(({ request }) => request.message.text),
+      hold: this.#hindrance(model),
+      without: shown ? ["stop"] : ["modes"],
+      title: requests.length ? model.title : "",
+      ...settingsOf(model, widget, shown),
+    };
+  }
+
+  #news(model, request) {
+    const sent = this.sent.get(keyOf(model));
+    const had = sent[request.id];
+    if (had === true || request.isHiddenFromTranscript) return [];
+    const entries = entriesOf(request);
+    const texts = entries.map((entry) => JSON.stringify(entry));
+    sent[request.id] = (isOver(request.response) && request !== model.lastRequest) || new Set(texts);
+    return texts.filter((text) => !had?.has(text)).map((text) => JSON.parse(text));
+  }
+
+  #hindrance(model) {
+    const { widget, shown } = this.#place(model);
+    if (model.checkpoint || (shown && widget.viewModel.editing)) return "An earlier message is being edited in the IDE";
+    if (!requestOptions(model, widget, shown)) return "Open this chat in the IDE, which alone knows its mode";
+    return widget?.input.getModels().length ? null : "The IDE offers no model yet";
+  }
+
+  #model(key) {
+    return [...this.chat.chatModels.get()].find((model) => keyOf(model) === key);
+  }
+
+  #place(model) {
+    const own = this.widgets.getWidgetBySessionResource(model.sessionResource);
+    const other = this.widgets.getAllWidgets().find((widget) => widget.location === "panel" && widget.viewModel);
+    return { widget: own ?? other, shown: !!own };
+  }
+
+  #hold(reference) {
+    const key = keyOf(reference.object);
+    this.held.get(key)?.dispose();
+    this.held.set(key, reference);
+    return key;
+  }
+
+  #release(key) {
+    this.held.get(key)?.dispose();
+    this.held.delete(key);
+  }
+
+  #dispose() {
+    this.follower.sweep();
+    for (const key of [...this.held.keys()]) this.#release(key);
+  }
+}

@@ -1,0 +1,46 @@
+/**
+ * A chat's model and mode. Those of a chat on show are its input's. One in the background keeps its own,
+ * and borrows from `input` only what the workbench works out nowhere else.
+ */
+export function settingsOf(model, widget, shown) {
+  const input = widget?.input;
+  const own = model.inputModel?.state.get();
+  const modes = input?.currentChatModesObs?.get() ?? input?._currentChatModesObservable?.get();
+  const inputMode = input?.currentModeObs.get().id;
+  const ownModel = own?.selectedModel?.identifier ?? model.lastRequest?.modelId;
+  return {
+    model: (shown ? undefined : ownModel) ?? input?.currentLanguageModel ?? null,
+    models: (input?.getModels() ?? []).map(({ identifier, metadata }) => ({ id: identifier, label: metadata.name })),
+    mode: (shown ? undefined : own?.mode?.id) ?? inputMode ?? null,
+    modes: [...(modes?.builtin ?? []), ...(modes?.custom ?? [])]
+      .filter((mode) => mode.visibility?.get()?.userInvocable !== false)
+      .map((mode) => ({ id: mode.id, label: mode.label.get() })),
+  };
+}
+
+/** The options that the IDE would send with, or null where they cannot be known. */
+export function requestOptions(model, widget, shown) {
+  const settings = settingsOf(model, widget, shown);
+  const last = model.lastRequest;
+  let mode;
+  if (widget && settings.mode === widget.input.currentModeObs.get().id) {
+    mode = widget.getModeRequestOptions();
+  } else if (last?.modeInfo && last.userSelectedTools) {
+    const tools = () => last.userSelectedTools;
+    mode = { modeInfo: last.modeInfo, userSelectedTools: { get: tools, read: tools } };
+  } else return null;
+  // What the chat on show may do unasked must not pass to another.
+  const permissionLevel = shown
+    ? mode.modeInfo.permissionLevel
+    : (model.inputModel?.state.get()?.permissionLevel ?? "default");
+  const { kind } = mode.modeInfo;
+  return {
+    ...mode,
+    modeInfo: { ...mode.modeInfo, permissionLevel },
+    userSelectedModelId: settings.model ?? undefined,
+    userSelectedModelConfiguration: settings.model ? widget?.input.getModelConfiguration?.(settings.model) : undefined,
+    // Without this the project's instruction files are left out.
+    instructionContext: { modeKind: kind, enabledTools: kind === "agent" ? mode.userSelectedTools?.get() : undefined },
+    agentIdSilent: shown ? widget.lockedAgentId : undefined,
+  };
+}

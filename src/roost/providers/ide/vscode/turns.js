@@ -1,0 +1,90 @@
+export const RESPONSE = { running: 0, complete: 1, cancelled: 2, failed: 3, needsInput: 4 };
+export const TOOL = { streaming: 0, asking: 1, running: 2, askingAfter: 3, completed: 4, cancelled: 5 };
+export const CONFIRMED = { denied: 0, byUser: 4, skipped: 5 };
+
+export const plain = (text) => (typeof text === "string" ? text : (text?.value ?? ""));
+export const isOver = (response) => !!response && ![RESPONSE.running, RESPONSE.needsInput].includes(response.state);
+export const callId = (request, part) => `${request.id}:${part.toolCallId}`;
+
+/** What will run, which is not always what the model wrote. */
+export function commandOf({ toolSpecificData }) {
+  const line = toolSpecificData?.commandLine;
+  return line && (line.userEdited ?? line.toolEdited ?? line.original).trim();
+}
+
+/** A request and its response as entries. Their ids are the same once the chat is loaded from disk. */
+export function entriesOf(request) {
+  const at = (request.timestamp ?? Date.now()) / 1000;
+  const kind = request.isSystemInitiated ? "notice" : "user";
+  const text = request.systemInitiatedLabel ?? request.message.text;
+  const entries = [{ item: { id: request.id, at, kind, text } }];
+  const over = isOver(request.response);
+  let run;
+  let runs = 0;
+  function say(kind, text) {
+    if (run?.item.kind === kind) run.item.text += text;
+    else if (text.trim()) {
+      run = { item: { id: `${request.id}:${runs++}`, at, kind, text } };
+      entries.push(run);
+    }
+  }
+  for (const part of request.response?.response.value ?? []) {
+    if (part.kind === "markdownContent") say("assistant", plain(part.content));
+    else if (part.kind === "inlineReference") say("assistant", `\`${referenceName(part)}\``);
+    else if (part.kind === "thinking") say("thinking", [part.value ?? ""].flat().join(""));
+    else if (part.kind === "warning") say("notice", plain(part.content));
+    else if (part.kind?.startsWith("toolInvocation")) {
+      run = undefined;
+      entries.push(...toolEntries(request, part, at, over));
+    }
+  }
+  if (run && !over) run.streaming = true;
+  const error = request.response?.state === RESPONSE.failed && request.response.result?.errorDetails?.message;
+  if (error) entries.push({ item: { id: `${request.id}:error`, at, kind: "notice", text: error, is_error: true } });
+  // An edit leaves an empty code block where the IDE draws its file.
+  return entries.filter(({ item }) => item.kind !== "assistant" || /[^\s`]/.test(item.text));
+}
+
+function referenceName({ name, inlineReference: target }) {
+  return name ?? target.name ?? (target.uri ?? target).path?.split("/").at(-1) ?? "";
+}
+
+function toolEntries(request, part, at, over) {
+  const state = part.state?.get();
+  const data = part.toolSpecificData ?? {};
+  const details = state?.resultDetails ?? part.resultDetails;
+  const id = callId(request, part);
+  const command = commandOf(part);
+  const parent = part.subAgentInvocationId ? `${request.id}:${part.subAgentInvocationId}` : null;
+  const given = part.parameters ?? (command ? { command } : {});
+  const tool = {
+    name: part.toolId,
+    input: typeof given === "object" && !Array.isArray(given) ? given : { input: given },
+    status: statusOf(part, state, over, details?.isError || data.terminalCommandState?.exitCode),
+    summary: command ?? plain(part.invocationMessage).replace(/\[([^\]]*)\]\(file:[^)]*?([^/)]*)\)/g, "$2"),
+  };
+  const pieces = state?.contentForModel ?? [details?.output ?? []].flat();
+  const result = pieces.map(({ value }) => (typeof value === "string" ? value : "")).join("");
+  const output = data.terminalCommandOutput?.text;
+  const entries = [{ item: { id, at, kind: "tool", text: output ? "" : result, tool, parent }, restored: !state }];
+  if (output?.trim()) {
+    entries.push({ item: { id: `${id}:output`, at, kind: "terminal", text: output, call: id, parent } });
+  }
+  return entries;
+}
+
+function statusOf(part, state, over, failed) {
+  const declined = [CONFIRMED.denied, CONFIRMED.skipped];
+  if (state?.type === TOOL.cancelled) return state.reason === CONFIRMED.skipped ? "denied" : "interrupted";
+  if (state && state.type !== TOOL.completed) return over ? "interrupted" : "running";
+  if (!state && part.isConfirmed === undefined) return "interrupted";
+  if (!state && (part.isConfirmed === false || declined.includes(part.isConfirmed.type))) return "denied";
+  return failed ? "failed" : "completed";
+}
+
+export function endingOf(request) {
+  const response = request?.response;
+  if (!isOver(response)) return null;
+  const outcome = { [RESPONSE.cancelled]: "interrupted", [RESPONSE.failed]: "failed" }[response.state];
+  return { turn: request.id, outcome: outcome ?? "completed", error: response.result?.errorDetails?.message ?? "" };
+}

@@ -1,0 +1,147 @@
+"""One IDE window: a channel for its own chat and one for each agent's webview, again after every reload."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs, urlsplit
+
+from roost.cdp.connection import Connection, Json, ProtocolError, ScriptError, Target
+from roost.cdp.runtime import Context
+from roost.cdp.screencast import Screencast
+from roost.model import wire
+from roost.model.errors import Invalid
+from roost.model.provider import ProviderInfo
+from roost.providers.ide import catalog, vscode
+from roost.providers.ide.channel import Channel
+from roost.system.tasks import spawn
+
+if TYPE_CHECKING:
+    from roost.providers.ide.watcher import Watcher
+
+log = logging.getLogger(__name__)
+
+_IDENTIFY = Path(__file__).with_name("identify.js")
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
+
+
+@dataclass
+class Identity:
+    product: str
+    folder: str
+    mac: bool
+
+
+class Window:
+    def __init__(self, watcher: "Watcher", connection: Connection, target_id: str) -> None:
+        self.watcher = watcher
+        self.channels: list[Channel] = []
+        self.tasks: dict[asyncio.Task[None], Context] = {}
+        """One for each document that is being looked at."""
+        self.app: catalog.App | None = None
+        """None until the workbench is up."""
+        self.folder = ""
+        self._connection = connection
+        self._target_id = target_id
+        self._workbench: tuple[Context, Identity] | None = None
+        self._identified = asyncio.Event()
+
+    async def run(self) -> None:
+        with suppress(ProtocolError):
+            page = await self._connection.attach(self._target_id)
+            try:
+                await self._follow(page)
+                await page.gone.wait()
+            finally:
+                self._end(lambda context: True)
+                spawn(page.detach())
+
+    async def open_view(self) -> Screencast:
+        assert self._workbench
+        context, identity = self._workbench
+        return await Screencast.open(self._connection, self._target_id, context, mac=identity.mac)
+
+    async def _follow(self, target: Target) -> None:
+        """A webview is a frame of the page in a browser, and a target of its own on the desktop."""
+        target.listeners |= {
+            "Runtime.executionContextCreated": lambda event: self._on_document(target, event["context"]),
+            "Runtime.executionContextDestroyed": lambda event: self._end(
+                lambda context: context == Context(target, event["executionContextId"])
+            ),
+            "Runtime.executionContextsCleared": lambda _: self._end(lambda context: context.target is target),
+            "Target.attachedToTarget": lambda event: spawn(
+                self._follow(self._connection.target(event["sessionId"]))
+            ),
+            "Target.detachedFromTarget": lambda _: self._end(lambda context: context.target.gone.is_set()),
+            "Inspector.targetCrashed": lambda _: self._end(lambda context: context.target is target),
+        }
+        frames = {"autoAttach": True, "waitForDebuggerOnStart": False, "flatten": True}
+        with suppress(ProtocolError):
+            await target.call("Runtime.enable", patient=True)
+            await target.call("Target.setAutoAttach", frames | {"filter": [{"type": "iframe"}]})
+
+    def _on_document(self, target: Target, described: Json) -> None:
+        about, context = described.get("auxData", {}), Context(target, described["id"])
+        if about.get("isDefault"):
+            if is_workbench := about.get("frameId") == self._target_id:
+                self._identified.clear()
+            task = spawn(self._serve_workbench(context) if is_workbench else self._serve_frame(context))
+            self.tasks[task] = context
+            task.add_done_callback(self.tasks.pop)
+
+    def _end(self, is_gone: Callable[[Context], bool]) -> None:
+        for task, context in self.tasks.items():
+            if is_gone(context):
+                task.cancel()
+
+    async def _serve_workbench(self, context: Context) -> None:
+        async def open_channel() -> Channel | None:
+            if (found := await context.value(_IDENTIFY)) is None:
+                return None
+            identity = wire.convert(found, Identity)
+            self.app, self.folder = catalog.app_of(identity.product), identity.folder or str(Path.home())
+            self._workbench = context, identity
+            self._identified.set()
+            if self.app.extension:
+                await asyncio.Event().wait()  # its chat is in a webview
+            return await self._open_own_chat(self.app.info, context)
+
+        await self._keep(open_channel)
+
+    async def _open_own_chat(self, info: ProviderInfo, context: Context) -> Channel | None:
+        return await vscode.open_channel(self, info, context) if info is catalog.VSCODE else None
+
+    async def _open_webview(self, info: ProviderInfo, context: Context) -> Channel | None:
+        """`context` is the webview's host page."""
+        return None
+
+    async def _serve_frame(self, context: Context) -> None:
+        with suppress(ProtocolError):
+            where = {"expression": "location.href", "contextId": context.id}
+            address = (await context.target.call("Runtime.evaluate", where, patient=True))["result"].get(
+                "value"
+            )
+            owner = parse_qs(urlsplit(str(address)).query).get("extensionId", [""])[0]
+            if info := catalog.EXTENSIONS.get(owner.lower()):
+                await self._identified.wait()
+                await self._keep(partial(self._open_webview, info, context))
+
+    async def _keep(self, open_channel: Callable[[], Awaitable[Channel | None]]) -> None:
+        """For as long as the document lives. A window that hangs for a while is taken up again."""
+        pause = _FIRST_PAUSE
+        while True:
+            try:
+                if channel := await open_channel():
+                    pause = max(pause, 1.0)
+                    await channel.run()
+            except (ScriptError, Invalid, wire.DecodeError) as error:
+                if pause < _LONGEST_PAUSE:
+                    log.warning("A chat in the window of %s cannot be read: %s", self.folder, error)
+                pause *= 2
+            except ProtocolError:
+                pass
+            await asyncio.sleep(pause := min(pause * 1.1, _LONGEST_PAUSE))

@@ -1,0 +1,49 @@
+"""The IDEs that this machine watches, and the other chats of a session's window."""
+
+from fastapi import APIRouter
+
+from roost.model.ide import Ide, IdeAddress, IdeLaunch, OpenChat, PastChat
+from roost.model.session import Session
+from roost.providers.ide import WATCHER
+from roost.server.context import Live, TheCore
+from roost.sessions import commands
+
+router = APIRouter(tags=["ides"])
+
+
+@router.get("/ides")
+async def list_ides() -> list[Ide]:
+    """Those that are connected, and those that were added."""
+    return await WATCHER.ides()
+
+
+@router.post("/ides", status_code=201)
+async def add_ide(request: IdeAddress) -> Ide:
+    """Watches the IDE with this debug port, now and whenever it runs again."""
+    return await WATCHER.add(request.address)
+
+
+@router.delete("/ides/{address}", status_code=204)
+async def remove_ide(address: str) -> None:
+    """Forgets an address that was added. The IDE keeps running."""
+    await WATCHER.remove(address)
+
+
+@router.post("/ides/launch")
+async def launch_ide(core: TheCore, request: IdeLaunch) -> Ide:
+    """Starts an IDE with a debug port on loopback. One that runs without a port is left alone: 409."""
+    return await WATCHER.launch(
+        request.name, request.folder, request.env or await core.supervisor.login.get()
+    )
+
+
+@router.get("/sessions/{id}/chats")
+async def list_past_chats(live: Live) -> list[PastChat]:
+    """The history that the session's window keeps, newest first."""
+    return await commands.past_chats(live)
+
+
+@router.post("/sessions/{id}/chats")
+async def open_chat(live: Live, request: OpenChat) -> Session:
+    """Opens a past chat or a new one in the background of that window, and gives its session."""
+    return await commands.open_chat(live, request.native_id)

@@ -1,0 +1,16 @@
+"""`ide` is real VS Code, watched by `shared_roost`. It is costly, so the tests of a file share one.
+
+A module's `EXTENSIONS` lists the ids of the stand-in extensions to install in it.
+"""
+
+import pytest
+
+from tests.rig.ide import Ide
+
+
+@pytest.fixture(scope="module")
+def ide(shared_roost, request):
+    with Ide(shared_roost, getattr(request.module, "EXTENSIONS", ())) as ide:
+        ide.window.enable_chat()
+        shared_roost.cli("ide", "add", ide.address)
+        yield ide
