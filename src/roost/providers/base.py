@@ -209,15 +209,12 @@ class Directory(Protocol):
         """Start driving the session with this native id; one seen before comes back as the same chat."""
 
     def detach(self, driver: Driver, *, reason: str | None) -> None:
-        """With a reason the session is disconnected and may return; without, it has ended."""
+        """With a reason the session is disconnected and may return; without, it ends as in `end`."""
 
     def knows(self, info: ProviderInfo, native_id: str) -> bool:
         """Whether a session has this native id, in history or not."""
 
     def disconnected(self, info: ProviderInfo) -> list[Session]: ...
-
-    def dismiss(self, session: Session) -> None:
-        """End a session that will not return. One in which nothing was said, and nothing waits, is deleted."""
 
     def end(self, provider: str, native_id: str) -> None:
         """A disconnected session will not return. One in which nothing was said or queued is removed."""

@@ -70,16 +70,18 @@ class SessionDirectory:
         if reason:
             live.disconnect(reason)
         else:
-            live.end("exited")
+            self._end(live)
 
     def end(self, provider: str, native_id: str) -> None:
         live = self._roster.by_native_id(provider, native_id)
-        if live is None or not live.session.external or live.session.state != "disconnected":
-            return
+        if live and live.session.external and live.session.state == "disconnected":
+            self._end(live)
+
+    def _end(self, live: LiveSession) -> None:
         if not (live.session.last_line or live.outbox.messages):
             live.remove()
             return
-        if known := self.providers.get(provider):  # all that its own provider can do with it, such as resume
+        if known := self.providers.get(live.session.provider):  # all that its provider can do, such as resume
             live.declared = list(known.info.capabilities)
         live.end("exited")
 
@@ -89,14 +91,6 @@ class SessionDirectory:
     def disconnected(self, info: ProviderInfo) -> list[Session]:
         sessions = (live.session for live in self._roster.live.values())
         return [s for s in sessions if s.provider == info.name and s.state == "disconnected" and not s.archived]
-
-    def dismiss(self, session: Session) -> None:
-        if live := self._roster.live.get(session.id):
-            self._attached = {driver: other for driver, other in self._attached.items() if other is not live}
-            if session.last_line or live.outbox.messages:
-                live.end("exited")
-            else:
-                live.remove()
 
     def _save(self, live: LiveSession, driver: Driver) -> None:
         if driver.memory is not None:
