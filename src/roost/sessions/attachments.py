@@ -1,8 +1,10 @@
 """Files that people attach to messages. The agent is given their paths."""
 
+import os
 import re
 import secrets
 import shutil
+import unicodedata
 from collections.abc import AsyncIterable
 from pathlib import Path
 
@@ -21,7 +23,7 @@ class Attachments:
         log.listeners.append(self._remove_with_session)
 
     async def save(self, session_id: str, name: str, content: AsyncIterable[bytes]) -> Attachment:
-        plain = re.sub(r"[^\w.-]+", "_", name).strip("._")[-_NAME_CHARS:] or "file"
+        plain = _plain_name(name)
         folder = self._folder / session_id / secrets.token_hex(4)
         try:
             with (private_folder(folder) / plain).open("wb") as file:
@@ -37,9 +39,18 @@ class Attachments:
     def check(self, attachments: list[Attachment]) -> None:
         for attachment in attachments:
             path = Path(attachment.path)
-            if not (path.is_relative_to(self._folder) and ".." not in path.parts and path.is_file()):
+            if not (path.is_relative_to(self._folder) and ".." not in path.parts and os.path.isfile(path)):
                 raise Invalid(f"The attachment {attachment.name!r} is not stored here. Attach it again.")
 
     def _remove_with_session(self, event: events.Event, frame: bytes) -> None:
         if isinstance(event, events.SessionRemoved) and event.session.isalnum():
             shutil.rmtree(self._folder / event.session, ignore_errors=True)
+
+
+def _plain_name(name: str) -> str:
+    """Letters of any script, with their marks, and nothing that a shell or a prompt would read into."""
+    kept = (
+        char if char in ".-" or unicodedata.category(char)[0] in "LMN" else "_"
+        for char in unicodedata.normalize("NFC", name)
+    )
+    return re.sub("_+", "_", "".join(kept)).strip("._")[-_NAME_CHARS:] or "file"

@@ -175,6 +175,8 @@ class Hosted:
         self.live.log.after_commit(
             partial(self.runtime.acknowledge, wire.convert(saved["progress"], Progress))
         )
-        if (identity := (session.id, session.native_id, session.name)) != self._noted:
-            self._noted = identity
+        # What an agent cannot be asked for again.
+        vital = (session.id, session.native_id, session.name, *(asked.id for asked in session.approvals))
+        if vital != self._noted:
+            self._noted = vital
             self.runtime.save_note()

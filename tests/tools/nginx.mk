@@ -1,0 +1,5 @@
+TEST_TOOLS += nginx
+
+.PHONY: nginx
+nginx:
+	tests/tools/need nginx nginx-light
