@@ -79,6 +79,10 @@ trust_level = "trusted"
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         },
     )
+    write(
+        ".gemini/policies/echo.toml",
+        '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "echo"\ndecision = "allow"\npriority = 1\n',
+    )
     scratch = home / "tmp"
     scratch.mkdir(mode=0o700, exist_ok=True)
     return {
