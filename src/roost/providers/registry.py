@@ -25,6 +25,7 @@ _BUILT_IN = [
     "claude",
     "codex",
     "pi",
+    "opencode",
     "demo",
     "bridge",
     "acp",

@@ -73,8 +73,11 @@ class Reporter(Protocol):
     def returned(self, message: str) -> None:
         """The agent has certainly dropped a message that it had taken, so it goes back into the queue."""
 
-    def identity(self, native_id: str, transcript_path: str | None = None) -> None:
-        """The agent's own id. Where it changes, the conversation so far goes to history."""
+    def identity(self, native_id: str | None, transcript_path: str | None = None) -> None:
+        """The agent's own id, or None until its next conversation has one.
+
+        Where it changes, the conversation so far goes to history.
+        """
 
     def describe(self, **details: Unpack[Details]) -> None: ...
 

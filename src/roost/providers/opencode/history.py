@@ -1,0 +1,133 @@
+"""OpenCode's past conversations: those in its database, as `FILE#ID`, and files from `opencode export`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from roost.model import wire
+from roost.model.errors import Invalid, TooLarge
+from roost.model.item import Item
+from roost.providers.history import Batch, Found, History
+from roost.providers.opencode import parts, store
+from roost.providers.transcript import Facts, text_or_none
+
+_STEP_MESSAGES = 40
+_EXPORT_BYTES = 256 * 1024 * 1024
+_EXPORT_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"info"\s*:\s*\{.*"ses_', re.S)
+_IN_DATABASE = re.compile(r"(.+)#(ses\w+)", re.S)
+_UNTITLED = re.compile(r"New session - \d{4}-")
+
+
+@dataclass
+class Bookmark:
+    after: store.Place = store.START
+    count: int = 0
+    facts: Facts = field(default_factory=Facts)
+
+
+class OpenCodeHistory(History):
+    def roots(self, env: Mapping[str, str]) -> list[Path]:
+        return [store.path(env).parent]
+
+    def find(self, env: Mapping[str, str]) -> list[Found]:
+        with suppress(OSError), store.opened(file := store.path(env)) as database:
+            listed = database.conversations()
+            return [Found(f"{file}#{session}", f"{at}:{title}", at / 1000) for session, at, title in listed]
+        return []
+
+    def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
+        return store.locate(native_id, env)
+
+    def recognises(self, path: Path) -> bool:
+        with path.open("rb") as file:
+            return bool(_EXPORT_START.match(file.read(4096)))
+
+    def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
+        mark = wire.convert(bookmark or {}, Bookmark)
+        if not (named := _IN_DATABASE.fullmatch(location)):
+            yield from _read_export(Path(location), mark)
+            return
+        while True:
+            with store.opened(Path(named[1])) as database:  # briefly: a reader holds up its checkpoints
+                batch = _step(database, named[2], mark)
+            yield batch
+            if batch.done == batch.total:
+                return
+
+
+def _step(database: store.Database, session: str, mark: Bookmark) -> Batch:
+    if (described := database.session(session)) is None:
+        raise FileNotFoundError(f"OpenCode no longer has the conversation {session}")
+    _describe(mark.facts, described)
+    places = database.places(session, mark.after)
+    total, settled = mark.count + len(places), _settled(database, places)
+    items: list[Item] = []
+    for place in places[: min(settled, _STEP_MESSAGES)]:
+        items += _stored(database, place[1], mark.facts)
+        mark.after, mark.count = place, mark.count + 1
+    facts = deepcopy(mark.facts)
+    if settled > _STEP_MESSAGES:
+        return Batch(items, facts, wire.to_builtins(mark), mark.count, total)
+    for _, message in places[settled:]:
+        items += _stored(database, message, facts)
+    return Batch(items, facts, wire.to_builtins(mark), total, total)
+
+
+def _settled(database: store.Database, places: list[store.Place]) -> int:
+    """How many come before the last reply. That one and the rest may still change, so they are read again."""
+    replies = (at for at in reversed(range(len(places))) if parts.model_of(database.info(places[at][1])))
+    return next(replies, 0)
+
+
+def _stored(database: store.Database, message: str, facts: Facts) -> list[Item]:
+    info, given = database.info(message), database.parts(message)
+    return [*_message(info, given, facts), *_subagents(database, given, set())]
+
+
+def _subagents(database: store.Database, given: list[Any], seen: set[str]) -> Iterator[Item]:
+    for part in given:
+        if (child := parts.subagent_of(part)) and child not in seen:
+            seen.add(child)
+            for _, message in database.places(child):
+                yield from parts.read(database.info(message), own := database.parts(message), part["id"])[0]
+                yield from _subagents(database, own, seen)
+
+
+def _read_export(path: Path, mark: Bookmark) -> Iterator[Batch]:
+    if path.stat().st_size > _EXPORT_BYTES:
+        raise TooLarge(f"{path} is over {_EXPORT_BYTES >> 20} MiB. Use `opencode import`; Roost then finds it.")
+    match wire.foreign_object(path.read_bytes()):
+        case {"info": dict(described), "messages": list(messages)}:
+            _describe(mark.facts, described)
+        case _:
+            raise Invalid(f"{path} is cut short or damaged. Make it again with `opencode export`.")
+    while True:
+        step = messages[mark.count : mark.count + _STEP_MESSAGES]
+        items: list[Item] = []
+        for message in step:
+            match message:
+                case {"info": info, "parts": list(given)}:
+                    items += _message(info, given, mark.facts)
+                case _:
+                    mark.facts.skipped += 1
+        mark.count = min(mark.count + len(step), len(messages))
+        yield Batch(items, deepcopy(mark.facts), wire.to_builtins(mark), mark.count, len(messages))
+        if mark.count == len(messages):
+            return
+
+
+def _describe(facts: Facts, session: dict[str, Any]) -> None:
+    facts.native_id, facts.cwd = text_or_none(session.get("id")), text_or_none(session.get("directory"))
+    title = text_or_none(session.get("title")) or ""
+    facts.title = "" if _UNTITLED.match(title) else title
+
+
+def _message(info: Any, given: list[Any], facts: Facts) -> list[Item]:
+    items, skipped = parts.read(info, given)
+    facts.model, facts.usage = parts.model_of(info) or facts.model, parts.counted(facts.usage, info)
+    facts.skipped += skipped
+    return items

@@ -1,0 +1,103 @@
+// Passes on a conversation's messages and parts, its subagents' too, and the text that streams ahead of them.
+
+const TAIL_KINDS = { text: "assistant", reasoning: "thinking" };
+
+// Without what Roost never shows and what can be megabytes long: images, whole files, diagnostics.
+function slim({ url, source, metadata, ...part }) {
+  if (!part.state) return part;
+  const { attachments, raw, metadata: { diff, output, exit, interrupted } = {}, ...state } = part.state;
+  const kept = { diff, exit, interrupted, output: state.status === "error" ? output : undefined };
+  return { ...part, state: { ...state, metadata: kept } };
+}
+
+export class Chat {
+  /** The tool item under which each subagent's session works. */
+  subagents = new Map();
+  #infos = new Map();
+  #streams = new Map();
+  #calls = new Map();
+
+  constructor(tell) {
+    this.tell = tell;
+  }
+
+  knows(messageID) {
+    return this.#infos.has(messageID);
+  }
+
+  toolOf(call) {
+    return call && this.#calls.get(`${call.messageID}:${call.callID}`);
+  }
+
+  message({ id, sessionID, role, time, error, tokens }) {
+    const info = { id, sessionID, role, time, error: error && { name: error.name, data: { message: error.data?.message } } };
+    this.#infos.set(id, { info, tokens });
+    if (error && time.completed) this.#record(id, []);
+  }
+
+  usage(sessionID) {
+    const usage = { input_tokens: 0, output_tokens: 0, cached_tokens: 0 };
+    for (const { info, tokens } of this.#infos.values()) {
+      if (!tokens || info.sessionID !== sessionID) continue;
+      usage.input_tokens += tokens.input + tokens.cache.write;
+      usage.output_tokens += tokens.output + tokens.reasoning;
+      usage.cached_tokens += tokens.cache.read;
+    }
+    return usage.input_tokens + usage.output_tokens > 0 ? usage : undefined;
+  }
+
+  /** `message` names Roost's message, of which this part is the receipt. */
+  part(part, message) {
+    const role = this.#infos.get(part.messageID)?.info.role;
+    if (!role || part.type === "file") return;
+    this.#streams.delete(part.id);
+    if (part.type === "tool") this.#toolPart(part);
+    else if (role === "assistant" && TAIL_KINDS[part.type] && part.time && !part.time.end) {
+      this.#keepOrder(part);
+      this.#streams.set(part.id, { part: { ...part } });
+    } else this.#record(part.messageID, [part], message);
+  }
+
+  delta({ partID, field, delta }) {
+    const stream = this.#streams.get(partID);
+    if (!stream || field !== "text") return;
+    const { part, isStored } = stream;
+    part.text += delta;
+    const parent = this.subagents.get(part.sessionID);
+    if (!isStored) this.tell("tail", { id: partID, kind: TAIL_KINDS[part.type], text: delta, parent });
+  }
+
+  // Some models end a text only after the tool call that follows it has begun.
+  #keepOrder({ messageID }) {
+    for (const stream of this.#streams.values()) {
+      if (stream.part.messageID !== messageID || stream.isStored || !stream.part.text.trim()) continue;
+      this.#record(messageID, [stream.part]);
+      stream.isStored = true;
+    }
+  }
+
+  #toolPart(part) {
+    const { status, input, metadata } = part.state;
+    const key = `${part.messageID}:${part.callID}`;
+    const before = this.#calls.get(key);
+    if (!before) this.#keepOrder(part);
+    if (part.tool === "task" && metadata?.sessionId) this.subagents.set(metadata.sessionId, part.id);
+    const isOpen = status === "pending" || status === "running";
+    const output = status === "running" && part.tool === "bash" ? (metadata?.output ?? "") : "";
+    if (isOpen) this.#calls.set(key, { id: part.id, name: part.tool, input, status, output });
+    else this.#calls.delete(key);
+    if (before?.status !== status || part.tool !== "bash") this.#record(part.messageID, [part]);
+    if (output && output !== before?.output) {
+      const append = Boolean(before && output.startsWith(before.output));
+      const text = append ? output.slice(before.output.length) : output;
+      const parent = this.subagents.get(part.sessionID);
+      this.tell("tail", { id: `${part.id}:output`, kind: "terminal", text, append, parent });
+    }
+  }
+
+  #record(messageID, parts, message) {
+    const { info } = this.#infos.get(messageID);
+    const record = { info, parts: parts.map(slim), parent: this.subagents.get(info.sessionID) };
+    this.tell("record", { record, message });
+  }
+}

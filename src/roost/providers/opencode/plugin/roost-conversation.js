@@ -1,0 +1,223 @@
+// The conversation that the TUI shows: its turns, and which of its prompts the model has been given.
+import { Approvals } from "./roost-approvals.js";
+import { Chat } from "./roost-chat.js";
+
+// After an abort or an error OpenCode is "idle" twice, and finishes its reply in between. And a prompt
+// that was stored as a turn ended may yet start the next one. This is how long either is waited for.
+const SETTLE_MS = 3000;
+const UNTITLED = /^New session - \d{4}-/;
+
+function failureOf({ name, data }) {
+  if (name === "MessageAbortedError") return { outcome: "interrupted" };
+  const isLogin = name === "ProviderAuthError" || data?.statusCode === 401;
+  const cause = data?.statusCode === 429 ? "usage_limit" : isLogin ? "login" : "other";
+  return { outcome: "error", error: data?.message ?? name, cause };
+}
+
+const HANDLERS = {
+  "session.updated"({ info }) {
+    if (info.id === this.id) this.describe(info);
+  },
+  "session.status"({ sessionID, status }) {
+    if (sessionID === this.id) return this.setStatus(status);
+  },
+  "session.error"({ sessionID, error }) {
+    if (sessionID === this.id && error) return this.fail(error);
+  },
+  "message.updated"({ info }) {
+    this.takeMessage(info);
+  },
+  "message.part.updated"({ part }) {
+    this.takePart(part);
+  },
+  "message.part.delta"(delta) {
+    this.chat.delta(delta);
+  },
+  "permission.asked"(request) {
+    if (!this.link.selection.approvesAll) this.approvals.open(request); // else the TUI answers at once
+  },
+  "permission.replied"({ requestID, reply, sessionID }) {
+    this.closeApproval(requestID, reply === "reject" && sessionID === this.id);
+  },
+  "question.asked"(request) {
+    this.approvals.open(request);
+  },
+  "question.replied"({ requestID }) {
+    this.closeApproval(requestID, false);
+  },
+  "question.rejected"({ requestID, sessionID }) {
+    this.closeApproval(requestID, sessionID === this.id);
+  },
+};
+
+export const EVENTS = Object.keys(HANDLERS);
+
+export class Conversation {
+  /** What OpenCode last said. */
+  isBusy = false;
+  /** From a prompt until all of its turn has been told. */
+  isRunning = false;
+  #ending;
+  #reply;
+  #settling;
+  /** Roost's messages that no reply has answered, by OpenCode's id. */
+  #sent = new Map();
+  /** The parts of each prompt that is stored, but that the model has not been given yet. */
+  #held = new Map();
+
+  constructor(link, session) {
+    this.link = link;
+    this.session = session;
+    this.id = session.id;
+    this.chat = new Chat(link.tell);
+    this.approvals = new Approvals(link, this.chat);
+  }
+
+  get takesSteers() {
+    return this.isBusy && this.#ending === undefined;
+  }
+
+  has(sessionID) {
+    return sessionID === this.id || this.chat.subagents.has(sessionID);
+  }
+
+  take(type, properties) {
+    const { sessionID = (properties.part ?? properties.info)?.sessionID ?? properties.info?.id } = properties;
+    if (this.has(sessionID)) return HANDLERS[type].call(this, properties);
+  }
+
+  /** Tell all of it, from the API. Events that came meanwhile are applied afterwards, and end the same. */
+  async catchUp(hasBegun = false) {
+    const { link } = this;
+    link.tell("session", { id: this.id });
+    this.describe(this.session);
+    await this.#replay(this.id, new Set());
+    link.tell("details", { usage: this.chat.usage(this.id) });
+    const lists = ["session.status", "permission.list", "question.list"].map((name) => link.call(name, {}));
+    const [statuses, ...requests] = await Promise.all(lists);
+    this.approvals.replace(requests.flat().filter(({ sessionID }) => this.has(sessionID)));
+    this.isRunning ||= hasBegun;
+    await this.setStatus(statuses[this.id] ?? { type: "idle" });
+  }
+
+  async #replay(sessionID, seen) {
+    seen.add(sessionID);
+    const messages = await this.link.call("session.messages", { sessionID }).catch((error) => {
+      if (error.status !== 404) throw error;
+      return []; // a subagent's session can be deleted on its own
+    });
+    for (const { info, parts } of messages) {
+      this.takeMessage({ ...info, error: undefined }); // its error comes after its parts
+      for (const part of parts) this.takePart(part);
+      if (info.error) this.takeMessage(info);
+      for (const child of this.chat.subagents.keys()) if (!seen.has(child)) await this.#replay(child, seen);
+    }
+  }
+
+  describe(session) {
+    this.session = session;
+    if (!UNTITLED.test(session.title)) this.link.tell("details", { title: session.title });
+  }
+
+  takeMessage(info) {
+    const isNew = !this.chat.knows(info.id);
+    if (info.sessionID === this.id && info.role === "user") {
+      if (isNew && this.isRunning) this.#held.set(info.id, []);
+    } else if (info.sessionID === this.id && (isNew || info.id === this.#reply?.id)) {
+      if (isNew) this.#ending = undefined; // it went on, after a refusal or with a shorter context
+      if (this.#held.has(info.parentID)) this.#release(info.parentID);
+      if (info.error) this.#ending = failureOf(info.error);
+      this.#reply = info;
+    }
+    this.chat.message(info);
+    if (this.isBusy && info.time.completed) this.link.tell("details", { usage: this.chat.usage(this.id) });
+  }
+
+  takePart(part) {
+    if (this.#held.has(part.messageID)) this.#held.get(part.messageID).push(part);
+    else this.chat.part(part, this.#sent.get(part.messageID)?.request);
+  }
+
+  closeApproval(id, endsTurn) {
+    if (endsTurn && this.isRunning) this.#ending ??= { outcome: "interrupted" };
+    this.approvals.close(id);
+  }
+
+  expect(messageID, sent) {
+    if (!this.isRunning) this.#ending = undefined;
+    this.#sent.set(messageID, sent);
+    this.isRunning = true;
+  }
+
+  async setStatus({ type, message, attempt }) {
+    if (!["idle", "busy", "retry"].includes(type)) throw new Error(`the status "${type}" is new`);
+    clearTimeout(this.#settling);
+    this.isBusy = type !== "idle";
+    if (type === "retry") {
+      const text = `${message} (attempt ${attempt}; it will try again)`;
+      this.link.tell("item", { id: `${this.#reply?.id}:retry`, kind: "notice", text, is_error: true });
+    }
+    if (this.isBusy) {
+      if (!this.isRunning) this.#ending = undefined;
+      this.isRunning = true;
+    } else if (this.isRunning) {
+      const isUnfinished = (this.#reply && !this.#reply.time.completed) || (this.#sent.size > 0 && !this.#ending);
+      if (isUnfinished) this.#settling = this.link.after(SETTLE_MS, () => this.#settle());
+      else await this.#settle();
+    }
+  }
+
+  /** An error outside a turn, such as an unknown model's, is followed by no status. */
+  async fail(error) {
+    this.#ending = failureOf(error);
+    if (!this.isBusy && (this.#reply?.time.completed ?? true)) await this.#settle();
+  }
+
+  async interrupt() {
+    await this.link.call("session.abort", { sessionID: this.id });
+    await this.approvals.rejectAll();
+    if (this.isRunning) this.#ending ??= { outcome: "interrupted" };
+  }
+
+  /** The TUI shows another conversation. A prompt that this one has stored stays in it. */
+  leave() {
+    this.#release();
+    this.approvals.replace([]);
+    this.isRunning = false;
+  }
+
+  async #settle() {
+    if (this.isBusy || !this.isRunning) return;
+    const { link } = this;
+    if (this.#ending) await this.approvals.rejectAll();
+    for (const [messageID, { request, isSteer }] of this.#sent) {
+      if (isSteer && this.#held.has(messageID) && (await this.#withdraw(messageID))) {
+        link.tell("returned", { message: request });
+      }
+    }
+    this.#release();
+    this.#sent.clear();
+    link.tell("details", { usage: this.chat.usage(this.id) });
+    link.tell("turn_end", this.#ending ?? { outcome: "completed" });
+    this.isRunning = false;
+  }
+
+  /** OpenCode would keep a message that its turn never reached, unanswered. It refuses if one has begun. */
+  async #withdraw(messageID) {
+    try {
+      await this.link.call("session.deleteMessage", { sessionID: this.id, messageID });
+    } catch {
+      return false;
+    }
+    return this.#held.delete(messageID);
+  }
+
+  #release(last) {
+    for (const [messageID, parts] of this.#held) {
+      this.#held.delete(messageID);
+      for (const part of parts) this.takePart(part);
+      this.#sent.delete(messageID);
+      if (messageID === last) return;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+// Hands Roost's messages to OpenCode, as its own prompt box would.
+import { randomBytes } from "node:crypto";
+
+const BUSY = { error: "The agent is busy", retry: true };
+const BUILT_IN = { new: "new", clear: "new", compact: "compact", summarize: "compact" };
+
+// OpenCode orders messages by id, which begins with the low 48 bits of the time in 4096ths of a millisecond.
+function newMessageId() {
+  const time = BigInt.asUintN(48, BigInt(Date.now()) * 4096n);
+  return `msg_${time.toString(16).padStart(12, "0")}${randomBytes(7).toString("hex")}`;
+}
+
+export class Prompts {
+  #commands = [];
+
+  constructor(link) {
+    this.link = link;
+    link.after(0, () => this.#listCommands());
+  }
+
+  async #listCommands() {
+    this.#commands = (await this.link.call("command.list", {})).map(({ name }) => name);
+  }
+
+  #terminalOnly() {
+    const entries = this.link.api.keymap.getCommandEntries({ visibility: "registered", namespace: "palette" });
+    return entries.flatMap(({ command }) => (command.slashName ? [command.slashName] : []));
+  }
+
+  prefixes() {
+    const names = new Set([...Object.keys(BUILT_IN), ...this.#commands, ...this.#terminalOnly()]);
+    return ["!", ...[...names].sort().map((name) => `/${name}`)];
+  }
+
+  async send({ request, text, now }) {
+    const { link } = this;
+    const { state } = link.state;
+    const midTurn = state === "working";
+    if (state === "blocked" || link.conversation?.approvals.areOpen) return BUSY;
+    if (midTurn && !(now && link.conversation.takesSteers)) return BUSY;
+
+    const [, name, argument] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
+    if (name) await this.#listCommands();
+    const builtIn = Object.hasOwn(BUILT_IN, name ?? "") && BUILT_IN[name];
+    const action = this.#commands.includes(name) ? "command" : builtIn || (/^!\s*\S/.test(text) && "shell");
+    if (!action && this.#terminalOnly().includes(name)) {
+      throw new Error(`/${name} works only in the terminal. Type it there.`);
+    }
+    if (action && midTurn) throw new Error("A command cannot be sent during a turn. Queue it instead.");
+    if (action === "compact" && !link.conversation) throw new Error("There is no conversation to compact yet.");
+    // OpenCode keeps no text of these, so this is their receipt.
+    const confirm = () => link.tell("item", { id: `command:${request}`, kind: "user", text, message: request });
+    if (action === "new") {
+      confirm();
+      link.api.route.navigate("home");
+      link.tell("record", { record: { left: true } });
+      return;
+    }
+
+    const chosen = link.selection.current();
+    const conversation = link.conversation ?? (await this.#begin(chosen));
+    const prompt = { sessionID: conversation.id, messageID: newMessageId(), ...chosen };
+    if (!action) {
+      await link.call("session.promptAsync", { ...prompt, parts: [{ type: "text", text }] });
+    } else if (action === "command") {
+      const model = `${chosen.model.providerID}/${chosen.model.modelID}`;
+      this.#run("session.command", { ...prompt, model, command: name, arguments: argument });
+    } else {
+      confirm();
+      if (action === "shell") this.#run("session.shell", { ...prompt, command: text.slice(1).trim() });
+      else this.#run("session.summarize", { sessionID: conversation.id, ...chosen.model });
+    }
+    conversation.expect(prompt.messageID, { request, isSteer: midTurn });
+  }
+
+  async #begin({ agent, model, variant }) {
+    const { link } = this;
+    const chosen = { agent, model: { providerID: model.providerID, id: model.modelID, variant } };
+    const session = await link.call("session.create", chosen);
+    link.api.route.navigate("session", { sessionID: session.id });
+    await link.show(session);
+    return link.conversation;
+  }
+
+  /** These calls return only when their turn has ended, which the events tell sooner. */
+  #run(name, parameters) {
+    const { conversation } = this.link;
+    this.link.call(name, parameters, null).catch(({ message, status }) => {
+      if (status) this.link.later(() => conversation.fail({ data: { message } }));
+    });
+  }
+}

@@ -1,0 +1,192 @@
+// Roost's plugin for OpenCode's TUI: a client of its HTTP and event API that speaks the bridge protocol
+// (docs/bridge.md). Events and requests are handled one at a time, in order. Whatever fails in here ends
+// the connection and never disturbs OpenCode; Roost then falls back to the terminal.
+import net from "node:net";
+import { Conversation, EVENTS } from "./roost-conversation.js";
+import { Prompts } from "./roost-prompts.js";
+import { Selection } from "./roost-selection.js";
+
+const CAPABILITIES = ["send", "send_now", "approve", "interrupt", "models", "modes"];
+const CALL_MS = 60_000;
+// How long `--session`, `--continue` or `--prompt` may take to open its conversation.
+const OPENING_MS = 30_000;
+// How long the TUI may differ from what the events told, before they count as no longer understood.
+const DOUBT_MS = 5000;
+
+class Link {
+  conversation;
+  #socket;
+  #queue = Promise.resolve();
+  #told = {};
+  #opening = Boolean(process.env.ROOST_OPENCODE_OPENS);
+  /** Sessions that began a turn before the TUI showed them, as the first prompt's does. */
+  #begun = new Set();
+  #doubt;
+
+  constructor(api) {
+    this.api = api;
+    this.selection = new Selection(api);
+    this.prompts = new Prompts(this);
+    this.#socket = net.createConnection(process.env.ROOST_BRIDGE_SOCKET).setEncoding("utf8").unref();
+    let unread = "";
+    this.#socket.on("close", () => (this.#socket = undefined));
+    this.#socket.on("error", () => {});
+    this.#socket.on("data", (data) => {
+      const lines = (unread + data).split("\n");
+      unread = lines.pop();
+      for (const line of lines) this.later(() => this.#obey(JSON.parse(line)));
+    });
+    this.tell("hello", { version: 1, pid: process.pid, capabilities: CAPABILITIES });
+  }
+
+  async start() {
+    const { api } = this;
+    api.lifecycle.onDispose(() => this.giveUp("Roost's plugin was switched off in OpenCode."));
+    for (const type of EVENTS) api.event.on(type, ({ properties }) => this.later(() => this.#take(type, properties)));
+    for (const type of ["server.connected", "server.instance.disposed"]) {
+      api.event.on(type, () => this.later(() => this.conversation?.catchUp()));
+    }
+    if (this.#opening) this.after(OPENING_MS, () => (this.#opening = false));
+    await this.selection.watch(() => {
+      // Reading these subscribes to them.
+      const shown = api.route.current.params?.sessionID;
+      void [api.state.ready, api.ui.dialog.open, shown && this.#asShown(shown), this.selection.details()];
+      this.later(() => this.#follow());
+    }, this.giveUp);
+  }
+
+  tell = (type, fields) => this.#socket?.write(`${JSON.stringify({ type, ...fields })}\n`);
+
+  giveUp = (cause) => {
+    const broken = cause instanceof Error ? `Roost does not understand this OpenCode (${cause.message}).` : cause;
+    this.tell("record", { record: { broken } });
+    this.#socket?.end();
+    this.#socket = undefined;
+  };
+
+  later(action) {
+    const step = async () => {
+      if (!this.#socket) return;
+      await action();
+      this.#tellState();
+    };
+    this.#queue = this.#queue.then(step).catch((error) => this.giveUp(error instanceof Error ? error : Error(error)));
+  }
+
+  after(milliseconds, action) {
+    return setTimeout(() => this.later(action), milliseconds).unref();
+  }
+
+  /** `name` is the operation's id in OpenCode's OpenAPI document. */
+  async call(name, parameters, signal = AbortSignal.timeout(CALL_MS)) {
+    const [group, method] = name.split(".");
+    const { data, error, response } = await this.api.client[group][method](parameters, { signal });
+    if (response?.ok) return data;
+    const text = error?.data?.message ?? error?.message ?? `${name} failed`;
+    throw Object.assign(new Error(text), { status: response?.status });
+  }
+
+  async show(session) {
+    await this.conversation?.leave();
+    const had = this.conversation;
+    this.conversation = session && new Conversation(this, session);
+    if (session) await this.conversation.catchUp(this.#begun.has(session.id));
+    else if (had) this.tell("record", { record: { left: true } });
+    this.#begun.clear();
+  }
+
+  async #take(type, properties) {
+    if (!this.conversation && properties.status?.type === "busy") this.#begun.add(properties.sessionID);
+    await this.conversation?.take(type, properties);
+  }
+
+  async #follow() {
+    const { name, params } = this.api.route.current;
+    if (name === "home" && this.conversation) await this.show(undefined);
+    // `--continue` begins at a session that does not exist.
+    if (name === "session" && params.sessionID.startsWith("ses") && !this.conversation?.has(params.sessionID)) {
+      const root = await this.#rootOf(params.sessionID);
+      if (root && root.id !== this.conversation?.id) await this.show(root);
+      this.#opening = false;
+    }
+    if (this.selection.isBlind) this.#tellIfChanged("record", { record: { blind: true } });
+    this.#tellIfChanged("details", { ...this.selection.details(), command_prefixes: this.prompts.prefixes() });
+    clearTimeout(this.#doubt);
+    this.#doubt = this.after(DOUBT_MS, () => this.#compare());
+  }
+
+  async #rootOf(sessionID) {
+    try {
+      const session = await this.call("session.get", { sessionID });
+      return session.parentID ? await this.#rootOf(session.parentID) : session;
+    } catch (error) {
+      if (error.status !== 404) throw error;
+    }
+  }
+
+  #asShown(id) {
+    const { status, permission, question } = this.api.state.session;
+    return { busy: (status(id)?.type ?? "idle") !== "idle", asks: permission(id).length + question(id).length > 0 };
+  }
+
+  #compare(again = true) {
+    const { conversation } = this;
+    if (!conversation) return;
+    const { busy, asks } = this.#asShown(conversation.id);
+    if (busy === conversation.isBusy && (!asks || conversation.approvals.areOpen)) return;
+    if (!again) throw new Error("its events and its terminal disagree");
+    this.#doubt = this.after(DOUBT_MS, () => this.#compare(false));
+  }
+
+  get state() {
+    if (this.conversation?.isRunning) return { state: "working" };
+    return this.api.ui.dialog.open ? { state: "blocked", label: "A dialog is open in the terminal" } : { state: "idle" };
+  }
+
+  #tellState() {
+    const { state } = this;
+    const isReady = this.#told.state || (this.api.state.ready && this.#told.details && !this.#opening);
+    if (isReady || state.state !== "idle") this.#tellIfChanged("state", state);
+  }
+
+  #tellIfChanged(type, fields) {
+    const line = JSON.stringify(fields);
+    if (this.#told[type] !== line) this.tell(type, fields);
+    this.#told[type] = line;
+  }
+
+  #requests = {
+    send: (request) => this.prompts.send(request),
+    answer: (request) => this.conversation.approvals.answer(request),
+    interrupt: () => this.conversation?.interrupt(),
+    set_model: ({ model }) => this.selection.setModel(model),
+    set_mode: ({ mode }) => this.selection.setAgent(mode),
+    replay: () => {
+      this.#told = {};
+      return this.conversation?.catchUp();
+    },
+    ping() {},
+  };
+
+  async #obey(request) {
+    await this.#follow();
+    let result;
+    try {
+      if (!Object.hasOwn(this.#requests, request.type)) throw new Error("This agent cannot do that.");
+      result = await this.#requests[request.type](request);
+    } catch (error) {
+      result = { error: error.message };
+    }
+    await this.#follow();
+    this.tell("result", { request: request.request, ...result });
+  }
+}
+
+export default {
+  id: "roost",
+  async tui(api) {
+    if (!process.env.ROOST_BRIDGE_SOCKET) return;
+    const link = new Link(api);
+    await link.start().catch(link.giveUp);
+  },
+};

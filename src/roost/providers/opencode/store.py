@@ -1,0 +1,79 @@
+"""OpenCode's SQLite database, which is only ever read."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from roost.model import wire
+
+Place = tuple[int, str]
+"""A message's creation time and id, by which OpenCode orders them."""
+START: Place = (-1, "")
+
+# A session's own time changes with each prompt, but not with the reply.
+_CONVERSATIONS = """
+    SELECT id, max(time_updated, coalesce((
+        SELECT max(m.time_updated, coalesce((SELECT max(time_updated) FROM part WHERE message_id = m.id), 0))
+        FROM message m WHERE m.session_id = session.id ORDER BY m.time_created DESC, m.id DESC LIMIT 1
+    ), 0)), title
+    FROM session WHERE parent_id IS NULL AND EXISTS (SELECT 1 FROM message WHERE session_id = session.id)
+"""
+
+
+def path(env: Mapping[str, str]) -> Path:
+    data = env.get("XDG_DATA_HOME") or Path(env.get("HOME") or Path.home(), ".local/share")
+    return Path(data, "opencode", env.get("OPENCODE_DB") or "opencode.db").absolute()
+
+
+def locate(native_id: str, env: Mapping[str, str]) -> str | None:
+    with suppress(OSError), opened(file := path(env)) as database:
+        if database.session(native_id):
+            return f"{file}#{native_id}"
+    return None
+
+
+@contextmanager
+def opened(file: Path) -> Iterator["Database"]:
+    """Raises OSError for a file that is missing, damaged or laid out otherwise."""
+    # An ordinary read-only connection makes and writes a `-shm` file, which would wake whoever watches.
+    in_use = all(Path(f"{file}-{suffix}").exists() for suffix in ("wal", "shm"))
+    uri = f"{file.as_uri()}?mode=ro&{'readonly_shm' if in_use else 'immutable'}=1"
+    try:
+        with closing(sqlite3.connect(uri, uri=True)) as connection:
+            connection.execute("BEGIN")
+            yield Database(connection)
+    except sqlite3.Error as error:
+        raise OSError(f"{file} cannot be read as OpenCode's database: {error}") from error
+
+
+class Database:
+    """Gives records in the shape that the API does, and None for a damaged one."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._rows = connection.execute
+
+    def conversations(self) -> list[tuple[str, int, str]]:
+        """The id, the time of the last change and the title of each, without subagents' and empty ones."""
+        return self._rows(_CONVERSATIONS).fetchall()
+
+    def session(self, session: str) -> dict[str, Any] | None:
+        row = self._rows("SELECT directory, title FROM session WHERE id = ?", [session]).fetchone()
+        return row and {"id": session, "directory": row[0], "title": row[1]}
+
+    def places(self, session: str, after: Place = START) -> list[Place]:
+        query = "SELECT time_created, id FROM message WHERE session_id = ? AND (time_created, id) > (?, ?)"
+        return self._rows(f"{query} ORDER BY time_created, id", [session, *after]).fetchall()
+
+    def info(self, message: str) -> dict[str, Any] | None:
+        return _record(*self._rows("SELECT id, data FROM message WHERE id = ?", [message]).fetchone())
+
+    def parts(self, message: str) -> list[dict[str, Any] | None]:
+        rows = self._rows("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", [message])
+        return [_record(*row) for row in rows]
+
+
+def _record(record_id: str, data: str) -> dict[str, Any] | None:
+    record = wire.foreign_object(data)
+    return record and record | {"id": record_id}
