@@ -1,11 +1,14 @@
 """A message never answers a dialog of real Claude Code, and never joins a draft."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 from roost.model.approval import Answer
 from roost.model.requests import NewMessage
+from tests.rig.claude import wait_for_dialog
 
 pytestmark = pytest.mark.slow
 
@@ -22,10 +25,6 @@ def assert_held(roost, session, text):
     assert text not in roost.client.screen(session)
 
 
-def rest(roost, session):
-    return roost.wait(session, lambda now: now.state == "idle" and not now.sending and not now.queue_length)
-
-
 def test_a_question_is_answered_by_its_card_and_not_by_a_message(roost, claude):
     roost.client.send(claude, ASK)
     approval = roost.approval(claude)
@@ -33,7 +32,7 @@ def test_a_question_is_answered_by_its_card_and_not_by_a_message(roost, claude):
     assert [option.label for option in approval.questions[0].options] == ["Red", "Blue"]
     assert_held(roost, claude, "Green, please")
     roost.cli("answer", claude, "blue")
-    rest(roost, claude)
+    roost.rest(claude)
     [call] = roost.items(claude, "tool")
     assert "Blue" in call.text and "Green" not in call.text
     assert roost.model.conversation().count("Green, please") == 1
@@ -42,12 +41,16 @@ def test_a_question_is_answered_by_its_card_and_not_by_a_message(roost, claude):
 def test_a_plan_is_approved_by_its_card_and_not_by_a_message(roost):
     session = roost.new("claude", "--permission-mode", "plan")
     assert roost.wait(session, lambda now: now.mode).mode == "plan"
-    roost.client.send(session, '@@tool ExitPlanMode {"plan": "# Plan\\n1. Look"} ;; @@say Going.')
+    roost.ask(session, "Make a plan")
+    plan = Path(re.search(r"/[^\s\"]+/plans/[\w-]+\.md", json.dumps(roost.model.requests[-1]))[0])
+    plan.parent.mkdir(exist_ok=True)
+    plan.write_text("# Plan\n1. Look")
+    roost.client.send(session, "@@tool ExitPlanMode {} ;; @@say Going.")
     approval = roost.approval(session)
     assert (approval.kind, approval.text) == ("plan", "# Plan\n1. Look")
     assert_held(roost, session, "yes do it")
     roost.client.answer(session, approval.id, Answer("accept_edits"))
-    rest(roost, session)
+    roost.rest(session)
     roost.wait(session, lambda now: now.mode == "acceptEdits")
     roost.client.stop(session)
 
@@ -59,7 +62,7 @@ def test_a_picker_blocks_and_holds_the_queue_until_it_closes(roost, claude):
     roost.wait_for_screen(claude, "Select model")
     assert_held(roost, claude, "after the picker")
     roost.type(claude, "\x1b")
-    rest(roost, claude)
+    roost.rest(claude)
     assert roost.texts(claude, "user") == ["/model", "after the picker"]
     assert (roost.user_home / ".claude/settings.json").read_text() == settings
 
@@ -87,7 +90,7 @@ def test_a_draft_holds_the_queue_and_is_never_sent(roost, claude, draft):
     assert [entry.reason for entry in roost.client.inbox() if entry.session == claude] == ["stalled_queue"]
     assert draft in roost.client.screen(claude) and not roost.model.requests
     roost.type(claude, "\x15" if draft != "!" else "\x7f")
-    rest(roost, claude)
+    roost.rest(claude)
     assert roost.texts(claude, "user") == ["the real message"]
     assert "half-typed" not in roost.model.conversation()
 
@@ -95,24 +98,24 @@ def test_a_draft_holds_the_queue_and_is_never_sent(roost, claude, draft):
 def test_a_denial_carries_its_reason_and_always_allow_stops_the_asking(roost, claude):
     roost.client.send(claude, "@@sh touch denied ;; @@say Oh.")
     roost.answer(claude, "deny", reason="Not in this folder")
-    rest(roost, claude)
+    roost.rest(claude)
     assert "Not in this folder" in roost.model.conversation()
     assert roost.items(claude, "tool")[0].tool.status == "denied"
     roost.client.send(claude, "@@sh touch first ;; @@sh touch second ;; @@say Both.")
     roost.answer(claude, "allow_always")
-    rest(roost, claude)
+    roost.rest(claude)
     assert sorted(path.name for path in roost.work.iterdir() if path.is_file()) == ["first", "second"]
 
 
 def test_two_calls_in_one_response_are_asked_one_by_one(roost, claude):
     roost.client.send(claude, "@@sh mkdir one @@sh mkdir two ;; @@say Both.")
     first = roost.approval(claude)
-    roost.wait_for_screen(claude, "Do you want to proceed?")
+    wait_for_dialog(roost, claude)
     roost.type(claude, "1")
     [second] = roost.wait(claude, lambda now: now.approvals and now.approvals[0].id != first.id).approvals
     assert (first.text, second.text) == ("mkdir one", "mkdir two")
     roost.answer(claude, "deny")
-    rest(roost, claude)
+    roost.rest(claude)
     assert (roost.work / "one").exists() and not (roost.work / "two").exists()
     assert [item.id for item in roost.items(claude, "tool")] == [first.call, second.call]
 
@@ -124,5 +127,5 @@ def test_an_edit_shows_its_diff_before_and_after(roost, claude):
     roost.client.send(claude, f"@@tool Write {write} ;; @@tool Edit {edit} ;; @@say Done.")
     assert roost.answer(claude, "allow").diff.endswith("+one\n+two")
     assert roost.answer(claude, "allow").diff.endswith("-two\n+둘")
-    rest(roost, claude)
+    roost.rest(claude)
     assert roost.items(claude, "tool")[1].tool.diff.endswith("@@ -1,2 +1,2 @@\n one\n-two\n+둘")

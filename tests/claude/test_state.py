@@ -11,12 +11,9 @@ import pytest
 from roost.client.transport import route
 from roost.model.message import Attachment
 from roost.model.requests import Launch, NewMessage
+from tests.rig.claude import wait_for_dialog
 
 pytestmark = pytest.mark.slow
-
-
-def rest(roost, session):
-    return roost.wait(session, lambda now: now.state == "idle" and not now.sending and not now.queue_length)
 
 
 def subagent(script):
@@ -69,7 +66,7 @@ def test_commands_each_show_once_and_leave_it_idle(roost, claude):
     texts = ["/compact", "/nosuch", "!echo from-the-shell", "/etc/hosts is a file", "ends in \\", "see @"]
     sent = [roost.client.send(claude, text) for text in texts]
     assert [message.is_command for message in sent] == [True] * 3 + [False] * 3
-    assert rest(roost, claude).native_id == before.native_id
+    assert roost.rest(claude).native_id == before.native_id
     assert roost.texts(claude, "user")[1:] == texts
     assert "Conversation compacted" in roost.texts(claude, "notice")
     assert roost.texts(claude, "terminal") == ["from-the-shell"]
@@ -79,7 +76,7 @@ def test_commands_each_show_once_and_leave_it_idle(roost, claude):
 def test_identical_messages_stay_two_and_tabs_do_not_spoil_a_receipt(roost, claude):
     for _ in range(2):
         roost.client.send(claude, "again\tplease\r\nthanks  ")
-    rest(roost, claude)
+    roost.rest(claude)
     assert [text.split() for text in roost.texts(claude, "user")] == [["again", "please", "thanks"]] * 2
 
 
@@ -90,13 +87,13 @@ def test_text_cannot_end_its_paste_and_press_keys(roost, claude):
 
 def test_a_message_sent_now_between_tools_is_one_bubble(roost, claude):
     gate = roost.work / "gate"
-    roost.client.send(claude, f"@@sh until test -e {gate}; do sleep 0.1; done ;; @@say Done.")
+    roost.client.send(claude, f"@@sh mkdir begun; until test -e {gate}; do sleep 0.1; done ;; @@say Done.")
     roost.answer(claude, "allow")
     roost.wait(claude, "working")
     roost.cli("send", claude, "also this", "--now")
     roost.until(claude, lambda: roost.client.queue(claude)[0].status == "accepted")
     gate.touch()
-    rest(roost, claude)
+    roost.rest(claude)
     assert roost.texts(claude, "user").count("also this") == 1
     assert roost.model.conversation().count("also this") == 1 and not roost.model.aborted
 
@@ -109,7 +106,7 @@ def test_a_background_subagent_keeps_it_working_and_its_work_is_grouped(roost, c
     roost.until(claude, (roost.work / "by-subagent").exists)
     assert roost.client.session(claude).state == "working"
     gate.touch()
-    rest(roost, claude)
+    roost.rest(claude)
     call, inner = roost.items(claude, "tool")
     assert (call.tool.name, call.tool.status, inner.tool.name) == ("Agent", "completed", "Bash")
     assert inner.parent == call.id
@@ -121,13 +118,13 @@ def test_a_background_subagent_keeps_it_working_and_its_work_is_grouped(roost, c
 def test_a_subagent_asks_in_an_open_terminal_too(roost, claude, by):
     with roost.terminal(claude):
         roost.client.send(claude, subagent(f"@@sh touch sub-{by} ;; @@say Done.") + " ;; @@say Started.")
-        roost.wait_for_screen(claude, "Do you want to proceed?")
+        wait_for_dialog(roost, claude)
         assert roost.approval(claude).text == f"touch sub-{by}"
         if by == "terminal":
             roost.type(claude, "1")
         else:
             roost.answer(claude, by)
-        assert not rest(roost, claude).approvals
+        assert not roost.rest(claude).approvals
     assert (roost.work / f"sub-{by}").exists() == (by != "deny")
 
 

@@ -188,7 +188,7 @@ def denying_from_roost_does_not(run, subject):
 @scenario("approve", "terminal")
 def allowing_in_the_terminal_closes_the_card(run, subject):
     name, _ = run.open_approval()
-    run.roost.wait_for_screen(run.id, subject.dialog)
+    subject.wait_for_dialog(run)
     run.roost.type(run.id, subject.allow_keys)
     assert_outcome(run, name, allowed=True)
 
@@ -196,7 +196,7 @@ def allowing_in_the_terminal_closes_the_card(run, subject):
 @scenario("approve", "terminal")
 def denying_in_the_terminal_closes_the_card(run, subject):
     name, approval = run.open_approval()
-    run.roost.wait_for_screen(run.id, subject.dialog)
+    subject.wait_for_dialog(run)
     run.roost.type(run.id, subject.deny_keys)
     assert_outcome(run, name, allowed=False)
     assert_too_late(run, approval)

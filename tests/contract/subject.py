@@ -40,6 +40,9 @@ class Subject:
     def prepare(self, roost):
         """Change the scratch home or `roost.env`, before the first launch."""
 
+    def wait_for_dialog(self, run):
+        run.roost.wait_for_screen(run.id, self.dialog)
+
     # The messages that make the agent do something
 
     def say(self, text):

@@ -163,6 +163,10 @@ class Roost:
     def ask(self, session, text):
         """Send a message, wait for its turn to end, and give the session."""
         self.client.send(session, text)
+        return self.rest(session)
+
+    def rest(self, session):
+        """The session, once it is idle and no message is left."""
         return self.wait(
             session, lambda now: now.state == "idle" and not now.sending and not now.queue_length
         )
@@ -182,6 +186,9 @@ class Roost:
 
     def texts(self, session, kind):
         return [item.text for item in self.items(session, kind)]
+
+    def holder_pid(self, session):
+        return RuntimeFolder(self.home.runtimes / session).holder_pid()
 
     def wait_for_screen(self, session, text):
         self.until(session, lambda: text in self.client.screen(session))

@@ -1,6 +1,7 @@
+import os
 import time
 
-PATIENCE = 90  # generous, because tests must pass on a loaded machine
+PATIENCE = int(os.environ.get("TEST_PATIENCE", "90"))  # generous, because tests must pass on a loaded machine
 
 
 def until(condition, describe=None, timeout=PATIENCE):

@@ -26,6 +26,9 @@ COMMANDS = {
     "ls": ("reading", "List sessions"),
     "show": ("reading", "Show one session"),
     "log": ("reading", "Print a session's transcript"),
+    "search": ("history", "Search every conversation"),
+    "import": ("history", "Read an agent's transcript into history, and print its id"),
+    "export": ("history", "Print a conversation as Markdown"),
     "screen": ("reading", "Print a session's terminal as plain text"),
     "send": ("messages", "Queue a message"),
     "queue": ("messages", "List, cancel or hurry a session's undelivered messages"),
@@ -77,7 +80,15 @@ def parse(argv: list[str]) -> tuple[Run, argparse.Namespace]:
 
 
 def add_session(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("session", metavar="ID", help="a session's id, a unique prefix of it, or its name")
+    parser.add_argument(
+        "session", metavar="ID", type=_reference, help="a session's id, a unique prefix of it, or its name"
+    )
+
+
+def _reference(text: str) -> str:
+    if not text.strip():
+        raise Invalid("The session's id is empty. `roost ls` lists them.")
+    return text
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

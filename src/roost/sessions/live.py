@@ -129,14 +129,14 @@ class LiveSession:
         self.outbox.take_back(message)
         self.changed()
 
-    def identity(self, native_id: str, transcript_path: str | None = None) -> None:
+    def identity(self, native_id: str | None, transcript_path: str | None = None) -> None:
         session = self.session
         is_new = native_id != session.native_id
         if is_new and session.native_id is not None:
             self._leave_conversation()
         session.native_id = native_id
         session.transcript_path = transcript_path or (None if is_new else session.transcript_path)
-        if is_new and self.on_identity:
+        if is_new and native_id and self.on_identity:
             self.on_identity(self)
         self.changed()
 
@@ -169,6 +169,7 @@ class LiveSession:
     def end(self, reason: EndReason, exit_code: int | None = None) -> None:
         self.release_driver()
         self._keep_tails()
+        self._cut_off_calls()
         self.claims = {}
         self.limit(None)
         self.courier.give_up("The session ended before the agent confirmed it.")
@@ -204,6 +205,12 @@ class LiveSession:
                 self.item(Item(tail.id, time.time(), tail.kind, tail.text, parent=tail.parent))
             else:
                 self.drop_tail(tail.id)
+
+    def _cut_off_calls(self) -> None:
+        for item in self.log.last_items(self.session.id):
+            whole = self.stored_item(item.id) if item.tool and item.tool.status == "running" else None
+            if whole and whole.tool:
+                self.item(replace(whole, tool=replace(whole.tool, status="interrupted")))
 
     def _leave_conversation(self) -> None:
         """The session keeps its tab, runtime and queue; what was said so far gets an id of its own."""

@@ -23,6 +23,7 @@ Listener = Callable[[events.Event, bytes], None]
 
 KEPT_EVENTS = 20_000
 _TRIM_EVERY = 1000
+_LAST_ITEMS = 200
 _RETRY_SECONDS = 1.0
 
 
@@ -68,6 +69,11 @@ class Log:
         """The item as it will be after the next commit."""
         pending = self._pending_items.get(session, {}).get(item_id)
         return pending or (None if session in self._moved else self.tables.items.get(session, item_id))
+
+    def last_items(self, session: str) -> list[Item]:
+        """The newest page, as it will be after the next commit."""
+        page = [] if session in self._moved else self.tables.items.before(session, None, _LAST_ITEMS).items
+        return list(({item.id: item for item in page} | self._pending_items.get(session, {})).values())
 
     def commit(self, *changes: Change, durable: bool = False) -> None:
         """Commit now. If that fails, `changes` are forgotten; `durable` ones also survive a power cut."""

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.contract.subject import Subject
+from tests.rig import claude
 
 pytestmark = pytest.mark.slow
 
@@ -10,7 +11,9 @@ class TestClaude(Subject):
     tool = "Bash"
     allow_keys = "1"
     deny_keys = "\x1b"
-    dialog = "Do you want to proceed?"
     model = "sonnet"
     mode = "plan"
     settings = ".claude/settings.json"
+
+    def wait_for_dialog(self, run):
+        claude.wait_for_dialog(run.roost, run.id)

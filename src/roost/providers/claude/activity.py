@@ -8,6 +8,7 @@ from roost.model.transitions import Source
 from roost.providers.base import state_of
 from roost.providers.claude import files, screen
 from roost.terminal.runtime import Runtime
+from roost.terminal.status import Status
 
 _PICKER = "dialog open"
 
@@ -27,23 +28,28 @@ class ActivityReader:
         self._path = config / "sessions" / f"{runtime.pid}.json"
 
     def blocked_agents(self) -> set[str]:
-        return {key for key, status in self._runtime.progress.statuses.items() if status.state == "blocked"}
+        return {key for key, status in self._runtime.progress.statuses.items() if self._is_dialog(status)}
 
     def read(self, native_id: str | None) -> Activity:
         self._read_status_file(native_id)
         statuses, process = self._runtime.progress.statuses, self.process
-        if blocked := next((status for status in statuses.values() if status.state == "blocked"), None):
+        if blocked := next(filter(self._is_dialog, statuses.values()), None):
             return Activity("blocked", "osc7501", blocked.message or None)
         own = statuses.get("")
         # The file trails OSC 7501, so while that speaks the file is believed only about pickers.
         if process and process.state == "blocked" and (own is None or process.waiting_for == _PICKER):
             return Activity("blocked", "status_file", process.waiting_for or None)
         if own:
-            return Activity(state_of(own), "osc7501")
+            return Activity("idle" if own.kind == "auth" else state_of(own), "osc7501")
         if process and process.state:
             return Activity(process.state, "status_file")
-        at_start_up_menu = native_id is None and screen.menu(self._runtime.screen)[1] is not None
+        at_start_up_menu = native_id is None and screen.offers_choice(self._runtime.screen)
         return Activity("blocked" if at_start_up_menu else None, "screen")
+
+    def _is_dialog(self, status: Status) -> bool:
+        """An expired login is reported as blocked, but the input box stays: it is a turn that failed."""
+        is_failure = status.kind == "auth" and screen.draft(self._runtime.screen) is not None
+        return status.state == "blocked" and not is_failure
 
     def _read_status_file(self, native_id: str | None) -> None:
         status = files.read_status(self._path)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ _COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)|!")  # `/etc/hosts` is text
 _SOURCES: tuple[Source, ...] = ("osc7501", "status_file", "screen")
 # The transcript trails the state by a moment, and `idle` promises that the reply can be read. A turn
 # that ends without a record (a command, an early interrupt) is not waited for as long.
-_RECORD_SECONDS = {"done": 2.5, "error": 2.5}
+_RECORD_SECONDS = 6.0
 _NO_RECORD_SECONDS = 0.5
 _INTERRUPT_SECONDS = 5.0
 
@@ -49,6 +49,8 @@ class Memory:
     has_hooks: bool = False
     prompted: bool = False
     """The model is at work, and not just a command."""
+    has_called: bool = False
+    """This turn has called a tool."""
     ending: Status | None = None
     """The report that ended a turn whose end is not passed on yet."""
     command_item: str | None = None
@@ -80,8 +82,11 @@ class ClaudeDriver(HostedDriver):
             self._take_command()
             if status.state == "working":
                 self._end_turn()
-            elif status.state in ("idle", "done", "error") and self.memory.prompted:
-                self.memory.prompted, self.memory.ending = False, status
+            elif (
+                status.state in ("idle", "done", "error") or status.kind == "auth"
+            ) and self.memory.prompted:
+                ending = replace(status, state="error") if status.kind == "auth" else status
+                self.memory.prompted, self.memory.ending = False, ending
                 self._permissions.on_turn_end()
         self._signalled()
 
@@ -127,7 +132,7 @@ class ClaudeDriver(HostedDriver):
         elif name == "MessageDisplay":
             memory.streams.add(self.report, event["message_id"], event["index"], event["delta"])
         elif name == "PreToolUse":
-            memory.prompted = True
+            memory.prompted = memory.has_called = True
             self._permissions.on_call(event)
         elif name == "PostToolUse":
             self._permissions.on_call_moved_on(event["tool_use_id"])
@@ -222,14 +227,15 @@ class ClaudeDriver(HostedDriver):
 
     def _turn_is_on_record(self) -> bool:
         memory, now = self.memory, time.time()
-        if self._last is None or self._last.state != "working":
+        if self._last is None or not (self._last.state == "working" or memory.ending):
             return True
         self._resting_since = self._resting_since or now
         recorded = (memory.reader.ended_at or 0) >= self._busy_since
         if recorded and not memory.streams.open_tails:
             return True
-        patience = _RECORD_SECONDS.get(memory.ending.state if memory.ending else "", _NO_RECORD_SECONDS)
-        if now - self._resting_since < patience:
+        has_begun = memory.streams.open_tails or self._last.state == "blocked" or memory.has_called
+        leaves_record = memory.ending and (memory.ending.state != "idle" or has_begun)
+        if now - self._resting_since < (_RECORD_SECONDS if leaves_record else _NO_RECORD_SECONDS):
             self._spell.nudge()
             return False
         if recorded and memory.ending and memory.ending.state == "done":
@@ -260,6 +266,7 @@ class ClaudeDriver(HostedDriver):
     def _end_turn(self) -> None:
         ending, self.memory.ending = self.memory.ending, None
         if ending:
+            self.memory.has_called = False
             outcome: TurnOutcome = "completed" if ending.state == "done" else "interrupted"
             if ending.state == "error":
                 outcome = self.memory.reader.failure or Failure(ending.message or "The turn failed")

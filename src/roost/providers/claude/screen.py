@@ -38,6 +38,12 @@ def mode(screen: Screen) -> str | None:
     return next((name for words, name in _MODES.items() if words in footer), None)
 
 
+def offers_choice(screen: Screen) -> bool:
+    """Whether a menu, numbered or not, stands in the place of the input box."""
+    lines = screen.lines()
+    return _input_rows(lines) is None and any(re.match(r"\s+❯\s+\S", line) for line in lines)
+
+
 def menu(screen: Screen) -> tuple[list[str], int | None]:
     """The labels of the lowest numbered menu, and which of them is highlighted."""
     labels: list[str] = []

@@ -1,0 +1,102 @@
+"""The log, its followers, and the database file."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from roost.model import events, limits
+from roost.model.errors import Unavailable
+from roost.model.item import Item
+from roost.model.session import Session
+from roost.store import database
+from roost.store import log as logs
+from roost.store.feed import Feed
+from roost.store.log import Log
+
+
+@pytest.fixture
+async def log(tmp_path):
+    with closing(Log(tmp_path / "roost.db", "here")) as log:
+        log.commit(events.SessionChanged(Session("s", "demo", "here", "/")))
+        yield log
+
+
+def said(number, text="text"):
+    return events.ItemChanged("s", Item(f"i{number}", number, "assistant", text))
+
+
+def cursor(log, seq=None):
+    return f"here:{log.tables.identity.epoch}:{log.seq if seq is None else seq}"
+
+
+def kinds(frames):
+    return [json.loads(frame)["type"] for frame in frames]
+
+
+async def test_an_event_is_committed_before_anyone_hears_of_it(log):
+    def stored(event, frame):
+        with closing(sqlite3.connect(log.path)) as other:
+            seen.append(other.execute("SELECT max(seq) FROM events").fetchone()[0] == event.seq)
+
+    seen = []
+    log.listeners.append(stored)
+    log.commit(said(1))
+    assert seen == [True]
+
+
+async def test_a_cursor_gets_what_followed_it_and_any_other_gets_a_snapshot(log, monkeypatch):
+    feed, known = Feed(log), cursor(log)
+    log.commit(said(1), said(2))
+    assert kinds(feed.opening(known)) == ["item", "item", "inbox", "caught_up"]
+    monkeypatch.setattr(logs, "KEPT_EVENTS", 1)
+    for other in (known, None, "", "here:other-epoch:1", cursor(log, 99), cursor(log, "9" * 5000), "::²"):
+        assert kinds(feed.opening(other)) == ["snapshot", "inbox", "caught_up"]
+
+
+async def test_a_follower_that_falls_behind_gets_a_snapshot_and_the_open_tail(log):
+    feed = Feed(log)
+    with feed.follow(cursor(log)) as follower:
+        log.commit(events.Tail("s", "t", "assistant", "str"), events.Tail("s", "t", "assistant", "eam", True))
+        log.commit(*(said(number, "." * 2**20) for number in range(10)))
+        snapshot, tail = json.loads(await follower.next()), json.loads(await follower.next())
+    assert (snapshot["type"], snapshot["seq"]) == ("snapshot", log.seq)
+    assert (tail["text"], tail["append"]) == ("stream", False)
+
+
+async def test_pages_are_bounded_in_bytes_and_cover_everything_once(log):
+    log.commit(*(said(number, "." * 100_000) for number in range(12)))
+    seen, page = [], log.tables.items.before("s", None, 1000)
+    while True:
+        assert sum(len(item.text) for item in page.items) <= limits.PAGE_BYTES
+        seen = [item.id for item in page.items] + seen
+        if not page.more_before:
+            break
+        page = log.tables.items.before("s", page.items[0].position, 1000)
+    assert seen == [f"i{number}" for number in range(12)]
+
+
+async def test_a_deleted_session_leaves_no_text_in_the_log(log):
+    log.commit(said(1, "private words"))
+    log.commit(events.SessionRemoved("s"))
+    assert kinds(log.since(0, 2**20)) == ["session_removed"]
+
+
+def test_a_migration_runs_once_and_a_failed_one_changes_nothing(tmp_path, monkeypatch):
+    path, released = tmp_path / "roost.db", database.MIGRATIONS
+    database.connect(path).close()
+    monkeypatch.setattr(database, "MIGRATIONS", [*released, "CREATE TABLE later (a); no such statement;"])
+    with pytest.raises(Unavailable):
+        database.connect(path)
+    monkeypatch.setattr(
+        database, "MIGRATIONS", [*released, "CREATE TABLE later (a); INSERT INTO later VALUES (1);"]
+    )
+    for _ in range(2):
+        with closing(database.connect(path)) as db:
+            assert db.execute("SELECT * FROM later").fetchall() == [(1,)]
+    monkeypatch.setattr(database, "MIGRATIONS", released)
+    before = path.read_bytes()
+    with pytest.raises(Unavailable, match="newer Roost"):
+        database.connect(path)
+    assert path.read_bytes() == before

@@ -1,0 +1,10 @@
+"""Steps at real Claude Code's terminal."""
+
+import time
+
+
+def wait_for_dialog(roost, session):
+    roost.wait_for_screen(session, "Do you want to proceed?")
+    time.sleep(
+        1
+    )  # by its own clock it ignores answers in a dialog's first moments, and shows no sign of that
