@@ -5,6 +5,7 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 
 from roost.cli.commands import Run, add_json, add_session
+from roost.cli.filters import add_filters, chosen_filter
 from roost.cli.output import age, cut, plain, print_json, print_table
 from roost.client import Client
 from roost.model.approval import Approval
@@ -14,10 +15,12 @@ from roost.model.session import Session
 
 def ls_command(parser: ArgumentParser) -> Run:
     parser.add_argument("--all", action="store_true", help="add history")
+    add_filters(parser)
     add_json(parser)
 
     def run(arguments: Namespace) -> None:
-        sessions = Client.local().sessions(history=arguments.all)
+        only = chosen_filter(arguments)
+        sessions = list(filter(only.keeps, Client.local().sessions(history=arguments.all)))
         if arguments.json:
             return print_json(sessions)
         rows = [

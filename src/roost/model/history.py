@@ -15,6 +15,17 @@ class Filter:
     folder: str | None = None
     since: float | None = None
     until: float | None = None
+    machine: str | None = None
+
+    def keeps(self, session: Session) -> bool:
+        """By the time of its last activity."""
+        return (
+            self.provider in (None, session.provider)
+            and self.machine in (None, session.machine)
+            and (not self.folder or f"{session.cwd}/".startswith(f"{self.folder.rstrip('/')}/"))
+            and (self.since is None or session.active_at >= self.since)
+            and (self.until is None or session.active_at < self.until)
+        )
 
 
 @dataclass

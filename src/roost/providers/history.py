@@ -12,7 +12,8 @@ from roost.model.item import Item
 from roost.model.session import State
 from roost.providers.transcript import Facts, Reader, records
 
-_HEAD_RECORDS = 50
+_HEAD_RECORDS = 500
+_PEEK_BYTES = 64 * 1024
 
 
 @dataclass
@@ -61,6 +62,10 @@ class History(ABC):
         """The state, by native id, of each conversation that a live process has open."""
         return {}
 
+    def pids(self, env: Mapping[str, str]) -> dict[str, int]:
+        """The process of each of those, where it is known. It tells Roost's own from the others."""
+        return {}
+
 
 class LineHistory(History):
     """For an agent that appends one JSON record a line to one file a conversation."""
@@ -85,9 +90,20 @@ class LineHistory(History):
     def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
         reader = wire.convert(bookmark or {}, self.reader)
         path = Path(location)
+        if reader.offset > path.stat().st_size:  # it was written anew
+            reader = self.reader()
         while True:
             items, more = reader.advance(path)
             facts = wire.convert(wire.to_builtins(reader.facts), Facts)
+            facts.skipped += not more and _is_cut_off(path, reader.offset)
             yield Batch(items, facts, wire.to_builtins(reader), reader.offset, path.stat().st_size)
             if not more:
                 return
+
+
+def _is_cut_off(path: Path, offset: int) -> bool:
+    """Whether half a line is left. It counts as skipped until its other half comes."""
+    with path.open("rb") as file:
+        file.seek(offset)
+        line = next((line for line in iter(lambda: file.readline(_PEEK_BYTES), b"") if line.strip()), b"\n")
+    return not line.endswith(b"\n")

@@ -23,6 +23,17 @@ class UnknownRecord(Exception):
     """A record of a kind that the reader has never heard of."""
 
 
+_MISREADINGS = (
+    UnknownRecord,
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+)
+
+
 @dataclass
 class Facts:
     """What a transcript says about its conversation."""
@@ -69,7 +80,7 @@ class Reader(ABC):
             try:
                 # Converting checks the types of what came from the file.
                 return wire.convert(wire.to_builtins(list(self.read(record))), list[Item])
-            except (UnknownRecord, LookupError, TypeError, ValueError, AttributeError, RecursionError):
+            except _MISREADINGS:
                 log.debug("Skipped a transcript record", exc_info=True)
         self.facts.skipped += 1
         return []
@@ -86,7 +97,18 @@ def records(file: BinaryIO) -> Iterator[dict[str, Any] | None]:
             record = wire.foreign_object(line)
             if record is None and not line.endswith(b"\n"):
                 return
-            yield record
+            yield None if _nests_too_deeply(line, record) else record
+
+
+def _nests_too_deeply(line: bytes, record: object) -> bool:
+    if line.count(b"{") + line.count(b"[") <= limits.TRANSCRIPT_NESTING:
+        return False
+    level: list[Any] = [record] if record else []
+    for _ in range(limits.TRANSCRIPT_NESTING):
+        inner = (value for each in level for value in (each.values() if isinstance(each, dict) else each))
+        if not (level := [value for value in inner if isinstance(value, dict | list)]):
+            return False
+    return True
 
 
 def seconds(timestamp: str) -> float:

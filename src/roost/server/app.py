@@ -17,6 +17,7 @@ from roost.server.routes import (
     devices,
     doctor,
     events,
+    history,
     ides,
     items,
     messages,
@@ -35,6 +36,7 @@ from roost.sessions.core import Core
 ROUTERS = [
     sessions.router,
     items.router,
+    history.router,
     messages.router,
     workspace.router,
     runtimes.router,

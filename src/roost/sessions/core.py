@@ -16,6 +16,7 @@ from roost.providers import registry
 from roost.sessions.attachments import Attachments
 from roost.sessions.branches import Branches
 from roost.sessions.directory import SessionDirectory
+from roost.sessions.history.keeper import HistoryKeeper
 from roost.sessions.inbox import Inbox
 from roost.sessions.notify.notifier import Notifier
 from roost.sessions.roster import Roster
@@ -45,6 +46,7 @@ class Core:
         self.inbox = Inbox(self.log)
         self.notifier = Notifier(home, self.feed)
         self.attachments = Attachments(self.log, home.path / "attachments")
+        self.history = HistoryKeeper(self.roster, self.supervisor, self.providers)
         Branches(self.roster)
         self._background: list[asyncio.Task[None]] = []
 
@@ -52,6 +54,7 @@ class Core:
         self._announce_machine()
         self.roster.load_active()
         await self.supervisor.restore()
+        self._background += self.history.start()
         self.log.commit_if_possible()
         for name, provider in self.providers.items():
             folder = self.home.path / "providers" / name

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from functools import partial
 
 from roost.model import events
 from roost.model.errors import Conflict, NotFound
@@ -11,12 +12,16 @@ from roost.providers.base import Provider
 from roost.sessions.live import LiveSession, new_session_id
 from roost.store.log import Log
 
+_DELETED = "deleted"
+
 
 class Roster:
     def __init__(self, log: Log, providers: Mapping[str, Provider]) -> None:
         self.log = log
         self.machine = log.tables.identity.machine
         self.live: dict[str, LiveSession] = {}
+        self.being_read: list[str] = []
+        """The sessions into which history is copying a transcript."""
         self._providers = providers
         log.listeners.append(self._forget_finished)
 
@@ -38,6 +43,22 @@ class Roster:
         self.log.commit_if_possible()
         session = self.log.tables.sessions.by_native_id(self.machine, provider, native_id)
         return self.get(session.id) if session else None
+
+    def driven(self, native_id: str | None) -> Session | None:
+        """The session that has this conversation open under a runtime or a driver, whatever its provider."""
+        for live in self.live.values() if native_id else ():
+            session = live.session
+            if (
+                session.native_id == native_id
+                and session.state != "ended"
+                and (live.driver or not session.external)
+            ):
+                return session
+        return None
+
+    def deleted_at(self, provider: str, native_id: str | None) -> float | None:
+        """When the user deleted this conversation, whose transcript the agent may still have."""
+        return self.log.tables.records.get(_DELETED, f"{provider}:{native_id}", float)
 
     def blank(self, info: ProviderInfo, cwd: str) -> Session:
         """A session that is not listed until it is adopted."""
@@ -66,6 +87,9 @@ class Roster:
     def remove(self, live: LiveSession) -> None:
         if live.session.state not in ("ended", "disconnected"):
             raise Conflict("This session is still running. Stop it before you delete it.")
+        if live.session.native_id:
+            key = f"{live.session.provider}:{live.session.native_id}"
+            self.log.append(partial(self.log.tables.records.put, _DELETED, key, time.time()))
         live.remove()
         self.log.commit()
 

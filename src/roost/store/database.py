@@ -15,6 +15,7 @@ MIGRATIONS = [
     """
     CREATE TABLE events (seq INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT, body BLOB NOT NULL);
     CREATE TABLE records (kind TEXT, key TEXT, body BLOB NOT NULL, PRIMARY KEY (kind, key));
+    CREATE INDEX records_by_key ON records (key);
     CREATE TABLE sessions (
         id TEXT PRIMARY KEY, machine TEXT NOT NULL, provider TEXT NOT NULL, native_id TEXT,
         name TEXT NOT NULL, cwd TEXT NOT NULL, archived INTEGER NOT NULL, active_at REAL NOT NULL,
@@ -75,8 +76,6 @@ def _open(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA journal_size_limit = 16777216")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
-        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'trigrams'").fetchone():
-            raise Unavailable(f"{path} is from a Roost without search. Move it aside, then start again.")
         # What start-up reads must be sound. Checking the items too would cost as much as they are large.
         for table in ("records", "sessions", "messages"):
             db.execute(f"SELECT sum(length(body)) FROM {table}").fetchone()

@@ -13,12 +13,15 @@ _FOLDER_CHOICES = 200
 
 
 def conditions(only: Filter) -> tuple[list[str], list[object]]:
-    """The clauses, and their values, that keep the sessions of an agent and a folder."""
+    """The clauses, and their values, that keep the sessions of an agent, a machine and a folder."""
     clauses: list[str] = []
     values: list[object] = []
     if only.provider:
         clauses.append("provider = ?")
         values.append(only.provider)
+    if only.machine:
+        clauses.append("machine = ?")
+        values.append(only.machine)
     if only.folder:
         clauses.append("instr(cwd || '/', ?) = 1")
         values.append(f"{only.folder.rstrip('/')}/")

@@ -1,5 +1,6 @@
 """Where Claude Code keeps things, and its status file for each running process."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +28,7 @@ def config_folder(env: Mapping[str, str]) -> Path:
 
 def transcript_of(config: Path, native_id: str) -> Path | None:
     paths = (folder / f"{native_id}.jsonl" for folder in config.glob("projects/*"))
-    return next((path for path in paths if path.exists()), None)
+    return next((path for path in paths if path.stem == native_id and os.path.exists(path)), None)
 
 
 def statuses(config: Path) -> Iterator[ProcessStatus]:

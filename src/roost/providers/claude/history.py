@@ -20,9 +20,19 @@ class ClaudeHistory(LineHistory):
     def roots(self, env: Mapping[str, str]) -> list[Path]:
         return [files.config_folder(env) / "projects", files.config_folder(env) / "sessions"]
 
+    def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
+        path = files.transcript_of(files.config_folder(env), native_id)
+        return str(path) if path else None
+
     def running(self, env: Mapping[str, str]) -> dict[str, State]:
-        statuses = files.statuses(files.config_folder(env))
-        return {status.native_id: status.state or "unknown" for status in statuses if _is_alive(status)}
+        return {status.native_id: status.state or "unknown" for status in _processes(env)}
+
+    def pids(self, env: Mapping[str, str]) -> dict[str, int]:
+        return {status.native_id: status.pid for status in _processes(env)}
+
+
+def _processes(env: Mapping[str, str]) -> list[files.ProcessStatus]:
+    return list(filter(_is_alive, files.statuses(files.config_folder(env))))
 
 
 def _is_alive(status: files.ProcessStatus) -> bool:

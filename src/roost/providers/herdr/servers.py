@@ -10,9 +10,9 @@ from roost.herdr.client import Event, config_folder, find_servers
 from roost.herdr.protocol import ROOST, HerdrError
 from roost.model.provider import ProviderInfo
 from roost.providers.base import Directory
-from roost.providers.herdr.folders import watch_folders
 from roost.providers.herdr.listing import Listing
 from roost.system.tasks import spawn
+from roost.system.watching import watch_folders
 
 _RETRY_SECONDS = (0.2, 1.0, 3.0)  # a socket exists a moment before it answers
 _STALLED_SECONDS = 30.0

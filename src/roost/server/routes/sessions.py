@@ -57,6 +57,7 @@ async def stop_session(core: TheCore, live: Live) -> Session:
 
 @router.post("/sessions/{id}/resume")
 async def resume_session(core: TheCore, live: Live, launch: Launch | None = None) -> Session:
+    await core.history.outside.look()  # two processes must not write to one conversation
     await core.supervisor.resume(live, launch or Launch())
     return live.session
 

@@ -1,0 +1,90 @@
+"""Reading one file that the user names."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from roost.model.errors import Conflict, Invalid, NotFound
+from roost.model.history import Import
+from roost.model.item import Item
+from roost.model.provider import ProviderInfo
+from roost.model.session import Session
+from roost.providers.base import Provider
+from roost.providers.history import Batch, History
+from roost.sessions.history.progress import Job
+from roost.sessions.history.reading import Reading, in_thread, set_resumable
+from roost.sessions.history.retention import cutoff
+from roost.sessions.roster import Roster
+
+
+async def import_file(
+    roster: Roster, providers: Mapping[str, Provider], env: Mapping[str, str], request: Import
+) -> Session:
+    path = Path(request.path)
+    if not path.is_absolute() or "\0" in request.path:
+        raise Invalid(f"{request.path!r} is not a full path. Give one that begins with /.")
+    try:
+        info, history = await in_thread(_reader_of, path, list(providers.values()))
+        first = await in_thread(next, history.read(str(path), None))
+        native_id = first.facts.native_id
+        own = await in_thread(history.locate, native_id, env) if native_id else None
+        with Job(roster.log, request.job, long=first.done * 4 < first.total) as job:
+            reading = _Importing(roster, info, history, str(path), native_id, own, job)
+            finished = await reading.run(from_start=True)
+    except FileNotFoundError as error:
+        raise NotFound(f"There is no file {path}. Check the path.") from error
+    except OSError as error:
+        raise Invalid(
+            f"{path} cannot be read ({error.strerror}). Check the path and its permissions."
+        ) from error
+    session = reading.session() or roster.driven(reading.native_id)
+    if session is None and not finished:
+        raise Conflict("The conversation was deleted while it was being read. Import it again.")
+    if session is None:
+        raise Invalid(f"{path} is a transcript of {info.title} with no messages in it. Choose another file.")
+    if session.archived and session.active_at < cutoff(roster.log):
+        raise Conflict(
+            "The conversation is older than history is kept. Raise that in Settings, then import it."
+        )
+    return session
+
+
+def _reader_of(path: Path, providers: list[Provider]) -> tuple[ProviderInfo, History]:
+    path.stat()
+    if not path.is_file():
+        raise Invalid(f"{path} is not a file. Name one transcript.")
+    readers = [(provider.info, provider.history) for provider in providers if provider.history]
+    for info, history in readers:
+        if history.recognises(path):
+            return info, history
+    agents = ", ".join(info.title for info, _ in readers)
+    raise Invalid(f"{path} is not a transcript that Roost can read. Give a session file of one of: {agents}.")
+
+
+class _Importing(Reading):
+    def __init__(
+        self,
+        roster: Roster,
+        info: ProviderInfo,
+        history: History,
+        location: str,
+        native_id: str | None,
+        own: str | None,
+        job: Job,
+    ) -> None:
+        """`own` is where the agent itself has the conversation."""
+        super().__init__(roster, info, history, location, native_id)
+        self._own, self._job = own, job
+
+    def deleted_at(self) -> None:
+        """Asking for it by name overrules a deletion."""
+
+    def is_worth_listing(self, items: list[Item]) -> bool:
+        return bool(items)
+
+    def locate(self, session: Session) -> None:
+        if session.transcript_path is None and session.external and session.state == "ended":
+            session.transcript_path = self._own
+            set_resumable(session, self.info, self._own is not None)
+
+    def on_step(self, batch: Batch) -> None:
+        self._job.report(f"Importing {Path(self.location).name}", batch.done, batch.total)

@@ -1,0 +1,184 @@
+"""Conversations that a process outside Roost has open. Each is a watch-only session until that ends."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from roost.model import transitions
+from roost.model.errors import RoostError
+from roost.model.session import State
+from roost.providers.base import Provider
+from roost.providers.history import Batch, History
+from roost.providers.transcript import Facts
+from roost.sessions.history.reading import Reading, in_thread
+from roost.sessions.live import LiveSession
+from roost.sessions.roster import Roster
+from roost.sessions.supervisor import Supervisor
+from roost.system.tasks import spawn
+
+log = logging.getLogger(__name__)
+
+WATCH_ONLY = "Watch only: it runs outside Roost. Once it ends there, it can be resumed here"
+_WATCHED = "watched"
+_RECHECK_SECONDS = 5.0  # a process that is killed changes no file
+
+Key = tuple[str, str]
+"""A provider's name and a native id."""
+
+
+class Outside:
+    def __init__(
+        self,
+        roster: Roster,
+        supervisor: Supervisor,
+        providers: Mapping[str, Provider],
+        on_end: Callable[[], None],
+    ) -> None:
+        self.running: dict[Key, State] = {}
+        self._roster, self._supervisor, self._providers, self._on_end = roster, supervisor, providers, on_end
+        self._log = roster.log
+        self._hosted: set[Key] = set()
+        self._watched: dict[Key, LiveSession] = {}
+        self._followers: dict[Key, tuple[asyncio.Task[None], asyncio.Event]] = {}
+        self._looking = asyncio.Lock()
+        self._news = asyncio.Event()
+
+    def restore(self) -> None:
+        """After a restart. They were not cut off, so they must not be reported as disconnected."""
+        for session_id in self._log.tables.records.all(_WATCHED, bool):
+            live = self._roster.live.get(session_id)
+            if live and live.session.external and live.session.state == "disconnected":
+                self._watched[live.session.provider, live.session.native_id or ""] = live
+                live.limit(WATCH_ONLY, without=live.declared)
+                live.decide()
+
+    def nudge(self) -> None:
+        self._news.set()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                self._news.clear()
+                await self.look()
+                timer = asyncio.get_running_loop().call_later(_RECHECK_SECONDS, self._recheck)
+                await self._news.wait()
+                timer.cancel()
+        finally:
+            followers = [task for task, _ in self._followers.values()]
+            for task in followers:
+                task.cancel()
+            await asyncio.gather(*followers, return_exceptions=True)
+
+    def may_be_hosted(self, provider: str, native_id: str | None, cwd: str | None, at: float) -> bool:
+        """An agent may write a conversation's file before it has told Roost that conversation's id."""
+        if self._roster.driven(native_id) or (provider, native_id) in self._hosted:
+            return True
+        return (provider, native_id) not in self.running and any(
+            (s.provider, s.cwd, s.native_id) == (provider, cwd, None)
+            and s.state != "ended"
+            and s.created_at <= at
+            for s in (hosted.live.session for hosted in self._supervisor.hosted.values())
+        )
+
+    async def look(self) -> None:
+        """Bring every watch-only session's state up to date."""
+        async with self._looking:
+            env, pids = await self._supervisor.login.get(), self._hosted_pids()
+            driven = {live.session.native_id for live in self._roster.live.values() if live.driver}
+            running, processes = await asyncio.to_thread(_survey, dict(self._providers), env)
+            pids |= self._hosted_pids()  # before and after, for one that has just ended or begun
+            self._hosted = {key for key, pid in processes.items() if (key[0], pid) in pids}
+            self.running = {
+                key: state
+                for key, state in running.items()
+                if not (key in self._hosted or key[1] in driven or self._roster.driven(key[1]))
+            }
+            for key in self._watched.keys() - self.running.keys():
+                self._release(key)
+            for key in self._followers.keys() - self.running.keys():
+                self._followers[key][1].set()
+            for key in self.running:
+                self.show(key)
+                if key not in self._followers:
+                    self._followers[key] = (spawn(self._follow(key, env)), asyncio.Event())
+                self._followers[key][1].set()
+
+    def show(self, key: Key) -> None:
+        live = self._watched.get(key) or self._roster.by_native_id(*key)
+        if live is None or live.driver or key not in self.running:
+            return
+        if key not in self._watched:
+            if live.session.state != "ended" or self._supervisor.turn(live.session.id).locked():
+                return  # another provider expects it back, or it is being resumed
+            transitions.begin(live.session, time.time())
+            live.session.external, live.declared = True, list(self._providers[key[0]].info.capabilities)
+            live.limit(WATCH_ONLY, without=live.declared)
+            self._watched[key] = live
+            self._log.append(partial(self._log.tables.records.put, _WATCHED, live.session.id, True))
+        live.state(self.running[key], "status_file")
+
+    def _release(self, key: Key) -> None:
+        live = self._watched.pop(key)
+        self._log.append(partial(self._log.tables.records.remove, _WATCHED, live.session.id))
+        if live.driver:  # a provider that can do more with it has taken it over
+            live.state(None, "status_file")
+        elif live.session.limitation == WATCH_ONLY:
+            live.end("exited")
+
+    def _recheck(self) -> None:
+        if self.running:
+            self.nudge()
+
+    def _hosted_pids(self) -> set[tuple[str, int | None]]:
+        return {(h.live.session.provider, h.runtime.pid) for h in self._supervisor.hosted.values()}
+
+    async def _follow(self, key: Key, env: Mapping[str, str]) -> None:
+        provider, news = self._providers[key[0]], self._followers[key][1]
+        location: str | None = None
+        history = provider.history
+        assert history
+        try:
+            while key in self.running:
+                news.clear()
+                try:
+                    if location := location or await in_thread(history.locate, key[1], env):
+                        await _Following(self, self._roster, provider, history, location, key).run()
+                except (OSError, RoostError) as error:
+                    log.debug("Cannot follow %s: %s", location, error)
+                    location = None
+                await news.wait()
+        finally:
+            del self._followers[key]
+            self._on_end()
+
+
+class _Following(Reading):
+    def __init__(
+        self, outside: Outside, roster: Roster, provider: Provider, history: History, location: str, key: Key
+    ) -> None:
+        super().__init__(roster, provider.info, history, location, key[1])
+        self._outside, self._key = outside, key
+
+    def must_wait(self, facts: Facts) -> bool:
+        return super().must_wait(facts) or self._key not in self._outside.running
+
+    def on_step(self, batch: Batch) -> None:
+        if (session := self.session()) and session.state == "ended":
+            self._outside.show(self._key)
+
+
+def _survey(
+    providers: Mapping[str, Provider], env: Mapping[str, str]
+) -> tuple[dict[Key, State], dict[Key, int]]:
+    running: dict[Key, State] = {}
+    processes: dict[Key, int] = {}
+    for name, provider in providers.items():
+        try:
+            if provider.history and (states := provider.history.running(env)):
+                running |= {(name, native_id): state for native_id, state in states.items()}
+                processes |= {(name, native_id): pid for native_id, pid in provider.history.pids(env).items()}
+        except Exception:  # one provider's fault must not end the others' sessions
+            log.exception("Cannot tell which conversations of %s are open", name)
+    return running, processes

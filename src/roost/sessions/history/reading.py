@@ -1,0 +1,253 @@
+"""Copying one transcript into the store, in steps that leave the event loop to live sessions.
+
+A conversation that is new, or has much that is new, is written without an event for each item. Followers
+get two when it is done: the session, and `TranscriptChanged`, which tells them to fetch its items.
+"""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
+from typing import Any, TypeVar
+
+from roost.model import events, transitions
+from roost.model.item import Item, one_line, within_limits
+from roost.model.provider import ProviderInfo
+from roost.model.session import Session
+from roost.providers.history import Batch, History
+from roost.providers.transcript import Facts
+from roost.sessions.roster import Roster
+from roost.store.index import searchable
+from roost.store.items import STEP_CHARS
+from roost.store.log import Change
+
+T = TypeVar("T")
+
+NO_TRANSCRIPT = "The agent does not have this conversation's transcript, so it cannot be continued"
+PAUSE_SECONDS = 0.002
+"""Between steps. A request takes several turns of the loop, and yielding just once would give it one."""
+
+_ITEM_EVENTS = 200
+_OPENING_ITEMS = 100
+_thread = ThreadPoolExecutor(1, "history")  # one, so that a reader may keep a database open between batches
+
+
+async def in_thread(call: Callable[..., T], *args: object) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_thread, call, *args)
+
+
+def set_resumable(session: Session, info: ProviderInfo, resumable: bool) -> None:
+    session.capabilities = [c for c in info.capabilities if resumable or c not in ("resume", "fork")]
+    session.limitation = None if resumable else NO_TRANSCRIPT
+
+
+@dataclass
+class Place:
+    """How far a transcript has been copied into a session."""
+
+    bookmark: dict[str, Any] | None = None
+    unannounced: bool = False
+    """Items were written that followers have not heard of."""
+
+
+class Reading:
+    """Of a transcript in the agent's own folder. Subclasses say what else to wait for, and to report."""
+
+    def __init__(
+        self, roster: Roster, info: ProviderInfo, history: History, location: str, native_id: str | None
+    ) -> None:
+        self.roster, self.info, self.history, self.location = roster, info, history, location
+        self.native_id = native_id
+        self._log, self._tables = roster.log, roster.log.tables
+        self._place = Place()
+        self._session_id: str | None = None
+        self._changed = False
+        self._events_left = 0
+        self._floor = -inf
+
+    def must_wait(self, facts: Facts) -> bool:
+        """Whether the conversation is, or may be, one whose driver reads it."""
+        return self.roster.driven(self.native_id) is not None
+
+    def deleted_at(self) -> float | None:
+        return self.roster.deleted_at(self.info.name, self.native_id)
+
+    def is_worth_listing(self, items: list[Item]) -> bool:
+        """An agent leaves a file behind for a mere `/clear` or `/model`."""
+        said = (item for item in items if item.kind in ("user", "assistant", "tool"))
+        return any(item.kind != "user" or not item.text.startswith(("/", "!")) for item in said)
+
+    def locate(self, session: Session) -> None:
+        session.transcript_path = self.location
+        if session.limitation == NO_TRANSCRIPT:
+            set_resumable(session, self.info, True)
+
+    def on_step(self, batch: Batch) -> None:
+        """Some of the batch has been committed."""
+
+    def session(self) -> Session | None:
+        self._log.commit_if_possible()
+        stored = self._tables.sessions.by_native_id(self.roster.machine, self.info.name, self.native_id or "")
+        live = self.roster.live.get(stored.id) if stored else None
+        return live.session if live else stored
+
+    async def run(self, *, from_start: bool = False) -> bool:
+        """Whether it read to the end; if not, it had to wait."""
+        if session := self.session():
+            self._open(session)
+        try:
+            return await self._read(None if from_start else self._place.bookmark)
+        finally:
+            if self._session_id:
+                self.roster.being_read.remove(self._session_id)
+            self._announce()
+
+    async def _read(self, bookmark: dict[str, Any] | None, *, revived: bool = False) -> bool:
+        batches, items = self.history.read(self.location, bookmark), list[Item]()
+        last = None
+        while batch := await in_thread(next, batches, None):
+            last, self.native_id = batch, self.native_id or batch.facts.native_id
+            items += batch.items
+            if not (self.native_id or len(items) > _OPENING_ITEMS):
+                continue
+            self.native_id = self.native_id or self._made_up_id()
+            if self.must_wait(batch.facts):
+                return False
+            if self._session_id is None and self.session() is None:
+                if not revived and (deleted_at := self.deleted_at()):
+                    if any(item.at > deleted_at for item in items):  # the user has gone on with it
+                        return await self._read(None, revived=True)
+                    items = []
+                if not (len(items) > _OPENING_ITEMS or self.is_worth_listing(items)):
+                    continue
+            if not await self._copy(items, batch):
+                return False
+            items = []
+        if last and self.native_id is None and self.is_worth_listing(items):
+            self.native_id = self._made_up_id()
+            return await self._read(None)
+        return True
+
+    async def _copy(self, items: list[Item], batch: Batch) -> bool:
+        steps = list(_steps(items))
+        for step in steps:
+            session = self.session()
+            if self.must_wait(batch.facts) or self._session_id not in (None, session and session.id):
+                return False  # resumed or deleted meanwhile
+            if self._session_id is None and session:
+                self._open(session)
+            self._commit(session or self._new_session(step), step, batch, ends_batch=step is steps[-1])
+            self.on_step(batch)
+            await asyncio.sleep(PAUSE_SECONDS)
+        return True
+
+    def _open(self, session: Session) -> None:
+        self._session_id, self._events_left = session.id, _ITEM_EVENTS
+        self.roster.being_read.append(session.id)
+        self._place = self._tables.records.get(self._place_kind, session.id, Place) or Place()
+        if not session.external and (last := self._tables.items.last(session.id)):
+            self._floor = last.at  # up to there a driver has chosen what the chat shows
+
+    def _new_session(self, items: list[Item]) -> Session:
+        session = self.roster.blank(self.info, "")
+        session.created_at = session.active_at = next((i.at for i in items if i.at > 0), time.time())
+        session.native_id, session.external, session.archived = self.native_id, True, True
+        session.state, session.end_reason = "ended", "exited"
+        self._session_id = session.id
+        self.roster.being_read.append(session.id)
+        return session
+
+    def _commit(self, session: Session, items: list[Item], batch: Batch, *, ends_batch: bool) -> None:
+        before, news = deepcopy(session), self._news(session.id, items)
+        for item in news:
+            if item.parent is None:
+                transitions.note_item(session, item)
+        if news or session.external:
+            _describe(session, batch.facts)
+        self.locate(session)
+        self._changed |= session != before
+        self._events_left -= len(news)
+        changes: list[Change] = [partial(self._tables.sessions.put, session)]
+        if self._events_left >= 0:
+            changes += [events.ItemChanged(session.id, item) for item in news]
+        else:
+            changes += [partial(self._put, session.id, item) for item in news]
+        place = Place(
+            batch.bookmark if ends_batch else self._place.bookmark,
+            self._place.unannounced or self._events_left < 0,
+        )
+        self._log.commit(*changes, partial(self._tables.records.put, self._place_kind, session.id, place))
+        self._place = place
+
+    def _put(self, session_id: str, item: Item) -> None:
+        self._tables.items.put(session_id, item)
+
+    def _news(self, session_id: str, items: list[Item]) -> list[Item]:
+        """A call that is read again keeps its result."""
+        news: dict[str, Item] = {}
+        for item in map(within_limits, items):
+            stored = news.get(item.id) or self._tables.items.get(session_id, item.id)
+            if stored is None:
+                if item.at >= self._floor:
+                    news[item.id] = item
+            elif _is_running(stored) or not (_is_running(item) or stored.at <= self._floor):
+                item = replace(item, at=stored.at, position=stored.position)
+                if item != stored:
+                    news[item.id] = item
+        return list(news.values())
+
+    def _announce(self) -> None:
+        session = self.session()
+        if session is None or session.id != self._session_id:
+            return
+        if live := self.roster.live.get(session.id):
+            live.changed()
+        if self._place.unannounced or self._changed:
+            self._log.append(events.SessionChanged(deepcopy(session)))
+        if self._place.unannounced:
+            place = Place(self._place.bookmark)
+            self._log.append(
+                events.TranscriptChanged(session.id),
+                partial(self._tables.records.put, self._place_kind, session.id, place),
+            )
+        self._log.commit_if_possible()
+
+    @property
+    def _place_kind(self) -> str:
+        """The record's key is the session, so that it is deleted with it."""
+        return f"place:{self.location}"
+
+    def _made_up_id(self) -> str:
+        return f"file-{hashlib.sha256(self.location.encode()).hexdigest()[:16]}"
+
+
+def _is_running(item: Item) -> bool:
+    return item.tool is not None and item.tool.status == "running"
+
+
+def _describe(session: Session, facts: Facts) -> None:
+    session.title = one_line(facts.title, transitions.TITLE_CHARS) or session.title
+    session.name = session.name if session.named else session.title
+    session.cwd = session.cwd or facts.cwd or ""
+    session.model, session.usage = facts.model or session.model, facts.usage or session.usage
+    session.skipped_records = facts.skipped
+    if session.state == "ended" and session.archived:
+        session.branch, session.state_since = facts.branch or session.branch, session.active_at
+
+
+def _steps(items: list[Item]) -> Iterator[list[Item]]:
+    """At least one, which may be empty."""
+    step: list[Item] = []
+    size = 0
+    for item in items:
+        if size >= STEP_CHARS:
+            yield step
+            step, size = [], 0
+        step.append(item)
+        size += len(searchable(item))
+    yield step

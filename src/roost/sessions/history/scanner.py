@@ -1,0 +1,181 @@
+"""Finds the transcripts that are new or have changed in the agents' folders, and reads them."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from roost.model import events
+from roost.model.errors import Unavailable
+from roost.model.provider import ProviderInfo
+from roost.providers.base import Provider
+from roost.providers.history import Batch, Found, History
+from roost.providers.transcript import Facts
+from roost.sessions.history.outside import Outside
+from roost.sessions.history.progress import Job
+from roost.sessions.history.reading import Reading, in_thread, set_resumable
+from roost.sessions.history.retention import cutoff
+from roost.sessions.roster import Roster
+
+log = logging.getLogger(__name__)
+
+_MANY = 10
+_REST_SECONDS = 0.5
+_REST_FACTOR = 50  # while agents write, listing their folders takes a fiftieth of the time at most
+_RETRY_SECONDS = 30.0
+
+
+@dataclass(slots=True)
+class Seen:
+    version: str | None
+    """None if it was not read to its end."""
+    native_id: str | None
+
+
+class Scanner:
+    def __init__(
+        self,
+        roster: Roster,
+        outside: Outside,
+        providers: Mapping[str, Provider],
+        environment: Callable[[], Awaitable[Mapping[str, str]]],
+    ) -> None:
+        self._roster, self._outside, self._providers, self._environment = (
+            roster,
+            outside,
+            providers,
+            environment,
+        )
+        self._log, self._records = roster.log, roster.log.tables.records
+        self._seen: dict[str, dict[str, Seen]] = {}
+        self._conversations: dict[str, str | None] = {}
+        """What each active session had open when last heard of."""
+        self._news = asyncio.Event()
+        roster.log.listeners.append(self._follow)
+
+    def nudge(self) -> None:
+        self._news.set()
+
+    async def run(self) -> None:
+        while True:
+            self._news.clear()
+            env, began = await self._environment(), time.monotonic()
+            changed = [each for p in list(self._providers.values()) for each in await self._changed(p, env)]
+            rest = min(_RETRY_SECONDS, max(_REST_SECONDS, (time.monotonic() - began) * _REST_FACTOR))
+            try:
+                await self._read_all(changed)
+            except Unavailable:  # a full disk
+                rest = _RETRY_SECONDS
+                self.nudge()
+            del changed
+            await asyncio.sleep(rest)
+            await self._news.wait()
+
+    def _follow(self, event: events.Event, frame: bytes) -> None:
+        """What was left to a driver is the scanner's again once the session ends or moves on."""
+        if isinstance(event, events.WorkspaceChanged):
+            self.nudge()
+        elif isinstance(event, events.SessionChanged) and event.session.machine == self._roster.machine:
+            session = event.session
+            had = self._conversations.pop(session.id, "")
+            if session.state != "ended":
+                self._conversations[session.id] = session.native_id
+            if had not in ("", self._conversations.get(session.id, "")):
+                self.nudge()
+
+    async def _changed(self, provider: Provider, env: Mapping[str, str]) -> list["_Scanning"]:
+        history, name = provider.history, provider.info.name
+        if history is None:
+            return []
+        try:
+            listed = await in_thread(lambda: {found.location: found for found in history.find(env)})
+        except Exception:  # one provider's fault must not hide the others' conversations
+            log.exception("Cannot list the conversations of %s", name)
+            return []
+        if name not in self._seen:
+            self._seen[name] = self._records.all(_kind(name), Seen)
+        seen, oldest = self._seen[name], cutoff(self._log)
+        # One past retention is forgotten, so that it is found again if retention is made longer.
+        for location in [at for at in seen if at not in listed or listed[at].modified_at < oldest]:
+            self._log.append(partial(self._records.remove, _kind(name), location))
+            if (native_id := seen.pop(location).native_id) and location not in listed:
+                self._note_loss(provider.info, native_id, location)
+        return [
+            _Scanning(
+                self._roster, self._outside, provider.info, history, found, known.native_id if known else None
+            )
+            for location, found in listed.items()
+            if found.modified_at >= oldest
+            and not ((known := seen.get(location)) and known.version == found.version)
+        ]
+
+    async def _read_all(self, changed: list["_Scanning"]) -> None:
+        if not changed:
+            return
+        await self._outside.look()
+        changed.sort(key=lambda reading: reading.found.modified_at)
+        total = len(changed)
+        with Job(self._log, "history", long=total >= _MANY) as job:
+            while changed:  # newest first
+                done, reading = total - len(changed), changed.pop()
+                reading.report = partial(
+                    job.report, f"Reading past conversations: {done} of {total}", done, total
+                )
+                if not (reading.native_id and reading.must_wait(Facts())):
+                    reading.report()
+                    await self._read(reading)
+
+    async def _read(self, reading: "_Scanning") -> None:
+        try:
+            finished = await reading.run()
+        except Unavailable:
+            raise
+        except Exception as error:
+            log.warning("Cannot read %s: %r", reading.location, error)
+            finished = True  # until it changes
+        seen = Seen(reading.found.version if finished else None, reading.native_id)
+        if self._seen[reading.info.name].get(reading.location) != seen:
+            self._seen[reading.info.name][reading.location] = seen
+            self._log.append(partial(self._records.put, _kind(reading.info.name), reading.location, seen))
+
+    def _note_loss(self, info: ProviderInfo, native_id: str, location: str) -> None:
+        """Some agents delete their old transcripts. Roost's copy stays, to be read."""
+        session = self._log.tables.sessions.by_native_id(self._roster.machine, info.name, native_id)
+        if session and session.state == "ended" and session.transcript_path == location:
+            live = self._roster.live.get(session.id)
+            set_resumable(live.session if live else session, info, False)
+            if live:
+                live.changed()
+            else:
+                self._log.append(events.SessionChanged(session))
+
+
+class _Scanning(Reading):
+    report: Callable[[], None]
+
+    def __init__(
+        self,
+        roster: Roster,
+        outside: Outside,
+        info: ProviderInfo,
+        history: History,
+        found: Found,
+        native_id: str | None,
+    ) -> None:
+        super().__init__(roster, info, history, found.location, native_id)
+        self.found, self._outside = found, outside
+
+    def must_wait(self, facts: Facts) -> bool:
+        name = self.info.name
+        return (name, self.native_id) in self._outside.running or self._outside.may_be_hosted(
+            name, self.native_id, facts.cwd, self.found.modified_at
+        )
+
+    def on_step(self, batch: Batch) -> None:
+        self.report()
+
+
+def _kind(provider: str) -> str:
+    return f"seen:{provider}"
