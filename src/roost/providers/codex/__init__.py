@@ -14,10 +14,11 @@ knows, the thread that it shows and its menus, is read from its `screen`.
 
 from typing import Any
 
+from roost.model.item import one_line
 from roost.model.provider import ProviderInfo
 from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.codex import arguments
-from roost.providers.codex.history import CodexHistory
+from roost.providers.codex.history import CodexHistory, codex_home
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Companion, Spec
@@ -40,25 +41,35 @@ class Codex(Provider):
             "A message is always text: type `/` and `!` commands in the terminal.",
             'Menus of the TUI, such as "Implement this plan?", secret answers and MCP forms show as '
             "blocked, and are answered in the terminal.",
-            "Codex cannot share a session started with `--add-dir`, `--worktree`, `--oss`, `--cloud` or "
-            "`--remote`, so that has its terminal and state only.",
+            "Codex cannot share a session started with `--add-dir`, `--worktree`, `--oss`, `--cloud`, "
+            "`--remote`, or a profile that sets more than the model and permissions. Such a session has its "
+            "terminal and state only, and `codex exec` only its output.",
             "A denial carries no reason.",
+            "After a subagent's approval is answered from Roost, the TUI still shows its dialog.",
+            "After a rewind the chat keeps the undone turns, followed by a notice. `/side` is not shown.",
+            "If its app-server dies the TUI cannot go on either: stop the session, then resume it.",
         ],
     )
     history = CodexHistory()
     parent_markers = ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_CI")
 
+    def is_headless(self, args: list[str]) -> bool:
+        return arguments.is_headless(args)
+
     def plan(self, launch: Launch) -> Spec:
         given = arguments.parse(launch.args, launch.resume, launch.fork)
-        if given.obstacle:
-            return self._alone(launch, given.obstacle)
+        if obstacle := given.obstacle or given.obstacle_in_profile(codex_home(launch.env)):
+            return self._alone(launch, obstacle)
         socket = launch.folder.socket_path(arguments.SOCKET)
         server = Companion([launch.program, *given.for_server(socket)], ready_path=socket)
         argv = [launch.program, *given.for_tui(socket, launch.cwd)]
         return Spec(argv, launch.cwd, launch.env, companions=[server])
 
     def fallback(self, launch: Launch, problem: str) -> Spec:
-        return self._alone(launch, f"Codex's app-server did not start ({problem})")
+        return self._alone(
+            launch,
+            f"Codex's app-server did not start ({one_line(problem.removeprefix(launch.program), 300)})",
+        )
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
         from roost.providers.codex.driver import CodexDriver  # brings a WebSocket client

@@ -59,7 +59,7 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
                 (_FOR_SESSION, {"permissions": wanted, "scope": "session"}),
                 (DENY, {"permissions": {}, "scope": "turn"}),
             ]
-        case "item/tool/requestUserInput" if not any(asked.get("isSecret") for asked in params["questions"]):
+        case "item/tool/requestUserInput" if _is_open_question(params):
             approval.kind, approval.questions = "question", list(map(_question, params["questions"]))
             approval.title = approval.questions[0].text
             question_ids = [asked["id"] for asked in params["questions"]]
@@ -85,6 +85,10 @@ def _decisions(available: list[Any]) -> list[tuple[Choice, dict[str, Any]]]:
             case {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": prefix}}:
                 label = f"Always allow {shlex.join(prefix)}"
                 offers.append((Choice("allow_always", label, "allow_always"), decision))
+            case {"applyNetworkPolicyAmendment": {"network_policy_amendment": {"action": "allow"} as rule}}:
+                offers.append(
+                    (Choice("allow_host", f"Always allow {rule['host']}", "allow_always"), decision)
+                )
     offers += [(DENY, "decline"), (_STOP, "cancel")]  # `decline` works although it is never listed
     return [(choice, {"decision": decision}) for choice, decision in offers]
 
@@ -93,6 +97,11 @@ def _question(asked: dict[str, Any]) -> Question:
     options = [Option(it["label"], it.get("description") or "") for it in asked.get("options") or []]
     free_text = bool(asked.get("isOther")) or not options
     return Question(asked["question"], options, asked.get("header") or "", free_text=free_text)
+
+
+def _is_open_question(params: dict[str, Any]) -> bool:
+    """An answer on a card is stored, and a card says that the agent waits."""
+    return params.get("isBlocking", True) and not any(asked.get("isSecret") for asked in params["questions"])
 
 
 def _is_confirmation(params: dict[str, Any]) -> bool:

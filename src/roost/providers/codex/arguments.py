@@ -1,7 +1,9 @@
 """Shares the user's arguments between the TUI and its server."""
 
 import json
+import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 
 SOCKET = "codex"
 
@@ -31,6 +33,10 @@ _UNSHARED = ("--help", "--version", "--add-dir", "--worktree", "--oss", "--cloud
 _FIRST_START_ONLY = ("--image", "--last", "--all", "--include-non-interactive", "--worktree")
 _PERMISSION_FLAGS = ("--sandbox", "--ask-for-approval", "--approve-for-me", _LONG["--yolo"])
 _PERMISSION_KEYS = ("sandbox_", "approval", "permissions", "default_permissions")
+# The server reads no profile. The TUI passes it these keys of one, and the others would go unheeded.
+_PROFILE_KEYS = {"model", "model_reasoning_effort", "approval_policy", "sandbox_mode", "tui"}
+# With this feature a message sent mid-turn aborts the stream. `--disable` fails in a version without it.
+_ABORTS = "instant_interrupt"
 # The title is the one place where the TUI tells which thread it shows.
 _TITLE = 'tui.terminal_title=["activity","project","thread-id"]'
 
@@ -69,10 +75,19 @@ class Arguments:
     obstacle: str | None = None
     """Why it has to."""
 
+    def obstacle_in_profile(self, codex_home: Path) -> str | None:
+        for name in (option.value for option in self.options if option.name == "--profile"):
+            try:
+                keys = tomllib.loads((codex_home / f"{name}.config.toml").read_text("utf-8-sig")).keys()
+            except (OSError, ValueError):
+                continue  # Codex will say what is wrong with it
+            if unheeded := sorted(keys - _PROFILE_KEYS):
+                return f"Codex cannot share a session whose profile sets `{unheeded[0]}`"
+        return None
+
     def for_server(self, socket: str) -> list[str]:
-        shared = [word for option in self.options for word in option.for_server]
-        # With `instant_interrupt`, a message sent mid-turn aborts the text that is being streamed.
-        return ["app-server", "--listen", f"unix://{socket}", *shared, "--disable", "instant_interrupt"]
+        shared = [word for o in self.options if o.value != _ABORTS for word in o.for_server]
+        return ["app-server", "--listen", f"unix://{socket}", *shared, "-c", f"features.{_ABORTS}=false"]
 
     def for_tui(self, socket: str, cwd: str) -> list[str]:
         command = [word for word in self.positional[:1] if word in _CONTINUING]
@@ -83,6 +98,10 @@ class Arguments:
         own = ["--remote", f"unix://{socket}", "-c", _TITLE, *folder]
         rest = self.positional[len(command) :]
         return [*command, *own, *_words(kept), *(["--", *rest] if rest else [])]
+
+
+def is_headless(args: list[str]) -> bool:
+    return _split(args)[1][:1] in (["exec"], ["e"], ["review"])
 
 
 def parse(args: list[str], resume: str | None, fork: bool) -> Arguments:

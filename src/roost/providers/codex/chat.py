@@ -47,6 +47,11 @@ class Chat:
         """The thread and its subagents, each with the item that it is grouped under."""
         return {self.place.thread: None, **self.place.rollout.descendants()} if self.place.thread else {}
 
+    @property
+    def is_understood(self) -> bool:
+        rollout = self.place.rollout
+        return bool(rollout.ended_turn or (rollout.facts.native_id and not rollout.facts.skipped))
+
     def item_id(self, thread: str, native: str) -> str:
         return native if thread == self.place.thread else f"{thread}:{native}"
 

@@ -15,6 +15,7 @@ from roost.providers import receipts
 from roost.providers.base import CHAT, HostedDriver, NotSent, state_of
 from roost.providers.codex import screen
 from roost.providers.codex.arguments import SOCKET
+from roost.providers.codex.audit import Unreliable
 from roost.providers.codex.chat import Chat
 from roost.providers.codex.rpc import Refused, connected
 from roost.providers.codex.thread import LOOK_AGAIN, Memory, Thread
@@ -31,6 +32,7 @@ _LOOK_SECONDS = 0.05
 _TUI_SECONDS = 20.0
 _START_SECONDS = 60.0
 _READY_SECONDS = 30.0
+_GONE = "Codex's app-server has stopped, and its terminal needs it too. Stop the session, then resume it."
 _SOURCES: tuple[Source, ...] = ("screen", "osc7501", "api")  # withdrawn weakest first, so that none shows
 
 
@@ -49,7 +51,7 @@ class CodexDriver(HostedDriver):
         self._patience: asyncio.TimerHandle | None = None
         self._problem = self.memory.alone
         self._told: tuple[State, Source, str | None] | None = None
-        self._server_gone = self._closed = False
+        self._closed = False
 
     # Signals
 
@@ -63,11 +65,11 @@ class CodexDriver(HostedDriver):
             self._settle()
 
     def on_status(self, status: Status) -> None:
-        if self._problem and not self._server_gone:
+        if self._problem not in (None, _GONE):
             self._chat.read_soon()
             super().on_status(status)
             self._told = None
-        if self._task and self._task.done():
+        if self._task and self._task.done() and not self.memory.alone:
             self._task = spawn(self._stay_connected())
         self._settle()
 
@@ -169,24 +171,33 @@ class CodexDriver(HostedDriver):
         if self.memory.place.thread is None:  # Codex names itself to its API after its first client
             await screen_shows(self.runtime, lambda: self.runtime.progress.statuses, _TUI_SECONDS)
         for attempt, pause in enumerate(_RETRY_SECONDS):
-            problem, gone = "Codex's app-server has stopped", True
-            try:
-                async with connected(self.runtime.folder.socket_path(SOCKET)) as rpc:
-                    self._thread = Thread(
-                        rpc, self.report, self.runtime, self._chat, self.memory, self._settle
-                    )
-                    await self._thread.follow()
-            except OSError as error:
-                log.info("Codex's app-server is out of reach: %s", error)
-            except (Refused, LookupError, TypeError, ValueError, AttributeError) as error:
-                problem, gone = f"Roost does not understand this Codex's app-server ({error!r})", False
-                log.warning("%s", problem)
+            problem = await self._follow()
+            if attempt or self.memory.alone:  # the first loss may be only the program ending
+                self._fall_back(problem)
+            if self.memory.alone:
+                return
+            await asyncio.sleep(pause)
+
+    async def _follow(self) -> str:
+        """Why the connection ended."""
+        try:
+            async with connected(self.runtime.folder.socket_path(SOCKET)) as rpc:
+                self._thread = Thread(rpc, self.report, self.runtime, self._chat, self.memory, self._settle)
+                await self._thread.follow()
+        except Unreliable as error:
+            self.memory.alone = str(error)
+            return self.memory.alone
+        except (Refused, TimeoutError, LookupError, TypeError, ValueError, AttributeError) as error:
+            log.warning("Codex's app-server was not understood: %r", error)
+            return f"Roost does not understand this Codex's app-server ({type(error).__name__}: {error})"
+        except OSError as error:
+            log.info("Codex's app-server is out of reach: %s", error)
+        finally:
+            if self._thread:
+                self._thread.audit.doubt(False)
             self._thread = None
             self._ready.clear()
-            if attempt:  # the first loss may be only the program ending
-                self._server_gone = gone
-                self._fall_back(problem)
-            await asyncio.sleep(pause)
+        return _GONE
 
     def _lose_patience(self) -> None:
         if not self._ready.is_set() and not self._problem:
@@ -194,7 +205,8 @@ class CodexDriver(HostedDriver):
 
     def _fall_back(self, problem: str) -> None:
         self._problem = problem
-        self.report.limit(f"{problem}, so only its terminal works", without=CHAT)
+        reason = problem if problem == _GONE else f"{problem}, so only its terminal works."
+        self.report.limit(reason, without=CHAT)
         for approval in self.report.session.approvals:
             self.report.close_approval(approval.id)
         self._settle()
@@ -212,7 +224,7 @@ class CodexDriver(HostedDriver):
             self._ready.clear()
         elif not self._ready.is_set():
             self._ready.set()
-            self._problem, self._server_gone = None, False
+            self._problem = None
             self.report.limit(None)
         state, source, label = self._judge()
         if (state, source, label) != self._told:
@@ -228,16 +240,19 @@ class CodexDriver(HostedDriver):
         source: Source = "api"
         if self._thread and self._thread.ready:
             state = self._thread.state
+            self._thread.audit.doubt(shown is not None and (shown == "idle") != (state == "idle"))
         elif self._problem:  # a TUI that has lost its server knows no more than Roost does
-            state, source = "unknown" if self._server_gone else shown or "unknown", "osc7501"
+            state, source = "unknown" if self._problem == _GONE else shown or "unknown", "osc7501"
         elif self.memory.place.thread is None:
             state = "starting"
         else:  # for the moment of reconnecting; a turn's end is told only together with its outcome
-            state = "working" if shown == "working" else session.state
+            before = "idle" if session.state_source == "screen" else session.state
+            state = shown if shown in ("working", "blocked") else before
         if state == "blocked":
             return state, source, session.approvals[0].title if session.approvals else "Codex needs an answer"
-        if state != "working":
-            if menu := screen.menu_in(self.runtime.screen.lines()):
+        if state != "working" and self._problem != _GONE:
+            lines = self.runtime.screen.lines()
+            if (menu := screen.menu_in(lines)) and not (source == "api" and screen.asks_for_subagent(lines)):
                 return "blocked", "screen", menu
             if any(it.state == "blocked" and it.id.startswith("startup") for it in statuses.values()):
                 return "blocked", "osc7501", "A start-up dialog is open"

@@ -1,11 +1,22 @@
 """Codex's past conversations."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from roost.providers.codex.rollout import Rollout, header
-from roost.providers.history import Found, LineHistory
+from roost.providers.history import Batch, Found, LineHistory
+from roost.providers.transcript import records
+
+_THREAD = re.compile(r"([0-9a-f-]{36})(?:_[0-9a-f-]{36})?\.jsonl$")
+
+
+def codex_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CODEX_HOME") or Path(env.get("HOME") or Path.home(), ".codex"))
 
 
 class CodexHistory(LineHistory):
@@ -13,19 +24,58 @@ class CodexHistory(LineHistory):
     pattern = "*/*/*/rollout-*.jsonl"
 
     def __init__(self) -> None:
-        self._is_conversation: dict[str, bool] = {}
+        self._inner: dict[str, bool] = {}
 
     def roots(self, env: Mapping[str, str]) -> list[Path]:
-        return [Path(env.get("CODEX_HOME") or Path(env.get("HOME") or Path.home(), ".codex"), "sessions")]
+        return [codex_home(env) / "sessions"]
 
     def find(self, env: Mapping[str, str]) -> Iterator[Found]:
+        """A rewound thread has several files: the newest names what it keeps of the others."""
+        files = sorted(
+            super().find(env), key=lambda found: found.location[-42:]
+        )  # its last id, which sorts by time
+        titles = _titles(codex_home(env))
+        for thread, found in {_thread_of(found.location): found for found in files}.items():
+            if not self._is_inner(found.location):
+                yield replace(found, version=f"{found.version}:{titles.get(thread, '')}")
+
+    def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
+        return next((it.location for it in self.find(env) if _thread_of(it.location) == native_id), None)
+
+    def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
+        titles = _titles(Path(location).parent.parent.parent.parent.parent)
+        for batch in super().read(location, bookmark):
+            batch.facts.title = titles.get(batch.facts.native_id or "") or batch.facts.title
+            yield batch
+
+    def _is_inner(self, location: str) -> bool:
         """A subagent's file is read with its parent's. Only its first line tells that it is one."""
-        for found in super().find(env):
-            if found.location not in self._is_conversation:
-                with suppress(OSError):
-                    if first := header(Path(found.location)):
-                        source = first.get("source")
-                        inner = isinstance(source, dict) and source.keys() & {"subagent", "internal"}
-                        self._is_conversation[found.location] = not inner
-            if self._is_conversation.get(found.location, True):
-                yield found
+        if location not in self._inner:
+            with suppress(OSError):
+                if first := header(Path(location)):
+                    source = first.get("source")
+                    self._inner[location] = isinstance(source, dict) and bool(
+                        source.keys() & {"subagent", "internal"}
+                    )
+        return self._inner.get(location, False)
+
+
+def _thread_of(location: str) -> str:
+    found = _THREAD.search(location)
+    return found[1] if found else location
+
+
+def _titles(folder: Path) -> dict[str, str]:
+    index = folder / "session_index.jsonl"
+    try:
+        stat = index.stat()
+        return _read_titles(index, stat.st_mtime_ns, stat.st_size)
+    except OSError:
+        return {}
+
+
+@lru_cache(maxsize=1)
+def _read_titles(index: Path, *_version: int) -> dict[str, str]:
+    with index.open("rb") as file:
+        named = ((it.get("id"), it.get("thread_name")) for it in records(file) if it)
+        return {thread: name for thread, name in named if isinstance(thread, str) and isinstance(name, str)}

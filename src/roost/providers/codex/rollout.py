@@ -27,7 +27,8 @@ _BOOKKEEPING = {
     *("inter_agent_communication", "ghost_snapshot", "compaction", "agent_message"),
 }
 _PLAN = re.compile(r"<proposed_plan>.*</proposed_plan>", re.S)  # recorded again as an item
-_MAX_DEPTH = 16
+_REWOUND = re.compile(r"_[0-9a-f-]{36}\.jsonl$")  # a rewound thread goes on in a file with a second id
+_MAX_DEPTH = 64
 
 
 def header(path: Path) -> dict[str, Any]:
@@ -86,6 +87,7 @@ class Rollout(Reader):
     end: int | None = None
     """Where the part that a fork inherits ends."""
     is_subagent: bool = False
+    is_rewound: bool = False
     first_ordinal: int = 0
     """What a subagent has before this is a copy of its parent's context."""
 
@@ -126,7 +128,7 @@ class Rollout(Reader):
             return []
         if kind == "session_meta":
             self._read_header(payload)
-            return []
+            return _said(None, record, "notice", "Rewound to an earlier message") if self.is_rewound else []
         if record.get("ordinal", self.first_ordinal) < self.first_ordinal:
             return []
         at = seconds(record["timestamp"])
@@ -143,6 +145,7 @@ class Rollout(Reader):
         raise UnknownRecord
 
     def _find_base(self, path: Path) -> None:
+        self.is_rewound = bool(_REWOUND.search(path.name))
         base = header(path).get("history_base")
         match base:
             case {"thread_id": str(thread), "end_byte_offset": int(end)}:

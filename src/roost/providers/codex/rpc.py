@@ -22,7 +22,7 @@ class Refused(Exception):
 
 class Rpc:
     def __init__(self, socket: ClientConnection) -> None:
-        self.inbox: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
+        self.inbox: asyncio.Queue[dict[str, Any] | asyncio.Event | Exception | None] = asyncio.Queue()
         """The server's notifications and requests, and None when it has gone."""
         self._socket = socket
         self._ids = count(1)
@@ -42,6 +42,24 @@ class Rpc:
         if "error" in answer:
             raise Refused(f"{method}: {answer['error'].get('message')}")
         return answer.get("result")
+
+    async def messages(self) -> AsyncIterator[dict[str, Any]]:
+        while (message := await self.inbox.get()) is not None:
+            if isinstance(message, Exception):
+                raise message
+            if isinstance(message, asyncio.Event):
+                message.set()
+            else:
+                yield message
+
+    async def handled(self) -> None:
+        """Wait until whoever reads `messages` is done with all that has arrived."""
+        self.inbox.put_nowait(reached := asyncio.Event())
+        await reached.wait()
+
+    def fail(self, error: Exception) -> None:
+        """Have `messages` raise this."""
+        self.inbox.put_nowait(error)
 
     async def write(self, **message: Any) -> None:
         try:

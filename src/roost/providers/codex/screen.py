@@ -17,6 +17,11 @@ def thread_in(title: str) -> str | None:
     return found[1] if found else None
 
 
+def asks_for_subagent(lines: list[str]) -> bool:
+    """The TUI leaves such a dialog up after another client has answered it, so it proves nothing."""
+    return "to open thread" in " ".join(" ".join(lines).split()[-12:])
+
+
 def menu_in(lines: list[str]) -> str | None:
     """The heading of the open menu. Its key hints take the place of the composer's footer."""
     filled = [line for line in lines if line.strip()]

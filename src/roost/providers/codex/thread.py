@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from roost.model.session import Failure, Setting, State
-from roost.model.transitions import TurnOutcome
+from roost.model.session import Setting, State
 from roost.providers.codex import approvals, screen
+from roost.providers.codex.audit import Audit, Unreliable
 from roost.providers.codex.chat import DELTAS, Chat, Place
+from roost.providers.codex.outcome import outcome_of
 from roost.providers.codex.rpc import Refused, Rpc
 from roost.providers.keyboard import screen_shows
 from roost.providers.reporter import Reporter
@@ -18,6 +19,7 @@ from roost.terminal.runtime import Runtime
 LOOK_AGAIN = {"method": "roost/look"}
 _REPLAYED = {"method": "roost/replayed"}
 _MODES = [Setting("default", "Default"), Setting("plan", "Plan")]
+_STATUSES = ("notLoaded", "idle", "systemError", "active")
 _DRAW_SECONDS = 3.0
 _TRAILING = 5  # more notifications than follow the end of a turn
 
@@ -25,7 +27,7 @@ _TRAILING = 5  # more notifications than follow the end of a turn
 @dataclass
 class Memory:
     alone: str | None = None
-    """Why this Codex runs without a server."""
+    """Why this Codex has only its terminal, for good."""
     place: Place = field(default_factory=Place)
     ended_turn: str | None = None
     """The last turn whose end was reported."""
@@ -50,6 +52,7 @@ class Thread:
         """The running turn, by thread."""
         self.requests: dict[str, approvals.Request] = {}
         self.effort: str | None = None
+        self.audit = Audit(rpc, lambda: (self.id, self._is_busy(self.id)))
         self._report, self._runtime, self._chat, self._memory = report, runtime, chat, memory
         self._changed = changed
         self._statuses: dict[str, dict[str, Any]] = {}
@@ -66,11 +69,9 @@ class Thread:
     def state(self) -> State:
         """A parent rests while its subagents work, and a status turns idle before its turn is complete."""
         threads = self._chat.threads
-        statuses = [self._statuses.get(thread, {}) for thread in threads]
-        if any(status.get("activeFlags") for status in statuses):
+        if any(self._statuses.get(thread, {}).get("activeFlags") for thread in threads):
             return "blocked"
-        busy = threads.keys() & self.turns or any(status.get("type") == "active" for status in statuses)
-        return "working" if busy else "idle"
+        return "working" if any(map(self._is_busy, threads)) else "idle"
 
     async def follow(self) -> None:
         """Returns when the server has gone."""
@@ -78,7 +79,7 @@ class Thread:
             listed = (await self.rpc.call("model/list"))["data"]
             self._catalogue = [Setting(it["model"], it["displayName"]) for it in listed if not it["hidden"]]
         await self._look()
-        while message := await self.rpc.inbox.get():
+        async for message in self.rpc.messages():
             await self._handle(message)
             if message["method"] not in DELTAS:
                 self._changed()
@@ -97,11 +98,19 @@ class Thread:
             self._changed()
             self._report.close_approval(request.approval.id)
 
+    def _is_busy(self, thread: str) -> bool:
+        return thread in self.turns or self._statuses.get(thread, {}).get("type") == "active"
+
+    def _note_status(self, thread: str, status: dict[str, Any]) -> None:
+        if status["type"] not in _STATUSES:
+            raise Unreliable(f"This Codex reports a status that Roost does not know, {status['type']!r}")
+        self._statuses[thread] = status
+
     async def _handle(self, message: dict[str, Any]) -> None:
         method, params = message["method"], message.get("params") or {}
         thread = params.get("threadId", "")
         if method == "thread/status/changed":
-            self._statuses[thread] = params["status"]
+            self._note_status(thread, params["status"])
         if message is _REPLAYED:
             self.ready = True
             for approval in self._report.session.approvals:
@@ -172,7 +181,7 @@ class Thread:
         self._changed()
 
     async def _subscribe(self, thread: str) -> None:
-        known, self.ready = thread == self.id, False
+        self.ready = False
         try:
             joined = await self.rpc.call("thread/resume", threadId=thread, excludeTurns=True)
         except Refused:
@@ -184,6 +193,8 @@ class Thread:
             self.close_requests(lambda request: True)
             await self.rpc.call("thread/unsubscribe", threadId=self._subscribed)
         self._subscribed = thread
+        # A rewind goes on in a new file, and the turn that is then the last has long been reported.
+        known = (thread, joined["thread"]["path"]) == (self.id, self._memory.place.path)
         self._chat.switch_to(thread, joined["thread"]["path"])
         last = await self._take_stock(joined["thread"])
         whole = await self._chat.read_all()
@@ -204,7 +215,7 @@ class Thread:
 
     async def _take_stock(self, thread: dict[str, Any]) -> dict[str, Any] | None:
         """Note a thread's status, and give its last turn."""
-        self._statuses[thread["id"]] = thread["status"]
+        self._note_status(thread["id"], thread["status"])
         self.turns.pop(thread["id"], None)
         page = await self.rpc.call("thread/turns/list", threadId=thread["id"], limit=1, itemsView="notLoaded")
         last: dict[str, Any] | None = next(iter(page["data"]), None)
@@ -230,6 +241,8 @@ class Thread:
         outcome = outcome_of(turn)
         self._memory.ended_turn = turn["id"]
         self._report.turn_ended(outcome)
+        if not (whole or self._chat.is_understood):
+            raise Unreliable("Roost cannot read this Codex's transcript")
         self._lost_turn = turn["id"] if whole and outcome != "completed" else None
         self._return_lost()
 
@@ -264,16 +277,3 @@ class Thread:
             self._catalogue.insert(0, Setting(model, model))
         mode = (settings.get("collaborationMode") or {}).get("mode", "default")
         self._report.describe(model=model, models=self._catalogue, mode=mode)
-
-
-def outcome_of(turn: dict[str, Any]) -> TurnOutcome:
-    if turn["status"] != "failed":
-        return "interrupted" if turn["status"] == "interrupted" else "completed"
-    error = turn.get("error") or {}
-    cause, text = error.get("codexErrorInfo") or "", error.get("message") or "The turn failed"
-    if isinstance(cause, dict):
-        cause = next((it.get("httpStatusCode") for it in cause.values() if isinstance(it, dict)), "")
-    if cause in ("unauthorized", 401):
-        return Failure(text, "login")
-    limited = cause in (402, 429) or str(cause).endswith("LimitExceeded")
-    return Failure(text, "usage_limit" if limited else "other")
