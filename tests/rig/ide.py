@@ -110,7 +110,7 @@ class Ide:
     def open(self):
         profile, port = f"--user-data-dir={self.folder}/browser", f"--remote-debugging-port={self.debug_port}"
         self._browser = self._run("browser", chromium(), *_BROWSER_FLAGS.split(), profile, port, self.url())
-        self.window = Window(until(lambda: self._page(self.url()), timeout=STARTUP))
+        self.window = Window(until(lambda: self._target("url", self.url()), timeout=STARTUP))
 
     def close(self):
         self.window.post("Browser.close")
@@ -118,12 +118,12 @@ class Ide:
         self.window.socket.close()
 
     def new_window(self, url):
-        self.window.call("Target.createTarget", url=url, newWindow=True)
-        return Window(until(lambda: self._page(url)))
+        made = self.window.call("Target.createTarget", url=url, newWindow=True)["targetId"]
+        return Window(until(lambda: self._target("id", made)))
 
-    def _page(self, url):
+    def _target(self, field, value):
         targets = get(f"http://{self.address}/json/list") or []
-        return next((target for target in targets if target["url"] == url), None)
+        return next((target for target in targets if target[field] == value), None)
 
     def _run(self, name, *argv):
         with (self.folder / f"{name}.log").open("a") as log:
@@ -240,6 +240,10 @@ class Window:
         self.key("a", control=True)
         self.key("Backspace")
         until(lambda: not self.draft)
+
+    def close(self):
+        self.post("Page.close")
+        self.socket.close()
 
     def set_state(self, state):
         window = self.call("Browser.getWindowForTarget")["windowId"]

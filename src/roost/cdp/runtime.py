@@ -40,6 +40,13 @@ class Context:
         return Handle(self.target, result["objectId"]) if "objectId" in result else None
 
 
+async def value_in_page(target: Target, script: Path, *arguments: object) -> Any:
+    """As `Context.value`, in whichever document the page shows now."""
+    page = (await target.call("Runtime.evaluate", {"expression": "globalThis"}))["result"]["objectId"]
+    where = {"objectId": page, "returnByValue": True}
+    return (await _call(target, where, function_of(script), arguments)).get("value")
+
+
 @cache
 def function_of(script: Path) -> str:
     """A module and those it imports as one function. They share a scope, and use only named exports."""

@@ -8,52 +8,56 @@ from pathlib import Path
 from typing import Self
 
 from roost.cdp.connection import Connection, Json, ProtocolError, Target
-from roost.cdp.runtime import Context
+from roost.cdp.runtime import value_in_page
 from roost.model import view
 from roost.model.errors import Unavailable
 
 _PASTE = Path(__file__).with_name("paste_focused.js")
 _QUALITY = 70
+_FIRST_WIDTH = 1600
 _FRAMES_IN_FLIGHT = 2  # with more unacknowledged, the browser drops what it paints
 _SILENT_SECONDS = 1.0
 _MODIFIERS = {"alt": 1, "control": 2, "meta": 4, "shift": 8}
 _BUTTONS = {"none": 0, "left": 1, "right": 2, "middle": 4}
+# On a Mac these belong to the menu bar, which a dispatched key does not reach.
+_MAC_COMMANDS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo"}
 
 
 class Screencast:
     """It has a protocol session of its own, so all that it switches on ends with it."""
 
-    def __init__(self, target: Target, context: Context, *, mac: bool) -> None:
+    def __init__(self, target: Target, *, mac: bool) -> None:
         self._target = target
-        self._context = context
+        self._mac = mac
         self._bits = _MODIFIERS | {"command": _MODIFIERS["meta" if mac else "control"]}
         self._frames: list[Json] = []
         self._arrived = asyncio.Event()
-        self._width = 0
-        self._painting = self._dropped = False
+        self._width = _FIRST_WIDTH
+        self._started = self._painting = self._dropped = False
+        self._starting = asyncio.Lock()
         self._size: tuple[float, float] | None = None
         target.listeners["Page.screencastFrame"] = self._on_frame
 
     @classmethod
-    async def open(cls, connection: Connection, target_id: str, context: Context, *, mac: bool) -> Self:
+    async def open(cls, connection: Connection, target_id: str, *, mac: bool) -> Self:
         try:
             target = await connection.attach(target_id)
             # A minimised window paints nothing, and takes no keys, unless it believes that it has the focus.
             await target.call("Emulation.setFocusEmulationEnabled", {"enabled": True})
         except ProtocolError as error:
             raise Unavailable(f"The window cannot be shown: {error}. Try again.") from error
-        return cls(target, context, mac=mac)
+        return cls(target, mac=mac)
 
-    async def picture(self, width: int) -> bytes | None:
+    async def picture(self) -> bytes | None:
         with suppress(ProtocolError):
-            if width != self._width:
-                await self._start(width)
+            if not self._started:
+                await self._start()
             while not self._frames:
                 if await self._silent():
                     if not self._painting:
                         return await self._photograph()
                     if self._dropped:
-                        await self._start(width)  # which paints what the last frame may have missed
+                        await self._start()  # which paints what the last frame may have missed
             frames, self._frames = self._frames, []
             self._dropped = len(frames) >= _FRAMES_IN_FLIGHT
             for frame in frames:
@@ -73,11 +77,12 @@ class Screencast:
         self._painting = True
         self._arrived.set()
 
-    async def _start(self, width: int) -> None:
-        await self._target.call("Page.stopScreencast")
-        self._width, self._frames, self._painting, self._dropped = width, [], False, False
-        options = {"format": "jpeg", "quality": _QUALITY, "maxWidth": width, "maxHeight": 4 * width}
-        await self._target.call("Page.startScreencast", options)
+    async def _start(self) -> None:
+        async with self._starting:
+            await self._target.call("Page.stopScreencast")
+            self._started, self._frames, self._painting, self._dropped = True, [], False, False
+            options = {"format": "jpeg", "quality": _QUALITY, "maxWidth": self._width}
+            await self._target.call("Page.startScreencast", options)
 
     async def _silent(self) -> bool:
         self._arrived.clear()
@@ -109,16 +114,23 @@ class Screencast:
                 end = len(given.text.encode("utf-16-le")) // 2
                 caret = {"selectionStart": end, "selectionEnd": end}
                 await call("Input.imeSetComposition", {"text": given.text} | caret)
+            case view.Paste() if await value_in_page(self._target, _PASTE, given.text):
+                pass
             case view.Text() | view.Paste():
-                if not (isinstance(given, view.Paste) and await self._context.value(_PASTE, given.text)):
-                    await call("Input.insertText", {"text": given.text})
+                await call("Input.insertText", {"text": given.text})
+            case view.Size():
+                self._width = given.width
+                if self._started:
+                    await self._start()
 
     async def _press(self, given: view.Key) -> None:
         key = {"key": given.key, "code": given.code, "windowsVirtualKeyCode": given.key_code}
         key["modifiers"] = self._modifiers(given.modifiers)
         text = "\r" if given.key == "Enter" else given.key
         types = len(text) == 1 and set(given.modifiers) <= {"shift"}
-        down = {"type": "keyDown", "text": text} if types else {"type": "rawKeyDown"}
+        down: Json = {"type": "keyDown", "text": text} if types else {"type": "rawKeyDown"}
+        if self._mac and given.modifiers == ("command",) and given.key in _MAC_COMMANDS:
+            down["commands"] = [_MAC_COMMANDS[given.key]]
         await self._target.call("Input.dispatchKeyEvent", key | down)
         await self._target.call("Input.dispatchKeyEvent", key | {"type": "keyUp"})
 

@@ -2,7 +2,6 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from roost.cli.commands import Run, add_json
 from roost.cli.output import print_json, print_table
@@ -17,9 +16,7 @@ def ide_command(parser: ArgumentParser) -> Run:
     add_json(parser)
     actions = parser.add_subparsers(dest="action", metavar="ACTION", help="without one, list the IDEs")
     launch = actions.add_parser("launch", help="start an IDE with a debug port on loopback")
-    launch.add_argument(
-        "name", metavar="NAME", help="vscode, insiders, vscodium, cursor, windsurf, kiro or antigravity"
-    )
+    launch.add_argument("name", metavar="NAME", help="the IDE, or its command; a wrong one lists them")
     launch.add_argument("folder", metavar="FOLDER", nargs="?", help="the folder to open")
     add = actions.add_parser("add", help="watch the IDE that has this debug port open")
     remove = actions.add_parser("remove", help="forget an address that was added")
@@ -31,14 +28,14 @@ def ide_command(parser: ArgumentParser) -> Run:
         if arguments.json:
             return print_json(ides)
         rows = [row for ide in ides for row in _rows(ide)]
-        return print_table(("ADDRESS", "STATE", "IDE", "CHATS", "FOLDER"), rows, _NONE)
+        return print_table(("ADDRESS", "STATE", "IDE", "FOLDER"), rows, _NONE)
 
     return run
 
 
 def _act(client: Client, arguments: Namespace) -> list[Ide]:
     if arguments.action == "launch":
-        folder = arguments.folder and str(Path(arguments.folder).absolute())
+        folder = arguments.folder and os.path.abspath(arguments.folder)
         return [client.call(Ide, "POST", "ides/launch", IdeLaunch(arguments.name, folder, dict(os.environ)))]
     if arguments.action == "add":
         return [client.call(Ide, "POST", "ides", IdeAddress(arguments.address))]
@@ -49,5 +46,5 @@ def _act(client: Client, arguments: Namespace) -> list[Ide]:
 
 def _rows(ide: Ide) -> list[list[str]]:
     state = "connected" if ide.connected else "disconnected"
-    windows = [[window.provider, str(window.chats), window.folder] for window in ide.windows]
-    return [[ide.address, state, *window] for window in windows or [["-", "-", "-"]]]
+    windows = [[window.provider, window.folder] for window in ide.windows]
+    return [[ide.address, state, *window] for window in windows or [["-", "-"]]]

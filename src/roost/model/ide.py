@@ -9,7 +9,6 @@ from roost.model.wire import Data
 class IdeWindow(Data):
     provider: str
     folder: str
-    chats: int
 
 
 @dataclass
@@ -21,6 +20,15 @@ class Ide(Data):
     connected: bool
     problem: str | None = None
     windows: list[IdeWindow] = field(default_factory=list)
+
+
+@dataclass
+class IdeApp(Data):
+    """An IDE that Roost can launch."""
+
+    name: str
+    title: str
+    installed: bool
 
 
 @dataclass

@@ -58,13 +58,17 @@ class Paste(Struct, tag="paste"):
     text: Words
 
 
+class Size(Struct, tag="size"):
+    """The viewer has use for this many pixels across. The window keeps its own size."""
+
+    width: Annotated[int, Meta(ge=100, le=8192)]
+
+
 class Next(Struct, tag="next"):
-    """The viewer is ready for one more picture, and has use for this many pixels across."""
-
-    width: Annotated[int, Meta(ge=100, le=8192)] = 1600
+    """The viewer is ready for one more picture."""
 
 
-Input = Pointer | Wheel | Key | Text | Compose | Paste
+Input = Pointer | Wheel | Key | Text | Compose | Paste | Size
 
 _DECODER = json.Decoder(Input | Next)
 

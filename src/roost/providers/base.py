@@ -35,7 +35,7 @@ class Unconfirmed(Exception):
 class RemoteView(Protocol):
     """One viewer's look at the window that a session lives in."""
 
-    async def picture(self, width: int) -> bytes | None:
+    async def picture(self) -> bytes | None:
         """A JPEG, as soon as there is something that this viewer has not seen; None once the window is gone."""
 
     async def act(self, given: Input) -> None: ...

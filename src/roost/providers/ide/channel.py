@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from roost.cdp.connection import ProtocolError
 from roost.cdp.runtime import Handle
-from roost.model.errors import Conflict, Unavailable
+from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.model.health import Check
 from roost.model.outbox import normalised
 from roost.model.provider import ProviderInfo
@@ -58,10 +58,12 @@ class Channel(ABC):
         return normalised(text) == normalised(prompt)
 
     async def command(self, verb: str, key: str | None, **details: object) -> Any:
-        """`Conflict` means that nothing was done."""
+        """`Conflict` means that nothing was done, and `Invalid` that it never will be."""
         reply = await self.script.call(verb, key, details)
         if isinstance(reply, dict) and "refused" in reply:
             raise Conflict(str(reply["refused"]))
+        if isinstance(reply, dict) and "invalid" in reply:
+            raise Invalid(str(reply["invalid"]))
         return reply
 
     async def run(self) -> None:

@@ -47,4 +47,5 @@ class Chat:
     models: list[Setting] = field(default_factory=list)
     mode: str | None = None
     modes: list[Setting] = field(default_factory=list)
+    command_prefixes: list[str] = field(default_factory=list)
     transcript_path: str | None = None

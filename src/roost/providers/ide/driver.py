@@ -50,6 +50,7 @@ class ChatDriver(Driver):
         report.describe(
             title=chat.title, model=chat.model, models=chat.models, mode=chat.mode, modes=chat.modes
         )
+        report.describe(command_prefixes=chat.command_prefixes)
         report.limit(chat.limitation, without=chat.without)
         self._follow_pending(chat)
         self._show_ending(chat)

@@ -7,62 +7,73 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from roost.model.errors import Conflict, Invalid, NotFound, Unavailable
+from roost.model.errors import Conflict, NotFound, Unavailable
+from roost.model.ide import IdeApp
 from roost.providers.ide.catalog import APPS, App
-from roost.providers.ide.discovery import Processes
 
 # Set in an IDE's own terminal, these would make the new one a client of that IDE, or plain Node.
 _PARENT_MARKERS = ("VSCODE_", "ELECTRON_RUN_AS_NODE", "ROOST_SESSION")
 
 
-def start(name: str, folder: str | None, env: Mapping[str, str]) -> tuple[str, "subprocess.Popen[bytes]"]:
-    """The debug port's address, and the IDE's command, which usually returns at once. This blocks."""
-    app = next((app for app in APPS if name.lower() in (app.name, *app.commands)), None)
-    if app is None:
-        raise NotFound(f"There is no IDE named {name!r}. Use one of: {', '.join(a.name for a in APPS)}.")
-    if folder and not (Path(folder).is_absolute() and os.path.exists(folder)):
-        raise Invalid(f"There is no folder {folder!r}. Give the whole path of one that exists.")
-    argv, address = [_program(app, env)], _address_if_running(app)
-    if address is None:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        argv.append(f"--remote-debugging-port={port}")
-        address = f"127.0.0.1:{port}"
+def apps(env: Mapping[str, str]) -> list[IdeApp]:
+    return [IdeApp(app.name, app.title, _program(app, env) is not None) for app in APPS]
+
+
+def app_named(name: str) -> App:
+    if app := next((app for app in APPS if name.lower() in (app.name, *app.commands)), None):
+        return app
+    raise NotFound(f"There is no IDE named {name!r}. Use one of: {', '.join(app.name for app in APPS)}.")
+
+
+def running_without_port(app: App) -> Conflict:
+    return Conflict(
+        f"{app.title} is running without a debug port, which it can open only as it starts."
+        " Save your work and quit it, then launch it again."
+    )
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port: int = free.getsockname()[1]
+    return port
+
+
+def start(app: App, args: list[str], env: Mapping[str, str], log: Path) -> "subprocess.Popen[bytes]":
+    """The IDE's command, which usually returns at once."""
+    program = _program(app, env)
+    if program is None:
+        raise NotFound(
+            f"{app.title} is not installed: there is no `{app.commands[0]}` on PATH. Add it there."
+        )
     try:
-        return address, subprocess.Popen(
-            [*argv, *([folder] if folder else [])],
-            env={key: value for key, value in env.items() if not key.startswith(_PARENT_MARKERS)},
-            cwd=Path.home(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        with log.open("wb") as errors:
+            return subprocess.Popen(
+                [program, *args],
+                env={key: value for key, value in env.items() if not key.startswith(_PARENT_MARKERS)},
+                cwd=Path.home(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                start_new_session=True,
+            )
     except OSError as error:
-        raise Unavailable(f"{argv[0]} does not run: {error.strerror}. Install {app.title} again.") from error
+        raise Unavailable(f"{program} does not run: {error.strerror}. Install {app.title} again.") from error
 
 
-def _address_if_running(app: App) -> str | None:
-    running = [ide for ide in Processes().ides() if ide.app is app]
-    for port in filter(None, (ide.debug_port for ide in running)):
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", int(port.address.rpartition(":")[2]))) == 0:
-                return port.address
-    if running:
-        raise Conflict(
-            f"{app.title} is running without a debug port, which it can open only as it starts."
-            " Save your work and quit it, then launch it again."
-        )
-    return None
+def failure(app: App, status: int | None, log: Path) -> Unavailable:
+    why = f"ended with status {status}" if status else "opened no debug port"
+    said = log.read_text(errors="replace").strip().rpartition("\n")[2][:200]
+    return Unavailable(
+        f"{app.title} {why}{said and f' ({said})'}."
+        " If it is running, quit it; then launch it from a desktop session."
+    )
 
 
-def _program(app: App, env: Mapping[str, str]) -> str:
+def _program(app: App, env: Mapping[str, str]) -> str | None:
     bundled = [
         f"{base}/{bundle}.app/Contents/Resources/app/bin"
         for base in ("/Applications", Path.home() / "Applications")
         for bundle in app.bundles
     ]
     path = os.pathsep.join([env.get("PATH", os.defpath), *bundled])
-    if found := next(filter(None, (shutil.which(command, path=path) for command in app.commands)), None):
-        return found
-    raise NotFound(f"{app.title} is not installed: there is no `{app.commands[0]}` on PATH. Add it there.")
+    return next(filter(None, (shutil.which(command, path=path) for command in app.commands)), None)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # No system tells of a new process or an opened port, so this is the one thing that an idle daemon looks for.
 _LOOK_SECONDS = 5.0
 _START_SECONDS = 60.0
+_IDENTIFY_SECONDS = 5.0
 _ADDRESS = re.compile(r"(?:https?://)?(?:([a-z0-9][a-z0-9.-]{0,252}|\[[0-9a-f:]+\])?:)?([0-9]{1,5})/?")
 
 
@@ -79,7 +80,7 @@ class Watcher:
             raise Conflict(f"The browser at {address} shows no IDE window. Open one in it, then add it.")
         if address not in self._added:
             self._remember([*self._added, address])
-        return self._describe(endpoint)
+        return await self._introduce(endpoint)
 
     async def remove(self, given: str) -> None:
         address = _checked(given)
@@ -89,17 +90,26 @@ class Watcher:
         if endpoint := self._endpoints.pop(address, None):
             await endpoint.close()
 
-    async def launch(self, name: str, folder: str | None, env: Mapping[str, str]) -> Ide:
-        address, command = await asyncio.to_thread(launch.start, name, folder, env)
+    async def launch(self, name: str, folder: Path | None, env: Mapping[str, str]) -> Ide:
+        """One that has its port open already gets a window for the folder."""
+        app, args = launch.app_named(name), [str(folder)] if folder else []
+        running = [ide for ide in await asyncio.to_thread(Processes().ides) if ide.app is app]
+        ports = filter(None, (ide.debug_port for ide in running))
+        port = next(iter([port for port in ports if await self._endpoint(port).attempt()]), None)
+        if port is None:
+            if running:
+                raise launch.running_without_port(app)
+            port = Port(f"127.0.0.1:{(number := launch.free_port())}")
+            args.insert(0, f"--remote-debugging-port={number}")
+        log = self.directories[app.info.name].folder / "launch.log"
+        command = launch.start(app, args, env, log)
         with suppress(TimeoutError):
             async with asyncio.timeout(_START_SECONDS):
                 while not command.poll():
-                    endpoint = self._endpoints.setdefault(address, Endpoint(self, Port(address)))
-                    if await endpoint.attempt():
-                        return self._describe(endpoint)
+                    if await (endpoint := self._endpoint(port)).attempt():
+                        return await self._introduce(endpoint)
                     await asyncio.sleep(0.25)
-        why = f"ended with status {command.returncode}" if command.returncode else "opened no debug port"
-        raise Unavailable(f"The IDE {why}. If it is running, quit it; then launch it from a desktop session.")
+        raise launch.failure(app, command.returncode, log)
 
     async def reopen(self, session: Session) -> None:
         channels = [each for each in self.channels(session.provider) if each.window.folder == session.cwd]
@@ -132,8 +142,11 @@ class Watcher:
         for address, endpoint in list(self._endpoints.items()):
             if endpoint.is_resting and endpoint.port != wanted.get(address):
                 del self._endpoints[address]
-        for address, port in wanted.items():
-            self._endpoints.setdefault(address, Endpoint(self, port)).ensure()
+        for port in wanted.values():
+            self._endpoint(port).ensure()
+
+    def _endpoint(self, port: Port) -> Endpoint:
+        return self._endpoints.setdefault(port.address, Endpoint(self, port))
 
     async def _replace(self, port: Port) -> Endpoint:
         if earlier := self._endpoints.get(port.address):
@@ -141,12 +154,15 @@ class Watcher:
         endpoint = self._endpoints[port.address] = Endpoint(self, port)
         return endpoint
 
+    async def _introduce(self, endpoint: Endpoint) -> Ide:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_IDENTIFY_SECONDS):
+                for window in endpoint.windows:
+                    await window.identified.wait()
+        return self._describe(endpoint)
+
     def _describe(self, endpoint: Endpoint) -> Ide:
-        windows = [
-            IdeWindow(window.app.info.name, window.folder, sum(len(c.drivers) for c in window.channels))
-            for window in endpoint.windows
-            if window.app
-        ]
+        windows = [IdeWindow(each.app.info.name, each.folder) for each in endpoint.windows if each.app]
         address = endpoint.port.address
         return Ide(address, address in self._added, endpoint.connected, endpoint.problem, windows)
 

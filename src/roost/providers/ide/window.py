@@ -47,8 +47,8 @@ class Window:
         self.folder = ""
         self._connection = connection
         self._target_id = target_id
-        self._workbench: tuple[Context, Identity] | None = None
-        self._identified = asyncio.Event()
+        self._mac = False
+        self.identified = asyncio.Event()
 
     async def run(self) -> None:
         with suppress(ProtocolError):
@@ -61,9 +61,7 @@ class Window:
                 spawn(page.detach())
 
     async def open_view(self) -> Screencast:
-        assert self._workbench
-        context, identity = self._workbench
-        return await Screencast.open(self._connection, self._target_id, context, mac=identity.mac)
+        return await Screencast.open(self._connection, self._target_id, mac=self._mac)
 
     async def _follow(self, target: Target) -> None:
         """A webview is a frame of the page in a browser, and a target of its own on the desktop."""
@@ -88,7 +86,7 @@ class Window:
         about, context = described.get("auxData", {}), Context(target, described["id"])
         if about.get("isDefault"):
             if is_workbench := about.get("frameId") == self._target_id:
-                self._identified.clear()
+                self.identified.clear()
             task = spawn(self._serve_workbench(context) if is_workbench else self._serve_frame(context))
             self.tasks[task] = context
             task.add_done_callback(self.tasks.pop)
@@ -104,8 +102,8 @@ class Window:
                 return None
             identity = wire.convert(found, Identity)
             self.app, self.folder = catalog.app_of(identity.product), identity.folder or str(Path.home())
-            self._workbench = context, identity
-            self._identified.set()
+            self._mac = identity.mac
+            self.identified.set()
             if self.app.extension:
                 await asyncio.Event().wait()  # its chat is in a webview
             return await self._open_own_chat(self.app.info, context)
@@ -127,7 +125,7 @@ class Window:
             )
             owner = parse_qs(urlsplit(str(address)).query).get("extensionId", [""])[0]
             if info := catalog.EXTENSIONS.get(owner.lower()):
-                await self._identified.wait()
+                await self.identified.wait()
                 await self._keep(partial(self._open_webview, info, context))
 
     async def _keep(self, open_channel: Callable[[], Awaitable[Channel | None]]) -> None:

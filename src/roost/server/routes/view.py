@@ -19,7 +19,7 @@ _PICTURE_SECONDS = 1 / 20
 @router.websocket("/sessions/{id}/view")
 async def view_window(socket: WebSocket, live: Live) -> None:
     window = await commands.open_view(live)
-    wanted: asyncio.Queue[int] = asyncio.Queue(_AHEAD)
+    wanted: asyncio.Queue[view.Next] = asyncio.Queue(_AHEAD)
     try:
         await socket.accept()
         await until_one_ends(_show(socket, window, wanted), _listen(socket, window, wanted))
@@ -27,15 +27,15 @@ async def view_window(socket: WebSocket, live: Live) -> None:
         await window.close()
 
 
-async def _show(socket: WebSocket, window: RemoteView, wanted: asyncio.Queue[int]) -> None:
-    while (picture := await window.picture(await wanted.get())) is not None:
+async def _show(socket: WebSocket, window: RemoteView, wanted: asyncio.Queue[view.Next]) -> None:
+    while await wanted.get() and (picture := await window.picture()):
         await socket.send_bytes(picture)
         await asyncio.sleep(_PICTURE_SECONDS)
     await socket.send_json({"type": "exit"})
     await socket.close()
 
 
-async def _listen(socket: WebSocket, window: RemoteView, wanted: asyncio.Queue[int]) -> None:
+async def _listen(socket: WebSocket, window: RemoteView, wanted: asyncio.Queue[view.Next]) -> None:
     async for frame in frames(socket):
         try:
             message = view.decode(frame)
@@ -45,4 +45,4 @@ async def _listen(socket: WebSocket, window: RemoteView, wanted: asyncio.Queue[i
         if not isinstance(message, view.Next):
             await window.act(message)
         elif not wanted.full():
-            wanted.put_nowait(message.width)
+            wanted.put_nowait(message)

@@ -19,8 +19,8 @@ const isActive = (model) => !!model.lastRequest?.response && !isOver(model.lastR
 
 /** The chats on show, and those that Roost holds open in the background. Nothing here moves the focus. */
 class Chats {
-  constructor({ chat, widgets, languageModels }) {
-    Object.assign(this, { chat, widgets, languageModels });
+  constructor(services) {
+    Object.assign(this, services);
     /** The workbench unloads a chat that nothing refers to. */
     this.held = new Map();
     /** By chat and request, the entries that Roost has; a turn that cannot change any more is `true`. */
@@ -60,6 +60,11 @@ class Chats {
     const model = this.#model(key);
     if (!model) return refuse("The chat is no longer open");
     const { widget, shown } = this.#place(model);
+    const command = /^\s*\/(\S+)/.exec(text)?.[1];
+    // These act on whichever chat had the focus last, and take the focus.
+    if (command && this.slashCommands?.hasCommand?.(command, model.sessionResource.scheme === LOCAL ? "local" : "")) {
+      return { invalid: `/${command} acts on the IDE's window, not on this chat. Run it in the remote view.` };
+    }
     const hold = this.#hindrance(model);
     if (hold) return refuse(hold);
     if (model.requestNeedsInput.get()) return refuse("The agent is waiting for an answer first");
@@ -155,6 +160,7 @@ class Chats {
       pending: model.getPendingRequests().map(({ request }) => request.message.text),
       hold: this.#hindrance(model),
       without: shown ? ["stop"] : ["modes"],
+      command_prefixes: ["/"],
       title: requests.length ? model.title : "",
       ...settingsOf(model, widget, shown),
     };

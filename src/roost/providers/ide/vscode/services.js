@@ -9,7 +9,9 @@ export async function findServices(scope) {
   const chat = service?.("IChatService");
   const widgets = service?.("chatWidgetService");
   const usable = NEEDED.every((name) => chat?.[name]) && chat.chatModels?.addObserver && widgets?.getAllWidgets;
-  return usable ? { chat, widgets, languageModels: service("ILanguageModelsService") } : null;
+  if (!usable) return null;
+  const languageModels = service("ILanguageModelsService");
+  return { chat, widgets, languageModels, slashCommands: service("chatSlashCommandService") };
 }
 
 function serviceFinder(scope) {

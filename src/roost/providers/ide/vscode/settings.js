@@ -1,3 +1,6 @@
+/** A custom mode's id is the address of its file. */
+const nameOf = (mode) => (mode.isBuiltin ? mode.id : mode.name.get());
+
 /**
  * A chat's model and mode. Those of a chat on show are its input's. One in the background keeps its own,
  * and borrows from `input` only what the workbench works out nowhere else.
@@ -6,15 +9,19 @@ export function settingsOf(model, widget, shown) {
   const input = widget?.input;
   const own = model.inputModel?.state.get();
   const modes = input?.currentChatModesObs?.get() ?? input?._currentChatModesObservable?.get();
-  const inputMode = input?.currentModeObs.get().id;
+  const all = [...(modes?.builtin ?? []), ...(modes?.custom ?? [])];
+  const current = !shown && own?.mode ? all.find(({ id }) => id === own.mode.id) : input?.currentModeObs.get();
+  // Where the agents that replace them are there, the IDE's picker hides the other built-in modes.
+  const replaced = ["agent", "Ask"].every((name) => all.some((mode) => nameOf(mode) === name));
   const ownModel = own?.selectedModel?.identifier ?? model.lastRequest?.modelId;
   return {
     model: (shown ? undefined : ownModel) ?? input?.currentLanguageModel ?? null,
     models: (input?.getModels() ?? []).map(({ identifier, metadata }) => ({ id: identifier, label: metadata.name })),
-    mode: (shown ? undefined : own?.mode?.id) ?? inputMode ?? null,
-    modes: [...(modes?.builtin ?? []), ...(modes?.custom ?? [])]
+    mode: current ? nameOf(current) : null,
+    modes: all
+      .filter((mode) => mode === current || !(replaced && mode.isBuiltin && mode.id !== "agent"))
       .filter((mode) => mode.visibility?.get()?.userInvocable !== false)
-      .map((mode) => ({ id: mode.id, label: mode.label.get() })),
+      .map((mode) => ({ id: nameOf(mode), label: mode.label.get() })),
   };
 }
 
@@ -23,7 +30,7 @@ export function requestOptions(model, widget, shown) {
   const settings = settingsOf(model, widget, shown);
   const last = model.lastRequest;
   let mode;
-  if (widget && settings.mode === widget.input.currentModeObs.get().id) {
+  if (widget && settings.mode === nameOf(widget.input.currentModeObs.get())) {
     mode = widget.getModeRequestOptions();
   } else if (last?.modeInfo && last.userSelectedTools) {
     const tools = () => last.userSelectedTools;
