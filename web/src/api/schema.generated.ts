@@ -242,6 +242,44 @@ export interface components {
              * @enum {string}
              */
             state: "online" | "connecting" | "offline";
+            /**
+             * Link
+             * @default local
+             * @enum {string}
+             */
+            link: "local" | "ssh" | "nats";
+            /**
+             * Address
+             * @default
+             */
+            address: string;
+            /**
+             * Since
+             * @default 0
+             */
+            since: number;
+            /**
+             * Problem
+             * @default null
+             */
+            problem: string | null;
+            /**
+             * Lagging
+             * @default false
+             */
+            lagging: boolean;
+            /**
+             * Latency
+             * @default null
+             */
+            latency: number | null;
+            /**
+             * Lag
+             * @default null
+             */
+            lag: number | null;
+            /** @default null */
+            fleet: components["schemas"]["Membership"] | null;
         };
         /** MachineChanged */
         MachineChanged: {
@@ -316,6 +354,31 @@ export interface components {
              * @default 0
              */
             seq: number;
+        };
+        /**
+         * Membership
+         * @description This machine's place in a NATS fleet.
+         */
+        Membership: {
+            /** Url */
+            url: string;
+            /** Name */
+            name: string;
+            /**
+             * Connected
+             * @default false
+             */
+            connected: boolean;
+            /**
+             * Watching
+             * @default false
+             */
+            watching: boolean;
+            /**
+             * Problem
+             * @default null
+             */
+            problem: string | null;
         };
         /** Message */
         Message: {
@@ -532,7 +595,7 @@ export interface components {
             /** Pid */
             pid: number | null;
             /** Capabilities */
-            capabilities: ("send" | "send_now" | "approve" | "interrupt" | "models" | "modes" | "resume" | "fork" | "terminal" | "screen" | "remote_view" | "stop")[];
+            capabilities: ("send" | "send_now" | "approve" | "interrupt" | "models" | "modes" | "resume" | "fork" | "terminal" | "screen" | "remote_view" | "chats" | "stop")[];
             /**
              * External
              * @default false
@@ -993,6 +1056,41 @@ export interface components {
             /** Recent */
             recent: string[];
         };
+        /**
+         * HistoryChoices
+         * @description What there is to filter by. Folders come most recently used first.
+         */
+        HistoryChoices: {
+            /** Providers */
+            providers: string[];
+            /** Folders */
+            folders: string[];
+        };
+        /** HistoryPage */
+        HistoryPage: {
+            /** Sessions */
+            sessions: components["schemas"]["Session"][];
+            /** Total */
+            total: number;
+            /** Next */
+            next: string | null;
+        };
+        /** Hit */
+        Hit: {
+            /** Session */
+            session: string;
+            /** Item */
+            item: string;
+            /** Snippet */
+            snippet: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "user" | "assistant" | "tool" | "thinking" | "terminal" | "notice";
+            /** At */
+            at: number;
+        };
         /** HostedRuntime */
         HostedRuntime: {
             /** Session */
@@ -1038,6 +1136,59 @@ export interface components {
             holder_memory: number;
             /** Started At */
             started_at: number | null;
+        };
+        /** Ide */
+        Ide: {
+            /** Address */
+            address: string;
+            /** Added */
+            added: boolean;
+            /** Connected */
+            connected: boolean;
+            /** Problem */
+            problem: string | null;
+            /** Windows */
+            windows: components["schemas"]["IdeWindow"][];
+        };
+        /** IdeAddress */
+        IdeAddress: {
+            /** Address */
+            address: string;
+        };
+        /**
+         * IdeApp
+         * @description An IDE that Roost can launch.
+         */
+        IdeApp: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Installed */
+            installed: boolean;
+        };
+        /** IdeLaunch */
+        IdeLaunch: {
+            /** Name */
+            name: string;
+            /** Folder */
+            folder?: string | null;
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+        };
+        /** IdeWindow */
+        IdeWindow: {
+            /** Provider */
+            provider: string;
+            /** Folder */
+            folder: string;
+        };
+        /** Import */
+        Import: {
+            /** Path */
+            path: string;
         };
         /** ItemPage */
         ItemPage: {
@@ -1152,6 +1303,11 @@ export interface components {
              */
             setup?: string;
         };
+        /** OpenChat */
+        OpenChat: {
+            /** Native Id */
+            native_id?: string | null;
+        };
         /**
          * Pairing
          * @description A link that signs in one device, once.
@@ -1165,6 +1321,18 @@ export interface components {
             qr: string;
             /** Reachable */
             reachable: boolean;
+        };
+        /**
+         * PastChat
+         * @description A conversation that a session's window can open.
+         */
+        PastChat: {
+            /** Native Id */
+            native_id: string;
+            /** Title */
+            title: string;
+            /** Active At */
+            active_at: number;
         };
         /**
          * Preset
@@ -1233,7 +1401,7 @@ export interface components {
             /** Title */
             title: string;
             /** Capabilities */
-            capabilities: ("send" | "send_now" | "approve" | "interrupt" | "models" | "modes" | "resume" | "fork" | "terminal" | "screen" | "remote_view" | "stop")[];
+            capabilities: ("send" | "send_now" | "approve" | "interrupt" | "models" | "modes" | "resume" | "fork" | "terminal" | "screen" | "remote_view" | "chats" | "stop")[];
             /**
              * Support
              * @enum {string}
@@ -1302,6 +1470,19 @@ export interface components {
         ScreenText: {
             /** Text */
             text: string;
+        };
+        /** SearchPage */
+        SearchPage: {
+            /** Hits */
+            hits: components["schemas"]["Hit"][];
+            /** Sessions */
+            sessions: {
+                [key: string]: components["schemas"]["Session"];
+            };
+            /** Terms */
+            terms: string[];
+            /** Next */
+            next: string | null;
         };
         /** SessionEdit */
         SessionEdit: {

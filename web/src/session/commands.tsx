@@ -16,6 +16,7 @@ import {
 import { api, sessionPath } from "../api/client";
 import type { Session } from "../api/types";
 import { currentSessionId, go } from "../app/location";
+import { chatCommands } from "../ide/chats";
 import { editSession, fork, interrupt, mark, resume } from "../state/actions";
 import {
   attentionFor,
@@ -82,6 +83,7 @@ export function sessionCommands(session: Session): Command[] {
       keys: ["m"],
       run: () => mark(id, { muted: !muted }),
     },
+    ...chatCommands(session),
     can(session, "fork") && { title: "Fork", icon: GitFork, run: () => fork(id) },
     canStop(session) && { title: "Stop the agent…", icon: CircleStop, run: () => confirmStop([session]) },
     hasTab && !isLive(session) && { title: "Close tab", icon: X, run: () => closeTab(id) },

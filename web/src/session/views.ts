@@ -1,4 +1,4 @@
-import { FileDiff, type LucideIcon, MessageSquare, Monitor, SquareTerminal } from "lucide-react";
+import { AppWindow, FileDiff, type LucideIcon, MessageSquare, Monitor, SquareTerminal } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Session } from "../api/types";
 import { ChatView } from "../chat/ChatView";
@@ -34,6 +34,13 @@ export const views: View[] = [
     icon: Monitor,
     available: (session) => can(session, "screen") && !can(session, "terminal") && !session.archived,
     component: lazy(() => import("../terminal/ScreenView")),
+  },
+  {
+    id: "remote",
+    title: "Remote view",
+    icon: AppWindow,
+    available: (session) => can(session, "remote_view"),
+    component: lazy(() => import("../remote/RemoteView")),
   },
   {
     id: "changes",

@@ -1,5 +1,6 @@
 import type { ComponentType } from "react";
 import { Devices } from "../devices/Devices";
+import { Ides } from "../ide/Ides";
 import { NotificationSettings } from "../notifications/NotificationSettings";
 import { Agents } from "./Agents";
 import { General } from "./General";
@@ -11,5 +12,6 @@ export const sections: { title: string; component: ComponentType }[] = [
   { title: "Notifications", component: NotificationSettings },
   { title: "Devices", component: Devices },
   { title: "Launch presets", component: Presets },
+  { title: "IDEs", component: Ides },
   { title: "Agents", component: Agents },
 ];

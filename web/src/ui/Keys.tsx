@@ -1,21 +1,26 @@
 import type { KeyboardEvent } from "react";
 
-const APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
+export const APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 const NAMES: Record<string, string> = {
   $mod: APPLE ? "⌘" : "Ctrl",
   Control: "Ctrl",
   Alt: APPLE ? "⌥" : "Alt",
   ArrowUp: "↑",
   ArrowDown: "↓",
+  Backspace: "⌫",
   Backquote: "`",
 };
 
-export function Keys({ keys }: { keys: string }) {
+export function keyNames(keys: string): string[] {
   const parts = keys.split(/[ +]/).filter((part) => part !== "[Shift]");
+  return parts.map((part) => NAMES[part] ?? (part.length === 1 ? part.toUpperCase() : part));
+}
+
+export function Keys({ keys }: { keys: string }) {
   return (
     <span className="keys">
-      {parts.map((part) => (
-        <kbd key={part}>{NAMES[part] ?? (part.length === 1 ? part.toUpperCase() : part)}</kbd>
+      {keyNames(keys).map((name) => (
+        <kbd key={name}>{name}</kbd>
       ))}
     </span>
   );

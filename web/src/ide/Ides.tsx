@@ -1,0 +1,69 @@
+import { AppWindow, Plug } from "lucide-react";
+import { api } from "../api/client";
+import type { Schema } from "../api/types";
+import { useListing } from "../machines/useListing";
+import { SettingRow } from "../settings/SettingRow";
+import { shortPath } from "../state/selectors";
+import { type State, useStore } from "../state/store";
+import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { FormDialog, openDialog } from "../ui/Dialog";
+import { Field, VERBATIM } from "../ui/Field";
+import { attempt } from "../ui/toast";
+import { EXPOSURE, LaunchIde } from "./LaunchIde";
+
+type Ide = Schema<"Ide">;
+
+export function Ides() {
+  const machine = useStore((state) => state.machine);
+  const { data: ides, error, refresh } = useListing<Ide>(machine, "ides");
+  const forget = ({ address }: Ide) =>
+    attempt(api.delete(`ides/${encodeURIComponent(address)}`).then(refresh));
+  const add = () =>
+    openDialog(
+      <FormDialog
+        title="Add an IDE"
+        action="Add"
+        onSubmit={(form) => api.post("ides", { address: form.get("address") }).then(refresh)}
+      >
+        <Field label="Debug port" name="address" placeholder="127.0.0.1:9222" hint={EXPOSURE} {...VERBATIM} />
+      </FormDialog>,
+    );
+  return (
+    <>
+      <SettingRow
+        title="Watch an IDE"
+        text={error ?? "Its chats become sessions while its debug port is open."}
+      >
+        <Button icon={AppWindow} onClick={() => openDialog(<LaunchIde onDone={refresh} />)}>
+          Launch…
+        </Button>
+        <Button icon={Plug} onClick={add}>
+          Add by address…
+        </Button>
+      </SettingRow>
+      {ides?.map((ide) => (
+        <SettingRow
+          key={ide.address}
+          title={
+            <>
+              {ide.address}{" "}
+              <Badge tone={ide.connected ? "done" : "error"}>
+                {ide.connected ? "Connected" : "Disconnected"}
+              </Badge>
+            </>
+          }
+          text={ide.problem ?? windowsText(useStore.getState(), ide)}
+        >
+          {ide.added && <Button onClick={() => forget(ide)}>Forget</Button>}
+        </SettingRow>
+      ))}
+    </>
+  );
+}
+
+function windowsText(state: State, { windows }: Ide): string {
+  const title = (provider: string) => state.providers.find(({ name }) => name === provider)?.title;
+  const texts = windows.map(({ provider, folder }) => `${title(provider)} in ${shortPath(state, folder)}`);
+  return texts.join(", ") || "No window is open.";
+}

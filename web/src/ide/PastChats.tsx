@@ -1,0 +1,40 @@
+import "../palette/palette.css";
+import { Command as Cmdk } from "cmdk";
+import { Check, MessageSquare } from "lucide-react";
+import { useState } from "react";
+import { sessionPath } from "../api/client";
+import type { Schema, Session } from "../api/types";
+import { useGet } from "../api/useGet";
+import { Age } from "../ui/Age";
+import { closeDialog, Dialog } from "../ui/Dialog";
+import { openChat } from "./chats";
+
+export default function PastChats({ session }: { session: Session }) {
+  const { data, error } = useGet<Schema<"PastChat">[]>(sessionPath(session.id, "chats"));
+  const [search, setSearch] = useState("");
+  const chats = data?.filter(({ title }) => title.toLowerCase().includes(search.trim().toLowerCase()));
+  return (
+    <Dialog title="Past chats" className="palette" bare>
+      <Cmdk label="Search past chats" shouldFilter={false} vimBindings={false} loop>
+        <Cmdk.Input placeholder="Search this window's chats…" value={search} onValueChange={setSearch} />
+        <Cmdk.List>
+          <Cmdk.Empty>{error ?? (data ? "The IDE has no such chat." : "Asking the IDE…")}</Cmdk.Empty>
+          {chats?.map(({ native_id, title, active_at }) => (
+            <Cmdk.Item
+              key={native_id}
+              className="menu-item"
+              value={native_id}
+              onSelect={async () => (await openChat(session.id, native_id)) && closeDialog()}
+            >
+              {native_id === session.native_id ? <Check /> : <MessageSquare />}
+              <span className="grow truncate">{title}</span>
+              <span className="muted">
+                <Age since={active_at} />
+              </span>
+            </Cmdk.Item>
+          ))}
+        </Cmdk.List>
+      </Cmdk>
+    </Dialog>
+  );
+}
