@@ -1,5 +1,6 @@
 """One entry of a transcript."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -83,3 +84,15 @@ def shortened(value: Any, chars: int, depth: int = limits.NESTING) -> Any:
 def one_line(text: str, chars: int = 160) -> str:
     line = " ".join(text[: chars * 8].split())
     return line if len(line) <= chars else f"{line[: chars - 1]}…"
+
+
+def closing_words(markdown: str) -> str:
+    """The last line that says something, as plain text: a closing fence or a rule does not."""
+    lines = (line for line in reversed(markdown.splitlines()) if line.strip("`~-*_|: \t"))
+    line = re.sub(r"^(?:[>*-] |#+ )+", "", one_line(next(lines, markdown), 400))
+    return one_line(_unmarked(line))
+
+
+def _unmarked(text: str) -> str:
+    spans = r"`([^`]+)`|\*\*(?=\S)(.+?)\*\*|\[([^\]]+)\]\([^\s)]+\)"
+    return re.sub(spans, lambda span: span[1] or _unmarked(span[2] or span[3]), text)

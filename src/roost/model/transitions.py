@@ -4,7 +4,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from roost.model.item import Item, one_line
+from roost.model.item import Item, closing_words, one_line
 from roost.model.session import EndReason, Failure, Session, State
 
 TITLE_CHARS = 80
@@ -66,7 +66,7 @@ def note_item(session: Session, item: Item) -> None:
     if item.tool:
         session.last_line = one_line(f"{item.tool.name} {item.tool.summary}")
     elif item.kind in ("user", "assistant", "notice"):
-        session.last_line = one_line(item.text.rstrip().rpartition("\n")[2].strip("` ") or item.text)
+        session.last_line = closing_words(item.text)
     session.active_at = max(session.active_at, item.at)
 
 

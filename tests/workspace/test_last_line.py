@@ -1,0 +1,20 @@
+import pytest
+
+from roost.model.item import closing_words
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        (
+            "First.\n\nIt takes **41 s**, see [the log](https://example.org/a).\n",
+            "It takes 41 s, see the log.",
+        ),
+        ("Run this:\r\n```sh\r\nmake test\r\n```\r\n", "make test"),
+        ("- **Done: `a**b**c`**\n\n---", "Done: a**b**c"),
+        ("## 2 ** 3 is 8, and my_own_name stays", "2 ** 3 is 8, and my_own_name stays"),
+        ("---", "---"),
+    ],
+)
+def test_the_overview_shows_a_replys_last_words_without_their_marks(reply, line):
+    assert closing_words(reply) == line
