@@ -1,15 +1,15 @@
 import "./approvals.css";
 import { Hand } from "lucide-react";
-import { type FormEvent, useState } from "react";
-import { api, sessionPath } from "../api/client";
+import { type FormEvent, type MouseEvent, useState } from "react";
 import type { Answer, Approval, Session } from "../api/types";
 import { OpenTerminal } from "../session/OpenTerminal";
 import { can } from "../state/selectors";
 import { Button } from "../ui/Button";
 import { Code } from "../ui/Code";
 import { Diff } from "../ui/Diff";
+import { keyNames } from "../ui/Keys";
 import { Markdown } from "../ui/Markdown";
-import { attempt } from "../ui/toast";
+import { ANSWER_KEYS, sendAnswer } from "./answering";
 import { isAnswered, QuestionField, type Reply, replyTexts } from "./QuestionField";
 
 export function ApprovalCard({ session, approval }: { session: Session; approval: Approval }) {
@@ -18,11 +18,20 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
   const [reason, setReason] = useState("");
   const [busy, setBusy] = useState(false);
   const denial = choices.find(({ effect }) => effect === "deny");
+  const allowance = questions.length ? undefined : choices.find(({ effect }) => effect === "allow");
+  const shortcutOf = (choice: Approval["choices"][number]) =>
+    choice === allowance || choice === denial
+      ? keyNames(ANSWER_KEYS[choice === denial ? "deny" : "allow"]).join(" ")
+      : undefined;
 
   async function answer(body: Answer) {
     setBusy(true);
-    await attempt(api.post(sessionPath(session.id, "approvals", approval.id), body));
+    await sendAnswer(session, approval, body);
     setBusy(false);
+  }
+
+  function answerQuestions() {
+    if (!busy && replies.every(isAnswered)) answer({ answers: replies.map(replyTexts) });
   }
 
   function denyWithReason(event: FormEvent) {
@@ -31,7 +40,13 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
   }
 
   return (
-    <fieldset className="approval" data-tone="attention" aria-label={`Approval: ${title}`}>
+    <fieldset
+      className="approval"
+      data-tone="attention"
+      data-kind={kind}
+      aria-label={`Approval: ${title}`}
+      onClickCapture={dropSecondClick}
+    >
       <header className="row">
         <Hand className="toned" />
         <strong>{title}</strong>
@@ -47,6 +62,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
             question={question}
             reply={replies[at] as Reply}
             onChange={(reply) => setReplies(replies.with(at, reply))}
+            onEnter={answerQuestions}
           />
         ))}
       </div>
@@ -56,7 +72,8 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
             <Button
               variant="primary"
               disabled={busy || !replies.every(isAnswered)}
-              onClick={() => answer({ answers: replies.map(replyTexts) })}
+              data-effect="allow"
+              onClick={answerQuestions}
             >
               Answer
             </Button>
@@ -66,16 +83,18 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
               key={choice.id}
               variant={at === 0 && choice.effect !== "deny" && !questions.length ? "primary" : "plain"}
               disabled={busy}
+              data-effect={choice.effect}
+              title={shortcutOf(choice)}
               onClick={() => answer({ choice: choice.id, reason: choice.effect === "deny" ? reason : "" })}
             >
               {choice.label}
             </Button>
           ))}
-          {denial && approval.takes_reason && (
+          {denial && approval.takes_reason && !questions.some(({ free_text }) => free_text) && (
             <input
               className="input"
               aria-label="Reason for denying"
-              placeholder="Deny with a reason…"
+              placeholder={kind === "plan" ? "Say what to change…" : "Deny with a reason…"}
               enterKeyHint="send"
               value={reason}
               onChange={(event) => setReason(event.target.value)}
@@ -90,4 +109,9 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
       )}
     </fieldset>
   );
+}
+
+/** The next card takes the place of an answered one, where a double click would answer it unread. */
+function dropSecondClick(event: MouseEvent): void {
+  if (event.detail > 1 && (event.target as Element).closest("[data-effect]")) event.stopPropagation();
 }

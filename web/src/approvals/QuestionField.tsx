@@ -1,6 +1,7 @@
-import { useId } from "react";
+import { type KeyboardEvent, useId } from "react";
 import type { Question } from "../api/types";
 import { Badge } from "../ui/Badge";
+import { isComposing } from "../ui/Keys";
 
 export interface Reply {
   picked: string[];
@@ -14,9 +15,10 @@ interface Props {
   question: Question;
   reply: Reply;
   onChange: (reply: Reply) => void;
+  onEnter: () => void;
 }
 
-export function QuestionField({ question, reply, onChange }: Props) {
+export function QuestionField({ question, reply, onChange, onEnter }: Props) {
   const group = useId();
   const { multiple, options } = question;
 
@@ -28,8 +30,12 @@ export function QuestionField({ question, reply, onChange }: Props) {
     });
   }
 
+  function keyDown(event: KeyboardEvent) {
+    if (event.key === "Enter" && !event.shiftKey && !isComposing(event)) onEnter();
+  }
+
   return (
-    <fieldset className="question">
+    <fieldset className="question" onKeyDown={keyDown}>
       <legend>
         {question.text} {question.header && <Badge>{question.header}</Badge>}
       </legend>

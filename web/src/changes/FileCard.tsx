@@ -1,11 +1,13 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { memo, useEffect, useState } from "react";
+import { memo, Suspense, useEffect, useState } from "react";
 import { api, errorText, sessionPath } from "../api/client";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { Highlighted } from "../ui/Code";
 import { toast } from "../ui/toast";
 import type { ChangedFile, Changes } from "./useChanges";
 
+const HIGHLIGHTED_LINES = 1000;
 const STATUS = { added: "New", deleted: "Deleted", renamed: "Renamed", modified: undefined };
 const KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "context" };
 
@@ -68,7 +70,7 @@ function Body({ session, file }: Omit<Props, "startsOpen">) {
     <>
       {mode && <p className="muted">Mode {mode}</p>}
       {binary && <p className="muted">A binary file, or one too large to compare.</p>}
-      {diff && <Hunks text={diff} />}
+      {diff && <Hunks text={diff} language={file.path.split(/[./]/).at(-1) ?? ""} />}
       {!(diff || binary || mode || truncated) && <p className="muted">No lines have changed.</p>}
       {truncated && (
         <p className="muted">
@@ -84,7 +86,7 @@ function Body({ session, file }: Omit<Props, "startsOpen">) {
 }
 
 /** Each line that is still there carries its number in the new file. */
-const Hunks = memo(({ text }: { text: string }) => {
+const Hunks = memo(({ text, language }: { text: string; language: string }) => {
   let next = 0;
   return (
     <pre className="diff">
@@ -100,7 +102,14 @@ const Hunks = memo(({ text }: { text: string }) => {
               className={kind}
               data-line={kind === "added" || kind === "context" ? next++ : undefined}
             >
-              {line}
+              {kind === "hunk" ? (
+                line
+              ) : (
+                <Suspense fallback={line}>
+                  {line.charAt(0)}
+                  <Highlighted text={line.slice(1)} language={at < HIGHLIGHTED_LINES ? language : ""} />
+                </Suspense>
+              )}
               {"\n"}
             </span>
           );

@@ -1,13 +1,18 @@
-import { Brain, CircleAlert, Info } from "lucide-react";
+import { Brain, CircleAlert, Info, Paperclip } from "lucide-react";
 import { useContext, useDeferredValue } from "react";
 import type { Item } from "../api/types";
+import { Badge } from "../ui/Badge";
 import { CopyButton } from "../ui/CopyButton";
-import { formatTime, plural } from "../ui/format";
+import { baseName, formatTime, plural } from "../ui/format";
 import { Markdown } from "../ui/Markdown";
 import { ChatContext, useOpen, useWholeItem } from "./context";
 import type { Row } from "./rows";
 import { ToolBubble } from "./ToolBubble";
 
+const SAID_LINES = 16;
+const SAID_CHARS = 1600;
+/** How the daemon names an attachment to the agent. */
+const ATTACHED = /^Attached file: (\/.+)$/gm;
 const OUTPUT_LINES = 6;
 const OUTPUT_CHARS = 800;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes in a command's output
@@ -23,16 +28,38 @@ export function RowView({ row }: { row: Row }) {
       data-target={isTarget || undefined}
       data-streaming={row.streaming || undefined}
     >
-      {item.kind === "user" && (
-        <p className="said" title={formatTime(item.at)}>
-          {item.text}
-        </p>
-      )}
+      {item.kind === "user" && <Said item={item} isTarget={isTarget} />}
       {item.kind === "assistant" && <Reply row={row} />}
       {item.kind === "thinking" && <Thinking item={item} isTarget={isTarget} />}
       {item.kind === "terminal" && <Output row={row} isTarget={isTarget} />}
       {item.kind === "notice" && <Notice item={item} />}
       {item.tool && <ToolBubble row={row} tool={item.tool} />}
+    </div>
+  );
+}
+
+function Said({ item, isTarget }: { item: Item; isTarget: boolean }) {
+  const [open, toggle] = useOpen(item.id, isTarget);
+  const files = [...item.text.matchAll(ATTACHED)].map(([, path = ""]) => path);
+  const text = item.text.replace(ATTACHED, "").trimEnd();
+  const long = text.length > SAID_CHARS || text.split("\n").length > SAID_LINES;
+  return (
+    <div className="said" title={formatTime(item.at)}>
+      <p data-folded={long && !open}>{text}</p>
+      {long && (
+        <button type="button" aria-expanded={open} onClick={toggle}>
+          {open ? "Show less" : "Show all"}
+        </button>
+      )}
+      {files.length > 0 && (
+        <div className="row wrap">
+          {files.map((path) => (
+            <Badge key={path} icon={Paperclip} title={path}>
+              <span className="truncate">{baseName(path)}</span>
+            </Badge>
+          ))}
+        </div>
+      )}
     </div>
   );
 }

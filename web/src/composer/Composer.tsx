@@ -2,6 +2,7 @@ import "./composer.css";
 import { Activity, ArrowUp, LoaderCircle, Paperclip, Square, SquareSlash, X, Zap } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef } from "react";
 import type { Session } from "../api/types";
+import { skimming } from "../palette/skimming";
 import type { ViewProps } from "../session/views";
 import { editSettings, interrupt } from "../state/actions";
 import { agentTitle, can, canInterrupt } from "../state/selectors";
@@ -35,7 +36,8 @@ export function Composer({ session, active }: ViewProps) {
 
   useEffect(() => {
     const element = field.current;
-    if (!active || touch || !element || element.closest(".pane")?.matches(":focus-within, :active")) return;
+    if (!active || touch || skimming || !element) return;
+    if (element.closest(".pane")?.matches(":focus-within, :active")) return;
     element.focus();
     element.setSelectionRange(element.value.length, element.value.length);
   }, [active, touch]);

@@ -1,9 +1,10 @@
-import { Check, Play, Square } from "lucide-react";
+import { Check, Play, Reply, Square } from "lucide-react";
 import { Link } from "wouter";
 import type { Attention, Session } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { ApprovalCard } from "../approvals/ApprovalCard";
-import { send } from "../composer/sending";
+import { openMessageDialog } from "../composer/MessageDialog";
+import { CarryOn } from "../session/CarryOn";
 import { OpenTerminal } from "../session/OpenTerminal";
 import { StatusIcon, statusOf } from "../session/status";
 import { Whereabouts } from "../session/Whereabouts";
@@ -75,17 +76,7 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
     case "approval":
       return <OpenTerminal session={session} />;
     case "error":
-      return (
-        sessions.some(canCarryOn) && (
-          <Button
-            icon={Play}
-            title="Sends what is queued, or else “Continue”"
-            onClick={() => Promise.all(sessions.filter(canCarryOn).map(carryOn))}
-          >
-            {sessions.length > 1 ? "Resume all" : "Resume"}
-          </Button>
-        )
-      );
+      return <CarryOn sessions={sessions} />;
     case "interrupted":
     case "disconnected":
       return canResume(session) ? (
@@ -111,17 +102,13 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
           </Button>
         )
       );
-    default:
-      return null;
+    case "completed":
+      return (
+        can(session, "send") && (
+          <Button variant="ghost" icon={Reply} onClick={() => openMessageDialog([session])}>
+            Reply
+          </Button>
+        )
+      );
   }
-}
-
-const canCarryOn = (session: Session) =>
-  session.state === "ended" ? canResume(session) : can(session, "send");
-
-/** Get an agent that failed going again. */
-async function carryOn({ id, state, queue_length }: Session): Promise<void> {
-  if (state === "ended") await resume(id);
-  else if (queue_length) await resumeQueue(id);
-  else send({ session: id, text: "Continue", now: false, attachments: [] });
 }

@@ -53,6 +53,8 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
   const installed = providers.filter((each) => each.installed);
   const missing = providers.filter((each) => !each.installed);
   const provider = providers.find(({ name }) => name === form.provider) ?? installed[0];
+  const [wantsMissing, setWantsMissing] = useState(false);
+  const showsMissing = wantsMissing || !provider?.installed;
   const home = useGet<Folders>("folders").data;
   const cwd = form.cwd ?? home?.recent[0] ?? home?.path ?? "";
 
@@ -98,7 +100,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
       <fieldset className="field">
         <legend>Agent</legend>
         <div className="agents">
-          {[...installed, ...missing].map(({ name, title, installed }) => (
+          {[...installed, ...(showsMissing ? missing : [])].map(({ name, title, installed }) => (
             <label key={name} data-installed={installed}>
               <input
                 type="radio"
@@ -110,6 +112,11 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
               {!installed && <span className="visually-hidden"> (not installed)</span>}
             </label>
           ))}
+          {!showsMissing && missing.length > 0 && (
+            <Button variant="ghost" onClick={() => setWantsMissing(true)}>
+              {missing.length} not installed
+            </Button>
+          )}
         </div>
         {provider && <small>{about(provider)}</small>}
       </fieldset>
@@ -120,16 +127,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
           <span>
             First message <span className="muted">(optional)</span>
           </span>
-          <textarea
-            className="input"
-            name="prompt"
-            rows={2}
-            onKeyDown={(event) =>
-              event.key === "Enter" &&
-              (event.metaKey || event.ctrlKey) &&
-              event.currentTarget.form?.requestSubmit()
-            }
-          />
+          <textarea className="input" name="prompt" rows={3} />
         </label>
       )}
       <Checkbox

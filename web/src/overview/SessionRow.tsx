@@ -50,9 +50,7 @@ export function SessionRow({ session, selected, onSelect }: Props) {
       <p className="session-row-line truncate">{latestLine(session)}</p>
       <div className="session-row-counts row">
         {queue_length > 0 && <Badge icon={ListOrdered}>{queue_length} queued</Badge>}
-        {usage && (
-          <span className="wide-only">{formatCount(usage.input_tokens + usage.output_tokens)} tokens</span>
-        )}
+        {usage && <span>{formatCount(usage.input_tokens + usage.output_tokens)} tokens</span>}
       </div>
       <Menu commands={() => sessionCommands(session)}>
         <IconButton icon={Ellipsis} label={`Actions for ${title}`} />

@@ -15,7 +15,7 @@ export const openShortcuts = () => openDialog(<ShortcutsDialog />);
 function ShortcutsDialog() {
   const groups: [string, { title: string; keys?: string[] }[]][] = [
     ...currentCommands(),
-    ["Palette and lists", otherShortcuts],
+    ["Palette, lists and cards", otherShortcuts],
     ["Composer", COMPOSER],
   ];
   return (

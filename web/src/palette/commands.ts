@@ -12,6 +12,7 @@ import {
 import type { Session } from "../api/types";
 import { currentSessionId, go, sessionUrl } from "../app/location";
 import { navigation } from "../app/navigation";
+import { answerCommands } from "../approvals/answering";
 import { settingChoices } from "../composer/SettingPickers";
 import { markAllRead } from "../inbox/InboxPage";
 import { launch, openLauncher } from "../launch/LaunchDialog";
@@ -19,7 +20,7 @@ import { sessionCommands } from "../session/commands";
 import { chooseView, viewOf } from "../session/viewChoice";
 import { views } from "../session/views";
 import { editSettings } from "../state/actions";
-import { sessionsOf, shownTabs } from "../state/selectors";
+import { sessionsInNeed, shownTabs } from "../state/selectors";
 import { useStore } from "../state/store";
 import { moveCommands } from "../tabs/Tab";
 import type { Command } from "../ui/Menu";
@@ -29,6 +30,7 @@ import { openShortcuts } from "./ShortcutsDialog";
 /** The palette's sections, and with them every shortcut. Each is asked with the session being looked at. */
 export const commandGroups: Record<string, (session?: Session) => Command[]> = {
   Workspace: workspaceCommands,
+  Approval: answerCommands,
   "This session": (session) =>
     session ? [...viewCommands(session), ...sessionCommands(session), ...moveCommands(session)] : [],
   "Go to": () =>
@@ -89,7 +91,7 @@ function focusComposer(session: Session): void {
 }
 
 function nextInNeed(): void {
-  const waiting = [...new Set(useStore.getState().inbox.flatMap(sessionsOf))];
+  const waiting = sessionsInNeed(useStore.getState()).map(({ id }) => id);
   const next = waiting[(waiting.indexOf(currentSessionId() ?? "") + 1) % waiting.length];
   if (next && next !== currentSessionId()) go(sessionUrl(next));
   else toast(next ? "No other session needs you." : "Nothing needs you.");

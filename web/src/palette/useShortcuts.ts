@@ -1,9 +1,12 @@
 import { useEffect } from "react";
 import { createKeybindingsHandler } from "tinykeys";
+import { ANSWER_KEYS, answerByKey } from "../approvals/answering";
 import { currentCommands } from "./commands";
 import { openPalette } from "./Palette";
+import { setSkimming } from "./skimming";
 
 const TEXT_FIELD = "textarea, select, input:not([type=checkbox], [type=radio])";
+const SKIMMING_KEYS = ["n", "[", "]"];
 const LAYER = "[role=dialog], [role=menu]";
 
 /** Shortcuts that are no command. Those for lists work on any element marked `data-row`. */
@@ -12,7 +15,9 @@ export const otherShortcuts = [
   { title: "Next row", keys: ["j"], run: () => stepRow(1) },
   { title: "Previous row", keys: ["k"], run: () => stepRow(-1) },
   { title: "Select the row", keys: ["x"], run: () => inRow(":scope > [type=checkbox]")?.click() },
-  { title: "Mark the row read", keys: ["e"], run: () => inRow("[data-dismiss]")?.click() },
+  { title: "Mark the row read", keys: ["e"], run: dismissRow },
+  { title: "Allow what is asked", keys: [ANSWER_KEYS.allow], run: () => answerByKey("allow") },
+  { title: "Deny it", keys: [ANSWER_KEYS.deny], run: () => answerByKey("deny") },
 ];
 
 const shortcuts = () => [...currentCommands().flatMap(([, commands]) => commands), ...otherShortcuts];
@@ -28,19 +33,23 @@ export function useShortcuts(): void {
         !(event.ctrlKey || event.metaKey || (event.altKey && event.key.startsWith("Arrow")))
       )
         return;
+      if (event.repeat && event.shiftKey && (event.ctrlKey || event.metaKey)) return; // one press, one answer
       // The handler remembers the first key of a sequence, so it is kept for as long as the keys are the same.
       const keys = shortcuts().flatMap((command) => command.keys ?? []);
       if (bound.keys !== keys.join()) bound = { keys: keys.join(), handler: bind(keys) };
       bound.handler(event);
     }
-    addEventListener("keydown", keyDown);
-    return () => removeEventListener("keydown", keyDown);
+    const stop = new AbortController();
+    addEventListener("keydown", keyDown, { signal: stop.signal });
+    addEventListener("pointerdown", () => setSkimming(false), { signal: stop.signal, capture: true });
+    return () => stop.abort();
   }, []);
 }
 
 function bind(keys: string[]) {
   const run = (key: string) => (event: KeyboardEvent) => {
     event.preventDefault();
+    setSkimming(SKIMMING_KEYS.includes(key));
     shortcuts()
       .find((command) => command.keys?.includes(key))
       ?.run();
@@ -54,6 +63,14 @@ function bind(keys: string[]) {
 
 function inRow(selector: string) {
   return document.activeElement?.closest("[data-row]")?.querySelector<HTMLElement>(selector);
+}
+
+function dismissRow(): void {
+  const button = inRow("[data-dismiss]");
+  if (!button) return;
+  const last = [...document.querySelectorAll("[data-row]")].at(-1);
+  stepRow(last?.contains(button) ? -1 : 1);
+  button.click();
 }
 
 function stepRow(step: number): void {

@@ -5,6 +5,7 @@ import { resume } from "../state/actions";
 import { canResume } from "../state/selectors";
 import type { Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { CarryOn } from "./CarryOn";
 import { closeTab } from "./commands";
 import { OpenTerminal } from "./OpenTerminal";
 
@@ -13,7 +14,11 @@ export function Notices({ session, view }: { session: Session; view: string }) {
   const { state, failure, limitation } = session;
   return (
     <>
-      {failure && <Notice tone="error" icon={CircleAlert} text={failure.text} />}
+      {failure && (
+        <Notice tone="error" icon={CircleAlert} text={failure.text}>
+          {state === "idle" && !session.queue_length && <CarryOn sessions={[session]} />}
+        </Notice>
+      )}
       {state === "blocked" && !session.approvals.length && view === "chat" && (
         <Notice
           tone="attention"

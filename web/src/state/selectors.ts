@@ -25,6 +25,11 @@ export function sessionsOf(entry: Attention): string[] {
   return [entry.session, ...entry.others];
 }
 
+/** Most urgent first. */
+export function sessionsInNeed({ inbox, sessions }: State): Session[] {
+  return [...new Set(inbox.flatMap(sessionsOf))].flatMap((id) => sessions[id] ?? []);
+}
+
 /** The most urgent inbox entry about a session. */
 export function attentionFor(state: State, id: string): Attention | undefined {
   return state.inbox.find((entry) => sessionsOf(entry).includes(id));

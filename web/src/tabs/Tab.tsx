@@ -22,6 +22,10 @@ export function moveCommands({ id }: Session): Command[] {
   ].flatMap(({ target, ...command }) => (target ? { ...command, run: () => moveTab(id, target) } : []));
 }
 
+/** A branch tells two agents in one repository apart, unless it is the one that every repository has. */
+const placeOf = ({ branch, cwd }: Session) =>
+  branch && branch !== "main" && branch !== "master" ? branch : baseName(cwd);
+
 export const Tab = memo(({ session, current }: { session: Session; current: boolean }) => {
   const { id } = session;
   const status = useStatus(session);
@@ -82,7 +86,7 @@ export const Tab = memo(({ session, current }: { session: Session; current: bool
           <span className="toned" data-tone={status.tone}>
             {status.label}
           </span>
-          {[machine, session.branch ?? baseName(session.cwd)].map((part) => part && ` · ${part}`)}
+          {[machine, placeOf(session)].map((part) => part && ` · ${part}`)}
         </span>
       </Link>
       <Menu

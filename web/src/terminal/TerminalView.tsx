@@ -1,6 +1,7 @@
 import "./terminal.css";
 import { Maximize2 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import { skimming } from "../palette/skimming";
 import type { ViewProps } from "../session/views";
 import { isLive } from "../state/selectors";
 import { Badge } from "../ui/Badge";
@@ -30,7 +31,7 @@ function LiveTerminal({ session, active }: ViewProps) {
   useEffect(() => {
     // Typed straight into xterm.js, an on-screen keyboard's Hangul falls apart; it gets the text field.
     terminal?.xterm.textarea?.setAttribute("inputmode", touch ? "none" : "text");
-    if (active && !touch) terminal?.xterm.focus();
+    if (active && !touch && !skimming) terminal?.xterm.focus();
   }, [terminal, active, touch]);
 
   return (

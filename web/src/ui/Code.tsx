@@ -3,7 +3,7 @@ import { lazy, memo, Suspense } from "react";
 import { CopyButton } from "./CopyButton";
 
 // Plain text is a fine result if the highlighter cannot be fetched.
-const Highlighted = lazy(() =>
+export const Highlighted = lazy(() =>
   import("./highlight").catch(() => ({ default: ({ text }: { text: string; language: string }) => text })),
 );
 

@@ -1,9 +1,10 @@
 import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
-import { type FormEvent, type ReactNode, Suspense, useState } from "react";
+import { type FormEvent, type KeyboardEvent, type ReactNode, Suspense, useState } from "react";
 import { create } from "zustand";
 import { errorText } from "../api/client";
 import { Button, IconButton } from "./Button";
+import { isComposing } from "./Keys";
 
 const useDialog = create<{ dialog?: ReactNode; opener?: Element | null; count: number }>(() => ({
   count: 0,
@@ -84,6 +85,7 @@ export function FormDialog({ action, danger, onSubmit, children, ...dialog }: Fo
   const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
   async function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
+    if (status.busy) return;
     setStatus({ busy: true });
     try {
       await onSubmit(new FormData(event.currentTarget));
@@ -94,7 +96,7 @@ export function FormDialog({ action, danger, onSubmit, children, ...dialog }: Fo
   }
   return (
     <Dialog {...dialog}>
-      <form className="stack" onSubmit={submit}>
+      <form className="stack" onSubmit={submit} onKeyDown={submitByKey}>
         {children}
         {status.error && (
           <p className="error-text" role="alert">
@@ -110,6 +112,12 @@ export function FormDialog({ action, danger, onSubmit, children, ...dialog }: Fo
       </form>
     </Dialog>
   );
+}
+
+function submitByKey(event: KeyboardEvent<HTMLFormElement>): void {
+  if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey) || isComposing(event)) return;
+  event.preventDefault();
+  event.currentTarget.requestSubmit();
 }
 
 /** Ask before something that cannot be undone. */

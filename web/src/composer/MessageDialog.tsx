@@ -1,0 +1,36 @@
+import { useState } from "react";
+import type { Session } from "../api/types";
+import { titleOf } from "../state/selectors";
+import { FormDialog, openDialog } from "../ui/Dialog";
+import { plural } from "../ui/format";
+import { runsAsCommand } from "./Composer";
+import { send } from "./sending";
+
+/** Write to one session or several, without opening them. */
+export const openMessageDialog = (sessions: Session[]) => openDialog(<MessageDialog sessions={sessions} />);
+
+function MessageDialog({ sessions }: { sessions: Session[] }) {
+  const [text, setText] = useState("");
+  async function submit() {
+    if (!text.trim()) throw new Error("The message is empty. Write something to send.");
+    for (const { id } of sessions) send({ session: id, text, now: false, attachments: [] });
+  }
+  return (
+    <FormDialog title={`Message ${plural(sessions.length, "session")}`} action="Send" onSubmit={submit}>
+      <p className="muted">To {sessions.map(titleOf).join(", ")}. A busy session queues it.</p>
+      {sessions.length === 1 && <p className="quoted">{sessions[0]?.last_line}</p>}
+      <textarea
+        className="input"
+        aria-label="Message text"
+        rows={5}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      {sessions.some((session) => runsAsCommand(session, text)) && (
+        <p className="toned" data-tone="attention">
+          Runs as a command
+        </p>
+      )}
+    </FormDialog>
+  );
+}

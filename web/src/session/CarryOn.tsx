@@ -1,0 +1,28 @@
+import { Play } from "lucide-react";
+import type { Session } from "../api/types";
+import { send } from "../composer/sending";
+import { resume, resumeQueue } from "../state/actions";
+import { can, canResume } from "../state/selectors";
+import { Button } from "../ui/Button";
+
+/** Gets agents that failed going again. */
+export function CarryOn({ sessions }: { sessions: Session[] }) {
+  const able = sessions.filter((each) => (each.state === "ended" ? canResume(each) : can(each, "send")));
+  return (
+    able.length > 0 && (
+      <Button
+        icon={Play}
+        title="Sends what is queued, or else “Continue”"
+        onClick={() => Promise.all(able.map(carryOn))}
+      >
+        {sessions.length > 1 ? "Resume all" : "Resume"}
+      </Button>
+    )
+  );
+}
+
+async function carryOn({ id, state, queue_length }: Session): Promise<void> {
+  if (state === "ended") await resume(id);
+  else if (queue_length) await resumeQueue(id);
+  else send({ session: id, text: "Continue", now: false, attachments: [] });
+}
