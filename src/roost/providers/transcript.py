@@ -70,12 +70,12 @@ class Reader(ABC):
             start = file.seek(self.offset)
             for record in records(file):
                 self.offset = file.tell()
-                items += self._read_or_skip(record)
+                items += self.read_or_skip(record)
                 if self.offset - start > _STEP_BYTES or len(items) >= _STEP_ITEMS:
                     return items, True
         return items, False
 
-    def _read_or_skip(self, record: dict[str, Any] | None) -> list[Item]:
+    def read_or_skip(self, record: dict[str, Any] | None) -> list[Item]:
         if record is not None:
             try:
                 # Converting checks the types of what came from the file.

@@ -25,7 +25,7 @@ class PiReader(Reader):
         return record.get("type") == "session" and {"id", "cwd", "timestamp"} <= record.keys()
 
     def read_or_skip(self, record: dict[str, Any]) -> list[Item]:
-        return self._read_or_skip(record)
+        return self.read_or_skip(record)
 
     def read(self, record: dict[str, Any]) -> Iterable[Item]:
         facts, kind = self.facts, record["type"]
