@@ -47,10 +47,13 @@ COMMANDS = {
     "worktrees": ("review", "List or remove the git worktrees that Roost made"),
     "runtimes": ("runtimes", "List, recover, stop or prune hosted runtimes"),
     "ide": ("ide", "Launch an IDE with its debug port, name one that has it open, or list them"),
+    "machine": ("machines", "List machines, add one over SSH, or join a NATS fleet"),
     "providers": ("providers", "List the agents that Roost can host, and what each can do"),
     "doctor": ("providers", "Check the set-up, and say what to do about each problem"),
     "pair": ("devices", "Show a QR code that signs in one more device"),
     "devices": ("devices", "List or revoke the devices that are signed in"),
+    "service": ("service", "Run the daemon as a systemd or launchd service"),
+    "completion": ("completion", "Print the script that completes commands in a shell"),
 }
 
 
@@ -60,9 +63,13 @@ class Parser(argparse.ArgumentParser):
 
 
 def build(name: str) -> tuple[Parser, Run]:
-    module, summary = COMMANDS[name]
-    parser = Parser(prog=f"roost {name}", description=summary, allow_abbrev=False)
-    return parser, getattr(import_module(f"roost.cli.{module}"), f"{name}_command")(parser)
+    parser = Parser(prog=f"roost {name}", description=COMMANDS[name][1], allow_abbrev=False)
+    return parser, declare(name, parser)
+
+
+def declare(name: str, parser: argparse.ArgumentParser) -> Run:
+    run: Run = getattr(import_module(f"roost.cli.{COMMANDS[name][0]}"), f"{name}_command")(parser)
+    return run
 
 
 def parse(argv: list[str]) -> tuple[Run, argparse.Namespace]:
@@ -88,6 +95,10 @@ def add_session(parser: argparse.ArgumentParser) -> None:
 def _reference(text: str) -> str:
     if not text.strip():
         raise Invalid("The session's id is empty. `roost ls` lists them.")
+    if "/" in text:  # a name that cannot be part of a route
+        from roost.client import Client
+
+        return Client.local().id_of(text)
     return text
 
 

@@ -5,6 +5,7 @@ import re
 import time
 from argparse import ArgumentParser, Namespace
 
+from roost.client import Client, machines
 from roost.model.errors import Invalid
 from roost.model.history import Filter
 
@@ -13,6 +14,7 @@ _UNITS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 
 def add_filters(parser: ArgumentParser) -> None:
     parser.add_argument("--agent", metavar="AGENT", help="only this agent's")
+    parser.add_argument("--machine", metavar="M", help="only this machine's")
     parser.add_argument("--folder", metavar="D", help="only in this folder, or below it")
     parser.add_argument(
         "--since", metavar="WHEN", help="a date such as 2026-01-31, or an age: 90m, 12h, 7d, 2w"
@@ -22,7 +24,8 @@ def add_filters(parser: ArgumentParser) -> None:
 
 def chosen_filter(arguments: Namespace) -> Filter:
     folder = arguments.folder and os.path.abspath(os.path.expanduser(arguments.folder))
-    return Filter(arguments.agent, folder, _moment(arguments.since, 0), _moment(arguments.until, 1))
+    machine = arguments.machine and machines.find(Client.local(), arguments.machine).id
+    return Filter(arguments.agent, folder, _moment(arguments.since, 0), _moment(arguments.until, 1), machine)
 
 
 def _moment(text: str | None, days_on: int) -> float | None:

@@ -3,21 +3,23 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from typing import get_args
 
 from roost.cli.commands import Run, add_session
-from roost.client import Client
+from roost.client import Client, machines
 from roost.model import wire
 from roost.model.errors import Conflict, Invalid
 from roost.model.requests import Launch, NewSession, SessionEdit
-from roost.model.session import State
+from roost.model.session import Session, State
 
 
 def add_launch_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "agent", metavar="AGENT", help="`roost providers` lists them; its own arguments follow --"
     )
-    parser.add_argument("--cwd", metavar="D", default=".", help="the folder to work in (default: this one)")
+    parser.add_argument("--cwd", metavar="D", help="the folder to work in (default: this one)")
+    parser.add_argument("--machine", metavar="M", help="start it on that machine; --cwd then defaults to ~")
     parser.add_argument("--name", metavar="N", help="a name for the session")
     parser.add_argument("--prompt", metavar="TEXT", help="its first message")
     parser.add_argument("--worktree", action="store_true", help="work in a new git worktree and branch")
@@ -28,7 +30,7 @@ def add_launch_arguments(parser: ArgumentParser) -> None:
 def new_session(arguments: Namespace) -> NewSession:
     return NewSession(
         provider=arguments.agent,
-        cwd=os.path.abspath(os.path.expanduser(arguments.cwd)),
+        cwd=os.path.abspath(os.path.expanduser(arguments.cwd or ".")),
         name=arguments.name,
         prompt=arguments.prompt,
         args=arguments.rest,
@@ -36,6 +38,12 @@ def new_session(arguments: Namespace) -> NewSession:
         setup=arguments.setup,
         env=shell_environment(),
     )
+
+
+def start_session(client: Client, request: NewSession, arguments: Namespace) -> Session:
+    if arguments.machine is None or machines.find(client, arguments.machine).link == "local":
+        return client.start(request)
+    return machines.start(client, arguments.machine, replace(request, cwd=arguments.cwd or "~", env=None))
 
 
 def shell_environment() -> dict[str, str]:
@@ -49,7 +57,7 @@ def shell_environment() -> dict[str, str]:
 
 def new_command(parser: ArgumentParser) -> Run:
     add_launch_arguments(parser)
-    return lambda arguments: print(Client.local().start(new_session(arguments)).id)
+    return lambda arguments: print(start_session(Client.local(), new_session(arguments), arguments).id)
 
 
 def _acting(parser: ArgumentParser, act: Callable[[Client, str], object]) -> Run:

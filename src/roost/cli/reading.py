@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from roost.cli.commands import Run, add_json, add_session
 from roost.cli.filters import add_filters, chosen_filter
 from roost.cli.output import age, cut, plain, print_json, print_table
-from roost.client import Client
+from roost.client import Client, machines
 from roost.model.approval import Approval
 from roost.model.item import Item
 from roost.model.session import Session
@@ -19,13 +19,15 @@ def ls_command(parser: ArgumentParser) -> Run:
     add_json(parser)
 
     def run(arguments: Namespace) -> None:
-        only = chosen_filter(arguments)
-        sessions = list(filter(only.keeps, Client.local().sessions(history=arguments.all)))
+        only, client = chosen_filter(arguments), Client.local()
+        sessions = list(filter(only.keeps, client.sessions(history=arguments.all)))
         if arguments.json:
             return print_json(sessions)
+        names = _machine_names(client)
         rows = [
             (
                 s.id,
+                *([names.get(s.machine, "")] if names else []),
                 s.provider,
                 s.state,
                 age(s.state_since),
@@ -35,7 +37,7 @@ def ls_command(parser: ArgumentParser) -> Run:
             )
             for s in sessions
         ]
-        heading = ("ID", "AGENT", "STATE", "FOR", "QUEUE", "NAME", "FOLDER")
+        heading = ("ID", *(["MACHINE"] if names else []), "AGENT", "STATE", "FOR", "QUEUE", "NAME", "FOLDER")
         return print_table(heading, rows, "No sessions. Try `roost run demo`.")
 
     return run
@@ -46,10 +48,11 @@ def show_command(parser: ArgumentParser) -> Run:
     add_json(parser)
 
     def run(arguments: Namespace) -> None:
-        session = Client.local().session(arguments.session)
+        session = (client := Client.local()).session(arguments.session)
         if arguments.json:
             return print_json(session)
-        lines = [f"{name:<9}{value}" for name, value in _facts(session).items() if value]
+        facts = _facts(session) | {"machine": _machine_names(client).get(session.machine)}
+        lines = [f"{name:<9}{value}" for name, value in facts.items() if value]
         return print(plain("\n".join([*lines, *map(_approval_text, session.approvals)])))
 
     return run
@@ -97,6 +100,12 @@ def inbox_command(parser: ArgumentParser) -> Run:
         return print_table(("ID", "NEEDS", "FOR", "NAME", "ABOUT"), rows, "Nothing needs you.")
 
     return run
+
+
+def _machine_names(client: Client) -> dict[str, str]:
+    """Empty where there is only one."""
+    known = machines.machines(client)
+    return {machine.id: machine.name for machine in known} if len(known) > 1 else {}
 
 
 def _short(folder: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from roost.model.machine import OUT_OF_REACH
 from roost.model.session import Session
 from roost.model.wire import Data
 from roost.model.workspace import Marks, Settings
@@ -75,7 +76,9 @@ def _news(session: Session, settings: Settings, now: float) -> Iterator[Attentio
     if session.end_reason == "lost":
         yield Attention(session.id, "interrupted", session.state_since, "Its runtime was lost")
     elif session.state == "disconnected":
-        yield Attention(session.id, "disconnected", session.state_since, session.limitation or "Out of reach")
+        group = f"{session.machine}:{session.state_since}" if session.state_source == OUT_OF_REACH else None
+        text = session.limitation or "Out of reach"
+        yield Attention(session.id, "disconnected", session.state_since, text, group=group)
     elif (since := long_running_from(session, settings)) is not None and since <= now:
         yield Attention(session.id, "long_running", since, session.last_line)
     elif session.completed_at and session.state in ("idle", "ended") and not session.sending:

@@ -21,6 +21,18 @@ class NotFound(RoostError):
     status = 404
 
 
+class Elsewhere(NotFound):
+    """The session runs on another machine, to which the server passes the request on."""
+
+    def __init__(self, session: str, machine: str) -> None:
+        super().__init__(f"Session {session} runs on another machine. Ask that machine.")
+        self.session, self.machine = session, machine
+
+
+class TooLate(RoostError):
+    status = 408
+
+
 class Conflict(RoostError):
     """The request is well formed, but not possible in the current state."""
 

@@ -148,6 +148,16 @@ class Progress(Data):
 
 
 @dataclass
+class LinkMeasured(Data):
+    """A machine's latency and replica lag, in seconds."""
+
+    machine: str
+    latency: float | None
+    lag: float | None
+    type: Literal["link"] = "link"
+
+
+@dataclass
 class CaughtUp(Data):
     """The follower has everything up to `seq`. Sent after each connect, and in answer to the text `ping`."""
 
@@ -167,7 +177,7 @@ LoggedEvent = (
     | MachineChanged
     | MachineRemoved
 )
-LiveEvent = Tail | TailDropped | InboxChanged | Notified | Progress
+LiveEvent = Tail | TailDropped | InboxChanged | Notified | Progress | LinkMeasured
 Event = Snapshot | LoggedEvent | LiveEvent | CaughtUp
 
 _BY_TYPE: dict[str, type[Event]] = {kind.type: kind for kind in get_args(Event)}

@@ -30,6 +30,8 @@ class Message(Data):
     """Goes to the agent's own mid-turn queue without waiting for the turn to end."""
     is_command: bool = False
     attachments: list[Attachment] = field(default_factory=list)
+    held: bool = False
+    """It waits on this machine, because the session's own machine does not have it yet."""
     problem: str | None = None
     """Why it is unconfirmed or failed."""
     item: str | None = None

@@ -8,9 +8,10 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp
 
 from roost import __version__
-from roost.model.errors import Invalid, RoostError
+from roost.machines.registry import Machines
+from roost.model.errors import Elsewhere, Invalid, RoostError
 from roost.model.requests import Problem
-from roost.server import dashboard
+from roost.server import dashboard, forwarding
 from roost.server.auth import Auth
 from roost.server.guard import API, Guard, problem
 from roost.server.routes import (
@@ -20,6 +21,7 @@ from roost.server.routes import (
     history,
     ides,
     items,
+    machines,
     messages,
     notifications,
     review,
@@ -40,6 +42,7 @@ ROUTERS = [
     messages.router,
     workspace.router,
     runtimes.router,
+    machines.router,
     review.router,
     notifications.router,
     devices.router,
@@ -60,6 +63,7 @@ def bare_app() -> FastAPI:
         redirect_slashes=False,
         exception_handlers={
             RoostError: _refuse,
+            Elsewhere: forwarding.forward_session,
             RequestValidationError: _refuse_shape,
             HTTPException: _refuse_route,
             Exception: _admit_fault,
@@ -76,11 +80,12 @@ def bare_app() -> FastAPI:
     return app
 
 
-def create_app(core: Core, site: Site, token: str) -> ASGIApp:
+def create_app(core: Core, site: Site, token: str) -> tuple[ASGIApp, Machines]:
     app, auth = bare_app(), Auth(core.log, token)
     guard = Guard(app, site, auth)
     app.state.core, app.state.site, app.state.auth, app.state.guard = core, site, auth, guard
-    return guard
+    app.state.machines = Machines(core.feed, forwarding.entrance(guard, token), core.supervisor.login.get)
+    return guard, app.state.machines
 
 
 async def _refuse(connection: HTTPConnection, error: RoostError) -> JSONResponse:

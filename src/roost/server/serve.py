@@ -47,8 +47,9 @@ class _Server(uvicorn.Server):
 
 async def _run(home: Home, site: Site, listener: socket.socket) -> None:
     core = Core(home)
+    app, machines = create_app(core, site, daemon.token(home))
     config = uvicorn.Config(
-        create_app(core, site, daemon.token(home)),
+        app,
         ws="websockets-sansio",
         ws_max_size=limits.FRAME_BYTES,
         ws_per_message_deflate=False,
@@ -61,11 +62,13 @@ async def _run(home: Home, site: Site, listener: socket.socket) -> None:
     )
     await core.start()
     try:
+        machines.start()
         gc.freeze()  # what start-up made stays for good, and need not lengthen every collection
         daemon.announce(home, daemon.Address(os.getpid(), site.local_url, site.public_url))
         print(f"Roost is serving {site.public_url}/ ; `roost` prints a link that signs you in.", flush=True)
         await _Server(config).serve([listener])
     finally:
+        await machines.close()
         await core.close()
 
 

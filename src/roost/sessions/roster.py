@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from roost.model import events
-from roost.model.errors import Conflict, NotFound
+from roost.model.errors import Conflict, Elsewhere
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
 from roost.providers.base import Provider
@@ -36,7 +36,7 @@ class Roster:
         self.log.commit_if_possible()
         session = self.log.tables.sessions.resolve(reference)
         if session.machine != self.machine:
-            raise NotFound(f"Session {session.id} runs on another machine. Ask that machine.")
+            raise Elsewhere(session.id, session.machine)
         return self.live.get(session.id) or self.adopt(session)
 
     def by_native_id(self, provider: str, native_id: str) -> LiveSession | None:

@@ -21,6 +21,7 @@ MIGRATIONS = [
         name TEXT NOT NULL, cwd TEXT NOT NULL, archived INTEGER NOT NULL, active_at REAL NOT NULL,
         body BLOB NOT NULL);
     CREATE INDEX sessions_by_activity ON sessions (archived, active_at);
+    CREATE INDEX sessions_by_machine ON sessions (machine, archived);
     CREATE INDEX sessions_by_native_id ON sessions (native_id);
     CREATE TABLE items (
         key INTEGER PRIMARY KEY, session TEXT NOT NULL, id TEXT NOT NULL, position INTEGER NOT NULL,

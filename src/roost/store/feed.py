@@ -43,6 +43,9 @@ class Feed:
         live = [*self._tails.whole(), self._inbox, *self._jobs.values()]
         return [*frames, *map(wire.encode, live), self.caught_up()]
 
+    def tails(self) -> list[events.Tail]:
+        return self._tails.whole()
+
     def caught_up(self) -> bytes:
         return wire.encode(events.CaughtUp(self.log.seq, time.time()))
 

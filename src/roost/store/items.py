@@ -43,6 +43,20 @@ class ItemTable:
             self._index.add(key, after)
         return short
 
+    def mirror(self, session: str, after: int, items: list[Item], *, to_end: bool) -> None:
+        """Make the transcript past a position equal to another machine's, up to the last of `items`."""
+        last = 2**62 if to_end else max((item.position for item in items), default=after)
+        wanted = {item.id: item.position for item in items}
+        query = "SELECT key, id, position FROM items WHERE session = ? AND position > ? AND position <= ?"
+        rows = self._db.execute(query, (session, after, last)).fetchall()
+        stale = {key for key, item_id, position in rows if wanted.get(item_id) != position}
+        places = {item.id: self._place(session, item.id) for item in items}
+        stale |= {place[0] for item_id, place in places.items() if place and place[1] != wanted[item_id]}
+        query = "SELECT key, preview FROM items WHERE key = ?"
+        self._remove([self._db.execute(query, (key,)).fetchone() for key in stale])
+        for item in items:
+            self.put(session, item)
+
     def move_all(self, session: str, to: str) -> None:
         query = """SELECT key, preview FROM items AS old
             WHERE session = ? AND EXISTS (SELECT 1 FROM items WHERE session = ? AND id = old.id)"""

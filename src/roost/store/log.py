@@ -25,6 +25,9 @@ KEPT_EVENTS = 20_000
 _TRIM_EVERY = 1000
 _LAST_ITEMS = 200
 _RETRY_SECONDS = 1.0
+_NOTE_REVISIONS = """INSERT OR REPLACE INTO records
+    SELECT 'revision', session, CAST(max(seq) AS BLOB) FROM events CROSS JOIN sessions ON sessions.id = session
+    WHERE seq <= ? AND machine = ? GROUP BY session"""
 
 
 class Log:
@@ -116,7 +119,7 @@ class Log:
 
     def since(self, seq: int, most_bytes: int) -> list[bytes] | None:
         """The events after `seq`; None if some are no longer kept, or a snapshot would be smaller."""
-        if not self.seq - KEPT_EVENTS <= seq <= self.seq:
+        if not self.keeps(seq):
             return None
         frames: list[bytes] = []
         for (frame,) in self._db.execute("SELECT body FROM events WHERE seq > ? ORDER BY seq", (seq,)):
@@ -125,6 +128,24 @@ class Log:
                 return None
             frames.append(frame)
         return frames
+
+    def keeps(self, seq: int) -> bool:
+        """Whether all the events after `seq` are still here."""
+        return self.seq - KEPT_EVENTS <= seq <= self.seq
+
+    def of_own_sessions(self, seq: int) -> Iterator[tuple[int, bytes]]:
+        """The events after `seq` about this machine's sessions, or about the removal of any."""
+        query = """SELECT seq, events.body FROM events LEFT JOIN sessions ON sessions.id = session
+            WHERE seq > ?1 AND session IS NOT NULL AND coalesce(machine, ?2) = ?2 ORDER BY seq"""
+        return self._db.execute(query, (seq, self.tables.identity.machine))
+
+    def revisions(self) -> dict[str, int]:
+        """This machine's sessions, most recently active first, each with the last event about it."""
+        trimmed = self.tables.records.all("revision", int)
+        kept = dict(self._db.execute("SELECT session, max(seq) FROM events GROUP BY session"))
+        query = "SELECT id FROM sessions WHERE machine = ? ORDER BY archived, active_at DESC"
+        own = self._db.execute(query, (self.tables.identity.machine,))
+        return {session: kept.get(session) or trimmed.get(session, 0) for (session,) in own}
 
     def close(self) -> None:
         self.commit_if_possible()
@@ -185,6 +206,7 @@ class Log:
         self._db.execute("INSERT INTO events VALUES (?, ?, ?)", (event.seq, session, frame))
         self.seq = event.seq
         if self.seq % _TRIM_EVERY == 0:
+            self._db.execute(_NOTE_REVISIONS, (self.seq - KEPT_EVENTS, self.tables.identity.machine))
             self._db.execute("DELETE FROM events WHERE seq <= ?", (self.seq - KEPT_EVENTS,))
         return [(event, frame)]
 

@@ -28,4 +28,4 @@ class Records:
 
     def remove_key(self, key: str) -> None:
         """Remove the records of every kind that belong to one session."""
-        self._db.execute("DELETE FROM records WHERE key = ?", (key,))
+        self._db.execute("DELETE FROM records WHERE key = ? AND kind != 'machine'", (key,))

@@ -52,6 +52,15 @@ class SessionTable:
     def get(self, session_id: str) -> Session | None:
         return next(iter(self.where("id = ?", session_id)), None)
 
+    def machine_of(self, session_id: str) -> str | None:
+        row = self._db.execute("SELECT machine FROM sessions WHERE id = ?", (session_id,)).fetchone()
+        return row[0] if row else None
+
+    def ids_of(self, machine: str) -> list[str]:
+        return [
+            found for (found,) in self._db.execute("SELECT id FROM sessions WHERE machine = ?", (machine,))
+        ]
+
     def active(self) -> list[Session]:
         return sorted(self.where("archived = 0"), key=lambda session: session.created_at)
 

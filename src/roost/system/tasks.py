@@ -22,3 +22,15 @@ def _finished(task: asyncio.Task[Any]) -> None:
     _running.discard(task)
     if not task.cancelled() and (error := task.exception()):
         log.error("A background task failed", exc_info=error)
+
+
+async def first_to_end(*coroutines: Coroutine[Any, Any, T]) -> T:
+    """The outcome of the one that ends first, once the others have been cancelled and have cleaned up."""
+    tasks = [asyncio.create_task(coroutine) for coroutine in coroutines]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        return next(task for task in tasks if task in done).result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -12,7 +12,7 @@ from argparse import ArgumentParser, Namespace
 from roost.cli.attach.attachment import Attachment
 from roost.cli.attach.display import own_size
 from roost.cli.commands import Run, add_session
-from roost.cli.lifecycle import add_launch_arguments, new_session
+from roost.cli.lifecycle import add_launch_arguments, new_session, start_session
 from roost.client import Client
 from roost.model.errors import Conflict
 from roost.model.session import Session
@@ -28,7 +28,7 @@ def run_command(parser: ArgumentParser) -> Run:
         client, request = Client.local(), new_session(arguments)
         request.cols, request.rows = own_size() or (request.cols, request.rows)
         request.attach = True
-        session = client.start(request)
+        session = start_session(client, request, arguments)
         if "terminal" not in session.capabilities:
             print(session.id)
             print(f"roost: It is running, but has no terminal. {_instead(session)}", file=sys.stderr)

@@ -1,0 +1,212 @@
+"""The list of machines: adding, renaming and removing them, and joining a fleet."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from starlette.types import ASGIApp
+
+from roost.machines import screening, ssh
+from roost.machines.gateway import Gateway
+from roost.machines.held import Held
+from roost.machines.link import Link
+from roost.machines.peer import Peer, take_pulse
+from roost.machines.replica import Replica
+from roost.machines.source import Source
+from roost.machines.trunk import Trunk
+from roost.model import events
+from roost.model.errors import Conflict, Invalid, NotFound, TooMany
+from roost.model.machine import JoinFleet, Machine, NewMachine
+from roost.sessions.commands import checked_name
+from roost.store.feed import Feed
+from roost.system.tasks import first_to_end
+
+if TYPE_CHECKING:
+    from roost.machines.fleet import Fleet
+
+_SSH = "ssh"
+_FLEET = ("fleet", "fleet:")
+_SETTLE_SECONDS = 30.0
+
+
+class Machines:
+    def __init__(self, feed: Feed, api: ASGIApp, login: Callable[[], Awaitable[Mapping[str, str]]]) -> None:
+        self.log = feed.log
+        self.id = self.log.tables.identity.machine
+        self.peers: dict[str, Peer] = {}
+        self.held: dict[str, Held] = {}
+        self._feed = feed
+        self._api = api
+        self._login = login
+        self._records = self.log.tables.records
+        self._fleet: Fleet | None = None
+        self._changing = asyncio.Lock()
+
+    @cached_property
+    def source(self) -> Source:
+        """Made when another machine first asks, so that a machine on its own pays nothing."""
+        return Source(self._feed)
+
+    @cached_property
+    def gateway(self) -> Gateway:
+        return Gateway(self.source, self._api)
+
+    @property
+    def local(self) -> Machine:
+        self.log.commit_if_possible()
+        return self._records.get("machine", self.id, Machine) or Machine(self.id, "")
+
+    def start(self) -> None:
+        if joined := self._records.get(*_FLEET, JoinFleet):
+            self._fleet = self._fleet_for(joined)
+            self._fleet.start()
+        for machine in self._records.all("machine", Machine).values():
+            if given := self._records.get(_SSH, f"{_SSH}:{machine.id}", NewMachine):
+                self.watch(machine, ssh.SshLink(given, self._login))
+            elif machine.link == "nats" and self._fleet:
+                self.watch(machine, self._fleet.link(machine))
+
+    async def close(self) -> None:
+        await asyncio.gather(*(peer.stop() for peer in self.peers.values()))
+        if self._fleet:
+            await self._fleet.stop()
+
+    def all(self) -> list[Machine]:
+        peers = sorted(self.peers.values(), key=lambda peer: peer.machine.name)
+        return [self.local, *(replace(peer.machine, latency=peer.latency, lag=peer.lag) for peer in peers)]
+
+    def find(self, reference: str) -> Machine:
+        """By id or by name."""
+        machines = self.all()
+        match [m for m in machines if m.id == reference] or [m for m in machines if m.name == reference]:
+            case [machine]:
+                return machine
+            case []:
+                raise NotFound(f"There is no machine {reference!r}. `roost machine` lists them.")
+            case several:
+                ids = ", ".join(machine.id for machine in several)
+                raise Invalid(f"Several machines are called {reference!r} ({ids}). Use one of these ids.")
+
+    def watch(self, machine: Machine, link: Link) -> Peer:
+        if len(self.peers) >= screening.MACHINES:
+            raise TooMany(f"{screening.MACHINES} machines are listed already. Remove some.")
+        peer = self.peers[machine.id] = Peer(Replica(self.log, machine), link)
+        self.held[machine.id] = Held(peer)
+        peer.start()
+        return peer
+
+    async def add(self, request: NewMachine) -> Machine:
+        """Nothing is kept unless the machine answers."""
+        request = ssh.checked(request)
+        name = self._free_name(request.name) if request.name else None
+        link, trunk = ssh.SshLink(request, self._login), Trunk()
+        origin = (await first_to_end(take_pulse(trunk, link.patience), link.carry(trunk))).origin
+        if known := next((machine for machine in self.all() if machine.id == origin.id), None):
+            raise Conflict(
+                f"{request.target} is {'this machine' if known.id == self.id else 'listed already'}, as "
+                f"{known.name}. If it is a copy of that one, give it a ROOST_HOME of its own."
+            )
+        taken = {machine.name for machine in self.all()}
+        name = name or (origin.name if origin.name and origin.name not in taken else request.target)
+        machine = Machine(origin.id, name, origin.version, origin.home, "connecting", "ssh", request.target)
+        keep = partial(self._records.put, _SSH, f"{_SSH}:{machine.id}", request)
+        self.log.commit(keep, events.MachineChanged(machine), durable=True)
+        return await self._settled(self.watch(machine, link))
+
+    def rename(self, reference: str, name: str) -> Machine:
+        """The name is this dashboard's own for it."""
+        machine = self.find(reference)
+        name = self._free_name(name, machine.id)
+        if peer := self.peers.get(machine.id):
+            peer.change(name=name)
+        else:
+            self.log.commit(events.MachineChanged(replace(machine, name=name)))
+        return self.find(machine.id)
+
+    async def reconnect(self, reference: str) -> Machine:
+        peer = self._peer(reference)
+        peer.link.renew()
+        peer.renew()
+        return await self._settled(peer)
+
+    async def remove(self, reference: str, *, force: bool) -> None:
+        """Forgets the replica. Nothing changes on the machine itself."""
+        async with self._changing:
+            peer = self._peer(reference)
+            _check_nothing_waits([peer], force)
+            if self._fleet and peer.machine.link == "nats":
+                self._fleet.ignore(peer.machine.id)
+            await self._forget(peer)
+
+    async def join(self, request: JoinFleet) -> Machine:
+        """Joining again changes the credentials or the server, and keeps the replicas."""
+        async with self._changing:
+            name = self._free_name(request.name, self.id) if request.name else None
+            fleet = self._fleet_for(request)
+            await fleet.try_out()
+            if self._fleet:
+                await self._fleet.stop()
+            self._fleet = fleet
+            renamed = events.MachineChanged(replace(self.local, name=name or self.local.name))
+            keep = partial(self._records.put, *_FLEET, fleet.settings)
+            self.log.commit(keep, renamed, *fleet.forgetting(), durable=True)
+            fleet.start()
+            for peer in self._in_fleet():
+                peer.link = fleet.link(peer.machine)
+                peer.renew()
+            await fleet.settled()
+            return self.local
+
+    async def leave(self, *, force: bool) -> None:
+        async with self._changing:
+            if self._fleet is None:
+                raise Conflict("This machine is in no fleet. `roost machine join` joins one.")
+            _check_nothing_waits(self._in_fleet(), force)
+            fleet, self._fleet = self._fleet, None
+            await fleet.stop()
+            for peer in self._in_fleet():
+                await self._forget(peer)
+            left = events.MachineChanged(replace(self.local, fleet=None))
+            self.log.commit(partial(self._records.remove, *_FLEET), left, *fleet.forgetting())
+
+    def _fleet_for(self, settings: JoinFleet) -> "Fleet":
+        from roost.machines.fleet import Fleet
+
+        return Fleet(self, settings)
+
+    def _in_fleet(self) -> list[Peer]:
+        return [peer for peer in self.peers.values() if peer.machine.link == "nats"]
+
+    def _peer(self, reference: str) -> Peer:
+        if (peer := self.peers.get(self.find(reference).id)) is None:
+            raise Conflict("That is this machine. Name another one; `roost machine` lists them.")
+        return peer
+
+    async def _forget(self, peer: Peer) -> None:
+        await peer.stop()
+        peer.change(state="offline")
+        del self.peers[peer.machine.id], self.held[peer.machine.id]
+        self.log.append(partial(self._records.remove, _SSH, f"{_SSH}:{peer.machine.id}"))
+        peer.replica.erase()
+
+    async def _settled(self, peer: Peer) -> Machine:
+        """The machine once it is online, or as it is after the next failed try."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(peer.outcome(), _SETTLE_SECONDS)
+        return self.find(peer.machine.id)
+
+    def _free_name(self, name: str, own: str | None = None) -> str:
+        if not (name := checked_name(name)):
+            raise Invalid("The name is empty. Give the machine one.")
+        if any(machine.name == name and machine.id != own for machine in self.all()):
+            raise Conflict(f"Another machine is called {name!r}. Choose another name.")
+        return name
+
+
+def _check_nothing_waits(peers: list[Peer], force: bool) -> None:
+    for peer in peers:
+        if (count := len(peer.replica.held())) and not force:
+            raise Conflict(f"{count} message(s) wait for {peer.machine.name}. Cancel them, or use --force.")

@@ -1,0 +1,117 @@
+"""Passing a request or a socket on to another machine's API, and letting another machine into this one's.
+
+A route that acts on a session raises `Elsewhere` for a far one, and so needs no code of its own for it.
+"""
+
+from contextlib import suppress
+
+from fastapi import Request, Response, WebSocket
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from roost.machines import protocol
+from roost.machines.held import Held
+from roost.machines.link import LinkError
+from roost.machines.peer import Peer, Reply
+from roost.machines.registry import Machines
+from roost.machines.trunk import Channel
+from roost.model import wire
+from roost.model.errors import Conflict, Elsewhere, Invalid, NotFound, RoostError
+from roost.model.message import Message
+from roost.model.requests import MessageEdit, NewMessage
+from roost.server.guard import API, problem
+from roost.server.sockets import frames, until_one_ends
+
+# Nothing that a browser would run: the answer is served from this daemon's origin.
+_SAFE_TYPES = ("application/json", "text/plain", "text/markdown", "image/png", "image/jpeg")
+
+
+def entrance(app: ASGIApp, token: str) -> ASGIApp:
+    """The API for the gateway, which has already decided what a link may reach."""
+    credentials = [(b"host", b"localhost"), (b"authorization", f"Bearer {token}".encode())]
+
+    async def enter(scope: Scope, receive: Receive, send: Send) -> None:
+        inner = {**scope, "path": f"{API}/{scope['path']}", "headers": [*credentials, *scope["headers"]]}
+        await app(inner, receive, send)
+
+    return enter
+
+
+async def forward_session(connection: HTTPConnection, far: Elsewhere) -> Response | None:
+    machines: Machines = connection.app.state.machines
+    prefix = f"{API}/sessions/{connection.path_params.get('id')}"
+    try:
+        if not connection.scope["path"].startswith(prefix) or far.machine not in machines.peers:
+            raise NotFound(str(far))
+        peer, rest = machines.peers[far.machine], connection.scope["path"].removeprefix(prefix)
+        path = f"sessions/{far.session}{rest}"
+        if isinstance(connection, WebSocket):
+            return await _forward_socket(connection, peer, path)
+        assert isinstance(connection, Request)
+        if message := await _act_on_queue(connection, machines.held[far.machine], far.session, rest):
+            return Response(
+                wire.encode(message), 201 if rest == "/messages" else 200, None, "application/json"
+            )
+        return await forward(connection, peer, path)
+    except RoostError as error:
+        return problem(error)
+
+
+async def forward(request: Request, peer: Peer, path: str) -> Response:
+    body = await request.body()
+    if not path.endswith("/attachments") and "env" in (fields := wire.foreign_object(body) or {}):
+        body = wire.encode(fields | {"env": None})  # this machine's variables and keys stay here
+    query, kind = request.scope["query_string"].decode("latin-1"), request.headers.get("content-type", "")
+    return _response(await peer.call(protocol.Request("http", request.method, path, query, kind), body))
+
+
+async def _act_on_queue(request: Request, held: Held, session: str, rest: str) -> Message | None:
+    """Sending, and changes to a message that still waits on this machine."""
+    try:
+        match request.method, *rest.split("/")[1:]:
+            case "POST", "messages":
+                given = wire.decode(await request.body(), NewMessage)
+                return await held.send(request.app.state.core.session(session), given)
+            case method, "messages", str(name), *action if message := held.find(session, name):
+                if method == "PATCH":
+                    return held.edit(message, wire.decode(await request.body(), MessageEdit))
+                if action == ["now"]:
+                    raise Conflict("The message has not reached its machine yet, so it cannot be sent now.")
+                return held.retry(message) if action == ["retry"] else held.cancel(message)
+    except wire.DecodeError as error:
+        raise Invalid(f"body: {error}. See {API}/openapi.json.") from error
+    return None
+
+
+async def _forward_socket(socket: WebSocket, peer: Peer, path: str) -> Response | None:
+    query = socket.scope["query_string"].decode("latin-1")
+    with await peer.open(protocol.Request("websocket", "GET", path, query)) as channel:
+        if (reply := await peer.reply(channel)).status != 101:
+            return _response(reply)
+        await socket.accept()
+        with suppress(LinkError):
+            await until_one_ends(_show(socket, channel), _listen(socket, channel))
+    with suppress(RuntimeError, OSError):  # it has closed already
+        await socket.close()
+    return None
+
+
+async def _show(socket: WebSocket, channel: Channel) -> None:
+    while True:
+        frame = await channel.receive(protocol.MESSAGE_BYTES)
+        await (socket.send_bytes(frame) if isinstance(frame, bytes) else socket.send_text(frame))
+
+
+async def _listen(socket: WebSocket, channel: Channel) -> None:
+    async for frame in frames(socket):
+        await channel.send(frame)
+
+
+def _response(reply: Reply) -> Response:
+    """A far machine can neither redirect the browser nor sign it out."""
+    status = reply.status
+    if not (200 <= status < 300 or 400 <= status < 600) or status == 401:
+        return problem(LinkError(f"That machine answered with status {status}. Check its version of Roost."))
+    kind = reply.content_type.partition(";")[0]
+    body = b"" if status in (204, 205) else reply.body
+    return Response(body, status, media_type=kind if kind in _SAFE_TYPES else "application/octet-stream")

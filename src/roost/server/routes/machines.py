@@ -1,0 +1,104 @@
+"""Other machines, the fleet, and the socket through which another machine watches this one."""
+
+from contextlib import suppress
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Path, Request, Response, WebSocket
+from starlette.requests import HTTPConnection
+
+from roost.machines.gateway import TOOLS
+from roost.machines.link import LinkError
+from roost.machines.registry import Machines
+from roost.machines.trunk import Trunk
+from roost.model.errors import Forbidden
+from roost.model.machine import JoinFleet, Machine, MachineEdit, NewMachine
+from roost.server import forwarding
+from roost.server.guard import API
+from roost.server.sockets import frames, until_one_ends
+
+router = APIRouter(tags=["machines"])
+
+
+async def _machines(connection: HTTPConnection) -> Machines:
+    machines: Machines = connection.app.state.machines
+    return machines
+
+
+All = Annotated[Machines, Depends(_machines)]
+Reference = Annotated[str, Path(description="A machine's id or name")]
+
+
+@router.get("/machines")
+async def list_machines(machines: All) -> list[Machine]:
+    """This machine first."""
+    return machines.all()
+
+
+@router.post("/machines", status_code=201)
+async def add_machine(machines: All, request: NewMachine) -> Machine:
+    """Watches a machine over SSH, starting its daemon if needed. Nothing is kept unless it answers."""
+    return await machines.add(request)
+
+
+@router.patch("/machines/{machine}")
+async def rename_machine(machines: All, machine: Reference, edit: MachineEdit) -> Machine:
+    return machines.rename(machine, edit.name)
+
+
+@router.delete("/machines/{machine}", status_code=204)
+async def remove_machine(machines: All, machine: Reference, force: bool = False) -> None:
+    """Forgets its replica; its agents go on. Without `force`, refused while messages wait for it."""
+    await machines.remove(machine, force=force)
+
+
+@router.post("/machines/{machine}/reconnect")
+async def reconnect_machine(machines: All, machine: Reference) -> Machine:
+    """Tries its link now, with a new budget, and answers with the outcome of that try."""
+    return await machines.reconnect(machine)
+
+
+@router.api_route(
+    "/machines/{machine}/{path:path}", methods=["GET", "POST", "DELETE"], include_in_schema=False
+)
+async def use_machine(request: Request, machines: All, machine: Reference, path: str) -> Response:
+    """`POST sessions`, and the routes in `TOOLS`, as that machine serves them."""
+    if path.partition("/")[0] not in TOOLS and (request.method, path) != ("POST", "sessions"):
+        raise Forbidden("That is not reachable through a link. Use that machine's own dashboard.")
+    if peer := machines.peers.get(machines.find(machine).id):
+        return await forwarding.forward(request, peer, path)
+    here = f"{request.app.state.site.base_path}{API}/{quote(path)}?{request.url.query}"
+    return Response(status_code=307, headers={"Location": here})
+
+
+@router.post("/fleet")
+async def join_fleet(machines: All, request: JoinFleet) -> Machine:
+    """Joins this machine to a NATS fleet. Nothing is kept unless the server admits it."""
+    return await machines.join(request)
+
+
+@router.delete("/fleet", status_code=204)
+async def leave_fleet(machines: All, force: bool = False) -> None:
+    """Also forgets the fleet's other machines."""
+    await machines.leave(force=force)
+
+
+@router.websocket("/link")
+async def serve_link(socket: WebSocket, machines: All) -> None:
+    await socket.accept()
+    trunk = machines.gateway.trunk()
+    try:
+        with suppress(LinkError):
+            await until_one_ends(_send(socket, trunk), _listen(socket, trunk))
+    finally:
+        trunk.fail(LinkError("The watching machine has gone."))
+
+
+async def _send(socket: WebSocket, trunk: Trunk) -> None:
+    while True:
+        await socket.send_bytes(await trunk.drain())
+
+
+async def _listen(socket: WebSocket, trunk: Trunk) -> None:
+    async for frame in frames(socket):
+        trunk.feed(frame if isinstance(frame, bytes) else frame.encode())
