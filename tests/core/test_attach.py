@@ -143,17 +143,31 @@ def test_what_cannot_be_attached_to_is_refused(shared_roost):
     "key", ["\x1c", "\x1b[92;5u", "\x1b[92;69:1u", "\x1b[8361::92;133u", "\x1b[27;5;92~"], ids=repr
 )
 def test_the_detach_key_is_found_in_every_encoding(key):
-    assert Keys().feed(f"ab{key}cd".encode()) == (b"ab", True)
+    assert Keys().feed(f"ab{key}cd".encode()) == (b"ab", "detach")
 
 
 @pytest.mark.parametrize(
     "keys", ["\x1b", "\x1b[", "\x1b[92;1u", "\x1b[92;7u", "\x1b[92;5:3u", "\x1b[200~\x1c\x1b[201~"], ids=repr
 )
 def test_other_keys_and_pasted_text_pass_at_once(keys):
-    assert Keys().feed(keys.encode()) == (keys.encode(), False)
+    assert Keys().feed(keys.encode()) == (keys.encode(), None)
 
 
 def test_the_detach_key_is_found_when_reads_split_it_or_the_paste_before():
     keys = Keys()
     passed = [keys.feed(part) for part in (b"\x1b[200~a\x1b", b"[201~\x1b[92", b";5u")]
-    assert passed == [(b"\x1b[200~a", False), (b"\x1b[201~", False), (b"", True)]
+    assert passed == [(b"\x1b[200~a", None), (b"\x1b[201~", None), (b"", "detach")]
+
+
+@pytest.mark.parametrize("key", [b"\x1a", b"\x1b[122;5u", b"\x1b[12619::122;69u", b"\x1b[27;5;122~"], ids=repr)
+def test_ctrl_z_suspends_unless_it_is_the_program_s(key):
+    assert Keys(suspends=lambda: True).feed(b"a" + key) == (b"a", "suspend")
+    assert Keys(suspends=lambda: False).feed(b"a" + key) == (b"a" + key, None)
+
+
+def test_a_program_that_suspends_itself_is_continued(shared_roost):
+    script = "stty raw; trap 'exit 4' CONT; echo ready; head -c1; kill -TSTP 0; while :; do sleep 0.05; done"
+    with run(shared_roost, script, "suspends") as terminal:
+        terminal.wait_for("ready")
+        terminal.type("\x1a")
+        assert terminal.exit_status() == 4

@@ -35,17 +35,17 @@ def test_roost_starts_a_daemon_once_and_shutdown_leaves_agents_running(tmp_path)
 
 
 def test_a_script_drives_a_session_by_its_name(roost):
-    session = roost.cli("new", "demo", "--name", "my task", "--prompt", "approve touch a")
-    roost.cli("wait", "my task", "--state", "blocked", "--timeout", "60")
+    session = roost.cli("new", "demo", "--name", "fix/my task", "--prompt", "approve touch a")
+    roost.cli("wait", "fix/my task", "--state", "blocked", "--timeout", "60")
     shown = json.loads(roost.cli("show", session[:8], "--json"))
     assert (shown["id"], shown["name"], shown["kind"], shown["provider"]) == (
         session,
-        "my task",
+        "fix/my task",
         "cli",
         "demo",
     )
     assert {"machine", "cwd", "label", "end_reason", "capabilities", "native_id", "pid"} <= shown.keys()
-    assert "touch a" in roost.cli("show", session) and "my task" in roost.cli("ls")
+    assert "touch a" in roost.cli("show", session) and "fix/my task" in roost.cli("ls")
     assert {"session": session, "reason": "approval"}.items() <= json.loads(roost.cli("inbox", "--json"))[
         0
     ].items()

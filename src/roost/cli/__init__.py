@@ -13,6 +13,10 @@ from roost.model.errors import RoostError
 
 
 def main() -> None:
+    if "_ARGCOMPLETE" in os.environ:
+        from roost.cli.completion import complete
+
+        complete()
     try:
         run, arguments = parse(sys.argv[1:])
         status = run(arguments)

@@ -11,6 +11,8 @@ from roost.client import launcher
 from roost.system import daemon
 from roost.system.home import Home
 
+SERVE_OPTIONS = ("host", "port", "base-path", "public-url")
+
 
 def open_command(parser: ArgumentParser) -> Run:
     parser.add_argument("--no-browser", action="store_true", help="only print the link")
@@ -42,7 +44,7 @@ def _open_browser(home: Home, address: daemon.Address) -> None:
         webbrowser.open(f"{address.url}/?{query}")
 
 
-def serve_command(parser: ArgumentParser) -> Run:
+def add_serve_options(parser: ArgumentParser) -> None:
     env = os.environ.get
     parser.add_argument("--host", default=env("ROOST_HOST", "127.0.0.1"), help="the address to listen on")
     parser.add_argument("--port", type=int, default=env("ROOST_PORT"), help="default: the last one, or 7667")
@@ -50,6 +52,10 @@ def serve_command(parser: ArgumentParser) -> Run:
     parser.add_argument(
         "--public-url", default=env("ROOST_PUBLIC_URL"), help="the address of a proxy in front"
     )
+
+
+def serve_command(parser: ArgumentParser) -> Run:
+    add_serve_options(parser)
 
     def run(arguments: Namespace) -> None:
         from roost.server.serve import serve

@@ -7,6 +7,7 @@ from typing import Self
 from roost.client.transport import Transport, route
 from roost.model.approval import Answer
 from roost.model.attention import Attention
+from roost.model.errors import Invalid, NotFound
 from roost.model.item import Item, ItemPage
 from roost.model.message import Message
 from roost.model.provider import ProviderInfo
@@ -30,6 +31,15 @@ class Client(Transport):
 
     def session(self, session: str) -> Session:
         return self.call(Session, "GET", route("sessions", session))
+
+    def id_of(self, name: str) -> str:
+        """For a name with a slash, which the other methods cannot take."""
+        for history in (False, True):
+            if found := [session.id for session in self.sessions(history=history) if session.name == name]:
+                if len(found) > 1:
+                    raise Invalid(f"Several sessions are named {name!r}. Use an id from `roost ls`.")
+                return found[0]
+        raise NotFound(f"There is no session {name!r}. `roost ls` lists them.")
 
     def start(self, request: NewSession) -> Session:
         return self.call(Session, "POST", "sessions", request)

@@ -10,6 +10,7 @@ from roost.system import daemon
 from roost.system.files import private_folder
 from roost.system.home import Home
 
+SERVE = [sys.executable, "-P", "-m", "roost", "serve"]
 _PATIENCE_SECONDS = 90
 _PAUSE_SECONDS = 0.02
 
@@ -29,7 +30,7 @@ def ensure_running(home: Home) -> daemon.Address:
             if child is None:
                 with output.open("wb") as file:
                     child = subprocess.Popen(
-                        [sys.executable, "-P", "-m", "roost", "serve"],
+                        SERVE,
                         env=os.environ | {"ROOST_HOME": str(home.path)},
                         cwd="/",
                         stdin=subprocess.DEVNULL,
@@ -42,6 +43,16 @@ def ensure_running(home: Home) -> daemon.Address:
                 raise Unavailable(f"The daemon did not start: {last_line.removeprefix('roost: ')}")
         time.sleep(_PAUSE_SECONDS)
     raise Unavailable(f"The daemon is still not ready. Look in {home.log}.")
+
+
+def wait_until_running(home: Home, cure: str) -> daemon.Address:
+    """For a daemon that something else starts."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS / 3
+    while (address := daemon.running(home)) is None:
+        if time.monotonic() > deadline:
+            raise Unavailable(f"The daemon did not start. {cure}")
+        time.sleep(_PAUSE_SECONDS)
+    return address
 
 
 def shut_down(home: Home) -> bool:

@@ -1,0 +1,5 @@
+TEST_TOOLS += systemd
+
+.PHONY: systemd
+systemd:
+	tests/tools/need systemd-analyze systemd
