@@ -38,6 +38,9 @@ class Batch:
 class History(ABC):
     """Its methods block, so they are called in a thread. `env` is the user's environment."""
 
+    has_subfolders = True
+    """Whether the folders below its roots matter too."""
+
     @abstractmethod
     def roots(self, env: Mapping[str, str]) -> list[Path]:
         """The folders in which a change means that `find` or `running` may have news."""

@@ -44,10 +44,11 @@ class Listing:
         with suppress(OSError, wire.DecodeError):
             self._listed = wire.decode(self._file.read_bytes(), Listed)
 
-    def transcript_roots(self) -> set[Path]:
+    def transcript_roots(self) -> dict[Path, bool]:
+        """With whether the folders below each matter."""
         conversations = [driver.conversation for driver in self._drivers.values()]
         histories = {each.history for each in conversations if each and each.history}
-        return {root for history in histories for root in history.roots(self._env)}
+        return {root: history.has_subfolders for history in histories for root in history.roots(self._env)}
 
     async def update(self, panes: list[Pane], *, new_files: bool) -> None:
         # A terminal that is attached to Roost reports under its label, and that session is listed already.

@@ -63,7 +63,7 @@ class Server:
             except HerdrError as error:
                 gone = error.code == "unreachable"
             finally:
-                self._watch_transcripts(set())
+                self._watch_transcripts({})
             self._listing.disconnect("The Herdr server has stopped" if gone else "Herdr does not answer")
             if self._failures < len(_RETRY_SECONDS):
                 await asyncio.sleep(_RETRY_SECONDS[self._failures])
@@ -109,13 +109,13 @@ class Server:
         self._watch_transcripts(self._listing.transcript_roots())
         return {pane.pane_id for pane in panes}
 
-    def _watch_transcripts(self, roots: set[Path]) -> None:
+    def _watch_transcripts(self, roots: dict[Path, bool]) -> None:
         """Herdr has no event for a new conversation, and none for what an agent says."""
-        for root in self._watching.keys() - roots:
+        for root in self._watching.keys() - roots.keys():
             self._watching.pop(root).cancel()
-        for root in roots - self._watching.keys():
+        for root in roots.keys() - self._watching.keys():
             self._watching[root] = spawn(
-                watch_folders({root}.copy, self._on_files, recursive=True, step_ms=150)
+                watch_folders({root}.copy, self._on_files, recursive=roots[root], step_ms=150)
             )
 
     def _on_files(self, added: bool) -> None:

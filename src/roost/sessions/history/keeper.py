@@ -31,11 +31,13 @@ class HistoryKeeper:
 
     async def _watch(self) -> None:
         env = await self._login.get()
-        roots = {root for p in self._providers.values() if p.history for root in p.history.roots(env)}
+        histories = [provider.history for provider in self._providers.values() if provider.history]
+        roots = {root for history in histories for root in history.roots(env)}
+        flat = {root for history in histories if not history.has_subfolders for root in history.roots(env)}
         while True:
-            await self._watch_until_one_comes_or_goes(roots)
+            await self._watch_until_one_comes_or_goes(roots, flat)
 
-    async def _watch_until_one_comes_or_goes(self, roots: set[Path]) -> None:
+    async def _watch_until_one_comes_or_goes(self, roots: set[Path], flat: set[Path]) -> None:
         """A missing folder is awaited from above, where changes are many and mostly mean nothing."""
         present, outdated = {root for root in roots if root.is_dir()}, asyncio.Event()
 
@@ -49,8 +51,9 @@ class HistoryKeeper:
             self._scanner.nudge()
 
         watches = []
-        if present:
-            watches.append(spawn(watch_folders(lambda: present, changed, recursive=True, step_ms=_STEP_MS)))
+        for folders, deep in ((present - flat, True), (present & flat, False)):
+            if folders:
+                watches.append(spawn(watch_folders(folders.copy, changed, recursive=deep, step_ms=_STEP_MS)))
         if missing := roots - present:
             watches.append(
                 spawn(watch_folders(lambda: missing, check, recursive=False, step_ms=_MISSING_STEP_MS))
