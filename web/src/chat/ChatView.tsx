@@ -36,7 +36,10 @@ function Conversation({ session, target }: { session: ViewProps["session"]; targ
   const window = useWindow(transcript.store);
   const tails = useStore((state) => (window.more_after ? NONE : (state.tails[session.id] ?? NONE)));
   const showActivity = useStore((state) => state.workspace.settings.show_activity);
-  const rows = useMemo(() => toRows(window.items, tails, showActivity), [window.items, tails, showActivity]);
+  const rows = useMemo(
+    () => toRows(window.items, tails, showActivity, target),
+    [window.items, tails, showActivity, target],
+  );
 
   if (!window.loaded) {
     return window.error ? (

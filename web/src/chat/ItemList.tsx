@@ -26,7 +26,7 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const [start] = useState(() => rows.findIndex((row) => contains(row, target)));
-  const { following, follow, pin, onScroll, onWheel } = useFollow(
+  const { following, follow, pin, onScroll, onWheel, onClick } = useFollow(
     scroller,
     start < 0 && !window.more_after,
     !window.more_after,
@@ -70,6 +70,7 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
         tabIndex={0}
         onWheel={onWheel}
+        onClickCapture={onClick}
         onScroll={() => {
           onScroll();
           loadNearEdge();

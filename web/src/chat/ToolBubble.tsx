@@ -25,7 +25,9 @@ export function ToolBubble({ row, tool }: { row: Row; tool: Tool }) {
   const waiting = useStore((state) =>
     state.sessions[session]?.approvals.some(({ call }) => call === item.id),
   );
-  const status = STATUS[waiting ? "waiting" : tool.status];
+  // A transcript may stop in the middle of a call.
+  const cutOff = useStore((state) => tool.status === "running" && !(session in state.sessions));
+  const status = STATUS[waiting ? "waiting" : cutOff ? "interrupted" : tool.status];
   const [open, toggle] = useOpen(item.id, target === item.id);
   const [workOpen, toggleWork] = useOpen(
     `${item.id}/work`,

@@ -8,12 +8,12 @@ export interface Row {
   work: Row[];
 }
 
-export function toRows(items: Item[], tails: Tail[], showActivity: boolean): Row[] {
+export function toRows(items: Item[], tails: Tail[], showActivity: boolean, target?: string): Row[] {
   const rows: Row[] = [];
   const calls = new Map<string | null, Row>();
   const add = (item: Item, streaming: boolean) => {
     const isActivity = item.kind === "thinking" || item.kind === "terminal";
-    if (isActivity && (!showActivity || !item.text.trim())) return;
+    if (isActivity && item.id !== target && (!showActivity || !item.text.trim())) return;
     const row = { item, streaming, output: [], work: [] };
     (calls.get(item.call)?.output ?? calls.get(item.parent)?.work ?? rows).push(row);
     if (item.kind === "tool") calls.set(item.id, row);

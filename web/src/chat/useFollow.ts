@@ -1,4 +1,12 @@
-import { type RefObject, useCallback, useLayoutEffect, useRef, useState, type WheelEvent } from "react";
+import {
+  type MouseEvent,
+  type RefObject,
+  useCallback,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type WheelEvent,
+} from "react";
 
 const AT_END_PX = 8;
 
@@ -49,7 +57,15 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     if (event.deltaY < 0 && scroller.current?.scrollTop) follow(false);
   }
 
-  return { following, follow, pin, onScroll, onWheel };
+  /** What the reader unfolds opens downward from where they clicked, and does not push itself out of view. */
+  function onClick(event: MouseEvent) {
+    if (!last.following || !(event.target as Element).closest("[aria-expanded=false], summary")) return;
+    follow(false);
+    const settle = () => scroller.current && distanceToEnd(scroller.current) <= AT_END_PX && follow(true);
+    requestAnimationFrame(() => requestAnimationFrame(settle));
+  }
+
+  return { following, follow, pin, onScroll, onWheel, onClick };
 }
 
 export function distanceToEnd(element: HTMLElement): number {

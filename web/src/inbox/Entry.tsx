@@ -105,8 +105,13 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
     case "completed":
       return (
         can(session, "send") && (
-          <Button variant="ghost" icon={Reply} onClick={() => openMessageDialog([session])}>
-            Reply
+          <Button
+            variant="ghost"
+            icon={Reply}
+            aria-label="Reply"
+            onClick={() => openMessageDialog([session])}
+          >
+            <span className="wide-only">Reply</span>
           </Button>
         )
       );
