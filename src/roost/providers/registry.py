@@ -26,6 +26,7 @@ _BUILT_IN = [
     "codex",
     "pi",
     "opencode",
+    "gemini",
     "demo",
     "bridge",
     "acp",

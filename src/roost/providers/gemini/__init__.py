@@ -1,0 +1,75 @@
+"""Gemini CLI, in its real TUI.
+
+It has no channel that can be added for one launch: hooks and extensions live in the user's own folder. So
+the state is its window title, the chat is its transcript, and messages and answers are keystrokes, each
+typed only after a look at the screen. What is not recognised makes the state unknown, with a reason.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from roost.model.health import Check
+from roost.model.provider import ProviderInfo
+from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.gemini import files
+from roost.providers.gemini import launch as launching
+from roost.providers.gemini.conversation import Conversation
+from roost.providers.gemini.driver import GeminiDriver
+from roost.providers.gemini.history import GeminiHistory
+from roost.providers.reporter import Reporter
+from roost.terminal.runtime import Runtime
+from roost.terminal.spec import Spec
+
+
+class Gemini(Provider):
+    info = ProviderInfo(
+        name="gemini",
+        title="Gemini CLI",
+        description="Google's coding agent",
+        command="gemini",
+        install_hint="npm install -g @google/gemini-cli",
+        support="verified",
+        tested_version="0.72.0",
+        capabilities=[
+            *("send", "send_now", "approve", "interrupt", "models", "modes"),
+            *("resume", "terminal", "screen", "stop"),
+        ],
+        notes=[
+            "Text and thinking appear when a response ends. Text that an interrupt cuts off is only in the "
+            "terminal, and so are a subagent's steps.",
+            "The state is its window title. With that turned off in its settings, only the terminal works.",
+            "Send now needs `experimental.modelSteering` in its settings. It waits while a tool call is "
+            "open, because Enter could answer its dialog. Gemini CLI acts on it even after an interrupt.",
+            "Model and mode change between turns only, and a denial carries no reason.",
+            "After `/resume` in its terminal, the chat follows from the next message on.",
+        ],
+    )
+    history = GeminiHistory()
+    parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID")
+
+    def __init__(self) -> None:
+        self._followed: set[Conversation] = set()
+
+    def is_headless(self, args: list[str]) -> bool:
+        return launching.is_headless(args)
+
+    def plan(self, launch: Launch) -> Spec:
+        return launching.plan(launch)
+
+    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
+        return GeminiDriver(report, runtime, memory, self._followed)
+
+    async def checks(self, env: Mapping[str, str]) -> list[Check]:
+        return [
+            Check(
+                self.info.name,
+                "warning",
+                f"`ui.{key}` keeps the state out of its window title, so only its terminal works",
+                f"Remove that setting from {files.home(env) / 'settings.json'}, or change it with /settings.",
+            )
+            for key, harmful in (("dynamicWindowTitle", False), ("hideWindowTitle", True))
+            if files.setting(env, None, "ui", key) is harmful
+        ]
+
+
+PROVIDERS = [Gemini()]

@@ -1,0 +1,83 @@
+"""A dialog on Gemini CLI's screen, as an approval.
+
+The screen says that there is one and what its choices are. The transcript has the whole call, which a
+dialog cuts short. Where the two cannot be matched beyond doubt, the approval shows only what the screen does.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from roost.model.approval import DENY, Approval, Choice
+from roost.model.item import Item, Tool
+from roost.model.outbox import normalised
+from roost.providers.gemini import questions, tools
+from roost.providers.gemini.screen import Dialog
+
+PLAN = "exit_plan_mode"
+_HEADINGS = {"Answer Questions": questions.TOOL, "Ready to start implementation?": PLAN}
+_SUBAGENT = "invoke_agent"
+_MATCHED_CHARS = 16  # fits the heading on a phone
+
+
+def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval | None:
+    """Without its id. None for a dialog that only the terminal can answer."""
+    call = _asking(dialog, calls)
+    tool, shown = call.tool if call else None, "\n".join(dialog.body).strip("\n")
+    call_id = call.id if call else None
+    if _HEADINGS.get(dialog.heading) == questions.TOOL:
+        asked = questions.of(tool) if tool else []
+        return (
+            Approval("", "question", questions.TOOL, [DENY], questions=asked, call=call_id) if asked else None
+        )
+    choices = [choice for digit, label in dialog.choices.items() if (choice := _choice(digit, label))]
+    if _HEADINGS.get(dialog.heading) == PLAN:
+        text = _plan(tool, plans) or shown
+        return Approval("", "plan", PLAN, [*choices, DENY], text, call=call_id) if choices else None
+    if not {"allow", "deny"} <= {choice.effect for choice in choices}:
+        return None
+    if tool is None:
+        return Approval("", "tool", dialog.heading.partition("  ")[0] or "Tool", choices, shown)
+    whole = json.dumps(tool.input, indent=2, ensure_ascii=False)
+    text = (
+        tool.summary if tool.diff else str(tool.input.get("command")) if tool.name == tools.SHELL else whole
+    )
+    return Approval(
+        "", "tool", tool.name, choices, text, str(tool.input.get("description", "")), tool.diff, call=call_id
+    )
+
+
+def _choice(digit: str, label: str) -> Choice | None:
+    if label.startswith(("Allow once", "Yes, manually")):
+        return Choice(digit, label, "allow")
+    if label.startswith(("Allow ", "Yes, automatically")):
+        return Choice(digit, label, "allow_always")
+    return Choice(digit, "Deny", "deny") if label.startswith("No, ") else None
+
+
+def _asking(dialog: Dialog, calls: list[Item]) -> Item | None:
+    if any(call.tool and call.tool.name == _SUBAGENT for call in calls) and dialog.heading not in _HEADINGS:
+        return None  # a subagent's calls are in another file
+    fitting = [call for call in calls if call.tool and _fits(dialog, call.tool)]
+    if dialog.place and dialog.place[1] == len(calls):
+        return next((call for call in fitting if call is calls[dialog.place[0] - 1]), None)
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _fits(dialog: Dialog, tool: Tool) -> bool:
+    if dialog.heading in _HEADINGS or tool.name in _HEADINGS.values():
+        return _HEADINGS.get(dialog.heading) == tool.name
+    shown = normalised("".join([dialog.heading, *dialog.body]))
+    if tool.name == tools.SHELL:
+        return dialog.heading.startswith("Shell") and normalised(tool.summary)[:_MATCHED_CHARS] in shown
+    if tool.diff:
+        return not dialog.heading.startswith("Shell") and normalised(PurePath(tool.summary).name) in shown
+    return dialog.heading == "Action Required"
+
+
+def _plan(tool: Tool | None, plans: Path | None) -> str | None:
+    if tool and plans:
+        with suppress(OSError, ValueError):
+            name = PurePath(str(tool.input.get("plan_filename"))).name
+            return (plans / name).read_text(encoding="utf-8-sig", errors="replace")
+    return None

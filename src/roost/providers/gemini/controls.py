@@ -1,0 +1,59 @@
+"""Interrupting Gemini CLI and changing its mode, by its own keys."""
+
+from collections.abc import Callable
+
+from roost.model.errors import Conflict
+from roost.model.session import Setting
+from roost.providers import keyboard
+from roost.providers.gemini import screen
+from roost.terminal.runtime import Runtime
+
+MODELS = [Setting(name.lower(), name) for name in ("Auto", "Pro", "Flash", "Flash-Lite")]
+MODES = [Setting("default", "Manual"), Setting("auto_edit", "Accept edits"), Setting("plan", "Plan")]
+BETWEEN_TURNS = "Gemini CLI changes its model and mode between turns. Try again when it is idle."
+
+_KEY_SECONDS = 10.0
+_WINDING_DOWN_SECONDS = 1.0
+_MOST_DIALOGS = 20
+
+
+async def set_mode(runtime: Runtime, wanted: str, is_idle: Callable[[], bool]) -> None:
+    """Under a dialog the same key would approve an edit."""
+
+    def mode() -> str | None:
+        return screen.mode(runtime.screen.lines())
+
+    async with runtime.exclusive_input():
+        await keyboard.settle(runtime)
+        for _ in range(len(MODES) + 1):
+            if not is_idle():
+                raise Conflict(BETWEEN_TURNS)
+            if mode() in (wanted, None) or not await _press(runtime, keyboard.SHIFT_TAB, mode):
+                break
+        if mode() != wanted:
+            raise Conflict("Gemini CLI does not offer that mode now. Choose another.")
+
+
+async def interrupt(runtime: Runtime, *, turn_is_coming: bool) -> None:
+    """In a dialog Escape denies only that call, so it is pressed until the turn is over."""
+
+    def is_idle() -> bool:
+        return screen.state(runtime.screen.title) == "idle"
+
+    def scene() -> object:
+        state = screen.state(runtime.screen.title)
+        return screen.dialog(runtime.screen.lines()) if state == "blocked" else state
+
+    async with runtime.exclusive_input():  # a message that is being typed goes first
+        await keyboard.screen_shows(runtime, lambda: not is_idle(), _KEY_SECONDS * turn_is_coming)
+        for _ in range(_MOST_DIALOGS):
+            # Two Escapes at rest would clear the draft, or open the rewind menu.
+            if is_idle() or not await _press(runtime, keyboard.ESCAPE, scene):
+                return
+            await keyboard.screen_shows(runtime, is_idle, _WINDING_DOWN_SECONDS)
+
+
+async def _press(runtime: Runtime, key: bytes, look: Callable[[], object]) -> bool:
+    before = look()
+    runtime.write(key)
+    return await keyboard.screen_shows(runtime, lambda: look() not in (before, None), _KEY_SECONDS)

@@ -1,0 +1,67 @@
+"""Where Gemini CLI keeps its settings and conversations."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from roost.model import wire
+
+CHATS = "*/chats/session-*.json*"
+_SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
+_STRING_OR_COMMENT = re.compile(rb'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.S)
+
+
+def home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("GEMINI_CLI_HOME") or env.get("HOME") or Path.home(), ".gemini")
+
+
+def projects(env: Mapping[str, str]) -> Path:
+    return home(env) / "tmp"
+
+
+def project_root(project: Path) -> str | None:
+    """The working folder whose conversations are kept in this one."""
+    try:
+        return (project / ".project_root").read_text(encoding="utf-8-sig", errors="replace").strip() or None
+    except OSError:
+        return None
+
+
+def transcripts(paths: Iterable[Path]) -> list[Path]:
+    """One for each conversation. A resume leaves a stub with the same id, and an old `.json` behind."""
+    best: dict[tuple[Path, str], tuple[tuple[str, int], Path]] = {}
+    for path in paths:
+        with suppress(OSError):
+            key, rank = (path.parent, short_id(path)), (path.suffix, path.stat().st_size)
+            if path.suffix == ".json" and not path.with_suffix(".jsonl").exists():
+                rank = (".jsonl", rank[1])
+            if path.suffix in (".json", ".jsonl") and (key not in best or rank > best[key][0]):
+                best[key] = rank, path
+    return [path for _, path in best.values()]
+
+
+def short_id(transcript: Path) -> str:
+    return transcript.stem[-8:]
+
+
+def transcript_of(root: Path, native_id: str) -> Path | None:
+    named = (path for path in root.glob(CHATS) if short_id(path) == native_id[:8])
+    return next(iter(transcripts(named)), None)
+
+
+def setting(env: Mapping[str, str], cwd: str | None, section: str, key: str) -> Any:
+    """The value in the strongest settings file that has one."""
+    for path in (
+        Path(env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or _SYSTEM / "settings.json"),
+        *([Path(cwd, ".gemini", "settings.json")] if cwd else []),
+        home(env) / "settings.json",
+        Path(env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or _SYSTEM / "system-defaults.json"),
+    ):
+        with suppress(OSError, LookupError, TypeError):
+            return (wire.foreign_object(_STRING_OR_COMMENT.sub(rb"\1", path.read_bytes())) or {})[section][
+                key
+            ]
+    return None

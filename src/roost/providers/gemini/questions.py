@@ -1,0 +1,65 @@
+"""The questions of Gemini CLI's `ask_user` tool, and the keys that answer them."""
+
+from collections.abc import Iterator
+
+from roost.model.approval import Option, Question
+from roost.model.item import Tool
+from roost.model.outbox import normalised
+from roost.providers import keyboard
+from roost.providers.gemini.screen import Dialog
+
+TOOL = "ask_user"
+_MOST_OPTIONS = 6  # with the rows that Gemini adds, each still has a digit
+
+
+def of(tool: Tool) -> list[Question]:
+    """None at all if one of them cannot be answered from here."""
+    try:
+        asked = [
+            Question(
+                str(each["question"]),
+                [Option("Yes"), Option("No")]
+                if each.get("type") == "yesno"
+                else [
+                    Option(str(o["label"]), str(o.get("description", ""))) for o in each.get("options") or []
+                ]
+                * (each.get("type") != "text"),
+                str(each.get("header", "")),
+                multiple=bool(each.get("multiSelect")) and each.get("type") not in ("yesno", "text"),
+            )
+            for each in tool.input["questions"]
+        ]
+    except (LookupError, TypeError, AttributeError):
+        return []
+    for question in asked:
+        question.free_text = not question.multiple
+    return asked if all(len(question.options) <= _MOST_OPTIONS for question in asked) else []
+
+
+def is_untouched(dialog: Dialog, first: Question) -> bool:
+    """The keys below assume that nobody has begun to answer in the terminal."""
+    rows = "\n".join(dialog.rows)
+    tabs = next((row for row in dialog.rows if row.startswith("←")), "")
+    at_first = not tabs or normalised(first.text)[:12].strip("*`#") in normalised(rows)
+    return at_first and "✓" not in tabs and "[x]" not in rows and ("● 1." in rows or not first.options)
+
+
+def keys(questions: list[Question], answers: list[list[str]]) -> Iterator[bytes]:
+    """Each must be seen to change the dialog before the next is typed."""
+    for question, given in zip(questions, answers, strict=True):
+        labels = [option.label for option in question.options]
+        if question.multiple:
+            yield from (_digit(at + 1) for at, label in enumerate(labels) if label in given)
+            yield _digit(len(labels) + (len(labels) > 1) + 2)  # past "All of the above" and the custom value
+        elif given[0] in labels:
+            yield _digit(labels.index(given[0]) + 1)
+        else:
+            yield from [_digit(len(labels) + 1)] if labels else []
+            yield keyboard.paste(given[0].strip() + " ")
+            yield b"\r"
+    if len(questions) > 1:
+        yield b"\r"  # the review
+
+
+def _digit(number: int) -> bytes:
+    return str(number).encode()

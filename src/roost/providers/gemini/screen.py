@@ -1,0 +1,90 @@
+"""What Gemini CLI's title and screen tell: its state, its input box, its mode and its dialogs."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from roost.model.session import State
+
+_GLYPHS: dict[str, State] = {"◇": "idle", "✦": "working", "⏲": "working", "✋": "blocked"}
+_PROMPT = re.compile(r" [>*!]( |$)")  # plain, YOLO and shell mode
+_PLACEHOLDERS = ("  Type your message", "  Press 'Esc' for")
+_CHOICE = re.compile(r"(●| ) (\d)\. +(.+)")
+_COUNTER = re.compile(r"\s+(\d+) of (\d+)$")
+_MODES = {"to accept edits": "default", "auto-accept edits": "auto_edit", " plan ": "plan", " YOLO ": "yolo"}
+
+
+@dataclass
+class Dialog:
+    heading: str
+    place: tuple[int, int] | None
+    """Which of how many tool calls it asks about, where there are several."""
+    body: list[str]
+    """What comes before the choices."""
+    choices: dict[str, str]
+    """Each label by the digit that picks it."""
+    rows: list[str]
+
+
+def state(title: str) -> State | None:
+    return _GLYPHS.get(title[:1])
+
+
+def draft(lines: list[str]) -> str | None:
+    """The text in the input box, with every row that it takes; None if no input box is on the screen."""
+    top = _input_row(lines)
+    if top is None:
+        return None
+    rest = takewhile(lambda line: line.startswith("   ") or not line.strip(), lines[top + 1 :])
+    text = "\n".join(line[3:].rstrip() for line in (lines[top], *rest))
+    if lines[top][1] == "!":
+        return f"!{text}"
+    return "" if text.startswith(_PLACEHOLDERS) else text or " "
+
+
+def mode(lines: list[str]) -> str | None:
+    top = _input_row(lines)
+    above = "".join(lines[max(top - 3, 0) : top]) if top else ""
+    return next((name for words, name in _MODES.items() if words in above), None)
+
+
+def dialog(lines: list[str]) -> Dialog | None:
+    """The lowest frame, once it is drawn to its end."""
+    bottom = _last(lines, "╰")
+    if bottom is None or any(line.startswith(("╭", "│", "✦")) for line in lines[bottom + 1 :]):
+        return None
+    top = _last(lines[:bottom], "╭")
+    rows = [
+        line.rstrip()[2:].removesuffix("│").rstrip()
+        for line in lines[top + 1 if top is not None else 0 : bottom]
+    ]
+    heading = next(filter(None, rows), "") if top is not None else ""
+    # A command or a plan may hold a numbered list of its own, so the choices start at the lowest "1.".
+    menu = [(at, found) for at, row in enumerate(rows) if (found := _CHOICE.fullmatch(row))]
+    first = max((at for at, found in menu if found[2] == "1"), default=len(rows))
+    counter = _COUNTER.search(heading)
+    return Dialog(
+        heading=_COUNTER.sub("", heading).removeprefix("? "),
+        place=(int(counter[1]), int(counter[2])) if counter else None,
+        body=[_unframed(row) for row in rows[bool(heading) : first] if not row.startswith(("╭", "╰"))],
+        choices={found[2]: found[3] for at, found in menu if at >= first},
+        rows=rows,
+    )
+
+
+def _unframed(row: str) -> str:
+    return row[2:].removesuffix("│").rstrip() if row.startswith("│") else row
+
+
+def _input_row(lines: list[str]) -> int | None:
+    """Earlier prompts are drawn like the box, but have a reply or a frame below them."""
+    for row in reversed(range(len(lines))):
+        if _PROMPT.match(lines[row]):
+            return row
+        if lines[row].startswith(("╰", "│", "✦", "ℹ", "✕")):
+            break
+    return None
+
+
+def _last(lines: list[str], start: str) -> int | None:
+    return next((row for row in reversed(range(len(lines))) if lines[row].startswith(start)), None)
