@@ -12,7 +12,7 @@ WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 .DEFAULT_GOAL := run
 include $(sort $(wildcard tests/tools/*.mk))
 
-.PHONY: run build test quick lint format types
+.PHONY: run build test quick lint format types provider-docs
 
 run: build
 	$(BIN)/roost
@@ -38,6 +38,9 @@ format: $(PYTHON_READY)
 
 types: $(PYTHON_READY) $(WEB_READY)
 	cd web && $(NODE) npm run types
+
+provider-docs: $(PYTHON_READY)
+	$(BIN)/python -m tests.providers.page
 
 $(PYTHON_READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Roost needs Python 3.11 or later. Run: make PYTHON=python3.11")'
