@@ -91,7 +91,10 @@ class LineHistory(History):
             return any(record and self.reader.recognises(record) for record in head)
 
     def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
-        reader = wire.convert(bookmark or {}, self.reader)
+        try:
+            reader = wire.convert(bookmark or {}, self.reader)
+        except wire.DecodeError:  # another version's; reading again adds nothing twice
+            reader = self.reader()
         path = Path(location)
         if reader.offset > path.stat().st_size:  # it was written anew
             reader = self.reader()

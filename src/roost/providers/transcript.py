@@ -78,12 +78,16 @@ class Reader(ABC):
     def read_or_skip(self, record: dict[str, Any] | None) -> list[Item]:
         if record is not None:
             try:
-                # Converting checks the types of what came from the file.
-                return wire.convert(wire.to_builtins(list(self.read(record))), list[Item])
+                return [checked(item) for item in self.read(record)]
             except _MISREADINGS:
                 log.debug("Skipped a transcript record", exc_info=True)
         self.facts.skipped += 1
         return []
+
+
+def checked(item: Item) -> Item:
+    """Raises if the file gave a field the wrong type. A reader checks an item before it remembers it."""
+    return wire.convert(wire.to_builtins(item), Item)
 
 
 def records(file: BinaryIO) -> Iterator[dict[str, Any] | None]:

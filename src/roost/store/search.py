@@ -84,7 +84,7 @@ def _candidates(
 
 def _snippet(content: str, found: re.Match[str] | None) -> str:
     first, last = found.span() if found else (0, 0)
-    start = max(0, first - _BEFORE_CHARS)
+    start = max(0, first - _BEFORE_CHARS) if len(content) > 2 * _BEFORE_CHARS else 0
     if start and (space := content.find(" ", start, first)) >= 0:
         start = space + 1
     end = max(last, start + _SNIPPET_CHARS)

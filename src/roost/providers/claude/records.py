@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from roost.model.item import Item
 from roost.model.session import Failure, Usage
 from roost.providers.claude import tools
 from roost.providers.keyboard import as_text
-from roost.providers.transcript import Reader, UnknownRecord, seconds, text_or_none
+from roost.providers.transcript import Reader, UnknownRecord, checked, seconds, text_or_none
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}  # weakest first
 _BOOKKEEPING = (
@@ -70,7 +71,7 @@ class FileReader(Reader):
 
     def _note_facts(self, record: dict[str, Any]) -> None:
         facts = self.facts
-        if "timestamp" in record:
+        with suppress(KeyError, TypeError, ValueError):  # without a time it has that of the record before
             self.at = seconds(record["timestamp"])
         facts.native_id = facts.native_id or text_or_none(record.get("sessionId"))
         facts.cwd = facts.cwd or text_or_none(record.get("cwd"))
@@ -107,7 +108,7 @@ class FileReader(Reader):
                     record, "tool", "", index, tool=tools.describe(block["name"], block["input"])
                 )
                 call.id = text_or_none(block.get("id")) or call.id
-                self.on_call(call)
+                self.on_call(checked(call))
                 yield call
 
     def on_call(self, call: Item) -> None:
@@ -135,7 +136,7 @@ class FileReader(Reader):
             if call := self._close(block.get("tool_use_id")):
                 items = tools.finished(call, block, record, self.at)
                 if items[0].tool and items[0].tool.status == "running":
-                    self.open_calls[call.id] = items[0]
+                    self.open_calls[call.id] = checked(items[0])
                 yield from items
         if not results and not record.get("isCompactSummary"):
             yield from self._said(record, record, content)

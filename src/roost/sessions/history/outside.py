@@ -124,7 +124,7 @@ class Outside:
         self._log.append(partial(self._log.tables.records.remove, _WATCHED, live.session.id))
         if live.driver:  # a provider that can do more with it has taken it over
             live.state(None, "status_file")
-        elif live.session.limitation == WATCH_ONLY:
+        elif live.session.limitation == WATCH_ONLY and live.session.id in self._roster.live:
             live.end("exited")
 
     def _recheck(self) -> None:

@@ -181,7 +181,8 @@ class Reading:
             batch.bookmark if ends_batch else self._place.bookmark,
             self._place.unannounced or self._events_left < 0,
         )
-        self._log.commit(*changes, partial(self._tables.records.put, self._place_kind, session.id, place))
+        if news or session != before or place != self._place:
+            self._log.commit(*changes, partial(self._tables.records.put, self._place_kind, session.id, place))
         self._place = place
 
     def _put(self, session_id: str, item: Item) -> None:

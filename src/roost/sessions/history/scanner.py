@@ -97,6 +97,8 @@ class Scanner:
         if name not in self._seen:
             self._seen[name] = self._records.all(_kind(name), Seen)
         seen, oldest = self._seen[name], cutoff(self._log)
+        if not listed and len(seen) > 1:  # all gone at once: the folder is more likely out of reach
+            return []
         # One past retention is forgotten, so that it is found again if retention is made longer.
         for location in [at for at in seen if at not in listed or listed[at].modified_at < oldest]:
             self._log.append(partial(self._records.remove, _kind(name), location))
