@@ -1,4 +1,4 @@
-import { Inbox, LayoutList, type LucideIcon, Server, Settings } from "lucide-react";
+import { History, Inbox, LayoutList, type LucideIcon, Server, Settings } from "lucide-react";
 import type { State } from "../state/store";
 
 export interface Destination {
@@ -13,6 +13,7 @@ export interface Destination {
 export const navigation: Destination[] = [
   { path: "/inbox", title: "Inbox", icon: Inbox, keys: ["g i"], count: (state) => state.inbox.length },
   { path: "/overview", title: "Overview", icon: LayoutList, keys: ["g o"] },
+  { path: "/history", title: "History", icon: History, keys: ["g h"] },
   { path: "/machines", title: "Machines", icon: Server, keys: ["g m"] },
   { path: "/settings", title: "Settings", icon: Settings, keys: ["g s"] },
 ];

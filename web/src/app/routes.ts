@@ -9,6 +9,7 @@ export const routes: { path: string; page: ComponentType }[] = [
   { path: "/overview", page: OverviewPage },
   { path: "/inbox", page: InboxPage },
   { path: "/s/:id", page: SessionPage },
+  { path: "/history", page: lazy(() => import("../history/HistoryPage")) },
   { path: "/machines", page: lazy(() => import("../machines/MachinesPage")) },
   { path: "/settings", page: lazy(() => import("../settings/SettingsPage")) },
 ];

@@ -1,8 +1,9 @@
 import "./palette.css";
 import { Command as Cmdk } from "cmdk";
-import { Check, Dot } from "lucide-react";
+import { Check, Dot, Search } from "lucide-react";
 import { useState } from "react";
 import { go, sessionUrl } from "../app/location";
+import { searchFor } from "../history/commands";
 import { StatusIcon, statusOf } from "../session/status";
 import { Whereabouts } from "../session/Whereabouts";
 import { agentTitle, attentionFor, orderedSessions, titleOf } from "../state/selectors";
@@ -33,7 +34,6 @@ function Palette() {
       <Cmdk label="Search sessions and commands" shouldFilter={false} vimBindings={false} loop>
         <Cmdk.Input placeholder="Search sessions and commands…" value={search} onValueChange={setSearch} />
         <Cmdk.List>
-          <Cmdk.Empty>No session or command matches.</Cmdk.Empty>
           {groups.map(([group, all]) => {
             const commands = all.filter(({ title }) => matches(title));
             return (
@@ -70,6 +70,14 @@ function Palette() {
                   <Whereabouts session={session} />
                 </Cmdk.Item>
               ))}
+            </Cmdk.Group>
+          )}
+          {search.trim() && (
+            <Cmdk.Group heading="History">
+              <Cmdk.Item className="menu-item" value="search" onSelect={choose(() => searchFor(search))}>
+                <Search />
+                <span className="grow truncate">Search all conversations for “{search.trim()}”</span>
+              </Cmdk.Item>
             </Cmdk.Group>
           )}
         </Cmdk.List>

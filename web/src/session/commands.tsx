@@ -4,6 +4,7 @@ import {
   CheckCheck,
   CircleStop,
   Columns2,
+  Download,
   Eye,
   EyeOff,
   GitFork,
@@ -16,6 +17,7 @@ import {
 import { api, sessionPath } from "../api/client";
 import type { Session } from "../api/types";
 import { currentSessionId, go } from "../app/location";
+import { exportSession } from "../history/commands";
 import { chatCommands } from "../ide/chats";
 import { editSession, fork, interrupt, mark, resume } from "../state/actions";
 import {
@@ -85,6 +87,7 @@ export function sessionCommands(session: Session): Command[] {
     },
     ...chatCommands(session),
     can(session, "fork") && { title: "Fork", icon: GitFork, run: () => fork(id) },
+    !!session.last_line && { title: "Export to Markdown", icon: Download, run: () => exportSession(id) },
     canStop(session) && { title: "Stop the agent…", icon: CircleStop, run: () => confirmStop([session]) },
     hasTab && !isLive(session) && { title: "Close tab", icon: X, run: () => closeTab(id) },
     session.state === "ended" && { title: "Delete…", icon: Trash2, run: () => confirmDelete(session) },

@@ -1,0 +1,69 @@
+import "./history.css";
+import { FileUp } from "lucide-react";
+import { useSearchParams } from "wouter";
+import { api } from "../api/client";
+import type { Session } from "../api/types";
+import { go, sessionUrl } from "../app/location";
+import { useStore } from "../state/store";
+import { Button } from "../ui/Button";
+import { FormDialog, openDialog } from "../ui/Dialog";
+import { Field, VERBATIM } from "../ui/Field";
+import { Page } from "../ui/Page";
+import { Conversations } from "./Conversations";
+import { Filters, filterOf } from "./Filters";
+import { Results } from "./Results";
+
+export default function HistoryPage() {
+  const [params] = useSearchParams();
+  const text = params.get("q")?.trim();
+  return (
+    <Page
+      title="History"
+      actions={
+        <Button icon={FileUp} onClick={openImport}>
+          Import
+        </Button>
+      }
+    >
+      <div className="history">
+        <Filters />
+        <Jobs />
+        {text ? <Results text={text} only={filterOf(params)} /> : <Conversations only={filterOf(params)} />}
+      </div>
+    </Page>
+  );
+}
+
+function Jobs({ prefix = "" }: { prefix?: string }) {
+  const progress = useStore((state) => state.progress);
+  return Object.values(progress)
+    .filter(({ job }) => job.startsWith(prefix))
+    .map(({ job, label, done, total }) => (
+      <label key={job} className="history-job row">
+        <span className="truncate">{label}</span>
+        <progress value={done} max={total} />
+      </label>
+    ));
+}
+
+function openImport(): void {
+  openDialog(
+    <FormDialog
+      title="Import a transcript"
+      action="Import"
+      onSubmit={async (form) => {
+        const session = await api.post<Session>("history/import", { path: String(form.get("path")).trim() });
+        go(sessionUrl(session.id));
+      }}
+    >
+      <Field
+        label="File"
+        name="path"
+        required
+        hint="Its full path on the machine that serves this page. Those in an agent's own folder are found anyway."
+        {...VERBATIM}
+      />
+      <Jobs prefix="import:" />
+    </FormDialog>,
+  );
+}

@@ -1,0 +1,89 @@
+import { CircleAlert, SearchX } from "lucide-react";
+import { Link } from "wouter";
+import type { Event, Schema, Session } from "../api/types";
+import { sessionUrl } from "../app/location";
+import { Whereabouts } from "../session/Whereabouts";
+import { titleOf } from "../state/selectors";
+import { useStore } from "../state/store";
+import { Empty } from "../ui/Page";
+import { More, When } from "./parts";
+import { type Query, usePages, useVersion } from "./usePages";
+
+type Hit = Schema<"Hit">;
+
+const KINDS: Record<Hit["kind"], string> = {
+  user: "You",
+  assistant: "Agent",
+  tool: "Tool",
+  thinking: "Thinking",
+  terminal: "Output",
+  notice: "Notice",
+};
+
+// A new item is left out: the list would move under the reader for as long as an agent works.
+const changesHits = ({ type }: Event) => type === "session_removed" || type === "transcript";
+
+export function Results({ text, only }: { text: string; only: Query }) {
+  const { pages, error, more } = usePages<Schema<"SearchPage">>(
+    "search",
+    { text, ...only },
+    useVersion(changesHits),
+  );
+  if (error) return <Empty icon={CircleAlert} title="The search failed" text={error} />;
+  if (!pages) return null;
+  const count = pages.reduce((sum, { hits }) => sum + hits.length, 0);
+  if (!count) {
+    const next = Object.values(only).some(Boolean)
+      ? "Try fewer words, or clear the filters."
+      : "Try fewer words.";
+    return (
+      <Empty icon={SearchX} title="Nothing matches" text={`A message must contain every word. ${next}`} />
+    );
+  }
+  return (
+    <>
+      <p className="history-count" role="status">
+        {more ? `The newest ${count} matches` : `${count} ${count === 1 ? "match" : "matches"}`}
+      </p>
+      <ul aria-label="Matches">
+        {pages.flatMap(({ hits, sessions, terms }) =>
+          hits.map((hit) => (
+            <Row
+              key={`${hit.session} ${hit.item}`}
+              hit={hit}
+              session={sessions[hit.session] as Session}
+              terms={terms}
+            />
+          )),
+        )}
+      </ul>
+      <More more={more} />
+    </>
+  );
+}
+
+function Row({ hit, session, terms }: { hit: Hit; session: Session; terms: string[] }) {
+  const title = useStore(() => titleOf(session));
+  return (
+    <li className="history-row" data-row>
+      <Link href={sessionUrl(hit.session, hit.item)} className="history-snippet">
+        <Marked text={hit.snippet} terms={terms} />
+      </Link>
+      <When at={hit.at} />
+      <div className="history-about row">
+        <span className="truncate">
+          {KINDS[hit.kind]} in <strong>{title}</strong>
+        </span>
+        <Whereabouts session={session} />
+      </div>
+    </li>
+  );
+}
+
+function Marked({ text, terms }: { text: string; terms: string[] }) {
+  const longestFirst = terms.toSorted((a, b) => b.length - a.length);
+  const literal = longestFirst.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return text.split(new RegExp(`(${literal.join("|")})`, "iu")).map((part, index) =>
+    index % 2 ? <mark key={index}>{part}</mark> : part,
+  );
+}

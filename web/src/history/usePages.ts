@@ -1,0 +1,60 @@
+import { useEffect, useRef, useState } from "react";
+import { api, errorText } from "../api/client";
+import type { Event } from "../api/types";
+import { onEvent } from "../state/events";
+
+const RELOAD_MS = 1000;
+
+export type Query = Record<string, string | number | undefined>;
+
+/** A listing that comes in pages. Those on show are fetched again when the query or `version` changes. */
+export function usePages<Page extends { next: string | null }>(path: string, query: Query, version: number) {
+  const asked = JSON.stringify(query);
+  const [wanted, setWanted] = useState({ asked, count: 1 });
+  const count = wanted.asked === asked ? wanted.count : 1;
+  const [result, setResult] = useState<{ pages?: Page[]; error?: string }>({});
+  const kept = useRef({ key: "", pages: [] as Page[] });
+
+  useEffect(() => {
+    const stop = new AbortController();
+    const key = `${path} ${asked} ${version}`;
+    const pages = kept.current.key === key ? [...kept.current.pages] : [];
+    async function load() {
+      while (pages.length < count && pages.at(-1)?.next !== null) {
+        pages.push(
+          await api.get<Page>(path, { ...JSON.parse(asked), cursor: pages.at(-1)?.next }, stop.signal),
+        );
+      }
+      if (stop.signal.aborted) return;
+      kept.current = { key, pages };
+      setResult({ pages });
+    }
+    load().catch((error) => stop.signal.aborted || setResult({ error: errorText(error) }));
+    return () => stop.abort();
+  }, [path, asked, count, version]);
+
+  const more = result.pages?.at(-1)?.next ? () => setWanted({ asked, count: count + 1 }) : undefined;
+  return { ...result, more };
+}
+
+/** Rises after events that `matter`, at most once a second however many come. */
+export function useVersion(matters: (event: Event) => boolean): number {
+  const [version, setVersion] = useState(0);
+  useEffect(() => {
+    let timer: number | undefined;
+    let last = 0;
+    function raise() {
+      timer = undefined;
+      last = performance.now();
+      setVersion((count) => count + 1);
+    }
+    const stop = onEvent((event) => {
+      if (matters(event)) timer ??= window.setTimeout(raise, last + RELOAD_MS - performance.now());
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+    };
+  }, [matters]);
+  return version;
+}
