@@ -223,6 +223,9 @@ class Directory(Protocol):
 class Provider:
     info: ProviderInfo
     history: History | None = None
+    agent: str | None = None
+    """The provider whose conversations this one drives in another place, as an editor's panel does.
+    Such a session is this one's while it is open there, and the agent's before and after."""
     input_box: InputBox | None = None
     parent_markers: tuple[str, ...] = ()
     """Patterns of the variables that this agent sets for its children; no hosted program inherits them."""

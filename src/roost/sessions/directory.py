@@ -49,7 +49,8 @@ class SessionDirectory:
         self, info: ProviderInfo, native_id: str, cwd: str, driver: Callable[[Reporter, dict[str, Any]], D]
     ) -> D:
         roster = self._roster
-        live = roster.by_native_id(info.name, native_id) or roster.adopt(roster.blank(info, cwd))
+        live = roster.by_native_id(info.name, native_id) or self._from_agent(info, native_id)
+        live = live or roster.adopt(roster.blank(info, cwd))
         live.release_driver()
         session = live.session
         kept = (session.paused, session.failure) if session.state != "ended" else (None, None)
@@ -77,10 +78,20 @@ class SessionDirectory:
         if live and live.session.external and live.session.state == "disconnected":
             self._end(live)
 
+    def _from_agent(self, info: ProviderInfo, native_id: str) -> LiveSession | None:
+        own = self.providers.get(info.name)
+        live = self._roster.by_native_id(own.agent, native_id) if own and own.agent else None
+        if live is None or self._roster.driven(native_id):
+            return None
+        live.session.provider, live.session.kind, live.claims = info.name, info.kind, {}
+        return live
+
     def _end(self, live: LiveSession) -> None:
         if not (live.session.last_line or live.outbox.messages):
             live.remove()
             return
+        if agent := self._roster.agent_of(live.session):
+            live.session.provider, live.session.kind = agent.info.name, agent.info.kind
         if known := self.providers.get(live.session.provider):  # all that its provider can do, such as resume
             live.declared = list(known.info.capabilities)
         live.end("exited")

@@ -51,10 +51,15 @@ class Roster:
             if (
                 session.native_id == native_id
                 and session.state != "ended"
-                and (live.driver or not session.external)
+                and (live.driver or not session.external or (self.agent_of(session) and not session.archived))
             ):
                 return session
         return None
+
+    def agent_of(self, session: Session) -> Provider | None:
+        """The provider to which a session that is open in an editor's panel goes back."""
+        own = self._providers.get(session.provider)
+        return self._providers.get(own.agent) if own and own.agent and session.transcript_path else None
 
     def deleted_at(self, provider: str, native_id: str | None) -> float | None:
         """When the user deleted this conversation, whose transcript the agent may still have."""
@@ -96,8 +101,9 @@ class Roster:
     def _remove_twins(self, live: LiveSession) -> None:
         """An agent has opened a conversation that history lists too; its transcript is read again anyway."""
         session = live.session
-        clause = "native_id = ? AND provider = ? AND machine = ? AND id != ?"
-        values = (session.native_id, session.provider, self.machine, session.id)
+        clause = "native_id = ? AND provider IN (?, ?) AND machine = ? AND id != ?"
+        agent = self.agent_of(session)
+        values = (session.native_id, session.provider, agent and agent.info.name, self.machine, session.id)
         for twin in self.log.tables.sessions.where(clause, *values):
             other = self.live.get(twin.id) or self.adopt(twin)
             if (twin.external or other.session.state == "ended") and not other.outbox.messages:

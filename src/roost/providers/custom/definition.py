@@ -2,15 +2,13 @@
 
 import re
 import shlex
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
-from roost.model.errors import Invalid
+from roost.providers import toml_file
 
-FILE_BYTES = 64 * 1024
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
@@ -46,25 +44,14 @@ def words(value: str | list[str]) -> list[str]:
 
 def read(path: Path) -> Definition:
     """Raises Invalid with the file, the key and the cause."""
-    try:
+    with toml_file.reading(path) as table:
         if not _NAME.fullmatch(path.stem):
             raise ValueError("its name may have only lower-case letters, digits, - and _")
-        if not path.is_file() or path.stat().st_size > FILE_BYTES:
-            raise ValueError(f"it is not a file of at most {FILE_BYTES // 1024} KiB")
-        definition = msgspec.convert(tomllib.loads(text := path.read_text(encoding="utf-8-sig")), Definition)
+        try:
+            definition = msgspec.convert(table, Definition)
+        except msgspec.ValidationError as error:
+            raise ValueError(_in_toml_terms(str(error))) from None
         _check(definition)
-    except UnicodeError:
-        raise Invalid(f"{path}: it is not saved as UTF-8.") from None
-    except OSError as error:
-        raise Invalid(f"{path}: {error.strerror}.") from None
-    except RecursionError:
-        raise Invalid(f"{path}: it is nested too deeply.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise Invalid(f"{path}: {error}{_quoted_line(text, str(error))}.") from None
-    except msgspec.ValidationError as error:
-        raise Invalid(f"{path}: {_in_toml_terms(str(error))}.") from None
-    except ValueError as error:
-        raise Invalid(f"{path}: {error}.") from None
     return definition
 
 
@@ -89,14 +76,6 @@ def _check(definition: Definition) -> None:
                 re.compile(getattr(rule, key) or "")
             except (re.error, OverflowError) as error:
                 raise ValueError(f"key `rules[{index}].{key}` is not a regular expression: {error}") from None
-
-
-def _quoted_line(text: str, error: str) -> str:
-    """The key on the line of a syntax error. Its value may be a secret."""
-    found = re.search(r"at line (\d+)", error)
-    line = text.split("\n")[int(found[1]) - 1] if found else text.rstrip().rpartition("\n")[2]
-    key = re.match(r"\s*([\w.-]+)\s*[=:]", line)
-    return f", in key `{key[1]}`" if key else ""
 
 
 def _in_toml_terms(error: str) -> str:

@@ -27,6 +27,7 @@ WATCHER = Watcher()
 class InIde(Provider):
     def __init__(self, info: ProviderInfo) -> None:
         self.info = info
+        self.agent = catalog.AGENTS.get(info.name)
 
     async def watch(self, directory: Directory) -> None:
         WATCHER.directories[self.info.name] = directory
@@ -37,7 +38,10 @@ class InIde(Provider):
         await WATCHER.reopen(session)
 
     async def checks(self, env: Mapping[str, str]) -> list[Check]:
-        return await WATCHER.checks(self.info)
+        from roost.providers.ide.selectors import profile
+
+        folder = WATCHER.directories[self.info.name].folder
+        return profile.checks(self.info.name, folder) + await WATCHER.checks(self.info)
 
 
 _INFOS = {info.name: info for info in [*(app.info for app in catalog.APPS), *catalog.EXTENSIONS.values()]}

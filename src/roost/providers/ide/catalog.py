@@ -36,11 +36,11 @@ ANTIGRAVITY = _unverified("antigravity", "Antigravity", "ide", "Antigravity's ag
 
 EXTENSIONS = {
     "rooveterinaryinc.roo-cline": _unverified(
-        *("roo", "Roo Code", "extension", "The Roo Code extension in an IDE", "modes"),
+        *("roo", "Roo Code", "extension", "The Roo Code extension in an IDE", "modes", "chats", "resume"),
         note="Tested against a recording of version 3.52.1, not against the extension itself.",
     ),
     "saoudrizwan.claude-dev": _unverified(
-        *("cline", "Cline", "extension", "The Cline extension in an IDE", "modes"),
+        *("cline", "Cline", "extension", "The Cline extension in an IDE", "modes", "chats", "resume"),
         note="Built from the source of version 4.1.13, and tested against a stand-in.",
     ),
     "anthropic.claude-code": _unverified(
@@ -52,6 +52,8 @@ EXTENSIONS = {
     "kiro.kiroagent": KIRO,
 }
 """By the extension's id in lower case."""
+AGENTS = {"claude-extension": "claude", "codex-extension": "codex"}
+"""The extensions that run an agent which Roost knows from the terminal, with the same transcripts."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from roost.cdp.screencast import Screencast
 from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.provider import ProviderInfo
-from roost.providers.ide import catalog, vscode
+from roost.providers.ide import catalog, extensions, selectors, vscode
 from roost.providers.ide.channel import Channel
 from roost.system.tasks import spawn
 
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _IDENTIFY = Path(__file__).with_name("identify.js")
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
+_LIVE_MODEL_PAUSES = (0, 0.5, 1, 2, 4)  # a workbench that is still starting has none yet
 
 
 @dataclass
@@ -111,11 +112,18 @@ class Window:
         await self._keep(open_channel)
 
     async def _open_own_chat(self, info: ProviderInfo, context: Context) -> Channel | None:
-        return await vscode.open_channel(self, info, context) if info is catalog.VSCODE else None
+        if info is catalog.VSCODE and selectors.profile_for(self, info)[0].live_model:
+            for pause in _LIVE_MODEL_PAUSES:
+                await asyncio.sleep(pause)
+                if channel := await vscode.open_channel(self, info, context):
+                    return channel
+        return await selectors.open_channel(self, info, context, in_webview=False)
 
     async def _open_webview(self, info: ProviderInfo, context: Context) -> Channel | None:
         """`context` is the webview's host page."""
-        return None
+        if info.name in extensions.PROVIDERS:
+            return await extensions.open_channel(self, info, context)
+        return await selectors.open_channel(self, info, context, in_webview=True)
 
     async def _serve_frame(self, context: Context) -> None:
         with suppress(ProtocolError):

@@ -1,0 +1,165 @@
+"""Roo Code and Cline, through the messages between the extension and its webview.
+
+The script in the webview's host page keeps a copy of the panel's task, made of named fields only, since
+the extension's state holds API keys. What the messages mean is worked out here. A panel shows one task at
+a time, so it has one chat.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from roost.cdp.runtime import Context, Handle
+from roost.model import wire
+from roost.model.approval import DENY, Approval
+from roost.model.errors import Conflict
+from roost.model.health import Check
+from roost.model.provider import ProviderInfo
+from roost.providers.ide.channel import EMPTY, Channel
+from roost.providers.ide.chat import Chat, Ending
+from roost.providers.ide.extensions import calls
+from roost.providers.ide.extensions.task import Standing, Task, standing_of
+from roost.providers.ide.extensions.transcript import Transcript
+
+if TYPE_CHECKING:
+    from roost.providers.ide.window import Window
+
+PROVIDERS = ("roo", "cline")
+_SCRIPT = Path(__file__).with_name("panel.js")
+_KEY = "panel"
+_REPLY_SECONDS = 20.0
+_FRESH_SECONDS = 120.0
+_NOT_RECOGNISED = "The extension's messages are not recognised. Use the remote view."
+
+
+class Panel(Channel):
+    def __init__(self, window: "Window", info: ProviderInfo, script: Handle) -> None:
+        super().__init__(window, info, script)
+        self._task = Task()
+        self._standing = Standing("unknown")
+        self._approval: Approval | None = None
+        self._answered: dict[int, bool] = {}
+        """Whether Roost allowed it, for each ask of this task that Roost answered."""
+        self._run = secrets.token_hex(4)  # Cline numbers its asks from 1 each time it starts
+
+    async def read(self, known: list[str]) -> list[Chat]:
+        before = self._task
+        task = wire.convert(await self.script.call("read"), Task)
+        task.messages = before.messages[: task.first] + task.messages
+        if task.id != before.id:
+            self._answered = {}
+        if task.id != before.id or _KEY not in known:
+            task.first = 0
+        self._task, self._standing = task, standing_of(task, self._answered)
+        return [self._chat()]
+
+    async def recall(self, native_ids: list[str]) -> None:
+        """After a reload the panel is empty. One that has long been so was emptied by the user."""
+        await self._until(lambda task: task.heard)
+        missed = [each for each in native_ids if not each.startswith(EMPTY)]
+        if missed and self._task.heard and not self._task.id and self._task.age < _FRESH_SECONDS:
+            with suppress(Conflict):
+                await self._open(missed[-1])
+
+    async def command(self, verb: str, key: str | None, **details: Any) -> Any:
+        match verb:
+            case "send":
+                await self._send(details["text"])
+            case "answer":
+                await self._answer(**details)
+            case "interrupt":
+                await self._tell("cancel")
+            case "setMode":
+                await self._tell("mode", mode=details["mode"])
+            case "open":
+                await self._open(details["id"])
+                return _KEY
+            case _:
+                return await super().command(verb, key, **details)
+        return None
+
+    async def checks(self) -> list[Check]:
+        if self._task.heard:
+            return [Check(self.info.name, "ok", f"{self.window.folder}: read through its webview's messages")]
+        return [Check(self.info.name, "warning", f"{self.window.folder}: {_NOT_RECOGNISED}")]
+
+    def _chat(self) -> Chat:
+        task, standing = self._task, self._standing
+        chat = Chat(_KEY, task.id, standing.state, mode=task.mode, modes=task.modes)
+        self._approval = None
+        if not task.heard:
+            chat.limitation, chat.without = _NOT_RECOGNISED, [*self.info.capabilities]
+            chat.without.remove("remote_view")
+        if not task.id:
+            return chat
+        transcript = Transcript(task, standing, self._answered, is_roo=self.info.name == "roo")
+        chat.entries = list(transcript.entries())
+        if task.queued:
+            chat.hold = "Waiting for the messages that are queued in the extension"
+        if ask := standing.ask:
+            call = transcript.ids[task.messages.index(ask)]
+            self._approval = calls.approval_of(ask, f"{self._run}:{ask.ts}", call)
+            chat.approvals = [self._approval]
+        if standing.outcome:
+            last = next(filter(None, reversed(transcript.ids)), "")
+            chat.ending = Ending(last, standing.outcome, transcript.error())
+        return chat
+
+    async def _send(self, text: str) -> None:
+        if self._standing.state != "idle":
+            raise Conflict("The agent has moved on.")
+        verb = "respond" if self._task.id else "start"
+        await self._tell(verb, stamp=self._task.stamp, response="messageResponse", text=text)
+
+    async def _answer(
+        self, approval: str, choice: str | None, answers: list[list[str]] | None, reason: str
+    ) -> None:
+        await self.refresh()
+        ask, stamp = self._standing.ask, self._task.stamp
+        if not (ask and self._approval and self._approval.id == approval):
+            raise Conflict("The agent no longer waits for that.")
+        if choice == calls.GIVE_UP.id:
+            await self._tell("cancel", stamp=stamp)
+        elif answers:
+            await self._tell("respond", stamp=stamp, response="messageResponse", text=answers[0][0])
+        elif choice == DENY.id:
+            await self._tell("respond", stamp=stamp, response="noButtonClicked", text=reason)
+        else:
+            await self._tell("respond", stamp=stamp, response="yesButtonClicked", text="")
+        self._answered[ask.ts] = choice != DENY.id
+        await self.refresh()
+
+    async def _open(self, native_id: str | None) -> None:
+        if native_id == self._task.id:
+            return
+        if self._standing.state != "idle":
+            raise Conflict(
+                "The panel shows one task at a time, and this one is not over. Interrupt it first."
+            )
+        await self._tell("open", id=native_id)
+        if not await self._until(
+            lambda task: task.id == native_id and bool(task.messages) == bool(native_id)
+        ):
+            raise Conflict("The extension did not open that task. It may have been deleted.")
+
+    async def _tell(self, what: str, **details: object) -> None:
+        await super().command("tell", _KEY, what=what, **details)
+
+    async def _until(self, condition: Callable[[Task], bool]) -> bool:
+        """The extension acknowledges nothing. While the channel runs, its own loop does the reading."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_REPLY_SECONDS):
+                while not condition(self._task):
+                    await asyncio.sleep(0.05)
+                    async with self._reading:
+                        if not self.drivers:
+                            await self.read([])
+        return condition(self._task)
+
+
+async def open_channel(window: "Window", info: ProviderInfo, context: Context) -> Channel | None:
+    script = await context.start(_SCRIPT, info.name)
+    return Panel(window, info, script) if script else None

@@ -1,0 +1,58 @@
+"""A task's tool calls, and what it asks of the user."""
+
+import json
+import re
+
+from roost.model import wire
+from roost.model.approval import ALLOW, DENY, Approval, Choice, Option, Question
+from roost.model.item import Tool, one_line
+from roost.providers.ide.extensions.task import CALLS, Said
+
+RETRY = Choice("retry", "Retry", "allow")
+GIVE_UP = Choice("stop", "Stop", "deny")
+_OUTPUT = re.compile(r"\nOutput:(?:\n|$)")
+_HUNK = re.compile(r"^@@ -\d", re.MULTILINE)
+
+
+def command_and_output(said: Said) -> tuple[str, str]:
+    """Cline writes the output into the command's message. What is still to be approved is never cut."""
+    command, *output = [said.text] if said.asks else _OUTPUT.split(said.text, maxsplit=1)
+    return command.removesuffix("REQ_APP"), "".join(output)
+
+
+def tool_of(said: Said) -> Tool:
+    if said.kind == "command":
+        command = command_and_output(said)[0]
+        return Tool("command", {"command": command}, summary=one_line(command))
+    given = said.fields or {"text": said.text}
+    name = str(given.pop("tool", None) or given.get("toolName") or said.kind)
+    about = next(filter(None, map(given.get, ("regex", "query", "path", "serverName", "text"))), "")
+    diff = next((text for key in ("content", "diff") if _HUNK.search(text := str(given.get(key)))), None)
+    return Tool(name, given, summary=one_line(str(about)), diff=diff)
+
+
+def approval_of(said: Said, approval_id: str, call: str | None) -> Approval:
+    if said.kind in CALLS:
+        tool = tool_of(said)
+        text = tool.summary if tool.diff else json.dumps(tool.input, indent=2, ensure_ascii=False)
+        text = tool.input["command"] if said.kind == "command" else text
+        choices = [ALLOW, DENY]
+        return Approval(
+            approval_id, "tool", tool.name, choices, text, diff=tool.diff, call=call, takes_reason=True
+        )
+    if said.kind == "followup":
+        return Approval(approval_id, "question", "Question", [], questions=[question_of(said)])
+    if said.kind == "api_req_failed":
+        return Approval(approval_id, "tool", "The request failed", [RETRY, GIVE_UP], error_of(said))
+    return Approval(approval_id, "tool", said.kind, [ALLOW, DENY], said.text)
+
+
+def question_of(said: Said) -> Question:
+    fields = said.fields
+    offered = fields.get("suggest") or fields.get("options")
+    labels = [each.get("answer") if isinstance(each, dict) else each for each in offered or []]
+    return Question(str(fields.get("question", said.text)), [Option(str(label)) for label in labels if label])
+
+
+def error_of(said: Said) -> str:
+    return str((wire.foreign_object(said.text) or {}).get("message") or said.text)

@@ -1,0 +1,65 @@
+import { createChanges, refuse } from "../changes.js";
+import { followFrame } from "../frame.js";
+import { clineDialect } from "./cline.js";
+import { rooDialect } from "./roo.js";
+import { createTask } from "./task.js";
+
+/** Runs in the webview's host page. Only what `task` has picked from the extension's state leaves it. */
+export function main(provider) {
+  if (!document.getElementById("active-frame")) return null;
+  const dialect = { roo: rooDialect, cline: clineDialect }[provider];
+  const tell = (message) => globalThis.__vscode_post_message__("onmessage", { message });
+  let task = createTask();
+  let frame;
+  let shownAt = 0;
+  let sent = [];
+
+  function hear({ data }) {
+    if (data && dialect.hear(task, data)) changes.note();
+  }
+  const changes = createChanges(() => {
+    unfollow();
+    frame?.removeEventListener("message", hear);
+  });
+  const unfollow = followFrame((window) => {
+    [frame, task, shownAt] = [window, createTask(), window.performance.timeOrigin];
+    frame.addEventListener("message", hear);
+    tell(dialect.hello());
+  });
+
+  return {
+    wait: changes.wait,
+    leave: changes.close,
+
+    /** The messages from the first one that has changed. */
+    read() {
+      changes.taken();
+      const { messages } = task;
+      let first = 0;
+      while (first < messages.length && messages[first] === sent[first]) first++;
+      sent = [...messages];
+      const age = (Date.now() - shownAt) / 1000;
+      return {
+        ...task.facts,
+        age,
+        stamp: task.stamp(),
+        first,
+        messages: messages.slice(first).map(task.safe),
+      };
+    },
+
+    past: () =>
+      task.past
+        .map(task.safe)
+        .map(({ id, text, ts }) => ({ native_id: id, title: text, active_at: ts / 1000 })),
+
+    /** An answer names no question, so it goes only to a task that still stands as Roost last read it. */
+    tell(_, { what, stamp, ...details }) {
+      if (stamp && stamp !== task.stamp()) return refuse("The agent has moved on.");
+      if (dialect.erasesDraft.includes(what) && frame.document.querySelector("textarea")?.value.trim()) {
+        return refuse("There is a draft in the extension's input box. Send or clear it there.");
+      }
+      tell(dialect[what](details));
+    },
+  };
+}

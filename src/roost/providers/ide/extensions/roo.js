@@ -1,0 +1,55 @@
+const ROO_MODES = ["Architect", "Code", "Ask", "Debug", "Orchestrator"].map((label) => [
+  label.toLowerCase(),
+  label,
+]);
+
+// `queueMessage` is left out on purpose: Roo Code takes a queued message as a yes to its next approval.
+export const rooDialect = {
+  hello: () => ({ type: "webviewDidLaunch" }),
+  start: ({ text }) => ({ type: "newTask", text }),
+  respond: ({ response, text }) => ({ type: "askResponse", askResponse: response, text: text || undefined }),
+  cancel: () => ({ type: "cancelTask" }),
+  mode: ({ mode }) => ({ type: "mode", text: mode }),
+  open: ({ id }) => (id ? { type: "showTaskWithId", text: id } : { type: "clearTask" }),
+  erasesDraft: ["start"],
+
+  hear(task, message) {
+    if (message.type === "state") hearRooState(task, message.state ?? {});
+    else if (message.type === "messageUpdated") task.update(message.clineMessage, { add: false });
+    else if (message.type === "interactionRequired") task.facts.confirmed = lastAsk(task);
+    else if (message.type === "commandExecutionStatus")
+      task.facts.running = Number(JSON.parse(message.text).executionId);
+    else if (message.type === "taskHistoryUpdated") task.remember(message.taskHistory);
+    else if (message.type === "taskHistoryItemUpdated") hearRooPast(task, message.taskHistoryItem);
+    else return false;
+    return true;
+  },
+};
+
+const lastAsk = (task) => task.messages.findLast(({ asks }) => asks)?.ts;
+
+function hearRooPast(task, item) {
+  const others = task.past.filter(({ id }) => id !== item.id);
+  task.remember([item]);
+  task.past.push(...others);
+}
+
+/** A state may be only a part of the whole, and may overtake a newer one. */
+function hearRooState(task, state) {
+  const { facts } = task;
+  task.learnSecrets(state.apiConfiguration);
+  if (state.taskHistory) task.remember(state.taskHistory);
+  if (state.mode) facts.mode = String(state.mode);
+  if ("autoApprovalEnabled" in state) facts.automatic = !!state.autoApprovalEnabled;
+  if (state.customModes || !facts.modes) {
+    const custom = (state.customModes ?? []).map(({ slug, name }) => [String(slug), String(name)]);
+    facts.modes = [...new Map([...ROO_MODES, ...custom])].map(([id, label]) => ({ id, label }));
+  }
+  if (!Array.isArray(state.clineMessages) || state.clineMessagesSeq <= task.version) return;
+  task.version = state.clineMessagesSeq ?? -1;
+  task.replace(state.clineMessages);
+  if (!facts.heard) facts.confirmed = lastAsk(task); // its `interactionRequired` may be long past
+  facts.id = state.currentTaskId ?? state.currentTaskItem?.id;
+  facts.queued = state.messageQueue?.length ?? 0;
+  facts.heard = true;
+}

@@ -1,0 +1,120 @@
+"""A Roo Code or Cline task as the page reports it, and the state that follows from it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from roost.model import wire
+from roost.model.session import Setting
+
+Outcome = Literal["completed", "interrupted", "failed"]
+
+CALLS = {"command", "tool", "use_mcp_server", "browser_action_launch", "use_subagents"}
+_RESTS: dict[str, Outcome] = {
+    "completion_result": "completed",
+    "resume_completed_task": "completed",
+    "plan_mode_respond": "completed",
+    "resume_task": "interrupted",
+    "mistake_limit_reached": "failed",
+}
+"""Asks at which the agent waits for the next message."""
+_PHASES: dict[str, Outcome | None] = {
+    "idle": None,
+    "completed": "completed",
+    "awaiting_followup": "completed",
+    "resumable": "interrupted",
+    "error": "failed",
+}
+_ASIDES = {
+    "checkpoint_saved",
+    "checkpoint_created",
+    "condense_context",
+    "condense_context_error",
+    "sliding_window_truncation",
+    "task_progress",
+}
+"""Said while an ask stays open."""
+
+
+@dataclass
+class Said:
+    ts: int
+    """Its key. In newer versions of Cline it is no time, and changes when the task is opened again."""
+    kind: str
+    text: str = ""
+    asks: bool = False
+    partial: bool = False
+    answered: bool = False
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return (self.text.startswith("{") and wire.foreign_object(self.text)) or {}
+
+
+@dataclass
+class Task:
+    heard: bool = False
+    """The extension has told its state in a form that is known."""
+    id: str | None = None
+    messages: list[Said] = field(default_factory=list)
+    first: int = 0
+    """Of the messages that have changed."""
+    stamp: str = ""
+    age: float = 0.0
+    """Of the panel's page, in seconds."""
+    mode: str | None = None
+    modes: list[Setting] = field(default_factory=list)
+    queued: int = 0
+    phase: str | None = None
+    """Cline's own word on the turn. Without it the last message tells."""
+    anchor: int | None = None
+    """The message that the phase is about."""
+    automatic: bool = False
+    """Roo Code may approve by itself. It then confirms each ask that does wait for the user."""
+    confirmed: int | None = None
+    running: int | None = None
+    """The ask whose command has started."""
+
+
+@dataclass
+class Standing:
+    state: Literal["idle", "working", "blocked", "unknown"]
+    ask: Said | None = None
+    outcome: Outcome | None = None
+
+
+def standing_of(task: Task, answered: dict[int, bool]) -> Standing:
+    """`answered` has the asks that Roost has answered, which the extension does not acknowledge."""
+    if not task.heard:
+        return Standing("unknown")
+    if not task.id:
+        return Standing("working" if task.messages or task.phase == "streaming" else "idle")
+    standing = _by_phase(task) if task.phase else _by_last_message(task)
+    return Standing("working") if standing.ask and standing.ask.ts in answered else standing
+
+
+def _by_phase(task: Task) -> Standing:
+    ask = next((said for said in reversed(task.messages) if said.ts == task.anchor and said.asks), None)
+    if task.phase == "awaiting_approval" or (task.phase == "awaiting_followup" and ask):
+        return Standing("blocked", ask)
+    if task.phase in _PHASES:
+        return Standing("idle", outcome=_PHASES[task.phase])
+    return Standing("working" if task.phase == "streaming" else "unknown")
+
+
+def _by_last_message(task: Task) -> Standing:
+    has_output = False
+    for said in reversed(task.messages):
+        if said.kind == "command_output":  # perhaps of a command that was left running
+            has_output = True
+        elif said.kind not in _ASIDES:
+            if said.asks and not said.partial and said.kind in _RESTS:
+                return Standing("idle", outcome=_RESTS[said.kind])
+            if _waits(task, said) and not (has_output and said.kind == "command"):
+                return Standing("blocked", said)
+            break
+    return Standing("working")
+
+
+def _waits(task: Task, said: Said) -> bool:
+    may_pass = task.automatic and said.kind in (*CALLS, "followup") and said.ts != task.confirmed
+    return said.asks and not (said.partial or said.answered or may_pass or said.ts == task.running)
