@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from roost.cdp.connection import Json, ScriptError, Target
+from roost.cdp.connection import Json, ProtocolError, ScriptError, Target
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";$', re.MULTILINE)
 
@@ -26,18 +26,36 @@ class Handle:
 
 @dataclass(frozen=True)
 class Context:
+    """The document in a frame. It is reached through the DOM, because enabling the protocol's runtime
+    domain would send Roost all that a page logs, and an extension may log its API keys."""
+
     target: Target
-    id: int
+    frame: str
+    is_root: bool
+    """Of its target."""
 
     async def value(self, script: Path, *arguments: object) -> Any:
         """What the script's `main` returns."""
-        where = {"executionContextId": self.id, "returnByValue": True}
+        where = {"objectId": await self._document(), "returnByValue": True}
         return (await _call(self.target, where, function_of(script), arguments)).get("value")
 
     async def start(self, script: Path, *arguments: object) -> Handle | None:
         """The object that the script's `main` returns, if any."""
-        result = await _call(self.target, {"executionContextId": self.id}, function_of(script), arguments)
+        result = await _call(
+            self.target, {"objectId": await self._document()}, function_of(script), arguments
+        )
         return Handle(self.target, result["objectId"]) if "objectId" in result else None
+
+    async def _document(self) -> str:
+        call = self.target.call
+        if self.is_root:
+            return str((await call("Runtime.evaluate", {"expression": "document"}))["result"]["objectId"])
+        owner = await call("DOM.getFrameOwner", {"frameId": self.frame})
+        node = (await call("DOM.describeNode", {"backendNodeId": owner["backendNodeId"]}))["node"]
+        if "contentDocument" not in node:
+            raise ProtocolError("the frame has gone")
+        found = await call("DOM.resolveNode", {"backendNodeId": node["contentDocument"]["backendNodeId"]})
+        return str(found["object"]["objectId"])
 
 
 async def value_in_page(target: Target, script: Path, *arguments: object) -> Any:

@@ -55,7 +55,7 @@ class Window:
         with suppress(ProtocolError):
             page = await self._connection.attach(self._target_id)
             try:
-                await self._follow(page)
+                await self._follow(page, self._target_id)
                 await page.gone.wait()
             finally:
                 self._end(lambda context: True)
@@ -64,33 +64,50 @@ class Window:
     async def open_view(self) -> Screencast:
         return await Screencast.open(self._connection, self._target_id, mac=self._mac)
 
-    async def _follow(self, target: Target) -> None:
+    async def _follow(self, target: Target, root: str) -> None:
         """A webview is a frame of the page in a browser, and a target of its own on the desktop."""
+        loads: dict[str, str] = {}
+
+        def on_frame(frame: Json) -> None:
+            if loads.get(frame["id"]) != frame["loaderId"]:
+                loads[frame["id"]] = frame["loaderId"]
+                self._on_document(Context(target, frame["id"], frame["id"] == root), frame["url"])
+
+        def on_detached(event: Json) -> None:
+            loads.pop(event["frameId"], None)
+            self._end(lambda context: (context.target, context.frame) == (target, event["frameId"]))
+
         target.listeners |= {
-            "Runtime.executionContextCreated": lambda event: self._on_document(target, event["context"]),
-            "Runtime.executionContextDestroyed": lambda event: self._end(
-                lambda context: context == Context(target, event["executionContextId"])
-            ),
-            "Runtime.executionContextsCleared": lambda _: self._end(lambda context: context.target is target),
+            "Page.frameNavigated": lambda event: on_frame(event["frame"]),
+            "Page.frameDetached": on_detached,
             "Target.attachedToTarget": lambda event: spawn(
-                self._follow(self._connection.target(event["sessionId"]))
+                self._follow(self._connection.target(event["sessionId"]), event["targetInfo"]["targetId"])
             ),
             "Target.detachedFromTarget": lambda _: self._end(lambda context: context.target.gone.is_set()),
             "Inspector.targetCrashed": lambda _: self._end(lambda context: context.target is target),
         }
         frames = {"autoAttach": True, "waitForDebuggerOnStart": False, "flatten": True}
         with suppress(ProtocolError):
-            await target.call("Runtime.enable", patient=True)
+            await target.call("Page.enable", patient=True)
+            trees = [(await target.call("Page.getFrameTree", patient=True))["frameTree"]]
+            for tree in trees:
+                trees += tree.get("childFrames", [])
+                if tree["frame"]["id"] not in loads:
+                    on_frame(tree["frame"])
             await target.call("Target.setAutoAttach", frames | {"filter": [{"type": "iframe"}]})
 
-    def _on_document(self, target: Target, described: Json) -> None:
-        about, context = described.get("auxData", {}), Context(target, described["id"])
-        if about.get("isDefault"):
-            if is_workbench := about.get("frameId") == self._target_id:
-                self.identified.clear()
-            task = spawn(self._serve_workbench(context) if is_workbench else self._serve_frame(context))
-            self.tasks[task] = context
-            task.add_done_callback(self.tasks.pop)
+    def _on_document(self, context: Context, address: str) -> None:
+        self._end(lambda other: other == context or (context.is_root and other.target is context.target))
+        owner = parse_qs(urlsplit(address).query).get("extensionId", [""])[0]
+        if context.frame == self._target_id:
+            self.identified.clear()
+            task = spawn(self._serve_workbench(context))
+        elif info := catalog.EXTENSIONS.get(owner.lower()):
+            task = spawn(self._serve_webview(info, context))
+        else:
+            return
+        self.tasks[task] = context
+        task.add_done_callback(self.tasks.pop)
 
     def _end(self, is_gone: Callable[[Context], bool]) -> None:
         for task, context in self.tasks.items():
@@ -125,16 +142,9 @@ class Window:
             return await extensions.open_channel(self, info, context)
         return await selectors.open_channel(self, info, context, in_webview=True)
 
-    async def _serve_frame(self, context: Context) -> None:
-        with suppress(ProtocolError):
-            where = {"expression": "location.href", "contextId": context.id}
-            address = (await context.target.call("Runtime.evaluate", where, patient=True))["result"].get(
-                "value"
-            )
-            owner = parse_qs(urlsplit(str(address)).query).get("extensionId", [""])[0]
-            if info := catalog.EXTENSIONS.get(owner.lower()):
-                await self.identified.wait()
-                await self._keep(partial(self._open_webview, info, context))
+    async def _serve_webview(self, info: ProviderInfo, context: Context) -> None:
+        await self.identified.wait()
+        await self._keep(partial(self._open_webview, info, context))
 
     async def _keep(self, open_channel: Callable[[], Awaitable[Channel | None]]) -> None:
         """For as long as the document lives. A window that hangs for a while is taken up again."""

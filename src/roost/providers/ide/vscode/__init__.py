@@ -56,7 +56,7 @@ async def open_channel(window: "Window", info: ProviderInfo, context: Context) -
 async def _module_scopes(context: Context) -> list[Handle]:
     """The workbench exports nothing, but its error handler closes over the variables of its whole bundle."""
     call = context.target.call
-    where = {"expression": "window", "contextId": context.id, "objectGroup": _GROUP}
+    where = {"expression": "window", "objectGroup": _GROUP}
     window = (await call("Runtime.evaluate", where))["result"]["objectId"]
     scopes = []
     for listener in (await call("DOMDebugger.getEventListeners", {"objectId": window}))["listeners"]:
