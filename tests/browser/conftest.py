@@ -24,13 +24,18 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
+@pytest.fixture(scope="module")
+def browser_arguments():
+    return []
+
+
 @pytest.fixture(scope="module")  # no wider: Playwright's event loop would get in the way of async tests
-def browser(tmp_path_factory):
+def browser(tmp_path_factory, browser_arguments):
     installed = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     env = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.defpath, "LANG": "C.UTF-8"}
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed, env=env)
+        yield playwright.chromium.launch(executable_path=installed, env=env, args=browser_arguments)
 
 
 @pytest.fixture(params=[False, True], ids=["desktop", "phone"])

@@ -9,6 +9,10 @@ def button(within, name):
     return within.get_by_role("button", name=name, exact=True)
 
 
+def group(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
 def composer(within):
     return within.get_by_role("textbox", name="Message", exact=True)
 

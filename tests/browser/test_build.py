@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.dashboard import button, serious_violations, terminal
 from tests.rig.roost import CHECKOUT, PATH
+from tests.workspace.receiver import Receiver
 
 WEB = CHECKOUT / "web"
 
@@ -42,6 +43,26 @@ def test_a_visitor_signs_in_with_a_pasted_token(shared_roost, open_page):
     page.get_by_label("Token").fill(f" {shared_roost.token}\n")
     button(page, "Sign in").click()
     expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
+
+
+def test_another_page_in_a_signed_in_browser_gets_nothing(shared_roost, open_page):
+    roost, session = shared_roost, shared_roost.new("shell", "cat", ready="unknown")
+    page = open_page(roost)
+    opens = """url => new Promise(done => Object.assign(new WebSocket(url), {
+        onopen: () => done(true), onerror: () => done(false),
+    }))"""
+    sockets = [roost.client.socket_url(path) for path in ("events", f"sessions/{session}/terminal")]
+    assert all(page.evaluate(opens, url) for url in sockets)
+
+    with Receiver() as neighbour:  # another port of the same host, to which the cookie belongs as well
+        page.goto(neighbour.url)
+        assert not any(page.evaluate(opens, url) for url in sockets)
+        post = "url => fetch(url, {method: 'POST', mode: 'no-cors', credentials: 'include'}).catch(() => {})"
+        page.evaluate(post, f"{roost.url}/api/v1/sessions/{session}/stop")
+    assert roost.client.session(session).state == "unknown"
+
+    rebound = roost.url.replace("127.0.0.1", "rebound.localhost")
+    assert page.goto(f"{rebound}/?token={roost.token}").status == 403
 
 
 def test_everything_works_under_a_base_path(stopped_roost, open_page):

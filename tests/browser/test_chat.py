@@ -23,7 +23,8 @@ SETTLED_PLACE = """async scroller => {
     const place = () => {
         const top = scroller.getBoundingClientRect().top
         const first = [...scroller.querySelectorAll('.markdown')]
-            .find(reply => reply.getBoundingClientRect().top >= top && reply.checkVisibility({visibilityProperty: true}))
+            .filter(reply => reply.checkVisibility({visibilityProperty: true}))
+            .find(reply => reply.getBoundingClientRect().top >= top)
         return first && `${first.textContent} at ${Math.round(first.getBoundingClientRect().top - top)}`
     }
     for (let last, still = 0; ; ) {
@@ -122,6 +123,12 @@ def test_the_view_stays_put_as_history_loads_and_output_arrives(shared_roost, se
     shared_roost.ask(session, "long 30")
     expect(page.get_by_text("item-0029")).to_be_in_viewport()
 
+    shared_roost.ask(session, "tool " + "a long command\n" * 60)
+    bubble = items(page, "tool").get_by_role("button", name="Bash")
+    bubble.click()  # it opens where it is
+    expect(button(page, "Latest")).to_be_visible()
+    expect(bubble).to_be_in_viewport()
+
     target = shared_roost.items(session, "assistant")[100]
     page.goto(f"{shared_roost.url}/s/{session}?item={target.id}")
     expect(page.locator("[data-target]")).to_have_text(target.text)
@@ -170,7 +177,7 @@ def test_files_are_attached_by_picking_pasting_and_dropping(shared_roost, sessio
     }""")
     expect(page.locator(".attachment")).to_have_count(3)
     send(page, "say Look.")
-    expect(items(page, "user")).to_contain_text("Attached file")
+    expect(items(page, "user")).to_contain_text("picked.txt")
     paths = re.findall("Attached file: (.*)", shared_roost.texts(session, "user")[0])
     assert sorted(Path(path).read_text() for path in paths) == ["dropped", "pasted", "picked"]
 

@@ -107,31 +107,49 @@ def test_html_from_the_agent_stays_text(roost, open_page):
     assert page.evaluate("navigator.clipboard.readText()") == "def f(): return '<b>'"
 
 
+def crash_and_restart(roost, page):
+    roost.kill()
+    expect(page.get_by_text("Live sync is having trouble")).to_be_visible()
+    roost.start()
+    page.evaluate("dispatchEvent(new Event('online'))")  # spares the wait for the next retry
+    expect(page.get_by_text("Live sync is having trouble")).to_have_count(0)
+
+
 def test_the_page_tells_of_a_draft_a_killed_daemon_and_a_killed_holder(roost, open_page):
     session = roost.new("claude")
+    pid, gate = roost.client.session(session).pid, roost.folder / "gate"
     page = open_page(roost, f"/s/{session}")
     roost.type(session, "half a thought")
     roost.wait_for_screen(session, "half a thought")
-    send(page, "@@say Asking. @@sh touch survived ;; @@say Made.")
+    send(page, f"@@say Asking. @@sh touch survived ;; @@hold {gate}")
     expect(queue(page).get_by_role("status")).to_contain_text("draft")
     roost.type(session, "\x15")
     expect(approval(page)).to_contain_text("touch survived")
     send(page, "@@say Afterwards.")
     expect(queue(page)).to_contain_text("1 queued")
 
-    roost.kill()
-    expect(page.get_by_text("Live sync is having trouble")).to_be_visible()
-    roost.start()
-    page.evaluate("dispatchEvent(new Event('online'))")  # spares the wait for the next retry
-    expect(page.get_by_text("Live sync is having trouble")).to_have_count(0)
+    crash_and_restart(roost, page)
+    page.reload()  # so that all it shows comes from the new daemon
     expect(queue(page)).to_contain_text("Afterwards")
+    button(page, "Terminal").click()
+    expect(terminal(page)).to_contain_text("Do you want to proceed?")
     button(approval(page), "Allow").click()
-    expect(items(page, "assistant")).to_have_text(["Asking.", "Made.", "Afterwards."])
-    expect(items(page, "user")).to_have_count(2)
+    button(page, "Chat").click()
 
-    (runtime,) = roost.home.runtimes.glob("*")
-    os.kill(RuntimeFolder(runtime).holder_pid(), signal.SIGKILL)
+    expect(page.locator(".item[data-streaming]")).to_contain_text("line-01")
+    crash_and_restart(roost, page)
+    expect(status(page)).to_have_text("Working")
+    gate.touch()
+    whole = re.compile(r"^(line-0\d of slow text\s*){3}Released.$")
+    expect(items(page, "assistant")).to_have_text(["Asking.", whole, "Afterwards."])
+    expect(items(page, "user")).to_have_count(2)
+    assert roost.client.session(session).pid == pid and not roost.model.aborted
+    assert "half a thought" not in roost.model.conversation()
+
+    bystander = roost.new("demo")
+    os.kill(RuntimeFolder(roost.home.runtimes / session).holder_pid(), signal.SIGKILL)
     expect(status(page)).to_have_text("Interrupted")
+    assert roost.ask(bystander, "say Unharmed.").last_line == "Unharmed."
     button(page, "Resume").click()
     expect(status(page)).to_have_text("Idle")
     expect(composer(page)).to_be_editable()

@@ -94,3 +94,17 @@ def test_a_resumed_tab_gives_up_a_hung_socket_and_catches_up(shared_roost, sessi
     until(lambda: network.event_sockets > sockets)
     expect(items(page, "assistant").last).to_have_text("While asleep.")
     assert not page.evaluate("window.sawBanner")
+
+
+@pytest.mark.parametrize("phone", [False], ids=["desktop"])
+def test_a_transcript_that_falls_behind_shows_the_banner_until_it_catches_up(page):
+    held = []
+    page.route(re.compile("/items"), lambda route: held.append(route))
+    page.get_by_role("link", name="Overview").click()
+    page.go_back()
+    until(lambda: page.evaluate("true") and held)
+    page.clock.run_for(4_900)
+    assert not page.evaluate("window.sawBanner")
+    run_clock_until(page, page.get_by_text(BANNER).is_visible, step=200)
+    held[0].continue_()
+    expect(page.get_by_text(BANNER)).to_have_count(0)

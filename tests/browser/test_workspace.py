@@ -9,6 +9,7 @@ from tests.browser.dashboard import (
     button,
     choose,
     composer,
+    group,
     items,
     serious_violations,
     status,
@@ -20,10 +21,6 @@ from tests.browser.dashboard import (
 def start(roost, *names):
     sessions = [roost.new("demo", name=name, ready=None) for name in names]
     return [roost.wait(session, "idle").id for session in sessions]
-
-
-def group(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 def test_two_browsers_agree_on_tabs_splits_and_drafts(roost, open_page):
@@ -117,7 +114,18 @@ def test_the_keyboard_reaches_everything(roost, open_page):
     expect(page).to_have_title(re.compile(r"^\(1\)"))
     page.keyboard.press("n")
     expect(status(page)).to_have_text("Needs approval")
+    for key, session in (("[", quiet), ("]", asking)):  # no field has taken the keyboard
+        page.keyboard.press(key)
+        expect(page).to_have_url(re.compile(session))
+        expect(composer(page)).to_be_visible()
+    page.keyboard.press("i")
     expect(composer(page)).to_be_focused()
+    page.keyboard.type("y")
+    page.keyboard.press("Control+Shift+Enter")  # a slip while writing answers nothing
+    page.keyboard.press("Backspace")
+    page.keyboard.press("Control+Shift+Backspace")
+    expect(items(page, "assistant").last).to_have_text("You denied it.")
+    roost.client.send(asking, "approve")
 
     page.keyboard.press("Control+k")
     page.get_by_role("combobox").fill("qui")
@@ -143,6 +151,18 @@ def test_the_keyboard_reaches_everything(roost, open_page):
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()
     page.keyboard.type("jjx")
     expect(page.get_by_label("Select quiet")).to_be_checked()
+
+    page.keyboard.type("gi")
+    approval(page).get_by_role("button", name="Always allow").dispatch_event("click", {"detail": 2})
+    page.keyboard.press("j")
+    page.keyboard.press("Control+Shift+Enter")
+    button(group(page, "Completed"), "Reply").click()
+    page.keyboard.type("say Thanks.")
+    page.keyboard.press("Control+Enter")
+    expect(group(page, "Completed")).to_contain_text("Thanks.")
+    assert roost.client.session(asking).mode != "auto", "half of a double click answered a card"
+    page.keyboard.type("je")
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
 
 
 def test_launching_presets_settings_and_stopping(roost, open_page, phone):

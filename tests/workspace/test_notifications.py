@@ -1,4 +1,4 @@
-"""Notifications leave in the order of their events, so the next one to arrive proves that none came between."""
+"""Notifications leave in the order of their events, so the next to arrive proves that none came between."""
 
 import json
 import time

@@ -1,0 +1,106 @@
+"""Worktrees, the Changes panel, and the ways back from a stalled, interrupted or forgotten session."""
+
+import re
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.browser.dashboard import button, choose, group, items, serious_violations, status, tabs
+from tests.rig.waiting import until
+from tests.workspace.repository import Repository
+from tests.workspace.test_runtimes import lose_database
+
+
+def test_work_in_a_worktree_is_reviewed_and_never_removed_unsaved(shared_roost, open_page, phone, tmp_path):
+    roost = shared_roost
+    repository = Repository.create(tmp_path / "shop", {"cart.py": "def total():\n    return 1\n"})
+    page = open_page(roost, phone=phone)
+    button(page, "New session").first.click()
+    page.get_by_role("radio", name="Demo").check()
+    page.get_by_label("Folder", exact=True).fill(str(repository.path))
+    page.get_by_label("First message").fill("say Ready.")
+    page.get_by_label("Work in a new git worktree").check()
+    page.get_by_label("Set-up command").fill("echo '<b>set up</b>' > 메모.txt")
+    page.keyboard.press("Control+Enter")
+    expect(items(page, "assistant")).to_have_text("Ready.")
+    session = roost.client.session(page.url.rpartition("/")[2])
+    expect(page.locator(".session-header").get_by_text(session.branch)).to_be_visible()
+
+    button(page, "Changes").click()
+    expect(group(page, "메모.txt")).to_contain_text(re.compile("New.*<b>set up</b>", re.S))
+    worktree = Repository(Path(session.worktree))
+    worktree.write({"cart.py": "def total():\n    return 2\n"})
+    roost.ask(session.id, "tool")  # the panel follows the agent's work
+    expect(group(page, "cart.py").locator(".added .hljs-number")).to_have_text("2")
+    expect(group(page, "Changes")).to_contain_text("2 files")
+    assert not repository.git("status", "--short")
+    assert not serious_violations(page)
+
+    choose(page, button(page, "Session menu"), "Stop the agent…")
+    button(dialog := page.get_by_role("dialog"), "Stop").click()
+    button(page, "Remove worktree…").click()
+    button(dialog, "Remove").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("kept")
+    assert (worktree.path / "메모.txt").exists()
+
+    worktree.commit({})
+    repository.git("merge", session.branch)
+    button(dialog, "Remove").click()
+    expect(dialog).to_have_count(0)
+    assert not worktree.path.exists() and repository.branches() == ["main"]
+
+
+def test_the_inbox_restarts_a_stalled_queue_and_an_interrupted_session(shared_roost, open_page, phone):
+    roost, session = shared_roost, shared_roost.new("demo")
+    page = open_page(roost, "/inbox", phone=phone)
+    for text in ("slow 900", "slow 901", "say Still queued."):
+        roost.client.send(session, text)
+    roost.wait(session, lambda now: now.state == "working" and now.queue_length == 2)
+    roost.client.interrupt(session)
+    button(group(page, "Stalled queues"), "Resume queue").click()
+
+    running = roost.wait(session, lambda now: now.state == "working" and now.queue_length == 1)
+    psutil.Process(running.pid).parent().kill()
+    button(group(page, "Interrupted"), "Resume").click()
+    expect(group(page, "Completed")).to_contain_text("Still queued.")
+    assert roost.texts(session, "user") == ["slow 900", "slow 901", "say Still queued."]
+
+    page.get_by_role("link", name="Overview").click()
+    page.get_by_label("Select all: Needs you").check()
+    button(page.get_by_role("toolbar"), "Mark read").click()
+    expect(group(page, "Needs you")).to_have_count(0)
+    roost.client.stop(session)
+
+
+def test_runtimes_are_recovered_stopped_and_pruned(roost, open_page, tmp_path):
+    sessions = kept, _, dead = [roost.new("demo", name=name) for name in ("kept", "spare", "dead")]
+    before = roost.ask(kept, "say Remember me.")
+    holder = psutil.Process(roost.client.session(dead).pid).parent()
+    roost.kill()
+    lose_database(roost, None)
+    for session in sessions:  # the daemon starts without them
+        (roost.home.runtimes / session).rename(tmp_path / session)
+    roost.start()
+    holder.kill()
+    until(lambda: not holder.is_running() or holder.status() == psutil.STATUS_ZOMBIE)
+    for session in sessions:
+        (tmp_path / session).rename(roost.home.runtimes / session)
+
+    desk, phone = (open_page(roost, "/machines", phone=phone) for phone in (False, True))
+    tool = phone.get_by_role("region", name="Hosted Runtimes")
+    row = {name: tool.get_by_role("listitem", name=name) for name in ("kept", "spare", "dead")}
+    expect(row["kept"]).to_contain_text(re.compile(rf"Detached.*Agent{before.pid}Memory[\d.]+ MB"))
+    expect(row["dead"]).to_contain_text("Dead")
+    assert not serious_violations(phone)
+    button(tool, "Prune").click()
+    button(row["spare"], "Stop…").click()
+    button(phone.get_by_role("dialog"), "Stop").click()
+    expect(tool.get_by_role("listitem")).to_have_count(1)
+
+    button(desk.get_by_role("listitem", name="kept"), "Recover").click()
+    expect(row["kept"]).to_contain_text("Idle")
+    tabs(desk).get_by_role("link").click()
+    expect(items(desk, "assistant")).to_have_text("Remember me.")
+    expect(status(desk)).to_have_text("Idle")
+    assert [(session.id, session.pid) for session in roost.client.sessions()] == [(kept, before.pid)]
