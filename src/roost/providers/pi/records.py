@@ -24,9 +24,6 @@ class PiReader(Reader):
     def recognises(record: dict[str, Any]) -> bool:
         return record.get("type") == "session" and {"id", "cwd", "timestamp"} <= record.keys()
 
-    def read_or_skip(self, record: dict[str, Any]) -> list[Item]:
-        return self.read_or_skip(record)
-
     def read(self, record: dict[str, Any]) -> Iterable[Item]:
         facts, kind = self.facts, record["type"]
         # The first version of the format has no ids.
