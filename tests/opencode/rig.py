@@ -2,7 +2,14 @@ import json
 
 
 def calm(roost):
-    """Switch off OpenCode's animations, which cost more CPU than all else that it does in a test."""
-    state = roost.user_home / ".local/state/opencode"
-    state.mkdir(parents=True, exist_ok=True)
-    (state / "kv.json").write_text(json.dumps({"animations_enabled": False}))
+    """Spare OpenCode what costs most CPU: animations, and trying to install its package for plugins."""
+    files = {
+        ".local/state/opencode/kv.json": {"animations_enabled": False},
+        ".config/opencode/package-lock.json": {
+            "packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}
+        },
+    }
+    for name, content in files.items():
+        (file := roost.user_home / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(content))
+    (roost.user_home / ".config/opencode/node_modules").mkdir()

@@ -36,7 +36,7 @@ class OpenCode(Provider):
             "Its API listens on loopback with a password for this launch, which its own commands inherit.",
             "With `--pure`, `--mini` or a subcommand such as `run` or `attach`, only the terminal works.",
             "After `/undo` the chat keeps what was undone.",
-            "`roost import` reads the output of `opencode export`. Resuming that needs `opencode import` too.",
+            "`roost import` reads what `opencode export` prints. Run `opencode import` first to resume it.",
         ],
     )
     history = OpenCodeHistory()

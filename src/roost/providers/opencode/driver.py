@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from roost.model.item import one_line
+from roost.model.item import Item, one_line
 from roost.providers.bridge import protocol
 from roost.providers.bridge.driver import BridgeDriver, Memory
 from roost.providers.opencode import parts
@@ -27,7 +27,8 @@ class OpenCodeDriver(BridgeDriver):
             case {"info": info, "parts": list(given)}:
                 items, skipped = parts.read(info, given, line.record.get("parent"))
                 for item in items:
-                    report.item(item, message=line.message or "")
+                    if not self._is_outdated(item):
+                        report.item(item, message=line.message or "")
                 return not skipped
             case {"left": True}:
                 report.identity(None)
@@ -42,6 +43,11 @@ class OpenCodeDriver(BridgeDriver):
             case _:
                 return False
         return True
+
+    def _is_outdated(self, item: Item) -> bool:
+        """A call that its process did not outlive stays "running" in OpenCode's record for good."""
+        stored = self.report.stored_item(item.id) if item.tool and item.tool.status == "running" else None
+        return bool(stored and stored.tool and stored.tool.status != "running")
 
     def _await_connection(self) -> None:
         if self.memory.fallen_back:

@@ -1,6 +1,7 @@
 """OpenCode's past conversations: those in its database, as `FILE#ID`, and files from `opencode export`."""
 
 import re
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
@@ -27,9 +28,13 @@ class Bookmark:
     after: store.Place = store.START
     count: int = 0
     facts: Facts = field(default_factory=Facts)
+    rest: int = 0
+    """A checksum of what was read past `after`, so that an equal bookmark means no news."""
 
 
 class OpenCodeHistory(History):
+    has_subfolders = False  # beside its database lie whole checkouts and their snapshots
+
     def roots(self, env: Mapping[str, str]) -> list[Path]:
         return [store.path(env).parent]
 
@@ -40,7 +45,10 @@ class OpenCodeHistory(History):
         return []
 
     def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
-        return store.locate(native_id, env)
+        with suppress(OSError), store.opened(file := store.path(env)) as database:
+            if database.session(native_id):
+                return f"{file}#{native_id}"
+        return None
 
     def recognises(self, path: Path) -> bool:
         with path.open("rb") as file:
@@ -72,9 +80,9 @@ def _step(database: store.Database, session: str, mark: Bookmark) -> Batch:
     facts = deepcopy(mark.facts)
     if settled > _STEP_MESSAGES:
         return Batch(items, facts, wire.to_builtins(mark), mark.count, total)
-    for _, message in places[settled:]:
-        items += _stored(database, message, facts)
-    return Batch(items, facts, wire.to_builtins(mark), total, total)
+    rest = [item for _, message in places[settled:] for item in _stored(database, message, facts)]
+    mark.rest = zlib.crc32(wire.encode([rest, facts]))
+    return Batch([*items, *rest], facts, wire.to_builtins(mark), total, total)
 
 
 def _settled(database: store.Database, places: list[store.Place]) -> int:
@@ -99,7 +107,9 @@ def _subagents(database: store.Database, given: list[Any], seen: set[str]) -> It
 
 def _read_export(path: Path, mark: Bookmark) -> Iterator[Batch]:
     if path.stat().st_size > _EXPORT_BYTES:
-        raise TooLarge(f"{path} is over {_EXPORT_BYTES >> 20} MiB. Use `opencode import`; Roost then finds it.")
+        raise TooLarge(
+            f"{path} is over {_EXPORT_BYTES >> 20} MiB. Use `opencode import`; Roost then finds it."
+        )
     match wire.foreign_object(path.read_bytes()):
         case {"info": dict(described), "messages": list(messages)}:
             _describe(mark.facts, described)

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from roost.model import wire
-from roost.model.errors import Conflict, Invalid
+from roost.model.errors import Invalid
 from roost.providers.base import Launch
 from roost.providers.bridge import bridged
-from roost.providers.opencode import store
 from roost.system.files import write_private
 from roost.terminal.spec import Spec
 
@@ -55,11 +54,6 @@ def plan(launch: Launch) -> Spec:
 def _arguments(launch: Launch) -> list[str]:
     if launch.resume is None:
         return launch.args
-    exported = launch.transcript_path and Path(launch.transcript_path).is_file()
-    if exported and not store.locate(launch.resume, launch.env):
-        raise Conflict(
-            f"OpenCode does not have this conversation. Run `opencode import {launch.transcript_path}` first."
-        )
     kept = [word for name, words in _options(launch.args) if name not in _FIRST_RUN_ONLY for word in words]
     return [*kept, "--session", launch.resume, *(["--fork"] if launch.fork else [])]
 
@@ -107,7 +101,9 @@ def _own_config(path: Path) -> dict[str, Any]:
     text = re.sub(rf"{_STRING}|//[^\n]*|/\*.*?\*/", r"\1", text, flags=re.S)
     config = wire.foreign_object(re.sub(rf"{_STRING}|,(?=\s*[\]}}])", r"\1", text).strip() or "{}")
     if config is None or not isinstance(plugins := config.get("plugin", []), list):
-        raise Invalid(f"OPENCODE_TUI_CONFIG names {path}, which is not a valid TUI configuration. Correct it.")
+        raise Invalid(
+            f"OPENCODE_TUI_CONFIG names {path}, which is not a valid TUI configuration. Correct it."
+        )
 
     def anchored(plugin: object) -> object:
         if isinstance(plugin, list) and plugin:  # with its options

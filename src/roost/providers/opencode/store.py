@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +25,6 @@ _CONVERSATIONS = """
 def path(env: Mapping[str, str]) -> Path:
     data = env.get("XDG_DATA_HOME") or Path(env.get("HOME") or Path.home(), ".local/share")
     return Path(data, "opencode", env.get("OPENCODE_DB") or "opencode.db").absolute()
-
-
-def locate(native_id: str, env: Mapping[str, str]) -> str | None:
-    with suppress(OSError), opened(file := path(env)) as database:
-        if database.session(native_id):
-            return f"{file}#{native_id}"
-    return None
 
 
 @contextmanager

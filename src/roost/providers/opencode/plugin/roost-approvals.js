@@ -12,9 +12,14 @@ function permissionCard({ permission, patterns, always, metadata = {} }, tool) {
     kind: "tool",
     title: tool?.name ?? permission,
     text: String(text),
-    description: tool && tool.name !== permission ? `${permission}: ${patterns.join(", ")}` : tool?.input?.description,
+    description:
+      tool && tool.name !== permission ? `${permission}: ${patterns.join(", ")}` : tool?.input?.description,
     diff,
-    choices: [{ id: "allow", label: "Allow once", effect: "allow" }, ...(always.length ? [remember] : []), DENY],
+    choices: [
+      { id: "allow", label: "Allow once", effect: "allow" },
+      ...(always.length ? [remember] : []),
+      DENY,
+    ],
     takes_reason: true,
   };
 }
@@ -69,7 +74,12 @@ export class Approvals {
       if (!this.#open.has(requestID)) throw Object.assign(new Error(), { status: 404 });
       if (answers) await link.call("question.reply", { requestID, answers });
       else if (this.#open.get(requestID).questions) await link.call("question.reject", { requestID });
-      else await link.call("permission.reply", { requestID, reply: REPLIES[choice], message: reason || undefined });
+      else
+        await link.call("permission.reply", {
+          requestID,
+          reply: REPLIES[choice],
+          message: reason || undefined,
+        });
     } catch (error) {
       if (error.status !== 404) throw error;
       return { error: "That approval is no longer open." };

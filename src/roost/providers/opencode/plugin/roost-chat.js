@@ -30,7 +30,13 @@ export class Chat {
   }
 
   message({ id, sessionID, role, time, error, tokens }) {
-    const info = { id, sessionID, role, time, error: error && { name: error.name, data: { message: error.data?.message } } };
+    const info = {
+      id,
+      sessionID,
+      role,
+      time,
+      error: error && { name: error.name, data: { message: error.data?.message } },
+    };
     this.#infos.set(id, { info, tokens });
     if (error && time.completed) this.#record(id, []);
   }

@@ -144,8 +144,11 @@ export class Conversation {
   }
 
   expect(messageID, sent) {
-    if (!this.isRunning) this.#ending = undefined;
     this.#sent.set(messageID, sent);
+  }
+
+  begin() {
+    if (!this.isRunning) this.#ending = undefined;
     this.isRunning = true;
   }
 
@@ -157,11 +160,10 @@ export class Conversation {
       const text = `${message} (attempt ${attempt}; it will try again)`;
       this.link.tell("item", { id: `${this.#reply?.id}:retry`, kind: "notice", text, is_error: true });
     }
-    if (this.isBusy) {
-      if (!this.isRunning) this.#ending = undefined;
-      this.isRunning = true;
-    } else if (this.isRunning) {
-      const isUnfinished = (this.#reply && !this.#reply.time.completed) || (this.#sent.size > 0 && !this.#ending);
+    if (this.isBusy) this.begin();
+    else if (this.isRunning) {
+      const isUnfinished =
+        (this.#reply && !this.#reply.time.completed) || (this.#sent.size > 0 && !this.#ending);
       if (isUnfinished) this.#settling = this.link.after(SETTLE_MS, () => this.#settle());
       else await this.#settle();
     }

@@ -15,15 +15,17 @@ export class Prompts {
 
   constructor(link) {
     this.link = link;
-    link.after(0, () => this.#listCommands());
   }
 
-  async #listCommands() {
+  async listCommands() {
     this.#commands = (await this.link.call("command.list", {})).map(({ name }) => name);
   }
 
   #terminalOnly() {
-    const entries = this.link.api.keymap.getCommandEntries({ visibility: "registered", namespace: "palette" });
+    const entries = this.link.api.keymap.getCommandEntries({
+      visibility: "registered",
+      namespace: "palette",
+    });
     return entries.flatMap(({ command }) => (command.slashName ? [command.slashName] : []));
   }
 
@@ -40,16 +42,18 @@ export class Prompts {
     if (midTurn && !(now && link.conversation.takesSteers)) return BUSY;
 
     const [, name, argument] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
-    if (name) await this.#listCommands();
+    if (name) await this.listCommands();
     const builtIn = Object.hasOwn(BUILT_IN, name ?? "") && BUILT_IN[name];
     const action = this.#commands.includes(name) ? "command" : builtIn || (/^!\s*\S/.test(text) && "shell");
     if (!action && this.#terminalOnly().includes(name)) {
       throw new Error(`/${name} works only in the terminal. Type it there.`);
     }
     if (action && midTurn) throw new Error("A command cannot be sent during a turn. Queue it instead.");
-    if (action === "compact" && !link.conversation) throw new Error("There is no conversation to compact yet.");
+    if (action === "compact" && !link.conversation)
+      throw new Error("There is no conversation to compact yet.");
     // OpenCode keeps no text of these, so this is their receipt.
-    const confirm = () => link.tell("item", { id: `command:${request}`, kind: "user", text, message: request });
+    const confirm = () =>
+      link.tell("item", { id: `command:${request}`, kind: "user", text, message: request });
     if (action === "new") {
       confirm();
       link.api.route.navigate("home");
@@ -60,8 +64,14 @@ export class Prompts {
     const chosen = link.selection.current();
     const conversation = link.conversation ?? (await this.#begin(chosen));
     const prompt = { sessionID: conversation.id, messageID: newMessageId(), ...chosen };
+    if (!action || action === "command") conversation.expect(prompt.messageID, { request, isSteer: midTurn });
     if (!action) {
-      await link.call("session.promptAsync", { ...prompt, parts: [{ type: "text", text }] });
+      try {
+        await link.call("session.promptAsync", { ...prompt, parts: [{ type: "text", text }] });
+      } catch (error) {
+        if (error.status) throw error;
+        return; // it may have arrived all the same: a receipt tells, or Roost calls it unconfirmed
+      }
     } else if (action === "command") {
       const model = `${chosen.model.providerID}/${chosen.model.modelID}`;
       this.#run("session.command", { ...prompt, model, command: name, arguments: argument });
@@ -70,7 +80,7 @@ export class Prompts {
       if (action === "shell") this.#run("session.shell", { ...prompt, command: text.slice(1).trim() });
       else this.#run("session.summarize", { sessionID: conversation.id, ...chosen.model });
     }
-    conversation.expect(prompt.messageID, { request, isSteer: midTurn });
+    conversation.begin();
   }
 
   async #begin({ agent, model, variant }) {

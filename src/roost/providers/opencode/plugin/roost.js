@@ -13,6 +13,9 @@ const OPENING_MS = 30_000;
 // How long the TUI may differ from what the events told, before they count as no longer understood.
 const DOUBT_MS = 5000;
 
+// The server closes an idle connection after five seconds, and a request that meets this is lost.
+const fresh = (request) => fetch(request, { keepalive: false, timeout: false });
+
 class Link {
   conversation;
   #socket;
@@ -42,10 +45,16 @@ class Link {
   async start() {
     const { api } = this;
     api.lifecycle.onDispose(() => this.giveUp("Roost's plugin was switched off in OpenCode."));
-    for (const type of EVENTS) api.event.on(type, ({ properties }) => this.later(() => this.#take(type, properties)));
+    for (const type of EVENTS)
+      api.event.on(type, ({ properties }) => this.later(() => this.#take(type, properties)));
     for (const type of ["server.connected", "server.instance.disposed"]) {
       api.event.on(type, () => this.later(() => this.conversation?.catchUp()));
     }
+    // Not in the queue: listing them waits for the user's MCP servers.
+    this.prompts.listCommands().then(
+      () => this.later(() => this.#follow()),
+      () => {},
+    );
     if (this.#opening) this.after(OPENING_MS, () => (this.#opening = false));
     await this.selection.watch(() => {
       // Reading these subscribes to them.
@@ -58,7 +67,8 @@ class Link {
   tell = (type, fields) => this.#socket?.write(`${JSON.stringify({ type, ...fields })}\n`);
 
   giveUp = (cause) => {
-    const broken = cause instanceof Error ? `Roost does not understand this OpenCode (${cause.message}).` : cause;
+    const broken =
+      cause instanceof Error ? `Roost does not understand this OpenCode (${cause.message}).` : cause;
     this.tell("record", { record: { broken } });
     this.#socket?.end();
     this.#socket = undefined;
@@ -70,17 +80,23 @@ class Link {
       await action();
       this.#tellState();
     };
-    this.#queue = this.#queue.then(step).catch((error) => this.giveUp(error instanceof Error ? error : Error(error)));
+    this.#queue = this.#queue
+      .then(step)
+      .catch((error) => this.giveUp(error instanceof Error ? error : Error(error)));
   }
 
   after(milliseconds, action) {
     return setTimeout(() => this.later(action), milliseconds).unref();
   }
 
-  /** `name` is the operation's id in OpenCode's OpenAPI document. */
+  /** `name` is an operation of OpenCode's OpenAPI document, as its client spells it. */
   async call(name, parameters, signal = AbortSignal.timeout(CALL_MS)) {
     const [group, method] = name.split(".");
-    const { data, error, response } = await this.api.client[group][method](parameters, { signal });
+    const given = { directory: this.conversation?.session.directory, ...parameters }; // it may be a worktree
+    const { data, error, response } = await this.api.client[group][method](given, {
+      signal,
+      fetch: fresh,
+    });
     if (response?.ok) return data;
     const text = error?.data?.message ?? error?.message ?? `${name} failed`;
     throw Object.assign(new Error(text), { status: response?.status });
@@ -104,13 +120,20 @@ class Link {
     const { name, params } = this.api.route.current;
     if (name === "home" && this.conversation) await this.show(undefined);
     // `--continue` begins at a session that does not exist.
-    if (name === "session" && params.sessionID.startsWith("ses") && !this.conversation?.has(params.sessionID)) {
+    if (
+      name === "session" &&
+      params.sessionID.startsWith("ses") &&
+      !this.conversation?.has(params.sessionID)
+    ) {
       const root = await this.#rootOf(params.sessionID);
       if (root && root.id !== this.conversation?.id) await this.show(root);
       this.#opening = false;
     }
     if (this.selection.isBlind) this.#tellIfChanged("record", { record: { blind: true } });
-    this.#tellIfChanged("details", { ...this.selection.details(), command_prefixes: this.prompts.prefixes() });
+    this.#tellIfChanged("details", {
+      ...this.selection.details(),
+      command_prefixes: this.prompts.prefixes(),
+    });
     clearTimeout(this.#doubt);
     this.#doubt = this.after(DOUBT_MS, () => this.#compare());
   }
@@ -126,7 +149,10 @@ class Link {
 
   #asShown(id) {
     const { status, permission, question } = this.api.state.session;
-    return { busy: (status(id)?.type ?? "idle") !== "idle", asks: permission(id).length + question(id).length > 0 };
+    return {
+      busy: (status(id)?.type ?? "idle") !== "idle",
+      asks: permission(id).length + question(id).length > 0,
+    };
   }
 
   #compare(again = true) {
@@ -140,7 +166,9 @@ class Link {
 
   get state() {
     if (this.conversation?.isRunning) return { state: "working" };
-    return this.api.ui.dialog.open ? { state: "blocked", label: "A dialog is open in the terminal" } : { state: "idle" };
+    return this.api.ui.dialog.open
+      ? { state: "blocked", label: "A dialog is open in the terminal" }
+      : { state: "idle" };
   }
 
   #tellState() {

@@ -1,0 +1,61 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from roost.model.errors import Invalid
+from roost.providers.base import Launch
+from roost.providers.opencode import OpenCode
+from roost.terminal.folder import RuntimeFolder
+
+
+@pytest.fixture
+def plan(tmp_path):
+    (folder := RuntimeFolder(tmp_path / "run")).create()
+
+    def plan(*args, env=None, **fields):
+        env = {"HOME": str(tmp_path)} | (env or {})
+        return OpenCode().plan(Launch("opencode", list(args), str(tmp_path), env, folder, **fields))
+
+    yield plan
+    folder.remove()
+
+
+def tui_config(spec):
+    return json.loads(Path(spec.env["OPENCODE_TUI_CONFIG"]).read_text())
+
+
+def test_each_launch_has_its_own_password_unless_the_user_gives_port_and_password(plan):
+    own = {"OPENCODE_SERVER_PASSWORD": "mine"}
+    specs = [plan(), plan(), plan(env=own), plan("--port=4000")]
+    passwords = {spec.env["OPENCODE_SERVER_PASSWORD"] for spec in specs}
+    assert len(passwords) == 4 and min(map(len, passwords)) > 40
+    spec = plan("--port", "4000", env=own)
+    assert spec.argv == ["opencode", "--port", "4000"] and spec.env["OPENCODE_SERVER_PASSWORD"] == "mine"
+
+
+def test_a_continued_conversation_is_not_given_its_first_prompt_again(plan):
+    args = ("app", "--prompt", "run", "--agent=plan", "-m", "a/b", "-c", "--auto")
+    assert plan(*args, resume="ses_1").argv[3:] == ["app", "--auto", "--session", "ses_1"]
+    assert plan(resume="ses_1", fork=True).argv[3:] == ["--session", "ses_1", "--fork"]
+
+
+@pytest.mark.parametrize("args", [("run", "hi"), ("--log-level", "INFO", "models"), ("--mini",), ("--pure",)])
+def test_what_loads_no_plugin_is_run_as_it_is(plan, args):
+    spec = plan(*args)
+    assert spec.argv == ["opencode", *args] and not spec.channels
+    assert OpenCode().is_headless(list(args)) == (args[0] == "run")
+
+
+def test_the_user_s_own_tui_configuration_still_applies(plan, tmp_path):
+    text = (
+        '\ufeff{\r\n// mine\r\n"theme": "a//b,]", /* x */ "plugin": ["./p.js", ["../q.js", {}], "npm",],\r\n}'
+    )
+    (tmp_path / "mine.jsonc").write_text(text)
+    spec = plan(env={"OPENCODE_TUI_CONFIG": "mine.jsonc"})
+    plugins = [f"{tmp_path}/p.js", [f"{tmp_path}/../q.js", {}], "npm", f"{tmp_path}/run/roost.js"]
+    assert tui_config(spec) == {"theme": "a//b,]", "plugin": plugins}
+    assert tui_config(plan(env=spec.env))["plugin"] == plugins
+    (tmp_path / "mine.jsonc").write_text("{")
+    with pytest.raises(Invalid, match=r"mine\.jsonc"):
+        plan(env={"OPENCODE_TUI_CONFIG": "mine.jsonc"})
