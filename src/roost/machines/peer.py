@@ -12,7 +12,17 @@ from typing import Any, NoReturn
 
 from roost.machines import screening
 from roost.machines.link import Link, LinkError
-from roost.machines.protocol import HEAD_BYTES, MESSAGE_BYTES, Batch, Live, Pulse, Request, Response, Update
+from roost.machines.protocol import (
+    HEAD_BYTES,
+    JUST_CONNECTED,
+    MESSAGE_BYTES,
+    Batch,
+    Live,
+    Pulse,
+    Request,
+    Response,
+    Update,
+)
 from roost.machines.replica import Replica
 from roost.machines.trunk import Channel, Trunk
 from roost.model import events, wire
@@ -129,7 +139,7 @@ class Peer:
             self._has_gap.set()
 
     def take_live(self, live: Live) -> None:
-        if self._trunk is None:
+        if self._trunk is None or live.upto == JUST_CONNECTED:
             self.renew()
         elif not self._filling:
             self.replica.take_live(live)
@@ -230,7 +240,8 @@ class Peer:
                 if not was_online:
                     self._tried.set()
                     self.on_online()
-                await asyncio.sleep(BEAT_SECONDS * random.uniform(0.8, 1.2))
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._renewed.wait(), BEAT_SECONDS * random.uniform(0.8, 1.2))
 
     async def _check(self, trunk: Trunk) -> bool:
         """Whether the replica soon has all that the machine has now."""

@@ -12,6 +12,8 @@ from roost.model.session import Session
 MESSAGE_BYTES = 64 * 1024 * 1024
 """The most that a batch, a reply or a socket's frame from another machine may have."""
 HEAD_BYTES = 16 * 1024 * 1024
+JUST_CONNECTED = -1
+"""The `upto` of the empty `Live` with which a machine greets its fleet."""
 
 
 @dataclass

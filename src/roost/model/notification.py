@@ -68,9 +68,11 @@ class Channels(Data):
     """Why the last delivery failed."""
 
 
-def notification(entry: Attention, session: Session) -> Notification:
+def notification(entry: Attention, session: Session, machine: str | None = None) -> Notification:
+    """`machine` names where it runs, if that is not here."""
     name = one_line(session.name, _TITLE_CHARS) or f"New {session.provider} session"
     more = f" and {len(entry.others)} more" if entry.others else ""
+    more += f" on {machine}" if machine else ""
     text = entry.text
     for approval in session.approvals:
         if approval.id == entry.approval:

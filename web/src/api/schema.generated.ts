@@ -220,6 +220,24 @@ export interface components {
              */
             seq: number;
         };
+        /**
+         * LinkMeasured
+         * @description A machine's latency and replica lag, in seconds.
+         */
+        LinkMeasured: {
+            /** Machine */
+            machine: string;
+            /** Latency */
+            latency: number | null;
+            /** Lag */
+            lag: number | null;
+            /**
+             * Type
+             * @default link
+             * @constant
+             */
+            type: "link";
+        };
         /** Machine */
         Machine: {
             /** Id */
@@ -258,27 +276,17 @@ export interface components {
              * @default 0
              */
             since: number;
-            /**
-             * Problem
-             * @default null
-             */
+            /** Problem */
             problem: string | null;
             /**
              * Lagging
              * @default false
              */
             lagging: boolean;
-            /**
-             * Latency
-             * @default null
-             */
+            /** Latency */
             latency: number | null;
-            /**
-             * Lag
-             * @default null
-             */
+            /** Lag */
             lag: number | null;
-            /** @default null */
             fleet: components["schemas"]["Membership"] | null;
         };
         /** MachineChanged */
@@ -374,10 +382,7 @@ export interface components {
              * @default false
              */
             watching: boolean;
-            /**
-             * Problem
-             * @default null
-             */
+            /** Problem */
             problem: string | null;
         };
         /** Message */
@@ -411,6 +416,11 @@ export interface components {
             is_command: boolean;
             /** Attachments */
             attachments: components["schemas"]["Attachment"][];
+            /**
+             * Held
+             * @default false
+             */
+            held: boolean;
             /** Problem */
             problem: string | null;
             /** Item */
@@ -1200,6 +1210,29 @@ export interface components {
             more_after: boolean;
         };
         /**
+         * JoinFleet
+         * @description The files are on the daemon's machine.
+         */
+        JoinFleet: {
+            /** Url */
+            url: string;
+            /** Name */
+            name?: string | null;
+            /** Creds */
+            creds?: string | null;
+            /** Ca */
+            ca?: string | null;
+            /** Cert */
+            cert?: string | null;
+            /** Key */
+            key?: string | null;
+            /**
+             * Worker
+             * @default false
+             */
+            worker?: boolean;
+        };
+        /**
          * Launch
          * @description Without `env` the agent gets the login shell's environment.
          */
@@ -1229,6 +1262,11 @@ export interface components {
             /** Token */
             token: string;
         };
+        /** MachineEdit */
+        MachineEdit: {
+            /** Name */
+            name: string;
+        };
         /** MarksEdit */
         MarksEdit: {
             /** Hidden */
@@ -1246,6 +1284,15 @@ export interface components {
             text?: string | null;
             /** Index */
             index?: number | null;
+        };
+        /** NewMachine */
+        NewMachine: {
+            /** Target */
+            target: string;
+            /** Name */
+            name?: string | null;
+            /** Command */
+            command?: string | null;
         };
         /** NewMessage */
         NewMessage: {
@@ -1574,7 +1621,7 @@ export interface components {
             /** Kept Because */
             kept_because: string | null;
         };
-        Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["CaughtUp"];
+        Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["LinkMeasured"] | components["schemas"]["CaughtUp"];
     };
     responses: never;
     parameters: never;

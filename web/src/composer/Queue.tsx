@@ -97,6 +97,11 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
           Command
         </Badge>
       )}
+      {message.held && !stuck && (
+        <Badge tone="attention" title="It is kept here, and goes once its machine is back">
+          Waiting for its machine
+        </Badge>
+      )}
       {PROGRESS[message.status] && <Badge tone="working">{PROGRESS[message.status]}</Badge>}
       {stuck && (
         <>

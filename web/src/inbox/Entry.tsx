@@ -4,6 +4,7 @@ import type { Attention, Session } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { openMessageDialog } from "../composer/MessageDialog";
+import { ReconnectMachine } from "../machines/link";
 import { CarryOn } from "../session/CarryOn";
 import { OpenTerminal } from "../session/OpenTerminal";
 import { StatusIcon, statusOf } from "../session/status";
@@ -67,6 +68,7 @@ export function Entry({ entry }: { entry: Attention }) {
 }
 
 function Recovery({ entry, session, sessions }: { entry: Attention; session: Session; sessions: Session[] }) {
+  const isSpent = useStore((state) => state.machines[session.machine]?.state === "offline");
   const open = (
     <Link href={sessionUrl(session.id)} className="button">
       Open
@@ -79,6 +81,7 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
       return <CarryOn sessions={sessions} />;
     case "interrupted":
     case "disconnected":
+      if (isSpent) return <ReconnectMachine id={session.machine} />;
       return canResume(session) ? (
         <Button icon={Play} onClick={() => resume(session.id)}>
           Resume

@@ -2,6 +2,7 @@ import { CornerLeftUp, Folder, FolderOpen } from "lucide-react";
 import { useId, useState } from "react";
 import type { Folders } from "../api/types";
 import { useGet } from "../api/useGet";
+import { machinePath } from "../machines/link";
 import { shortPath } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
@@ -9,12 +10,14 @@ import { VERBATIM } from "../ui/Field";
 import { baseName } from "../ui/format";
 
 interface Props {
+  /** This one, if not given. */
+  machine?: string;
   path: string;
   recent: string[];
   onChange: (path: string) => void;
 }
 
-export function FolderPicker({ path, recent, onChange }: Props) {
+export function FolderPicker({ machine, path, recent, onChange }: Props) {
   const id = useId();
   const [browsing, setBrowsing] = useState(false);
   return (
@@ -39,7 +42,7 @@ export function FolderPicker({ path, recent, onChange }: Props) {
           Browse
         </Button>
       </div>
-      {browsing && <Browser path={path} onChange={onChange} />}
+      {browsing && <Browser key={machine} machine={machine} path={path} onChange={onChange} />}
       {recent.length > 0 && (
         <fieldset className="recent row wrap" aria-label="Recent folders">
           {recent.slice(0, 6).map((folder) => (
@@ -51,7 +54,7 @@ export function FolderPicker({ path, recent, onChange }: Props) {
               aria-pressed={folder === path}
               onClick={() => onChange(folder)}
             >
-              {baseName(shortPath(useStore.getState(), folder))}
+              {baseName(shortPath(useStore.getState(), folder, machine))}
             </Button>
           ))}
         </fieldset>
@@ -60,8 +63,8 @@ export function FolderPicker({ path, recent, onChange }: Props) {
   );
 }
 
-function Browser({ path, onChange }: Omit<Props, "recent">) {
-  const { data, error } = useGet<Folders>("folders", { path: path || undefined });
+function Browser({ machine, path, onChange }: Omit<Props, "recent">) {
+  const { data, error } = useGet<Folders>(machinePath(machine, "folders"), { path: path || undefined });
   const inside = (name: string) => (name.startsWith("/") ? name : `${data?.path.replace(/\/$/, "")}/${name}`);
   // While a name is half typed, the last folder that could be listed stays, narrowed to what matches.
   const folders =

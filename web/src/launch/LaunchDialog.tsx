@@ -6,13 +6,16 @@ import { api } from "../api/client";
 import type { Folders, Preset, ProviderInfo, Session } from "../api/types";
 import { useGet } from "../api/useGet";
 import { currentSessionId, go, sessionUrl } from "../app/location";
-import { supportText } from "../session/support";
+import { machinePath } from "../machines/link";
+import { MachinePicker } from "../machines/MachinePicker";
+import { capabilitiesText, supportText } from "../session/support";
 import { orderedSessions } from "../state/selectors";
 import { useStore } from "../state/store";
 import { loadProviders } from "../sync/connection";
 import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { Checkbox, Field, VERBATIM } from "../ui/Field";
+import { useTouch } from "../ui/useMedia";
 import { FolderPicker } from "./FolderPicker";
 
 export function openLauncher(start: Partial<Preset> = {}): void {
@@ -20,11 +23,12 @@ export function openLauncher(start: Partial<Preset> = {}): void {
 }
 
 export async function launch(
-  { provider, cwd, args, worktree, setup }: Preset,
+  { provider, cwd, args, worktree, setup, machine }: Preset,
   name?: string,
   prompt?: string,
 ): Promise<void> {
-  const session = await api.post<Session>("sessions", { provider, cwd, args, worktree, setup, name, prompt });
+  const path = machinePath(machine, "sessions");
+  const session = await api.post<Session>(path, { provider, cwd, args, worktree, setup, name, prompt });
   go(sessionUrl(session.id));
 }
 
@@ -32,30 +36,37 @@ export async function launch(
 function firstValues(start: Partial<Preset>) {
   const state = useStore.getState();
   const like = state.sessions[currentSessionId() ?? ""] ?? orderedSessions(state).at(-1);
-  const cwd = like?.machine === state.machine && !like.worktree ? like.cwd : undefined;
+  const likeMachine = like && state.machines[like.machine]?.state === "online" ? like.machine : state.machine;
+  const machine = start.machine === undefined ? likeMachine : (start.machine ?? state.machine);
+  const cwd = like?.machine === machine && !like.worktree ? like.cwd : undefined;
   return {
     provider: like?.provider,
     cwd,
     worktree: false,
     setup: "",
     ...start,
+    machine,
     args: join(start.args ?? []),
   };
 }
 
 function LaunchDialog({ start }: { start: Partial<Preset> }) {
-  const providers = useStore((state) => state.providers).filter(({ launchable }) => launchable);
   const presets = useStore((state) => state.workspace.presets);
   const [form, setForm] = useState(() => firstValues(start));
   const change = (edit: Partial<typeof form>) => setForm({ ...form, ...edit });
   useEffect(loadProviders, []); // an agent may have been installed meanwhile
+  const isFar = useStore((state) => state.machine) !== form.machine;
+  const local = useStore((state) => state.providers);
+  const far = useGet<ProviderInfo[]>(isFar ? machinePath(form.machine, "providers") : null).data;
+  const providers = ((isFar && far) || local).filter(({ launchable }) => launchable);
 
   const installed = providers.filter((each) => each.installed);
   const missing = providers.filter((each) => !each.installed);
   const provider = providers.find(({ name }) => name === form.provider) ?? installed[0];
+  const touch = useTouch();
   const [wantsMissing, setWantsMissing] = useState(false);
   const showsMissing = wantsMissing || !provider?.installed;
-  const home = useGet<Folders>("folders").data;
+  const home = useFolders(form.machine);
   const cwd = form.cwd ?? home?.recent[0] ?? home?.path ?? "";
 
   async function submit(data: FormData) {
@@ -67,7 +78,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
       args: parseArguments(form.args),
       worktree: form.worktree,
       setup: form.worktree ? form.setup : "",
-      machine: null,
+      machine: isFar ? form.machine : null,
     };
     if (preset.name) {
       await api.patch("workspace", {
@@ -97,6 +108,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
           ))}
         </fieldset>
       )}
+      <MachinePicker value={form.machine} onChange={(machine) => change({ machine, cwd: undefined })} />
       <fieldset className="field">
         <legend>Agent</legend>
         <div className="agents">
@@ -119,15 +131,21 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
           )}
         </div>
         {provider && <small>{about(provider)}</small>}
+        {provider && <small>{capabilitiesText(provider)}</small>}
       </fieldset>
-      <FolderPicker path={cwd} recent={home?.recent ?? []} onChange={(path) => change({ cwd: path })} />
+      <FolderPicker
+        machine={form.machine}
+        path={cwd}
+        recent={home?.recent ?? []}
+        onChange={(path) => change({ cwd: path })}
+      />
       {provider?.takes_command && argumentsField}
       {provider?.capabilities.includes("send") && (
         <label className="field">
           <span>
             First message <span className="muted">(optional)</span>
           </span>
-          <textarea className="input" name="prompt" rows={3} />
+          <textarea className="input" name="prompt" rows={3} data-autofocus={!!form.cwd && !touch} />
         </label>
       )}
       <Checkbox
@@ -157,9 +175,22 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
   );
 }
 
+/** Never those of the machine that was chosen before. */
+function useFolders(machine: string): Folders | undefined {
+  const [found, setFound] = useState<Record<string, Folders>>({});
+  useEffect(() => {
+    api.get<Folders>(machinePath(machine, "folders")).then(
+      (folders) => setFound((all) => ({ ...all, [machine]: folders })),
+      () => {}, // starting says what is wrong
+    );
+  }, [machine]);
+  return found[machine];
+}
+
 function about(provider: ProviderInfo): string {
-  if (!provider.installed) return `${provider.title} is not installed. ${provider.install_hint}`;
-  return [provider.description.replace(/\.$/, ""), supportText(provider)].filter(Boolean).join(" · ");
+  const missing = `${provider.title} is not installed. ${provider.install_hint}`.trim();
+  const what = provider.installed ? provider.description : missing;
+  return [what.replace(/\.$/, ""), supportText(provider)].filter(Boolean).join(" · ");
 }
 
 function parseArguments(text: string): string[] {

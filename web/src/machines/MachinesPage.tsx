@@ -1,47 +1,49 @@
 import "./machines.css";
-import { Server } from "lucide-react";
-import type { Machine } from "../api/types";
+import { Network, Plus } from "lucide-react";
 import { useStore } from "../state/store";
-import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
 import { plural } from "../ui/format";
 import { Page } from "../ui/Page";
-import { Runtimes } from "./Runtimes";
-import { Worktrees } from "./Worktrees";
+import { openAddMachine, openJoinFleet } from "./dialogs";
+import { sortedMachines } from "./link";
+import { MachineCard } from "./MachineCard";
+import { useMeasures } from "./useMeasures";
+
+/** With more, the others start folded: each open card asks its machine for three lists. */
+const MOST_UNFOLDED = 4;
 
 export default function MachinesPage() {
-  const here = useStore((state) => state.machine);
-  const machines = Object.values(useStore((state) => state.machines)).sort(
-    (a, b) => Number(b.id === here) - Number(a.id === here) || a.name.localeCompare(b.name),
-  );
-  return (
-    <Page title="Machines" summary={plural(machines.length, "machine")} column>
-      {machines.map((machine) => (
-        <MachineCard key={machine.id} machine={machine} local={machine.id === here} />
-      ))}
-    </Page>
-  );
-}
-
-function MachineCard({ machine, local }: { machine: Machine; local: boolean }) {
-  return (
-    <section className="card machine" aria-label={machine.name}>
-      <header className="row wrap">
-        <Server />
-        <h2 className="truncate">{machine.name}</h2>
-        {local ? (
-          <Badge>This machine</Badge>
-        ) : (
-          <Badge tone={machine.state === "online" ? "done" : "error"}>{machine.state}</Badge>
-        )}
-        <span className="grow" />
-        {machine.version && <span className="muted">Roost {machine.version}</span>}
-      </header>
-      {local && (
-        <>
-          <Runtimes machine={machine} path="runtimes" />
-          <Worktrees machine={machine} path="worktrees" />
-        </>
+  const machines = sortedMachines(useStore((state) => state.machines));
+  const measures = useMeasures();
+  const away = machines.filter(({ state }) => state !== "online").length;
+  const actions = (
+    <>
+      {!machines[0]?.fleet && (
+        <Button icon={Network} aria-label="Join a fleet" onClick={() => openJoinFleet()}>
+          <span className="wide-only">Join a fleet</span>
+        </Button>
       )}
-    </section>
+      <Button icon={Plus} onClick={openAddMachine}>
+        Add machine
+      </Button>
+    </>
+  );
+  const summary = `${plural(machines.length, "machine")}${away ? `, ${away} out of reach` : ""}`;
+  return (
+    <Page title="Machines" summary={summary} actions={actions} column>
+      {machines.map((machine) => (
+        <MachineCard
+          key={machine.id}
+          machine={machine}
+          measure={measures[machine.id]}
+          startsOpen={machine.link === "local" || machines.length <= MOST_UNFOLDED}
+        />
+      ))}
+      {machines.length === 1 && (
+        <p className="muted">
+          Agents on other machines can be here too. Add a few over SSH, or join many to a NATS fleet.
+        </p>
+      )}
+    </Page>
   );
 }

@@ -112,7 +112,7 @@ function Row({ runtime, machine, act }: RowProps) {
   );
 }
 
-function Figure({ name, children }: { name: string; children: React.ReactNode }) {
+export function Figure({ name, children }: { name: string; children: React.ReactNode }) {
   return (
     <div>
       <dt className="muted">{name}</dt>

@@ -89,7 +89,9 @@ export function sessionCommands(session: Session): Command[] {
     can(session, "fork") && { title: "Fork", icon: GitFork, run: () => fork(id) },
     !!session.last_line && { title: "Export to Markdown", icon: Download, run: () => exportSession(id) },
     canStop(session) && { title: "Stop the agent…", icon: CircleStop, run: () => confirmStop([session]) },
-    hasTab && !isLive(session) && { title: "Close tab", icon: X, run: () => closeTab(id) },
+    hasTab &&
+      !isLive(session) &&
+      session.state_source !== "link" && { title: "Close tab", icon: X, run: () => closeTab(id) },
     session.state === "ended" && { title: "Delete…", icon: Trash2, run: () => confirmDelete(session) },
   ];
   return commands.filter((command) => !!command);

@@ -5,7 +5,7 @@ import type { Event, ProviderInfo } from "../api/types";
 import { receive } from "../state/events";
 import { useStore } from "../state/store";
 
-const GRACE_MS = 5_000;
+export const GRACE_MS = 5_000;
 const SILENCE_MS = 10_000;
 const RESUMED_SILENCE_MS = 3_000;
 const HEARTBEAT_MS = 20_000;

@@ -10,7 +10,7 @@ from typing import NoReturn
 from roost.machines.bookmark import Bookmark
 from roost.machines.fleet.connection import STREAM, Connection
 from roost.machines.link import LinkError
-from roost.machines.protocol import Batch, Live
+from roost.machines.protocol import JUST_CONNECTED, Batch, Live
 from roost.machines.source import Export, Source
 from roost.model import wire
 
@@ -35,7 +35,7 @@ class Publisher:
             self._export.repeat_tails()
 
     async def announce(self, connection: Connection) -> None:
-        await self._publish_live(connection, Live(self._source.origin(), -1, [], [], False))
+        await self._publish_live(connection, Live(self._source.origin(), JUST_CONNECTED, [], [], False))
 
     async def drain(self, seconds: float) -> None:
         """A worker that is about to go leaves all that it has in the stream."""

@@ -10,6 +10,7 @@ from roost.model import events
 from roost.model import notification as rules
 from roost.model.attention import Attention, attention
 from roost.model.errors import Conflict, RoostError
+from roost.model.machine import Machine
 from roost.model.notification import Channels, Notification
 from roost.model.session import Session
 from roost.model.workspace import Marks
@@ -103,7 +104,9 @@ class Notifier:
         news = [self._note(entry, session) for session in sessions]
         looked_at = any(follower.viewing.intersection(ids) for follower in self._feed.followers)
         if news and all(news) and not looked_at and not self._is_consequence(entry):
-            notification = rules.notification(entry, sessions[0])
+            machine = self._tables.records.get("machine", sessions[0].machine, Machine)
+            far = machine.name if machine and machine.link != "local" else None
+            notification = rules.notification(entry, sessions[0], far)
             self._log.append(events.Notified(notification))
             self._log.commit_if_possible()  # first, so that a crash cannot send it twice
             self._send(notification)

@@ -1,0 +1,264 @@
+"""What holds over either link. The tests share two daemons, and each leaves the link up."""
+
+import json
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from roost.client import history, machines
+from roost.client.transport import route
+from roost.model.approval import Answer
+from roost.model.errors import Conflict, Forbidden, NotFound, Unavailable
+from roost.model.history import Filter
+from roost.model.message import Attachment
+from roost.model.requests import Folders, Launch, MessageEdit, NewMessage
+from roost.model.review import Changes
+from roost.model.runtime import HostedRuntime
+from tests.machines.pair import linked
+from tests.rig.waiting import PATIENCE, until
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module", params=["ssh", "nats"])
+def pair(request, tmp_path_factory):
+    with linked(request.param, tmp_path_factory.mktemp(request.param)) as pair:
+        yield pair
+
+
+@pytest.fixture
+def demo(pair):
+    session = pair.new()
+    yield session
+    pair.mend()
+    pair.near.client.stop(session)
+    pair.assert_replica_equals_source()
+
+
+def found(roost, text):
+    return [hit.session for page in history.search(roost.client, text, Filter()) for hit in page.hits]
+
+
+def start_streaming(pair, session, gate):
+    """Returns once the near daemon's followers see text that is still being generated."""
+    with pair.near.client.socket("events") as socket:
+        pair.near.client.send(session, f"hold {gate}")
+        while (event := json.loads(socket.recv(PATIENCE)))["type"] != "tail" or event["session"] != session:
+            pass
+    pair.near.wait(session, "working")
+
+
+def assert_arrived_once(pair, session, *texts):
+    pair.near.wait(session, lambda now: now.state == "idle" and not now.sending and not now.queue_length)
+    pair.assert_replica_equals_source()
+    assert pair.far.texts(session, "user") == list(texts)
+
+
+def test_a_real_agent_is_approved_from_the_other_daemon(pair):
+    near, session = pair.near, pair.new("claude")
+    near.cli("send", session, "@@sh touch approved ;; @@say Done.")
+    assert "touch approved" in near.approval(session).text
+    assert (session, "approval") in [(entry.session, entry.reason) for entry in near.client.inbox()]
+    assert not (pair.far.work / "approved").exists()
+    near.cli("approve", session)
+    near.until(session, lambda: "Done." in near.texts(session, "assistant"))
+    assert (pair.far.work / "approved").exists()
+    assert not near.model.requests
+    near.client.stop(session)
+    pair.assert_replica_equals_source()
+
+
+def test_the_command_line_drives_a_far_session(pair):
+    near = pair.near
+    session = near.cli("new", "demo", "--machine", "box", "--name", "errand")
+    assert pair.far.client.session(session).cwd == str(pair.far.user_home)
+    assert near.cli("send", "errand", "say 안녕 from afar", "--wait") == "안녕 from afar"
+    assert "box" in next(line for line in near.cli("ls", "--machine", "box").split("\n") if session in line)
+    assert found(near, "from afar") == [session] * 2
+    listed = json.loads(near.cli("machine", "--json"))[1]
+    assert (listed["name"], listed["link"], listed["state"]) == ("box", pair.link, "online")
+    assert listed["latency"] > 0 and listed["lag"] is not None and listed["version"]
+    near.client.stop(session)
+    near.client.delete(session)
+    assert not found(near, "from afar")
+    pair.assert_replica_equals_source()
+
+
+def test_a_terminal_carries_bytes_both_ways(pair):
+    script = "stty raw -echo; printf ready; head -c 1500000 | cksum; seq 200000; echo end; exec cat"
+    request = {"provider": "shell", "cwd": "~", "args": ["sh", "-c", script], "attach": True}
+    session = json.loads(pair.near.client.request("POST", "machines/box/sessions", request))["id"]
+    typed, shown = "가나다 ".encode() * 15000, b""
+    with pair.near.client.socket(route("sessions", session, "terminal"), from_start=True) as socket:
+        while b"end" not in shown[-20:]:
+            frame = socket.recv(PATIENCE)
+            shown += frame if isinstance(frame, bytes) else b""
+            if shown.endswith(b"ready") and isinstance(frame, bytes):
+                for _ in range(10):
+                    socket.send(typed)
+        socket.send('{"type": "resize", "cols": 77, "rows": 21}')
+        socket.send('{"type": "claim"}')
+        while '"cols":77' not in str(socket.recv(PATIENCE)):
+            pass
+        pair.near.client.stop(session)
+        assert [frame for frame in socket if isinstance(frame, str)][-1] == '{"type":"exit"}'
+    checksum = subprocess.run("cksum", input=typed * 10, capture_output=True).stdout.strip()
+    assert shown.startswith(b"ready" + checksum)
+    assert shown.split()[2:-1] == [b"%d" % number for number in range(1, 200001)]
+    with pytest.raises(Conflict, match="no terminal"):
+        pair.near.client.socket(route("sessions", session, "terminal"))
+
+
+def test_the_machines_tools_and_a_sessions_files_are_its_own(pair, demo):
+    client, work = pair.near.client, pair.far.work
+    subprocess.run(["git", "init", "-q"], cwd=work, env=pair.far.env, check=True)
+    (work / "new.txt").write_text("far text\n")
+    assert "new.txt" in [f.path for f in client.call(Changes, "GET", f"sessions/{demo}/changes").files]
+    assert client.call(Folders, "GET", "machines/box/folders").path == str(pair.far.user_home)
+    assert demo in [r.session for r in client.call(list[HostedRuntime], "GET", "machines/box/runtimes")]
+    assert b'"demo"' in client.request("GET", "machines/box/providers")
+    content = os.urandom(3_000_000)
+    attachment = client.call(Attachment, "POST", f"sessions/{demo}/attachments", content, name="a b.bin")
+    assert attachment.path.startswith(str(pair.far.home.path))
+    with open(attachment.path, "rb") as file:
+        assert file.read() == content
+    with pytest.raises(Conflict, match="no window"):
+        client.socket(f"sessions/{demo}/view")
+    for path in ("devices", "workspace", "sessions", "machines", "search", "inbox"):
+        with pytest.raises(Forbidden):
+            client.request("GET", f"machines/box/{path}")
+    with pytest.raises(NotFound):
+        client.request("GET", "machines/box/folders/../devices")
+
+
+def test_this_machines_environment_and_marks_stay_here(pair, demo):
+    client = pair.near.client
+    client.request("PATCH", f"sessions/{demo}/marks", {"draft": "private"})
+    assert json.loads(pair.far.client.request("PATCH", f"sessions/{demo}/marks", {}))["draft"] == ""
+    pair.near.ask(demo, "say before")
+    client.stop(demo)
+    client.resume(demo, Launch(pair.near.env | {"NEAR_KEY": "secret"}))
+    environment = psutil.Process(pair.near.wait(demo, "idle").pid).environ()
+    assert environment["HOME"] == str(pair.far.user_home) and "NEAR_KEY" not in environment
+
+
+def test_the_link_is_cut_mid_stream(pair, demo, tmp_path):
+    near, client = pair.near, pair.near.client
+    near.ask(demo, "say an earlier needle")
+    start_streaming(pair, demo, gate := tmp_path / "gate")
+    pair.cut()
+    assert client.session(demo).state == "disconnected"
+    assert demo in found(near, "earlier needle") and "an earlier needle" in near.texts(demo, "assistant")
+
+    first = client.send(demo, NewMessage("say one", id="one"))
+    assert first.held and client.send(demo, NewMessage("say one", id="one")) == first
+    dropped, second, third = (client.send(demo, f"say {word}") for word in ("never", "tow", "three"))
+    client.cancel(demo, dropped.id)
+    client.edit_message(demo, second.id, MessageEdit(text="say two"))
+    client.edit_message(demo, third.id, MessageEdit(index=1))
+    waiting = client.session(demo)
+    assert (waiting.queue_length, waiting.hold.text) == (3, "Waiting for box to come back")
+    with pytest.raises(Conflict, match="3 message"):
+        machines.remove(client, "box")
+
+    gate.touch()
+    pair.far.wait(demo, "idle")
+    pair.mend()
+    assert_arrived_once(
+        pair, demo, "say an earlier needle", f"hold {gate}", "say one", "say three", "say two"
+    )
+
+
+def test_an_approval_is_never_kept_for_later(pair, demo):
+    pair.near.client.send(demo, "approve")
+    approval = pair.near.approval(demo)
+    pair.cut()
+    assert not pair.near.client.session(demo).approvals
+    with pytest.raises(Unavailable, match="box is out of reach"):
+        pair.near.client.answer(demo, approval.id, Answer("allow"))
+    pair.mend()
+    assert pair.near.approval(demo) == pair.far.approval(demo) == approval
+    pair.near.answer(demo, "deny")
+    pair.near.until(demo, lambda: "You denied it." in pair.near.texts(demo, "assistant"))
+
+
+def test_a_message_whose_answer_is_lost_arrives_once(pair, demo):
+    pair.cable.stall("back")
+    with ThreadPoolExecutor() as threads:
+        sending = threads.submit(pair.near.client.send, demo, "say once")
+        pair.far.until(demo, lambda: pair.far.texts(demo, "assistant"))
+        pair.cut()
+        message = sending.result()
+    assert message.held
+    with pytest.raises(Conflict, match="may already have"):
+        pair.near.client.cancel(demo, message.id)
+    pair.mend()
+    pair.near.client.send(demo, "say next")
+    assert_arrived_once(pair, demo, "say once", "say next")
+
+
+def test_the_far_daemon_is_killed(pair, demo, tmp_path):
+    start_streaming(pair, demo, gate := tmp_path / "gate")
+    pair.near.client.send(demo, "say queued there")
+    pair.far.kill()
+    pair.near.client.send(demo, "say sent meanwhile")
+    gate.touch()
+    pair.bring_far_back()
+    assert_arrived_once(pair, demo, f"hold {gate}", "say queued there", "say sent meanwhile")
+
+
+def test_the_near_daemon_is_killed(pair, demo, tmp_path):
+    start_streaming(pair, demo, gate := tmp_path / "gate")
+    pair.cut()
+    pair.near.client.send(demo, "say kept on disk")
+    pair.near.kill()
+    gate.touch()
+    pair.far.ask(demo, "long 300")
+    assert pair.near.start().client.session(demo).state == "disconnected"
+    pair.mend()
+    assert_arrived_once(pair, demo, f"hold {gate}", "long 300", "say kept on disk")
+
+
+def test_the_server_is_killed(pair, demo, tmp_path):
+    start_streaming(pair, demo, gate := tmp_path / "gate")
+    pair.server.kill()
+    if pair.link == "ssh":  # its sessions outlive it
+        pair.cut()
+        pair.cable.mend()
+    pair.near.client.send(demo, "say sent meanwhile")
+    gate.touch()
+    pair.far.wait(demo, "idle")
+    pair.server.start()
+    assert_arrived_once(pair, demo, f"hold {gate}", "say sent meanwhile")
+
+
+def test_a_message_outlives_a_session_that_was_deleted_meanwhile(pair):
+    client, session = pair.near.client, pair.new()
+    pair.cut()
+    message = client.send(session, "say too late")
+    pair.far.client.stop(session)
+    pair.far.client.delete(session)
+    pair.mend()
+    until(lambda: [(m.text, m.status) for m in client.queue(session)] == [("say too late", "failed")])
+    assert (session, "stalled_queue") in [(entry.session, entry.reason) for entry in client.inbox()]
+    client.cancel(session, message.id)
+    pair.assert_replica_equals_source()
+
+
+def test_a_machine_is_renamed_removed_and_added_again(pair, demo):
+    near = pair.near
+    near.ask(demo, "say " + "a long answer " * 5000)
+    assert "shed" in near.cli("machine", "rename", "box", "shed")
+    assert "shed" not in near.cli("machine", "remove", "shed")
+    assert not near.client.sessions(history=True) and not found(near, "long answer")
+    assert pair.far.client.session(demo).state == "idle"
+    if pair.link == "ssh":
+        near.cli("machine", "add", "far", "--name", "box")
+    else:
+        near.cli("machine", "join", pair.server.url(port=pair.cable.port), "--name", "desk")
+    pair.wait("online")
+    pair.assert_replica_equals_source()
+    assert demo in found(near, "long answer")

@@ -1,0 +1,131 @@
+import { ChevronDown, ChevronRight, Ellipsis, Network, Pencil, SquarePen, Trash2 } from "lucide-react";
+import { useState } from "react";
+import type { Machine, ProviderInfo, Schema } from "../api/types";
+import { useGet } from "../api/useGet";
+import { openLauncher } from "../launch/LaunchDialog";
+import { useStore } from "../state/store";
+import { Age } from "../ui/Age";
+import { Badge } from "../ui/Badge";
+import { Button, IconButton } from "../ui/Button";
+import { formatDuration } from "../ui/format";
+import { type Command, Menu } from "../ui/Menu";
+import { confirmLeave, confirmRemove, openJoinFleet, openRename } from "./dialogs";
+import { machinePath, ReconnectMachine } from "./link";
+import { Figure, Runtimes } from "./Runtimes";
+import type { Measure } from "./useMeasures";
+import { Worktrees } from "./Worktrees";
+
+interface Props {
+  machine: Machine;
+  measure?: Measure;
+  startsOpen: boolean;
+}
+
+export function MachineCard({ machine, measure, startsOpen }: Props) {
+  const [chosen, setOpen] = useState<boolean>();
+  const { id, name, link } = machine;
+  const online = machine.state === "online";
+  const open = online && (chosen ?? startsOpen);
+  const sessions = useStore((state) => Object.values(state.sessions).filter((s) => s.machine === id).length);
+  const commands = (): Command[] => [
+    ...(online
+      ? [{ title: "New session here…", icon: SquarePen, run: () => openLauncher({ machine: id }) }]
+      : []),
+    { title: "Rename…", icon: Pencil, run: () => openRename(machine) },
+    ...(link === "local" ? [] : [{ title: "Remove…", icon: Trash2, run: () => confirmRemove(machine) }]),
+  ];
+  return (
+    <section className="card machine" aria-label={name}>
+      <header className="row">
+        <IconButton
+          icon={open ? ChevronDown : ChevronRight}
+          label={`Details of ${name}`}
+          aria-expanded={open}
+          disabled={!online}
+          onClick={() => setOpen(!open)}
+        />
+        <div className="machine-name grow">
+          <div className="row">
+            <h2 className="truncate">{name}</h2>
+            <State machine={machine} />
+          </div>
+          {link !== "local" && (
+            <p className="truncate muted">{`${link === "ssh" ? "SSH" : "Fleet"} · ${machine.address}`}</p>
+          )}
+        </div>
+        <dl className="machine-figures machine-link">
+          <Figure name="Sessions">{sessions}</Figure>
+          <Figure name="Latency">{online ? seconds(measure?.latency) : "–"}</Figure>
+          <Figure name="Replica lag">{online ? seconds(measure?.lag) : <Age since={machine.since} />}</Figure>
+          <Figure name="Version">{machine.version}</Figure>
+        </dl>
+        <Menu commands={commands}>
+          <IconButton icon={Ellipsis} label={`Actions for ${name}`} />
+        </Menu>
+      </header>
+      {!online && machine.problem && (
+        <div className="machine-row">
+          <p className="grow">{machine.problem}</p>
+          <ReconnectMachine id={id} />
+        </div>
+      )}
+      {machine.fleet && <Fleet fleet={machine.fleet} />}
+      {open && (
+        <>
+          <Agents machine={machine} />
+          <Runtimes machine={machine} path={machinePath(id, "runtimes")} />
+          <Worktrees machine={machine} path={machinePath(id, "worktrees")} />
+        </>
+      )}
+    </section>
+  );
+}
+
+function State({ machine: { link, state, lagging } }: { machine: Machine }) {
+  if (link === "local") return <Badge>This machine</Badge>;
+  if (state === "offline") return <Badge tone="error">Offline</Badge>;
+  if (state === "connecting") return <Badge tone="attention">Connecting</Badge>;
+  return lagging ? <Badge tone="attention">Behind</Badge> : <Badge tone="done">Online</Badge>;
+}
+
+function Fleet({ fleet }: { fleet: Schema<"Membership"> }) {
+  const role = fleet.watching ? "It watches the others." : "It is a worker, and watches no other.";
+  return (
+    <div className="machine-row">
+      <div className="grow">
+        <div className="row">
+          <Network />
+          <strong>In a fleet as {fleet.name}</strong>
+          {!fleet.connected && <Badge tone="attention">Connecting</Badge>}
+        </div>
+        <p className="muted">{fleet.problem ?? `${fleet.url} · ${role}`}</p>
+      </div>
+      <div className="row">
+        <Button onClick={() => openJoinFleet(fleet)}>Join again…</Button>
+        <Button onClick={confirmLeave}>Leave…</Button>
+      </div>
+    </div>
+  );
+}
+
+function Agents({ machine }: { machine: Machine }) {
+  const { data } = useGet<ProviderInfo[]>(machinePath(machine.id, "providers"));
+  const agents = data?.filter(
+    ({ installed, launchable, takes_command }) => installed && launchable && !takes_command,
+  );
+  return (
+    <ul className="machine-row machine-agents" aria-label={`Agents on ${machine.name}`}>
+      <li className="muted">Agents</li>
+      {agents?.map(({ name, title }) => (
+        <li key={name}>
+          <Badge>{title}</Badge>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function seconds(value: number | null | undefined): string {
+  if (value == null) return "–";
+  return value < 1 ? `${Math.round(value * 1000)} ms` : formatDuration(value);
+}

@@ -1,0 +1,62 @@
+/** What the rest of the dashboard needs to know of links: which machines are behind, and how to reconnect one. */
+import { RefreshCw } from "lucide-react";
+import { create } from "zustand";
+import { api } from "../api/client";
+import type { Machine } from "../api/types";
+import { onEvent } from "../state/events";
+import { useStore } from "../state/store";
+import { GRACE_MS } from "../sync/connection";
+import { Button } from "../ui/Button";
+import { attempt } from "../ui/toast";
+
+/** The machines that have been behind for longer than the grace period. */
+export const useLate = create(() => ({ machines: [] as string[] }));
+const graceTimers = new Map<string, number>();
+
+/** A path of the API as this machine serves it. */
+export function machinePath(machine: string | null | undefined, path: string): string {
+  const isHere = !machine || machine === useStore.getState().machine;
+  return isHere ? path : `machines/${encodeURIComponent(machine)}/${path}`;
+}
+
+/** This machine first. */
+export function sortedMachines(machines: Record<string, Machine>): Machine[] {
+  const isFar = ({ link }: Machine) => Number(link !== "local");
+  return Object.values(machines).sort(
+    (a, b) => isFar(a) - isFar(b) || a.name.localeCompare(b.name, undefined, { numeric: true }),
+  );
+}
+
+export function ReconnectMachine({ id }: { id: string }) {
+  const spent = useStore((state) => state.machines[id]?.state === "offline");
+  async function reconnect() {
+    const { state, problem } = await api.post<Machine>(machinePath(id, "reconnect"));
+    if (state !== "online" && problem) throw new Error(problem);
+  }
+  return (
+    spent && (
+      <Button icon={RefreshCw} variant="primary" onClick={() => attempt(reconnect())}>
+        Reconnect
+      </Button>
+    )
+  );
+}
+
+function review(id: string): void {
+  const machine = useStore.getState().machines[id];
+  if (machine?.state === "connecting" || machine?.lagging) {
+    const raise = () => useLate.setState(({ machines }) => ({ machines: [...machines, id] }));
+    if (!graceTimers.has(id)) graceTimers.set(id, setTimeout(raise, GRACE_MS));
+  } else if (graceTimers.has(id)) {
+    clearTimeout(graceTimers.get(id));
+    graceTimers.delete(id);
+    useLate.setState(({ machines }) => ({ machines: machines.filter((other) => other !== id) }));
+  }
+}
+
+onEvent((event) => {
+  if (event.type === "machine") review(event.machine.id);
+  if (event.type === "machine_removed") review(event.machine);
+  if (event.type === "snapshot")
+    [...graceTimers.keys(), ...event.machines.map(({ id }) => id)].forEach(review);
+});
