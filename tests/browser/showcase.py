@@ -123,7 +123,7 @@ def main():
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=roost.env)
-        page = browser.new_page(viewport={"width": 1280, "height": 800}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1280, "height": 780}, device_scale_factor=1.5)
         page.goto(f"{roost.url}/s/{sessions[0]}?token={roost.token}")
         approval(page).wait_for()
         page.get_by_text("one migration remains").wait_for()
