@@ -5,9 +5,12 @@ import sqlite3
 import time
 from contextlib import closing
 
+import pytest
+
 from roost.client import history
 from roost.client.following import follow
 from roost.model import events
+from roost.model.errors import Conflict
 from roost.model.history import Filter
 from roost.model.requests import SessionEdit, WorkspaceEdit
 from roost.model.workspace import Settings
@@ -56,6 +59,13 @@ def test_a_transcript_that_the_agent_deleted_stays_readable_but_not_resumable(sh
     transcript.place(roost)
     found(roost, transcript, lambda now: "resume" in now.capabilities)
     assert roost.texts(session.id, "assistant") == ["Yes."]
+
+
+def test_a_conversation_without_a_folder_says_why_it_cannot_be_resumed(shared_roost):
+    transcript = Transcript(cwd="").chat("Nowhere")
+    transcript.place(shared_roost)
+    with pytest.raises(Conflict, match="in which folder it ran"):
+        shared_roost.client.resume(found(shared_roost, transcript).id)
 
 
 def test_a_deleted_conversation_returns_only_if_it_is_continued(roost):

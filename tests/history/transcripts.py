@@ -17,7 +17,7 @@ class Transcript:
 
     def __init__(self, cwd="/src/app", at=None):
         self.id, self.cwd = str(uuid.uuid4()), str(cwd)
-        self.at = int(time.time()) - DAY if at is None else at
+        self.at = int(time.time() - DAY if at is None else at)
         self.records = []
 
     def add(self, kind, **fields):

@@ -28,10 +28,11 @@ from roost.store.log import Change
 
 T = TypeVar("T")
 
-NO_TRANSCRIPT = "The agent does not have this conversation's transcript, so it cannot be continued"
 PAUSE_SECONDS = 0.002
 """Between steps. A request takes several turns of the loop, and yielding just once would give it one."""
 
+_NO_TRANSCRIPT = "The agent does not have this conversation's transcript, so it cannot be continued"
+_NO_FOLDER = "Its transcript does not say in which folder it ran, so it can only be continued in the agent"
 _ITEM_EVENTS = 200
 _OPENING_ITEMS = 100
 _thread = ThreadPoolExecutor(1, "history")  # one, so that a reader may keep a database open between batches
@@ -41,9 +42,10 @@ async def in_thread(call: Callable[..., T], *args: object) -> T:
     return await asyncio.get_running_loop().run_in_executor(_thread, call, *args)
 
 
-def set_resumable(session: Session, info: ProviderInfo, resumable: bool) -> None:
-    session.capabilities = [c for c in info.capabilities if resumable or c not in ("resume", "fork")]
-    session.limitation = None if resumable else NO_TRANSCRIPT
+def set_resumable(session: Session, info: ProviderInfo, has_transcript: bool) -> None:
+    reason = _NO_TRANSCRIPT if not has_transcript else None if session.cwd else _NO_FOLDER
+    session.capabilities = [c for c in info.capabilities if not reason or c not in ("resume", "fork")]
+    session.limitation = reason
 
 
 @dataclass
@@ -84,7 +86,9 @@ class Reading:
 
     def locate(self, session: Session) -> None:
         session.transcript_path = self.location
-        if session.limitation == NO_TRANSCRIPT:
+        if session.state == "ended" and (
+            session.limitation in (_NO_TRANSCRIPT, _NO_FOLDER) or not session.cwd
+        ):
             set_resumable(session, self.info, True)
 
     def on_step(self, batch: Batch) -> None:

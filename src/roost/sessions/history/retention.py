@@ -14,7 +14,8 @@ from roost.store.log import Log
 _DAY = 86400
 _LONGEST_SLEEP = 3600.0  # a timer stands still while the machine sleeps
 _EXPIRED = """archived = 1 AND machine = ? AND active_at < ?
-    AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND NOT finished) LIMIT ?"""
+    AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND NOT finished)
+    ORDER BY active_at LIMIT ?"""
 
 
 def cutoff(log: Log) -> float:

@@ -22,8 +22,9 @@ from roost.sessions.roster import Roster
 log = logging.getLogger(__name__)
 
 _MANY = 10
-_REST_SECONDS = 0.5
-_REST_FACTOR = 50  # while agents write, listing their folders takes a fiftieth of the time at most
+_SHORTEST_REST = 0.5
+_LONGEST_REST = 10.0
+_REST_FACTOR = 50  # while agents write, listing their folders takes about a fiftieth of a core
 _RETRY_SECONDS = 30.0
 
 
@@ -61,9 +62,9 @@ class Scanner:
     async def run(self) -> None:
         while True:
             self._news.clear()
-            env, began = await self._environment(), time.monotonic()
+            env, began = await self._environment(), time.process_time()
             changed = [each for p in list(self._providers.values()) for each in await self._changed(p, env)]
-            rest = min(_RETRY_SECONDS, max(_REST_SECONDS, (time.monotonic() - began) * _REST_FACTOR))
+            rest = min(_LONGEST_REST, max(_SHORTEST_REST, (time.process_time() - began) * _REST_FACTOR))
             try:
                 await self._read_all(changed)
             except Unavailable:  # a full disk
