@@ -24,12 +24,6 @@ def assert_only_the_terminal_works(run, reason):
     assert not {"send", "send_now", "approve", "interrupt"} & set(session.capabilities)
 
 
-def hold_in_terminal(run):
-    enter(run, f"@@hold {(gate := run.word())}".replace(gate, str(run.roost.work / gate)))
-    run.roost.wait_for_screen(run.id, "line-02")
-    return run.roost.work / gate
-
-
 def newer(roost, pattern, replacement):
     script = Path(__file__).with_name("newer_codex.py")
     return wrap(
@@ -93,7 +87,7 @@ def test_a_renamed_part_of_the_protocol_leaves_the_state_to_the_tui(
     shared_roost, start, pattern, replacement, reason
 ):
     run = start(env=newer(shared_roost, pattern, replacement))
-    gate = hold_in_terminal(run)
+    run.roost.type(run.id, f"\x1b[200~@@hold {(gate := run.roost.work / run.word())}\x1b[201~\r")
     assert_only_the_terminal_works(run, reason)
     assert run.wait("working").state_source == "osc7501"
     gate.touch()

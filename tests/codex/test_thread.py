@@ -1,13 +1,14 @@
 """Roost and the TUI of real Codex share one thread."""
 
 import json
+import subprocess
 
 import pytest
 
 from roost.model.approval import Answer
 from roost.model.requests import SessionEdit
 from roost.providers.codex.history import CodexHistory
-from tests.contract.further import chat, enter, read_history, statuses, steer
+from tests.contract.further import chat, enter, read_history, resume_found, statuses, steer
 
 pytestmark = pytest.mark.slow
 
@@ -139,3 +140,9 @@ def test_a_subagent_asks_through_its_parent_and_its_stale_dialog_holds_nothing(s
     assert run.items("assistant")[-1].text == "Afterwards."
     thread = inner.id.partition(":")[0]
     assert not any(thread in found.location for found in CodexHistory().find(run.roost.env))
+
+
+def test_a_conversation_held_outside_roost_is_found_and_resumed(shared_roost, subject):
+    argv = ["codex", "exec", "--skip-git-repo-check", "@@say outsider"]
+    subprocess.run(argv, env=shared_roost.env, cwd=shared_roost.work, input=b"", check=True)
+    resume_found(shared_roost, subject, "outsider")

@@ -1,6 +1,58 @@
-"""Steps for a provider's own tests, beyond the contract."""
+"""Steps for a provider's own tests, beyond the contract. Its conftest gives the `subject`."""
 
-from roost.model.requests import NewMessage
+import pytest
+
+from roost.client import history as past
+from roost.model.history import Filter
+from roost.model.requests import Launch, NewMessage
+from tests.contract.run import Run
+from tests.rig.waiting import until
+
+
+@pytest.fixture(scope="module")
+def shared_run(shared_roost, subject):
+    return Run(shared_roost, subject)
+
+
+@pytest.fixture
+def run(shared_run, request):
+    """One agent for a module's tests. After a failure the next gets a new one."""
+    failures = request.session.testsfailed
+    yield shared_run.begin()
+    shared_run.finish(keep=request.session.testsfailed == failures)
+
+
+@pytest.fixture
+def start(shared_roost, subject):
+    """Starts an agent for this test alone."""
+    own = Run(shared_roost, subject)
+
+    def launch(*args, provider=subject.provider, **fields):
+        own.id = shared_roost.new(provider, *args, **fields)
+        return own
+
+    yield launch
+    own.finish(keep=own.id is None)
+
+
+def resume_found(roost, subject, word):
+    """Wait until history has the conversation whose reply is `word`, and continue it."""
+
+    def found():
+        listed = past.history(roost.client, Filter(provider=subject.provider)).sessions
+        return next((session for session in listed if session.last_line == word and session.archived), None)
+
+    own = Run(roost, subject)
+    own.id = until(found).id
+    assert [hit.session for page in past.search(roost.client, word, Filter()) for hit in page.hits] == [
+        own.id
+    ] * 2
+    before = chat(own.items())
+    roost.client.resume(own.id, Launch(env=roost.env))
+    own.ask(subject.say(later := own.word()))
+    own.assert_received_once(word, later)
+    assert chat(own.items())[:-2] == before
+    own.finish(keep=False)
 
 
 def enter(run, text):

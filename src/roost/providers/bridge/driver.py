@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 from msgspec.structs import asdict
@@ -81,7 +81,7 @@ class BridgeDriver(HostedDriver):
                 failure = Failure(line.error or "The agent reported an error", line.cause)
                 report.turn_ended(failure if line.outcome == "error" else line.outcome)
             case protocol.Item():
-                fields = asdict(line) | {"at": line.at or time.time()}
+                fields: dict[str, Any] = {**asdict(line), "at": line.at or time.time()}
                 message = fields.pop("message")
                 report.item(Item(**fields), message=message)
             case protocol.Tail():
@@ -90,7 +90,7 @@ class BridgeDriver(HostedDriver):
                 report.drop_tail(line.id)
             case protocol.Approval() if len(self.memory.approvals) < OPEN_APPROVALS:
                 if line.id not in self.memory.approvals.values():
-                    approval = Approval(**asdict(line) | {"id": secrets.token_hex(6)})
+                    approval = replace(Approval(**asdict(line)), id=secrets.token_hex(6))
                     self.memory.approvals[approval.id] = line.id
                     report.open_approval(approval)
             case protocol.ApprovalClosed():
@@ -117,6 +117,10 @@ class BridgeDriver(HostedDriver):
         if not (self.report.session.state == "starting" and status.state == "idle"):  # not ready without it
             super().on_status(status)
         self._await_connection()
+
+    def on_state(self) -> None:
+        if self.memory.connection is None:
+            self._await_connection()
 
     def on_caught_up(self) -> None:
         if self.memory.connection is None:
@@ -157,7 +161,7 @@ class BridgeDriver(HostedDriver):
     def _await_connection(self) -> None:
         self._end_grace()
         status = self.runtime.progress.statuses.get("")
-        if self.report.session.limitation or (status and status.state == "blocked"):
+        if self.report.session.limitation or self.report.session.state == "blocked":
             return  # a start-up dialog may stay open for as long as it likes
         seconds = _RUNNING_SECONDS if status or self.memory.agent_pid else _STARTING_SECONDS
         self._grace = asyncio.get_running_loop().call_later(seconds, self._fall_back)
@@ -171,7 +175,8 @@ class BridgeDriver(HostedDriver):
         self._end_grace()
         self.report.limit(reason or self.absence, without=CHAT)
         status = self.runtime.progress.statuses.get("")
-        self.report.state(state_of(status) if status else None, "osc7501", status and status.message)
+        self.report.state(state_of(status) if status else None, "osc7501", status.message if status else None)
+        self.report.state(None, "screen")
 
     def _close_approvals(self, approval_ids: list[str]) -> None:
         for approval_id in approval_ids:

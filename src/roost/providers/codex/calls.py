@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from roost.model import wire
 from roost.model.item import Item, Tool, ToolStatus, one_line
 from roost.providers.codex import tools
 
@@ -21,7 +22,7 @@ class Calls:
     """Open calls whose run is recorded, which says more than the result that the model is given."""
 
     def begin(self, call: str, at: float, tool: Tool) -> list[Item]:
-        self.open[call] = Item(call, at, "tool", tool=tool)
+        self._keep(Item(call, at, "tool", tool=tool))
         if len(self.open) > _KEPT:
             self._close(next(iter(self.open)))
         return [self.open[call]]
@@ -52,7 +53,7 @@ class Calls:
         asked = item.tool or tool
         item = replace(item, text=text, tool=replace(asked, diff=tool.diff or asked.diff))
         if call in self.open:
-            self.open[call] = _with(item, status)
+            self._keep(_with(item, status))
             self.ran.append(call)
         return [_with(item, status), *_output(call, at, output)]
 
@@ -75,6 +76,10 @@ class Calls:
         running = [item for item in self.open.values() if item.tool and item.tool.status == "running"]
         self.open |= {item.id: _with(item, status) for item in running}
         return [self.open[item.id] for item in running]
+
+    def _keep(self, item: Item) -> None:
+        """What is remembered must fit its type, or the reader could not be restored."""
+        self.open[item.id] = wire.convert(wire.to_builtins(item), Item)
 
     def _close(self, call: str) -> None:
         self.open.pop(call, None)

@@ -47,7 +47,8 @@ def locate(thread: str, beside: Path) -> Path | None:
     folders = [sessions / f"{day + timedelta(days):%Y/%m/%d}" for days in (0, -1, 1)]
     for folder in (beside.parent, *folders, sessions.parent / "archived_sessions"):
         for path in folder.glob(f"rollout-*{thread}.jsonl"):
-            return path
+            if path != beside:
+                return path
     return None
 
 
@@ -235,10 +236,11 @@ class Rollout(Reader):
         return []
 
     def _spawned(self, thread: object, call: str) -> None:
-        if isinstance(thread, str) and thread not in self.subagents:
+        # Ids sort by time. An older thread is named only in context that was copied from a parent.
+        if isinstance(thread, str) and thread > (self.facts.native_id or "") and thread not in self.subagents:
             reader = Rollout(depth=self.depth + 1, is_subagent=True)
             spawner = f"{self.facts.native_id}:{call}" if self.is_subagent else call
-            self.subagents[thread] = Linked(thread, reader, spawner)
+            self.subagents[thread] = Linked(thread, reader, str(spawner))
 
 
 def _said(item_id: str | None, record: dict[str, Any], kind: ItemKind, text: str) -> list[Item]:

@@ -1,6 +1,5 @@
 """Roost's side of the thread that the TUI shows, for as long as one connection lasts."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field

@@ -74,7 +74,10 @@ class Selesai(Pi):
         install_hint="npm install -g @selesai/code",
         support="unverified",
         tested_version=None,
-        notes=["Never run against the real program: it is hosted exactly as Pi is, and has Pi's limits."],
+        notes=[
+            "Never run against the real program: it is hosted exactly as Pi is, and has Pi's limits.",
+            "An imported file counts as Selesai's only if it lies under a `.selesai` folder.",
+        ],
     )
     history = PiHistory("selesai")
 

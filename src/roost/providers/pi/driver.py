@@ -1,15 +1,20 @@
 """The bridge's driver, with a reader for the session entries that the extension passes on."""
 
+import re
 from dataclasses import dataclass, field
 
+from roost.model.session import State
 from roost.providers.bridge import protocol
 from roost.providers.bridge.driver import BridgeDriver, Memory
 from roost.providers.pi.records import PiReader
+
+_START_UP_DIALOG = re.compile(r"^ ?Resume Session \(|↑↓ navigate|\[y/N\]\s*\Z", re.M)
 
 
 @dataclass
 class PiMemory(Memory):
     reader: PiReader = field(default_factory=PiReader)
+    asks_at_start: bool = False
 
 
 class PiDriver(BridgeDriver):
@@ -17,10 +22,23 @@ class PiDriver(BridgeDriver):
     memory_type = PiMemory
     absence = "Roost's extension is not running in this agent, so only its terminal works. Try /reload there."
 
+    def on_screen(self) -> None:
+        """Some dialogs come before any extension is loaded, and report nothing."""
+        if self.memory.agent_pid is not None:
+            return
+        asks = bool(_START_UP_DIALOG.search(self.runtime.screen.text()))
+        if asks != self.memory.asks_at_start:
+            self.memory.asks_at_start = asks
+            state: State | None = None if self.report.session.limitation else "starting"
+            self.report.state("blocked" if asks else state, "screen", "A dialog is open in the terminal")
+
     def take(self, line: protocol.Line) -> bool:
         if isinstance(line, protocol.Session):  # all of its entries follow
             self.memory.reader = PiReader()
-        return self._read(line) if isinstance(line, protocol.Record) else super().take(line)
+        taken = self._read(line) if isinstance(line, protocol.Record) else super().take(line)
+        if isinstance(line, protocol.State):
+            self.report.state(None, "screen")
+        return taken
 
     def _read(self, line: protocol.Record) -> bool:
         reader, report = self.memory.reader, self.report

@@ -8,6 +8,7 @@ import { commandNames, Messages } from "./roost-messages.js";
 const OWNER = Symbol.for("roost.bridge");
 const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 const FLUSH_MS = 3000;
+const SETTLE_MS = 3000;
 
 const modelId = (model) => `${model.provider}/${model.id}`;
 
@@ -24,7 +25,7 @@ function causeOf(error) {
 }
 
 function extend(pi) {
-  let socket, ctx, tui, dialog, lastReply;
+  let socket, ctx, tui, dialog, lastReply, overdue;
   let running = false;
   const blocks = [];
   const told = {};
@@ -57,7 +58,7 @@ function extend(pi) {
       }
     };
 
-  // Built-in pickers raise no event, but they take the keyboard from the editor.
+  // Pickers raise no event, nor do Selesai's dialogs, but they take the keyboard from the editor.
   function pickerIsOpen() {
     const focused = tui?.getFocusedComponent?.();
     return Boolean(focused?.handleInput && !focused.getText);
@@ -66,10 +67,27 @@ function extend(pi) {
   function currentState() {
     const label = blocks.at(-1) ?? dialog;
     if (label) return { state: "blocked", label };
+    if (pickerIsOpen()) return { state: "blocked", label: "A dialog is open in the terminal" };
     // Print mode works from start to exit.
-    if (running || !ctx.isIdle() || !ctx.hasUI) return { state: "working" };
-    return pickerIsOpen() ? { state: "blocked", label: "A picker is open in the terminal" } : { state: "idle" };
+    return { state: running || !ctx.isIdle() || !ctx.hasUI ? "working" : "idle" };
   }
+
+  function endTurn({ aborted }) {
+    if (!running) return;
+    const error = lastReply?.stopReason === "error" && (lastReply.errorMessage || "The request failed");
+    if (aborted || lastReply?.stopReason === "aborted") tell("turn_end", { outcome: "interrupted" });
+    else if (error) tell("turn_end", { outcome: "error", error, cause: causeOf(error) });
+    else tell("turn_end", { outcome: "completed" });
+    messages.settle(ctx);
+    running = false;
+  }
+
+  // A version that never says `agent_settled` must not read as working for ever.
+  const endOverdueTurn = guarded(() => {
+    overdue = undefined;
+    if (ctx.isIdle()) endTurn({});
+    look();
+  });
 
   function describe() {
     tellIfChanged("details", {
@@ -84,6 +102,7 @@ function extend(pi) {
   const look = guarded(() => {
     chat.catchUp(ctx);
     messages.watch(ctx);
+    if (running && ctx.isIdle()) overdue ??= setTimeout(endOverdueTurn, SETTLE_MS).unref();
     if (tellIfChanged("state", currentState())) describe();
   });
 
@@ -165,6 +184,8 @@ function extend(pi) {
     agent_start() {
       running = true;
       lastReply = undefined;
+      clearTimeout(overdue);
+      overdue = undefined;
     },
     message_start: ({ message }) => messages.noteStart(message),
     message_update: (event) => chat.streamReply(event),
@@ -173,14 +194,7 @@ function extend(pi) {
       setImmediate(look); // Pi makes its entry after the handlers have run
     },
     tool_execution_update: (event) => chat.streamOutput(event),
-    agent_settled({ aborted }) {
-      const error = lastReply?.stopReason === "error" && (lastReply.errorMessage || "The request failed");
-      if (aborted || lastReply?.stopReason === "aborted") tell("turn_end", { outcome: "interrupted" });
-      else if (error) tell("turn_end", { outcome: "error", error, cause: causeOf(error) });
-      else tell("turn_end", { outcome: "completed" });
-      messages.settle(ctx);
-      running = false;
-    },
+    agent_settled: endTurn,
     ui_prompt_start({ title }) {
       dialog = title?.trim().split("\n")[0] || "A dialog is open in the terminal";
     },
