@@ -159,7 +159,9 @@ def test_the_detach_key_is_found_when_reads_split_it_or_the_paste_before():
     assert passed == [(b"\x1b[200~a", None), (b"\x1b[201~", None), (b"", "detach")]
 
 
-@pytest.mark.parametrize("key", [b"\x1a", b"\x1b[122;5u", b"\x1b[12619::122;69u", b"\x1b[27;5;122~"], ids=repr)
+@pytest.mark.parametrize(
+    "key", [b"\x1a", b"\x1b[122;5u", b"\x1b[12619::122;69u", b"\x1b[27;5;122~"], ids=repr
+)
 def test_ctrl_z_suspends_unless_it_is_the_program_s(key):
     assert Keys(suspends=lambda: True).feed(b"a" + key) == (b"a", "suspend")
     assert Keys(suspends=lambda: False).feed(b"a" + key) == (b"a" + key, None)

@@ -44,3 +44,15 @@ def foreign_object(line: bytes | str) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def nests_past(limit: int, text: bytes, value: object) -> bool:
+    """Whether the JSON `text`, which reads as `value`, has more than `limit` levels."""
+    if text.count(b"{") + text.count(b"[") <= limit:
+        return False
+    level: list[Any] = [[value]]
+    for _ in range(limit + 1):
+        inner = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+        if not (level := [item for item in inner if isinstance(item, dict | list)]):
+            return False
+    return True

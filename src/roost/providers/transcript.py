@@ -101,18 +101,7 @@ def records(file: BinaryIO) -> Iterator[dict[str, Any] | None]:
             record = wire.foreign_object(line)
             if record is None and not line.endswith(b"\n"):
                 return
-            yield None if _nests_too_deeply(line, record) else record
-
-
-def _nests_too_deeply(line: bytes, record: object) -> bool:
-    if line.count(b"{") + line.count(b"[") <= limits.TRANSCRIPT_NESTING:
-        return False
-    level: list[Any] = [record] if record else []
-    for _ in range(limits.TRANSCRIPT_NESTING):
-        inner = (value for each in level for value in (each.values() if isinstance(each, dict) else each))
-        if not (level := [value for value in inner if isinstance(value, dict | list)]):
-            return False
-    return True
+            yield None if wire.nests_past(limits.TRANSCRIPT_NESTING, line, record) else record
 
 
 def seconds(timestamp: str) -> float:

@@ -1,5 +1,7 @@
 """The application: its routes, and the one shape of its errors."""
 
+import sqlite3
+
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -9,7 +11,7 @@ from starlette.types import ASGIApp
 
 from roost import __version__
 from roost.machines.registry import Machines
-from roost.model.errors import Elsewhere, Invalid, RoostError
+from roost.model.errors import Elsewhere, Invalid, RoostError, Unavailable
 from roost.model.requests import Problem
 from roost.server import dashboard, forwarding
 from roost.server.auth import Auth
@@ -34,6 +36,7 @@ from roost.server.routes import (
 from roost.server.schema import describe
 from roost.server.site import Site
 from roost.sessions.core import Core
+from roost.store import database
 
 ROUTERS = [
     sessions.router,
@@ -66,6 +69,7 @@ def bare_app() -> FastAPI:
             Elsewhere: forwarding.forward_session,
             RequestValidationError: _refuse_shape,
             HTTPException: _refuse_route,
+            sqlite3.DatabaseError: _admit_damage,
             Exception: _admit_fault,
         },
     )
@@ -99,6 +103,12 @@ async def _refuse_shape(connection: HTTPConnection, error: RequestValidationErro
 
 async def _refuse_route(connection: HTTPConnection, error: HTTPException) -> JSONResponse:
     return JSONResponse({"error": f"{error.detail}."}, error.status_code, error.headers)
+
+
+async def _admit_damage(connection: HTTPConnection, error: sqlite3.DatabaseError) -> JSONResponse:
+    if type(error) is not sqlite3.DatabaseError:  # its subclasses are faults of Roost's own
+        raise error
+    return problem(Unavailable(database.note_failure(connection.app.state.core.log.path, error)))
 
 
 async def _admit_fault(connection: HTTPConnection, error: Exception) -> JSONResponse:

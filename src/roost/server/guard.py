@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from roost.model import limits
+from roost.model import limits, wire
 from roost.model.errors import Forbidden, Invalid, RoostError, TooLarge, Unauthorized
 from roost.server.auth import Auth
 from roost.server.site import Site
@@ -126,13 +126,21 @@ async def _bounded(scope: Scope, receive: Receive) -> Receive:
     while messages[-1].get("more_body"):
         messages.append(await counting())
     if body := b"".join(message.get("body", b"") for message in messages):
-        try:
-            msgspec.json.decode(body)
-        except (ValueError, RecursionError) as error:
-            raise Invalid(f"The body is not usable JSON in UTF-8 ({error}). Correct it.") from error
+        _check_json(body)
     messages.reverse()
 
     async def replaying() -> Message:
         return messages.pop() if messages else await receive()
 
     return replaying
+
+
+def _check_json(body: bytes) -> None:
+    try:
+        too_deep = wire.nests_past(limits.NESTING, body, msgspec.json.decode(body))
+    except RecursionError:
+        too_deep = True
+    except ValueError as error:
+        raise Invalid(f"The body is not usable JSON in UTF-8 ({error}). Correct it.") from error
+    if too_deep:
+        raise Invalid(f"The body is nested more than {limits.NESTING} levels deep. Flatten it.")

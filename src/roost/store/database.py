@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from roost.model.errors import Unavailable
@@ -41,17 +41,38 @@ MIGRATIONS = [
 def connect(path: Path) -> sqlite3.Connection:
     """A damaged file is kept aside under another name, and a new one is begun."""
     _require_search()
-    try:
-        return _open(path)
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise Unavailable(f"Cannot open {path}: {error}. Check the disk and its permissions.") from error
-        aside = f"{path}.damaged-{time.time_ns()}"
-        for suffix in ("", "-wal", "-shm"):
-            if (part := Path(f"{path}{suffix}")).exists():
-                part.rename(f"{aside}{suffix}")
-        log.error("The database is damaged (%s). It is kept as %s, and a new one is begun.", error, aside)
-        return _open(path)
+    if not _damage_mark(path).exists():
+        try:
+            return _open(path)
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise Unavailable(
+                    f"Cannot open {path}: {error}. Check the disk and its permissions."
+                ) from error
+    aside = f"{path}.damaged-{time.time_ns()}"
+    for suffix in ("", "-wal", "-shm"):
+        if (part := Path(f"{path}{suffix}")).exists():
+            part.rename(f"{aside}{suffix}")
+    _damage_mark(path).unlink(missing_ok=True)
+    log.error("The database is damaged. It is kept as %s, and a new one is begun.", aside)
+    return _open(path)
+
+
+def note_failure(path: Path, error: sqlite3.Error) -> str:
+    """What to tell the user. Damage that shows only in use is marked for the next start to deal with."""
+    if not _is_damage(error):
+        return f"Roost cannot write to its database ({error}). Free some disk space and try again."
+    with suppress(OSError):
+        _damage_mark(path).touch()
+    return "The database is damaged. Run `roost shutdown`, then `roost`: it is kept aside, and agents run on."
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def _damage_mark(path: Path) -> Path:
+    return path.with_name(f"{path.name}.is-damaged")
 
 
 def _require_search() -> None:

@@ -89,9 +89,7 @@ class Log:
         except sqlite3.Error as error:
             if self.failure is None:
                 logger.error("Cannot write to the database: %s", error)
-            self.failure = (
-                f"Roost cannot write to its database ({error}). Free some disk space and try again."
-            )
+            self.failure = database.note_failure(self.path, error)
             raise Unavailable(self.failure) from error
         self.failure = None
         after, self._after = self._after, {}

@@ -11,7 +11,10 @@ from roost.system.home import Home
 
 
 def local_checks(home: Home) -> list[Check]:
-    return [_home(home), _sqlite()]
+    damaged = sorted(home.path.glob(f"{home.database.name}.damaged-*[0-9]"))
+    cure = "Sessions that had ended are only in there; `sqlite3 FILE .recover` reads them. Then delete it."
+    aside = [Check("database", "warning", f"A damaged database was kept as {path}", cure) for path in damaged]
+    return [_home(home), _sqlite(), *aside]
 
 
 def _home(home: Home) -> Check:
