@@ -14,6 +14,7 @@ from roost.providers.gemini.screen import Dialog
 NO_TITLE = "Its window title tells no state, so only the terminal works. See `roost doctor`"
 NO_BOX = "Its input box is not on the screen, or is not recognised. Use the terminal"
 
+_QUIET_COMMAND = "A command may be waiting for input"
 _SECONDS = {"redraw": 0.3, "no box": 5.0, "loading": 10.0, "open turn": 10.0, "untitled turn": 3.0}
 
 
@@ -62,9 +63,7 @@ def _weigh(signs: Signs) -> tuple[str, Activity | None]:
     if signs.said == "blocked":
         if signs.dialog and (signs.dialog.choices or not signs.has_box):
             return "", Activity("blocked")
-        return "redraw", Activity(
-            "blocked", label="A command may be waiting for input" * signs.has_box or None
-        )
+        return "redraw", Activity("blocked", label=_QUIET_COMMAND if signs.has_box else None)
     if signs.dialog and not signs.has_box:
         return "redraw", Activity("blocked", "screen", signs.dialog.heading or None)
     if signs.said == "working":
@@ -73,4 +72,6 @@ def _weigh(signs: Signs) -> tuple[str, Activity | None]:
         return ("", None) if signs.starting else ("no box", Activity(None, problem=NO_BOX))
     if signs.starting and not signs.loaded:
         return "loading", Activity("idle")
-    return "open turn" if signs.open_turn else "untitled turn" * signs.untitled_turn, Activity("idle")
+    if signs.open_turn:
+        return "open turn", Activity("idle")
+    return "untitled turn" if signs.untitled_turn else "", Activity("idle")

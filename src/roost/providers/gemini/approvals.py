@@ -14,10 +14,10 @@ from roost.model.outbox import normalised
 from roost.providers.gemini import questions, tools
 from roost.providers.gemini.screen import Dialog
 
-PLAN = "exit_plan_mode"
-_HEADINGS = {"Answer Questions": questions.TOOL, "Ready to start implementation?": PLAN}
+_PLAN = "exit_plan_mode"
+_HEADINGS = {"Answer Questions": questions.TOOL, "Ready to start implementation?": _PLAN}
 _SUBAGENT = "invoke_agent"
-_MATCHED_CHARS = 16  # fits the heading on a phone
+_MATCHED_CHARS = 16
 
 
 def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval | None:
@@ -31,9 +31,9 @@ def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval 
             Approval("", "question", questions.TOOL, [DENY], questions=asked, call=call_id) if asked else None
         )
     choices = [choice for digit, label in dialog.choices.items() if (choice := _choice(digit, label))]
-    if _HEADINGS.get(dialog.heading) == PLAN:
+    if _HEADINGS.get(dialog.heading) == _PLAN:
         text = _plan(tool, plans) or shown
-        return Approval("", "plan", PLAN, [*choices, DENY], text, call=call_id) if choices else None
+        return Approval("", "plan", _PLAN, [*choices, DENY], text, call=call_id) if choices else None
     if not {"allow", "deny"} <= {choice.effect for choice in choices}:
         return None
     if tool is None:
@@ -69,7 +69,9 @@ def _fits(dialog: Dialog, tool: Tool) -> bool:
         return _HEADINGS.get(dialog.heading) == tool.name
     shown = normalised("".join([dialog.heading, *dialog.body]))
     if tool.name == tools.SHELL:
-        return dialog.heading.startswith("Shell") and normalised(tool.summary)[:_MATCHED_CHARS] in shown
+        command = normalised(str(tool.input.get("command")))
+        ends = command[:_MATCHED_CHARS], command[-_MATCHED_CHARS:]  # a long one loses its first lines
+        return dialog.heading.startswith("Shell") and any(end in shown for end in ends)
     if tool.diff:
         return not dialog.heading.startswith("Shell") and normalised(PurePath(tool.summary).name) in shown
     return dialog.heading == "Action Required"

@@ -20,13 +20,13 @@ class Composer(composer.Composer):
         return screen.draft(self._runtime.screen.lines())
 
     def holds(self, message: Message) -> bool:
-        shown, text = normalised(self.draft() or ""), _text(message)
+        shown, text = normalised(self.draft() or ""), typable(message.prompt)
         if folded := _FOLDED.fullmatch(shown):
             return int(folded[1]) == (text.count("\n") + 1 if folded[2] == "lines" else _js_length(text))
         return shown.endswith(composer.ending(text)) and normalised(text).endswith(shown)
 
     def _keys(self, message: Message) -> bytes:
-        return keyboard.paste(_text(message)) + _END_OF_LINE
+        return keyboard.paste(typable(message.prompt)) + _END_OF_LINE
 
     async def _paste(self, message: Message) -> None:
         await super()._paste(message)
@@ -54,9 +54,9 @@ class Composer(composer.Composer):
         return await keyboard.screen_shows(self._runtime, has_changed, _TAKE_SECONDS)
 
 
-def _text(message: Message) -> str:
+def typable(text: str) -> str:
     """After a backslash, Enter makes a new line."""
-    text = keyboard.as_text(message.prompt).strip()
+    text = keyboard.as_text(text).strip()
     return f"{text} " if text.endswith("\\") else text
 
 

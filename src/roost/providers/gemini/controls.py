@@ -12,7 +12,8 @@ MODELS = [Setting(name.lower(), name) for name in ("Auto", "Pro", "Flash", "Flas
 MODES = [Setting("default", "Manual"), Setting("auto_edit", "Accept edits"), Setting("plan", "Plan")]
 BETWEEN_TURNS = "Gemini CLI changes its model and mode between turns. Try again when it is idle."
 
-_KEY_SECONDS = 10.0
+_KEY_SECONDS = 20.0
+_REDRAW_SECONDS = 5.0
 _WINDING_DOWN_SECONDS = 1.0
 _MOST_DIALOGS = 20
 
@@ -25,13 +26,16 @@ async def set_mode(runtime: Runtime, wanted: str, is_idle: Callable[[], bool]) -
 
     async with runtime.exclusive_input():
         await keyboard.settle(runtime)
-        for _ in range(len(MODES) + 1):
-            if not is_idle():
+        for presses in range(len(MODES) + 1):
+            if not await keyboard.screen_shows(runtime, is_idle, _REDRAW_SECONDS if presses else 0):
                 raise Conflict(BETWEEN_TURNS)
-            if mode() in (wanted, None) or not await _press(runtime, keyboard.SHIFT_TAB, mode):
+            if not await keyboard.screen_shows(runtime, mode, _REDRAW_SECONDS):
+                raise Conflict("Gemini CLI's screen does not show its mode. Change it in the terminal.")
+            if mode() == wanted:
+                return
+            if not await _press(runtime, keyboard.SHIFT_TAB, mode):
                 break
-        if mode() != wanted:
-            raise Conflict("Gemini CLI does not offer that mode now. Choose another.")
+    raise Conflict("Gemini CLI does not offer that mode now. Choose another.")
 
 
 async def interrupt(runtime: Runtime, *, turn_is_coming: bool) -> None:
@@ -45,8 +49,10 @@ async def interrupt(runtime: Runtime, *, turn_is_coming: bool) -> None:
         return screen.dialog(runtime.screen.lines()) if state == "blocked" else state
 
     async with runtime.exclusive_input():  # a message that is being typed goes first
-        await keyboard.screen_shows(runtime, lambda: not is_idle(), _KEY_SECONDS * turn_is_coming)
+        if turn_is_coming:
+            await keyboard.screen_shows(runtime, lambda: not is_idle(), _KEY_SECONDS)
         for _ in range(_MOST_DIALOGS):
+            await keyboard.screen_shows(runtime, scene, _WINDING_DOWN_SECONDS)  # a dialog may be half drawn
             # Two Escapes at rest would clear the draft, or open the rewind menu.
             if is_idle() or not await _press(runtime, keyboard.ESCAPE, scene):
                 return

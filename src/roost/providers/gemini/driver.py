@@ -28,7 +28,7 @@ from roost.terminal.runtime import Runtime
 _COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)")  # `/etc/hosts` is text
 _NO_TRANSCRIPT = "Its transcript is missing or not recognised, so only the terminal works. See `roost doctor`"
 _LAG_SECONDS = 5.0  # by which the title may trail a prompt's record
-_MODEL_SECONDS = 10.0
+_MODEL_SECONDS = 20.0
 
 
 @dataclass
@@ -243,7 +243,7 @@ class GeminiDriver(HostedDriver):
         await controls.interrupt(self.runtime, turn_is_coming=bool(self.report.in_flight or self.memory.turn))
 
     async def set_model(self, model: str) -> None:
-        if self._look() != "idle":
+        if self.report.session.state != "idle":
             raise Conflict(controls.BETWEEN_TURNS)
         try:
             await self._composer.send(Message("", self.report.session.id, f"/model set {model}"))

@@ -1,11 +1,13 @@
 """The questions of Gemini CLI's `ask_user` tool, and the keys that answer them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from roost.model.approval import Option, Question
 from roost.model.item import Tool
 from roost.model.outbox import normalised
 from roost.providers import keyboard
+from roost.providers.gemini.composer import typable
 from roost.providers.gemini.screen import Dialog
 
 TOOL = "ask_user"
@@ -15,25 +17,21 @@ _MOST_OPTIONS = 6  # with the rows that Gemini adds, each still has a digit
 def of(tool: Tool) -> list[Question]:
     """None at all if one of them cannot be answered from here."""
     try:
-        asked = [
-            Question(
-                str(each["question"]),
-                [Option("Yes"), Option("No")]
-                if each.get("type") == "yesno"
-                else [
-                    Option(str(o["label"]), str(o.get("description", ""))) for o in each.get("options") or []
-                ]
-                * (each.get("type") != "text"),
-                str(each.get("header", "")),
-                multiple=bool(each.get("multiSelect")) and each.get("type") not in ("yesno", "text"),
-            )
-            for each in tool.input["questions"]
-        ]
+        asked = [_question(each) for each in tool.input["questions"]]
     except (LookupError, TypeError, AttributeError):
         return []
-    for question in asked:
-        question.free_text = not question.multiple
     return asked if all(len(question.options) <= _MOST_OPTIONS for question in asked) else []
+
+
+def _question(given: dict[str, Any]) -> Question:
+    question = Question(str(given["question"]), header=str(given.get("header", "")))
+    if given.get("type") == "yesno":
+        question.options = [Option("Yes"), Option("No")]
+    elif given.get("type") != "text":
+        question.options = [Option(str(o["label"]), str(o.get("description", ""))) for o in given["options"]]
+        question.multiple = bool(given.get("multiSelect"))
+        question.free_text = not question.multiple
+    return question
 
 
 def is_untouched(dialog: Dialog, first: Question) -> bool:
@@ -55,7 +53,7 @@ def keys(questions: list[Question], answers: list[list[str]]) -> Iterator[bytes]
             yield _digit(labels.index(given[0]) + 1)
         else:
             yield from [_digit(len(labels) + 1)] if labels else []
-            yield keyboard.paste(given[0].strip() + " ")
+            yield keyboard.paste(typable(given[0]))
             yield b"\r"
     if len(questions) > 1:
         yield b"\r"  # the review

@@ -106,7 +106,7 @@ class GeminiReader(Reader):
         if "model" not in record and isinstance(record["content"], list):
             return  # filler that keeps the model's history alternating
         thoughts = [
-            f"**{t['subject']}**\n\n" * bool(t["subject"]) + t["description"]
+            f"**{t['subject']}**\n\n{t['description']}" if t["subject"] else t["description"]
             for t in record.get("thoughts") or []
         ]
         if thoughts:

@@ -9,9 +9,13 @@ from roost.model.session import State
 _GLYPHS: dict[str, State] = {"◇": "idle", "✦": "working", "⏲": "working", "✋": "blocked"}
 _PROMPT = re.compile(r" [>*!]( |$)")  # plain, YOLO and shell mode
 _PLACEHOLDERS = ("  Type your message", "  Press 'Esc' for")
+_BROWSER = re.compile(r"\s*(Chat Sessions) \(\d+ total")  # the one picker without a frame
 _CHOICE = re.compile(r"(●| ) (\d)\. +(.+)")
 _COUNTER = re.compile(r"\s+(\d+) of (\d+)$")
-_MODES = {"to accept edits": "default", "auto-accept edits": "auto_edit", " plan ": "plan", " YOLO ": "yolo"}
+_MODE = re.compile(
+    r" (?:(?P<default>\S+ to accept edits)|(?P<auto_edit>auto-accept edits)"
+    r"|(?P<plan>plan \S+ to)|(?P<yolo>YOLO))"
+)
 
 
 @dataclass
@@ -44,12 +48,14 @@ def draft(lines: list[str]) -> str | None:
 
 def mode(lines: list[str]) -> str | None:
     top = _input_row(lines)
-    above = "".join(lines[max(top - 3, 0) : top]) if top else ""
-    return next((name for words, name in _MODES.items() if words in above), None)
+    above = reversed(lines[max(top - 4, 0) : top]) if top else ()
+    return next((found.lastgroup for line in above if (found := _MODE.match(line))), None)
 
 
 def dialog(lines: list[str]) -> Dialog | None:
     """The lowest frame, once it is drawn to its end."""
+    if _input_row(lines) is None and (browser := next(filter(None, map(_BROWSER.match, lines)), None)):
+        return Dialog(browser[1], None, [], {}, [])
     bottom = _last(lines, "╰")
     if bottom is None or any(line.startswith(("╭", "│", "✦")) for line in lines[bottom + 1 :]):
         return None
@@ -81,7 +87,7 @@ def _input_row(lines: list[str]) -> int | None:
     for row in reversed(range(len(lines))):
         if _PROMPT.match(lines[row]):
             return row
-        if lines[row].startswith(("╰", "│", "✦", "ℹ", "✕")):
+        if lines[row].startswith(("╰", "│", "✦", "ℹ", "✕")) or _BROWSER.match(lines[row]):
             break
     return None
 
