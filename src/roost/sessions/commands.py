@@ -99,8 +99,8 @@ async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
 async def interrupt(live: LiveSession) -> None:
     driver = _driver(live, "interrupt")
     if live.session.state != "idle" or live.session.sending:
-        live.courier.pause_for_interrupt()
-        await driver.interrupt()
+        with live.courier.interrupting():
+            await driver.interrupt()
     _commit(live)
 
 

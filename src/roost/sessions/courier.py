@@ -3,11 +3,12 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from roost.model import outbox as rules
-from roost.model.errors import RoostError, Unavailable
+from roost.model.errors import Conflict, RoostError, Unavailable
 from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Failure, Hold, Session
 from roost.model.transitions import TurnOutcome
@@ -42,8 +43,19 @@ class Courier:
         self._refusal: tuple[str, float] | None = None
         self._interrupt_asked = False
 
-    def pause_for_interrupt(self) -> None:
+    @contextmanager
+    def interrupting(self) -> Iterator[None]:
+        """Pause the queue ahead of the turn's end, unless the agent refuses to be interrupted."""
+        before = self._session.paused
         self._session.paused, self._interrupt_asked = "Paused after an interrupt", True
+        try:
+            yield
+        except Conflict:
+            if self._interrupt_asked and self._session.paused:  # else the turn or the pause ended meanwhile
+                self._session.paused = before
+            self._interrupt_asked = False
+            self._changed()
+            raise
 
     def turn_ended(self, outcome: TurnOutcome) -> None:
         """After an interrupt or an error the next message may no longer be wanted."""
