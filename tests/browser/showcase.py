@@ -58,7 +58,7 @@ RETRIES = " ;; ".join(
 )
 # The first message, which is also the title; the repository and branch; the model's script.
 TASKS = [
-    ("Retry failed webhook deliveries", "billing", "webhook-retries", RETRIES),
+    ("Retry failed webhook deliveries", "billing", "retries", RETRIES),
     (
         "Move sessions out of memory",
         "api",

@@ -51,6 +51,9 @@ def test_edits_questions_plans_and_subagents(page):
     expect(approval(page).locator(".diff .removed").first).to_contain_text("def greet():")
     expect(composer(page)).to_be_editable()
     assert not serious_violations(page)
+    page.set_viewport_size((size := page.viewport_size) | {"height": 420})
+    expect(button(approval(page), "Allow")).to_be_in_viewport(ratio=0.99)  # the diff gives way
+    page.set_viewport_size(size)
     button(approval(page), "Allow").click()
     expect(status(page)).to_have_text("Idle")
     items(page, "tool").get_by_role("button").click()

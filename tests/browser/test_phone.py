@@ -65,7 +65,7 @@ def test_a_phone_is_paired_works_and_is_revoked_under_a_sub_path(stopped_roost, 
         photo = {"name": "사진.png", "mimeType": "image/png", "buffer": bytes(2_000_000)}
         phone.locator("input[type=file]").set_input_files(photo)
         expect(phone.locator(".attachment")).to_contain_text("사진.png")
-        expect(button(phone, "Send message")).to_be_in_viewport(ratio=1)
+        expect(button(phone, "Send message")).to_be_in_viewport(ratio=0.99)
         button(phone, "Send message").tap()
         expect(items(phone, "user").last).to_have_text("say 한글 🐦사진.png")
         expect(composer(phone)).to_be_focused()

@@ -157,12 +157,19 @@ def test_the_keyboard_reaches_everything(roost, open_page):
     page.keyboard.press("j")
     page.keyboard.press("Control+Shift+Enter")
     button(group(page, "Completed"), "Reply").click()
+    expect(page.get_by_label("Message text")).to_be_focused()
     page.keyboard.type("say Thanks.")
     page.keyboard.press("Control+Enter")
     expect(group(page, "Completed")).to_contain_text("Thanks.")
     assert roost.client.session(asking).mode != "auto", "half of a double click answered a card"
     page.keyboard.type("je")
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
+
+    page.keyboard.press("c")
+    expect(page.get_by_label("First message")).to_be_focused()
+    page.keyboard.type("say Started by keys.")
+    page.keyboard.press("Control+Enter")
+    expect(items(page, "assistant")).to_have_text("Started by keys.")
 
 
 def test_launching_presets_settings_and_stopping(roost, open_page, phone):

@@ -40,7 +40,9 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
   }
 
   return (
-    <fieldset
+    // biome-ignore lint/a11y/useSemanticElements: a fieldset that is squeezed pushes its buttons out
+    <div
+      role="group"
       className="approval"
       data-tone="attention"
       data-kind={kind}
@@ -54,7 +56,10 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard */}
       <div className="approval-body" tabIndex={0}>
-        {text && !questions.length && (kind === "tool" ? <Code text={text} /> : <Markdown text={text} />)}
+        {text &&
+          !questions.length &&
+          !diff?.includes(`+++ ${text}\n`) &&
+          (kind === "tool" ? <Code text={text} /> : <Markdown text={text} />)}
         {diff && <Diff text={diff} />}
         {questions.map((question, at) => (
           <QuestionField
@@ -107,7 +112,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
           <OpenTerminal session={session} />
         </div>
       )}
-    </fieldset>
+    </div>
   );
 }
 

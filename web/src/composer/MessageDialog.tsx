@@ -11,14 +11,22 @@ export const openMessageDialog = (sessions: Session[]) => openDialog(<MessageDia
 
 function MessageDialog({ sessions }: { sessions: Session[] }) {
   const [text, setText] = useState("");
+  const only = sessions.length === 1 ? sessions[0] : undefined;
   async function submit() {
     if (!text.trim()) throw new Error("The message is empty. Write something to send.");
     for (const { id } of sessions) send({ session: id, text, now: false, attachments: [] });
   }
   return (
-    <FormDialog title={`Message ${plural(sessions.length, "session")}`} action="Send" onSubmit={submit}>
-      <p className="muted">To {sessions.map(titleOf).join(", ")}. A busy session queues it.</p>
-      {sessions.length === 1 && <p className="quoted">{sessions[0]?.last_line}</p>}
+    <FormDialog
+      title={`Message ${only ? `“${titleOf(only)}”` : plural(sessions.length, "session")}`}
+      action="Send"
+      onSubmit={submit}
+    >
+      {only ? (
+        <p className="quoted">{only.last_line}</p>
+      ) : (
+        <p className="muted">To {sessions.map(titleOf).join(", ")}. A busy session queues it.</p>
+      )}
       <textarea
         className="input"
         aria-label="Message text"

@@ -61,7 +61,9 @@ export function Dialog({ title, children, className = "", bare }: Props) {
 
 function focusFirstField(event: Event): void {
   const dialog = event.target as HTMLElement;
-  const field = dialog.querySelector<HTMLElement>(":checked, .input, [cmdk-input], [type=submit]");
+  const field =
+    dialog.querySelector<HTMLElement>("[data-autofocus=true]") ??
+    dialog.querySelector<HTMLElement>(":checked, .input, [cmdk-input], [type=submit]");
   if (!field) return;
   event.preventDefault();
   field.focus();

@@ -11,8 +11,12 @@ function parse(diff: string): Line[] {
   const lines = diff.replace(/\n$/, "").split("\n");
   const startsFile = (at: number) =>
     lines[at]?.startsWith("--- ") && lines[at + 1]?.startsWith("+++ ") && lines[at + 2]?.startsWith("@@");
-  return lines.map((text, at) => {
-    if (startsFile(at) || startsFile(at - 1)) return { kind: "file", text };
+  return lines.flatMap((text, at): Line | Line[] => {
+    if (startsFile(at - 1)) return [];
+    if (startsFile(at)) {
+      const names = new Set([text, lines[at + 1] ?? ""].map((header) => header.slice(4)));
+      return { kind: "file", text: [...names].join(" → ") };
+    }
     if (text.startsWith("+")) return { kind: "added", text };
     if (text.startsWith("-")) return { kind: "removed", text };
     return { kind: text.startsWith("@@") ? "hunk" : "context", text };
