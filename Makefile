@@ -12,7 +12,7 @@ WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 .DEFAULT_GOAL := run
 include $(sort $(wildcard tests/tools/*.mk))
 
-.PHONY: run build test quick lint format types provider-docs
+.PHONY: run build test quick soak bench lint format types provider-docs
 
 run: build
 	$(BIN)/roost
@@ -24,6 +24,14 @@ test: build lint $(TEST_TOOLS)
 
 quick: build
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile -m "not slow"
+
+soak: build .tools/agents/ready
+	SOAK_MESSAGES=$(or $(MESSAGES),20000) SOAK_SEED=$(or $(SEED),1) $(BIN)/pytest -s tests/soak
+
+bench: build .tools/agents/ready browser machines
+	command -v ttyd || test -x .tools/ttyd/bin/ttyd || micromamba create -qy -p .tools/ttyd -c conda-forge ttyd
+	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.fleet
 
 lint: build $(WEB_READY)
 	$(BIN)/ruff check

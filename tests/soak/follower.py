@@ -35,9 +35,8 @@ class Follower:
         if self._socket:
             self._socket.send("ping")
         else:
-            self._socket = self._roost.client.socket(
-                "events", cursor=self._store and f"{self._store}:{self._seq}"
-            )
+            cursor = self._store and f"{self._store}:{self._seq}"
+            self._socket = self._roost.client.socket("events", cursor=cursor).__enter__()
         while (event := json.loads(self._socket.recv(PATIENCE)))["type"] != "caught_up":
             self._apply(event)
         assert event["seq"] == self._seq

@@ -91,7 +91,9 @@ class Soak:
         elif roll < 0.25:
             follower.catch_up()
         elif roll < 0.30:  # never read
-            self.terminals.append(self.roost.client.socket(route("sessions", session, "terminal")))
+            self.terminals.append(
+                self.roost.client.socket(route("sessions", session, "terminal")).__enter__()
+            )
             if len(self.terminals) > 5:
                 self.terminals.pop(0).close_socket()
 
@@ -149,9 +151,7 @@ def test_no_message_is_lost_doubled_reordered_or_taken_for_an_answer(roost):
         soak.run(MESSAGES // 10, killing=False)
         warm = soak.footprint()
         soak.run(MESSAGES * 3 // 10, killing=False)
-    print(
-        f"{soak.count} messages, {soak.asked} approvals, {soak.kills} kills, {soak.retried} retried by the user"
-    )
+    print(f"{soak.count} messages, {soak.asked} approvals, {soak.kills} kills, {soak.retried} retried")
     assert soak.kills and [roost.client.session(session).pid for session in soak.sessions] == pids
 
     calls = []
