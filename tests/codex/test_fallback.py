@@ -87,7 +87,7 @@ def test_a_renamed_part_of_the_protocol_leaves_the_state_to_the_tui(
     shared_roost, start, pattern, replacement, reason
 ):
     run = start(env=newer(shared_roost, pattern, replacement))
-    run.roost.type(run.id, f"\x1b[200~@@hold {(gate := run.roost.work / run.word())}\x1b[201~\r")
+    enter(run, f"@@hold {(gate := run.roost.work / run.word())}")
     assert_only_the_terminal_works(run, reason)
     assert run.wait("working").state_source == "osc7501"
     gate.touch()

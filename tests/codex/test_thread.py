@@ -29,7 +29,7 @@ def test_a_message_is_never_typed_so_a_draft_stays_and_a_command_is_text(run):
     run.roost.type(run.id, "\x15")
 
 
-@pytest.mark.parametrize("side", ["roost", "terminal", "terminal with the daemon away"])
+@pytest.mark.parametrize("side", ["roost", "terminal", "terminal, then a crash"])
 def test_a_steer_lost_to_an_interrupt_returns_to_the_queue(run, side):
     run.hold_turn()
     steer(run, run.subject.say(word := run.word()))
@@ -37,7 +37,7 @@ def test_a_steer_lost_to_an_interrupt_returns_to_the_queue(run, side):
         run.client.interrupt(run.id)
     else:
         run.roost.type(run.id, "\x1b")
-    if side.endswith("away"):
+    if side.endswith("crash"):
         run.crash_daemon()
     run.until(lambda: statuses(run) == ["queued"])
     assert run.wait("idle").paused and word not in run.subject.received(run) + run.text("user")

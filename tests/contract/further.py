@@ -57,10 +57,7 @@ def resume_found(roost, subject, word):
 
 def enter(run, text):
     """Type a line at the agent's terminal, and submit it."""
-    before = run.client.screen(run.id).count(text)
-    run.roost.type(run.id, f"\x1b[200~{text}\x1b[201~")
-    run.until(lambda: run.client.screen(run.id).count(text) > before)
-    run.roost.type(run.id, "\r")
+    run.roost.type(run.id, f"\x1b[200~{text}\x1b[201~\r")
 
 
 def steer(run, text):

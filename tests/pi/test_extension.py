@@ -1,0 +1,150 @@
+"""Roost's extension in real Pi, beside another one."""
+
+import subprocess
+
+import pytest
+
+from roost.model.errors import Conflict
+from roost.model.requests import NewMessage
+from roost.providers.pi.history import PiHistory
+from tests.contract.further import chat, enter, read_history, resume_found, statuses, steer
+
+pytestmark = pytest.mark.slow
+
+
+def assert_holds(run, word):
+    run.send(NewMessage(run.subject.say(word), now=True))
+    assert run.wait(lambda now: now.hold).state == "blocked" and statuses(run) == ["queued"]
+
+
+def test_history_reads_the_items_that_the_session_has(run):
+    run.ask("@@think Hmm. @@say Looking. @@sh echo out ;; @@say Done.")
+    session, history = run.session, PiHistory("pi")
+    assert history.locate(session.native_id, run.roost.env) == session.transcript_path
+    items, facts = read_history(history, session.transcript_path)
+    assert [item.kind for item in run.items()] == [
+        "user",
+        "thinking",
+        "assistant",
+        "tool",
+        "terminal",
+        "assistant",
+    ]
+    assert chat(items) == chat(run.roost.items(run.id))
+    assert (facts.native_id, facts.cwd, facts.usage) == (session.native_id, session.cwd, session.usage)
+
+
+def test_roost_adds_no_gate_and_leaves_a_draft_alone(run):
+    run.roost.type(run.id, "half a thought")
+    run.roost.wait_for_screen(run.id, "half a thought")
+    run.ask(run.subject.command("touch free"))
+    assert run.subject.has_run(run, "free") and not run.can("approve")
+    assert "half a thought" in run.client.screen(run.id) and "half a thought" not in run.subject.received(run)
+    run.roost.type(run.id, "\x15")
+
+
+def test_an_extensions_dialog_blocks_through_a_daemon_crash_and_no_message_answers_it(run):
+    run.send(run.subject.command("touch gated"))
+    run.wait(lambda now: now.label == "Allow bash?")
+    assert_holds(run, word := run.word())
+    run.crash_daemon()
+    assert run.wait("blocked").label == "Allow bash?" and not run.subject.has_run(run, "gated")
+    with pytest.raises(Conflict, match="dialog is open"):
+        run.client.interrupt(run.id)
+    assert not run.session.paused
+    run.roost.type(run.id, "\r")
+    run.rest()
+    assert run.subject.has_run(run, "gated")
+    run.assert_received_once(word)
+
+
+def test_herdr_blocked_is_counted_up_and_down_with_its_label(run):
+    run.ask("/lower")  # never below zero
+    run.send("/raise Subagent needs you")
+    run.wait(lambda now: now.label == "Subagent needs you")
+    enter(run, "/raise Another too")
+    run.wait(lambda now: now.label == "Another too")
+    assert_holds(run, word := run.word())
+    enter(run, "/lower")
+    run.wait(lambda now: now.label == "Subagent needs you")
+    assert statuses(run) == ["queued"]
+    enter(run, "/lower")
+    run.rest()
+    run.assert_received_once(word)
+
+
+def test_a_picker_blocks_even_during_a_turn(run):
+    run.hold_turn()
+    run.roost.type(run.id, "\x0c")
+    run.wait("blocked")
+    run.roost.type(run.id, "\x1b")
+    run.wait("working")
+    run.release()
+    assert run.rest().completed_at
+
+
+@pytest.mark.parametrize("side", ["roost", "terminal"])
+def test_an_interrupted_steer_returns_to_the_queue_and_not_to_the_editor(run, side):
+    run.hold_turn()
+    steer(run, run.subject.say(word := run.word()))
+    run.roost.wait_for_screen(run.id, word)
+    run.client.interrupt(run.id) if side == "roost" else run.roost.type(run.id, "\x1b")
+    run.until(lambda: statuses(run) == ["queued"] and word not in run.client.screen(run.id))
+    assert run.wait("idle").paused
+    run.client.resume_queue(run.id)
+    run.rest()
+    run.assert_received_once(word)
+
+
+def test_reload_repeats_nothing(run):
+    before = run.ask(run.subject.say("Before."))
+    said = chat(run.roost.items(run.id))
+    run.send("/reload")
+    after = run.ask(run.subject.say(word := run.word()))
+    run.roost.wait_for_screen(run.id, "Reloaded")
+    assert after.native_id == before.native_id and chat(run.roost.items(run.id))[:-3] == said
+    assert after.usage.output_tokens == before.usage.output_tokens + 42
+    run.assert_received_once(word)
+
+
+def test_a_command_that_needs_the_terminal_is_refused_and_never_reaches_the_model(run):
+    message = run.send("/settings")
+    run.until(lambda: statuses(run) == ["failed"])
+    assert message.is_command and "only in the terminal" in run.client.queue(run.id)[0].problem
+    run.client.cancel(run.id, message.id)
+
+
+def test_new_resume_and_fork_are_followed(run):
+    def texts():
+        return run.roost.texts(run.id, "assistant")
+
+    old = run.ask(run.subject.say("Old."))
+    run.send("/new")
+    run.send(run.subject.say("One."))
+    first = run.ask(run.subject.say("Two."))
+    assert first.native_id != old.native_id and texts() == ["One.", "Two."]
+    assert "Old." not in run.subject.received(run)
+
+    enter(run, "/fork")
+    run.roost.wait_for_screen(run.id, "Message 2 of 2")
+    run.roost.type(run.id, "\r")
+    run.wait(lambda now: now.native_id != first.native_id)
+    run.roost.wait_for_screen(run.id, "Forked to new session")
+    run.roost.type(run.id, "\x15")
+    run.ask(run.subject.say("Three."))
+    assert texts() == ["One.", "Three."]
+
+    enter(run, "/resume")
+    run.roost.wait_for_screen(run.id, "Resume Session")
+    run.wait("blocked")
+    run.roost.type(run.id, '"say Two."')
+    run.until(lambda: "└─" not in (screen := run.client.screen(run.id)) and "› @@say One." in screen)
+    run.roost.type(run.id, "\r")
+    run.wait(lambda now: now.native_id == first.native_id)
+    assert run.ask(run.subject.say("Four.")).pid == old.pid and texts() == ["One.", "Two.", "Four."]
+
+
+def test_a_conversation_held_outside_roost_is_found_and_resumed(shared_roost, subject):
+    argv = ["pi", "-p", "Please @@say outsider"]
+    subprocess.run(argv, env=shared_roost.env, cwd=shared_roost.work, input=b"", check=True)
+    resume_found(shared_roost, subject, "outsider")
