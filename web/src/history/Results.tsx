@@ -83,7 +83,7 @@ function Row({ hit, session, terms }: { hit: Hit; session: Session; terms: strin
 function Marked({ text, terms }: { text: string; terms: string[] }) {
   const longestFirst = terms.toSorted((a, b) => b.length - a.length);
   const literal = longestFirst.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return text.split(new RegExp(`(${literal.join("|")})`, "iu")).map((part, index) =>
-    index % 2 ? <mark key={index}>{part}</mark> : part,
-  );
+  return text
+    .split(new RegExp(`(${literal.join("|")})`, "iu"))
+    .map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part));
 }
