@@ -13,7 +13,7 @@ from roost.model import view
 from roost.model.errors import Unavailable
 
 _PASTE = Path(__file__).with_name("paste_focused.js")
-_QUALITY = 70
+_QUALITY = 80
 _FIRST_WIDTH = 1600
 _FRAMES_IN_FLIGHT = 2  # with more unacknowledged, the browser drops what it paints
 _SILENT_SECONDS = 1.0

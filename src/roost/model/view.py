@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, json
+from msgspec import Meta, Struct, json, structs
 
 from roost.model import limits
 
@@ -76,3 +76,17 @@ _DECODER = json.Decoder(Input | Next)
 def decode(frame: bytes | str) -> Input | Next:
     message: Input | Next = _DECODER.decode(frame)
     return message
+
+
+def coalesced(inputs: list[Input]) -> list[Input]:
+    """A mouse is faster than a busy window, so a run of moves or of scrolls becomes one."""
+    kept: list[Input] = []
+    for given in inputs:
+        match kept[-1:], given:
+            case [Pointer(action="move")], Pointer(action="move"):
+                kept[-1] = given
+            case [Wheel() as last], Wheel() if last.modifiers == given.modifiers:
+                kept[-1] = structs.replace(given, dx=last.dx + given.dx, dy=last.dy + given.dy)
+            case _:
+                kept.append(given)
+    return kept

@@ -105,8 +105,8 @@ export class RemoteLink {
 
   /** In steps, since each new width costs a whole picture. */
   private tellWidth(): void {
-    const steps = Math.ceil((this.canvas.clientWidth * Math.min(devicePixelRatio, 2)) / WIDTH_STEP) || 1;
-    const width = Math.min(steps * WIDTH_STEP, WIDEST);
+    const steps = Math.ceil((this.canvas.clientWidth * Math.min(devicePixelRatio, 2)) / WIDTH_STEP);
+    const width = Math.min(Math.max(steps, 2) * WIDTH_STEP, WIDEST);
     if (width !== this.width && this.post({ type: "size", width })) this.width = width;
   }
 

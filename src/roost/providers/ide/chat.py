@@ -13,7 +13,7 @@ class Entry:
     item: Item
     streaming: bool = False
     restored: bool = False
-    """Loaded from the IDE's own store, which keeps less of it than Roost may have seen."""
+    """It may come from the IDE's own store, which keeps less of it than Roost may have seen."""
 
 
 @dataclass

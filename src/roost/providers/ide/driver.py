@@ -27,6 +27,7 @@ class Memory:
     ended_turn: str | None = None
     """The last turn whose end was reported, or was already past when Roost first saw the chat."""
     seen: bool = False
+    mid_turn: bool = False
 
 
 class ChatDriver(Driver):
@@ -39,6 +40,7 @@ class ChatDriver(Driver):
         self._channel = channel
         self._tails: dict[str, str] = {}
         self._withdrawing: set[str] = set()
+        self._shown = False
 
     def show(self, chat: Chat) -> None:
         report, self.chat = self.report, chat
@@ -116,7 +118,7 @@ class ChatDriver(Driver):
             grown = shown is not None and item.text.startswith(shown)
             self.report.tail(item.id, item.kind, item.text[len(shown or "") * grown :], append=grown)
             self._tails[item.id] = item.text
-        elif not (entry.restored and stored and stored.tool and stored.tool.status != "running"):
+        elif not (stored and _tells_less(entry, stored)):
             self._tails.pop(item.id, None)
             self.report.item(item, message=None if stored else self._message_in(item))
 
@@ -149,4 +151,13 @@ class ChatDriver(Driver):
             if memory.seen:
                 failure = Failure(ending.error or "The request failed")
                 self.report.turn_ended(failure if ending.outcome == "failed" else ending.outcome)
-        memory.seen = True
+        elif ending and memory.mid_turn and chat.state == "idle" and not self._shown:
+            self.report.turn_ended("interrupted")  # the window went before it had saved that turn
+        memory.seen, memory.mid_turn, self._shown = True, chat.state in ("working", "blocked"), True
+
+
+def _tells_less(entry: Entry, stored: Item) -> bool:
+    """After a reload the IDE has only what it last saved."""
+    if stored.tool:
+        return entry.restored and stored.tool.status != "running"
+    return entry.restored and stored.text.startswith(entry.item.text)

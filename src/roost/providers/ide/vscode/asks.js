@@ -28,10 +28,13 @@ function toolAsk(request, part) {
       title: part.toolId,
       choices: [ALLOW, SKIP],
       text: result || (commandOf(part) ?? JSON.stringify(part.parameters ?? {}, null, 2)),
-      description: after ? "May the model see this result?" : plain(message) || plain(title),
+      description: after
+        ? "May the model see this result?"
+        : (plain(message) || plain(title)).replace(/\n+/g, " · "),
       call: callId(request, part),
     },
-    answer: ({ choice }) => state.confirm({ type: choice === ALLOW.id ? CONFIRMED.byUser : CONFIRMED.skipped }),
+    answer: ({ choice }) =>
+      state.confirm({ type: choice === ALLOW.id ? CONFIRMED.byUser : CONFIRMED.skipped }),
   };
 }
 
@@ -44,7 +47,8 @@ function questionAsk(id, request, part, chat) {
     free_text: question.type === "text" || question.allowFreeformInput !== false,
   }));
   function answer({ answers }) {
-    const given = answers && Object.fromEntries(part.questions.map((q, n) => [q.id, valueFor(q, answers[n])]));
+    const given =
+      answers && Object.fromEntries(part.questions.map((q, n) => [q.id, valueFor(q, answers[n])]));
     if (part.dismiss) part.dismiss(given ?? undefined);
     else Object.assign(part, { data: given ?? {}, isUsed: true });
     if (part.resolveId) chat.notifyQuestionCarouselAnswer(request.id, part.resolveId, given ?? undefined);
@@ -58,7 +62,8 @@ function valueFor(question, texts) {
   const picked = question.options.filter(({ label }) => texts.includes(label));
   const written = texts.filter((text) => picked.every(({ label }) => label !== text)).join("\n");
   const values = picked.map(({ value }) => value);
-  const selected = question.type === "multiSelect" ? { selectedValues: values } : { selectedValue: values[0] };
+  const selected =
+    question.type === "multiSelect" ? { selectedValues: values } : { selectedValue: values[0] };
   return { ...selected, freeformValue: written || undefined };
 }
 

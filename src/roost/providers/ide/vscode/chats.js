@@ -12,9 +12,13 @@ export async function main(scope) {
   return services && new Chats(services);
 }
 
+/** It stands in until the real agent is there, and then sends each request again under a new id. */
+const isPlaceholder = (agent) => !!agent?.id.startsWith("setup.");
 const keyOf = (model) => model.sessionResource.toString();
 const nativeId = (resource) =>
-  resource.scheme === LOCAL ? atob(resource.path.slice(1).replaceAll("-", "+").replaceAll("_", "/")) : `${resource}`;
+  resource.scheme === LOCAL
+    ? atob(resource.path.slice(1).replaceAll("-", "+").replaceAll("_", "/"))
+    : `${resource}`;
 const isActive = (model) => !!model.lastRequest?.response && !isOver(model.lastRequest.response);
 
 /** The chats on show, and those that Roost holds open in the background. Nothing here moves the focus. */
@@ -36,7 +40,7 @@ class Chats {
     const { follow, sweep } = this.follower;
     const widgets = this.widgets.getAllWidgets();
     follow(this.chat.chatModels, this.widgets.onDidAddWidget, this.languageModels?.onDidChangeLanguageModels);
-    follow(...widgets.map((widget) => widget.onDidChangeViewModel));
+    follow(this.agents?.onDidChangeAgents, ...widgets.map((widget) => widget.onDidChangeViewModel));
     const models = [...this.chat.chatModels.get()].filter((model) => model.initialLocation === "panel");
     for (const model of models) {
       follow(model.onDidChange, model.onDidChangePendingRequests, model.inputModel?.state);
@@ -49,7 +53,9 @@ class Chats {
       else if (shown) this.#release(keyOf(model));
     }
     const listed = models.filter((model) => this.#place(model).shown || this.held.has(keyOf(model)));
-    this.sent = new Map(listed.map(keyOf).map((key) => [key, (known.includes(key) && this.sent.get(key)) || {}]));
+    this.sent = new Map(
+      listed.map(keyOf).map((key) => [key, (known.includes(key) && this.sent.get(key)) || {}]),
+    );
     const chats = listed.map((model) => this.#describe(model));
     sweep();
     this.changes.taken();
@@ -62,14 +68,22 @@ class Chats {
     const { widget, shown } = this.#place(model);
     const command = /^\s*\/(\S+)/.exec(text)?.[1];
     // These act on whichever chat had the focus last, and take the focus.
-    if (command && this.slashCommands?.hasCommand?.(command, model.sessionResource.scheme === LOCAL ? "local" : "")) {
-      return { invalid: `/${command} acts on the IDE's window, not on this chat. Run it in the remote view.` };
+    if (
+      command &&
+      this.slashCommands?.hasCommand?.(command, model.sessionResource.scheme === LOCAL ? "local" : "")
+    ) {
+      return {
+        invalid: `/${command} acts on the IDE's window, not on this chat. Run it in the remote view.`,
+      };
     }
     const hold = this.#hindrance(model);
     if (hold) return refuse(hold);
     if (model.requestNeedsInput.get()) return refuse("The agent is waiting for an answer first");
     if (isActive(model) && !now) return refuse("Waiting for this turn to end");
-    const options = { ...requestOptions(model, widget, shown), queue: isActive(model) ? "steering" : undefined };
+    const options = {
+      ...requestOptions(model, widget, shown),
+      queue: isActive(model) ? "steering" : undefined,
+    };
     const result = await this.chat.sendRequest(model.sessionResource, text, options);
     return result?.kind === "rejected" ? refuse(`The IDE does not take it: ${result.reason}`) : null;
   }
@@ -142,7 +156,9 @@ class Chats {
   async #load(ids) {
     const past = ids.length ? await this.chat.getLocalSessionHistory() : [];
     const resources = past.map((chat) => chat.sessionResource).filter((each) => ids.includes(nativeId(each)));
-    return Promise.all(resources.map((each) => this.chat.acquireOrLoadSession(each, "panel", NEVER_CANCELLED)));
+    return Promise.all(
+      resources.map((each) => this.chat.acquireOrLoadSession(each, "panel", NEVER_CANCELLED)),
+    );
   }
 
   #describe(model) {
@@ -170,6 +186,7 @@ class Chats {
     const sent = this.sent.get(keyOf(model));
     const had = sent[request.id];
     if (had === true || request.isHiddenFromTranscript) return [];
+    if (isPlaceholder(request.response?.agent) && !isOver(request.response)) return [];
     const entries = entriesOf(request);
     const texts = entries.map((entry) => JSON.stringify(entry));
     sent[request.id] = (isOver(request.response) && request !== model.lastRequest) || new Set(texts);
@@ -178,8 +195,14 @@ class Chats {
 
   #hindrance(model) {
     const { widget, shown } = this.#place(model);
-    if (model.checkpoint || (shown && widget.viewModel.editing)) return "An earlier message is being edited in the IDE";
-    if (!requestOptions(model, widget, shown)) return "Open this chat in the IDE, which alone knows its mode";
+    if (model.checkpoint || (shown && widget.viewModel.editing))
+      return "An earlier message is being edited in the IDE";
+    const options = requestOptions(model, widget, shown);
+    if (!options) return "Open this chat in the IDE, which alone knows its mode";
+    const agent = this.agents?.getDefaultAgent("panel", options.modeInfo.kind);
+    if (model.sessionResource.scheme === LOCAL && isPlaceholder(agent)) {
+      return "The IDE's chat agent is starting, or is not set up";
+    }
     return widget?.input.getModels().length ? null : "The IDE offers no model yet";
   }
 
@@ -189,7 +212,9 @@ class Chats {
 
   #place(model) {
     const own = this.widgets.getWidgetBySessionResource(model.sessionResource);
-    const other = this.widgets.getAllWidgets().find((widget) => widget.location === "panel" && widget.viewModel);
+    const other = this.widgets
+      .getAllWidgets()
+      .find((widget) => widget.location === "panel" && widget.viewModel);
     return { widget: own ?? other, shown: !!own };
   }
 

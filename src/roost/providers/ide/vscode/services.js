@@ -1,4 +1,9 @@
-const NEEDED = ["sendRequest", "cancelCurrentRequestForSession", "acquireExistingSession", "acquireOrLoadSession"];
+const NEEDED = [
+  "sendRequest",
+  "cancelCurrentRequestForSession",
+  "acquireExistingSession",
+  "acquireOrLoadSession",
+];
 const RESTORED = 3;
 
 /** The chat services, from the variables of the workbench's bundle; null where they are not as expected. */
@@ -8,10 +13,16 @@ export async function findServices(scope) {
   await service?.("lifecycleService")?.when?.(RESTORED);
   const chat = service?.("IChatService");
   const widgets = service?.("chatWidgetService");
-  const usable = NEEDED.every((name) => chat?.[name]) && chat.chatModels?.addObserver && widgets?.getAllWidgets;
+  const usable =
+    NEEDED.every((name) => chat?.[name]) && chat.chatModels?.addObserver && widgets?.getAllWidgets;
   if (!usable) return null;
-  const languageModels = service("ILanguageModelsService");
-  return { chat, widgets, languageModels, slashCommands: service("chatSlashCommandService") };
+  return {
+    chat,
+    widgets,
+    agents: service("chatAgentService") || undefined,
+    languageModels: service("ILanguageModelsService") || undefined,
+    slashCommands: service("chatSlashCommandService") || undefined,
+  };
 }
 
 function serviceFinder(scope) {

@@ -10,13 +10,17 @@ export function settingsOf(model, widget, shown) {
   const own = model.inputModel?.state.get();
   const modes = input?.currentChatModesObs?.get() ?? input?._currentChatModesObservable?.get();
   const all = [...(modes?.builtin ?? []), ...(modes?.custom ?? [])];
-  const current = !shown && own?.mode ? all.find(({ id }) => id === own.mode.id) : input?.currentModeObs.get();
+  const current =
+    !shown && own?.mode ? all.find(({ id }) => id === own.mode.id) : input?.currentModeObs.get();
   // Where the agents that replace them are there, the IDE's picker hides the other built-in modes.
   const replaced = ["agent", "Ask"].every((name) => all.some((mode) => nameOf(mode) === name));
   const ownModel = own?.selectedModel?.identifier ?? model.lastRequest?.modelId;
   return {
     model: (shown ? undefined : ownModel) ?? input?.currentLanguageModel ?? null,
-    models: (input?.getModels() ?? []).map(({ identifier, metadata }) => ({ id: identifier, label: metadata.name })),
+    models: (input?.getModels() ?? []).map(({ identifier, metadata }) => ({
+      id: identifier,
+      label: metadata.name,
+    })),
     mode: current ? nameOf(current) : null,
     modes: all
       .filter((mode) => mode === current || !(replaced && mode.isBuiltin && mode.id !== "agent"))
@@ -45,9 +49,14 @@ export function requestOptions(model, widget, shown) {
     ...mode,
     modeInfo: { ...mode.modeInfo, permissionLevel },
     userSelectedModelId: settings.model ?? undefined,
-    userSelectedModelConfiguration: settings.model ? widget?.input.getModelConfiguration?.(settings.model) : undefined,
+    userSelectedModelConfiguration: settings.model
+      ? widget?.input.getModelConfiguration?.(settings.model)
+      : undefined,
     // Without this the project's instruction files are left out.
-    instructionContext: { modeKind: kind, enabledTools: kind === "agent" ? mode.userSelectedTools?.get() : undefined },
+    instructionContext: {
+      modeKind: kind,
+      enabledTools: kind === "agent" ? mode.userSelectedTools?.get() : undefined,
+    },
     agentIdSilent: shown ? widget.lockedAgentId : undefined,
   };
 }

@@ -3,7 +3,8 @@ export const TOOL = { streaming: 0, asking: 1, running: 2, askingAfter: 3, compl
 export const CONFIRMED = { denied: 0, byUser: 4, skipped: 5 };
 
 export const plain = (text) => (typeof text === "string" ? text : (text?.value ?? ""));
-export const isOver = (response) => !!response && ![RESPONSE.running, RESPONSE.needsInput].includes(response.state);
+export const isOver = (response) =>
+  !!response && ![RESPONSE.running, RESPONSE.needsInput].includes(response.state);
 export const callId = (request, part) => `${request.id}:${part.toolCallId}`;
 
 /** What will run, which is not always what the model wrote. */
@@ -24,7 +25,7 @@ export function entriesOf(request) {
   function say(kind, text) {
     if (run?.item.kind === kind) run.item.text += text;
     else if (text.trim()) {
-      run = { item: { id: `${request.id}:${runs++}`, at, kind, text } };
+      run = { item: { id: `${request.id}:${runs++}`, at, kind, text }, restored: over };
       entries.push(run);
     }
   }
@@ -40,7 +41,8 @@ export function entriesOf(request) {
   }
   if (run && !over) run.streaming = true;
   const error = request.response?.state === RESPONSE.failed && request.response.result?.errorDetails?.message;
-  if (error) entries.push({ item: { id: `${request.id}:error`, at, kind: "notice", text: error, is_error: true } });
+  if (error)
+    entries.push({ item: { id: `${request.id}:error`, at, kind: "notice", text: error, is_error: true } });
   // An edit leaves an empty code block where the IDE draws its file.
   return entries.filter(({ item }) => item.kind !== "assistant" || /[^\s`]/.test(item.text));
 }
@@ -65,12 +67,21 @@ function toolEntries(request, part, at, over) {
   };
   const pieces = state?.contentForModel ?? [details?.output ?? []].flat();
   const result = pieces.map(({ value }) => (typeof value === "string" ? value : "")).join("");
-  const output = data.terminalCommandOutput?.text;
-  const entries = [{ item: { id, at, kind: "tool", text: output ? "" : result, tool, parent }, restored: !state }];
+  const output = data.terminalCommandOutput?.text && withoutEscapes(data.terminalCommandOutput.text);
+  const entries = [
+    { item: { id, at, kind: "tool", text: output ? "" : result, tool, parent }, restored: !state },
+  ];
   if (output?.trim()) {
     entries.push({ item: { id: `${id}:output`, at, kind: "terminal", text: output, call: id, parent } });
   }
   return entries;
+}
+
+/** The IDE keeps output as a picture of its terminal, in which a gap may be a move of the cursor. */
+function withoutEscapes(text) {
+  const gap = (_, given, verb) => (verb === "C" ? " ".repeat(Math.min(Number(given) || 1, 1000)) : "");
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches terminal escapes
+  return text.replace(/\x1b\[([0-?]*)[ -/]*([@-~])/g, gap).replaceAll("\r\n", "\n");
 }
 
 function statusOf(part, state, over, failed) {
@@ -86,5 +97,9 @@ export function endingOf(request) {
   const response = request?.response;
   if (!isOver(response)) return null;
   const outcome = { [RESPONSE.cancelled]: "interrupted", [RESPONSE.failed]: "failed" }[response.state];
-  return { turn: request.id, outcome: outcome ?? "completed", error: response.result?.errorDetails?.message ?? "" };
+  return {
+    turn: request.id,
+    outcome: outcome ?? "completed",
+    error: response.result?.errorDetails?.message ?? "",
+  };
 }
