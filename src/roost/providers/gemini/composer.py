@@ -1,16 +1,15 @@
 """Gemini CLI's input box."""
 
-import asyncio
 import re
 
 from roost.model.message import Message
 from roost.model.outbox import normalised
 from roost.providers import composer, keyboard
 from roost.providers.gemini import screen
+from roost.providers.gemini.pace import ready_for_key
 
 _END_OF_LINE = b"\x05"  # moving the cursor closes the list of completions, which would take the Enter
 _FOLDED = re.compile(r"\[PastedText:(\d+)(lines|chars)(#\d+)?\]")
-_PASTE_SECONDS = 0.1  # an Enter within 40 ms of a paste is a new line
 _TAKE_SECONDS = 30.0
 _PRESSES = 3
 
@@ -30,8 +29,7 @@ class Composer(composer.Composer):
 
     async def _paste(self, message: Message) -> None:
         await super()._paste(message)
-        await asyncio.sleep(_PASTE_SECONDS)
-        await self._runtime.sync()
+        await ready_for_key(self._runtime)
 
     async def _submit(self, message: Message) -> None:
         """Two Enters that are read together may submit twice, so only one that made a line is repeated."""
@@ -40,8 +38,7 @@ class Composer(composer.Composer):
             self._runtime.write(b"\r")
             if not await self._leaves(before, message):
                 return
-            await asyncio.sleep(_PASTE_SECONDS)
-            await self._runtime.sync()
+            await ready_for_key(self._runtime)
             grew = len(self.draft() or "") > len(before or "")
             if not (grew and self.holds(message)) or self._obstacle(message):
                 return

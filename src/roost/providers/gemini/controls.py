@@ -6,6 +6,7 @@ from roost.model.errors import Conflict
 from roost.model.session import Setting
 from roost.providers import keyboard
 from roost.providers.gemini import screen
+from roost.providers.gemini.pace import ready_for_key
 from roost.terminal.runtime import Runtime
 
 MODELS = [Setting(name.lower(), name) for name in ("Auto", "Pro", "Flash", "Flash-Lite")]
@@ -26,8 +27,9 @@ async def set_mode(runtime: Runtime, wanted: str, is_idle: Callable[[], bool]) -
 
     async with runtime.exclusive_input():
         await keyboard.settle(runtime)
-        for presses in range(len(MODES) + 1):
-            if not await keyboard.screen_shows(runtime, is_idle, _REDRAW_SECONDS if presses else 0):
+        for _ in range(len(MODES) + 1):
+            await ready_for_key(runtime)
+            if not await keyboard.screen_shows(runtime, is_idle, _WINDING_DOWN_SECONDS):
                 raise Conflict(BETWEEN_TURNS)
             if not await keyboard.screen_shows(runtime, mode, _REDRAW_SECONDS):
                 raise Conflict("Gemini CLI's screen does not show its mode. Change it in the terminal.")
@@ -52,7 +54,7 @@ async def interrupt(runtime: Runtime, *, turn_is_coming: bool) -> None:
         if turn_is_coming:
             await keyboard.screen_shows(runtime, lambda: not is_idle(), _KEY_SECONDS)
         for _ in range(_MOST_DIALOGS):
-            await keyboard.screen_shows(runtime, scene, _WINDING_DOWN_SECONDS)  # a dialog may be half drawn
+            await ready_for_key(runtime)
             # Two Escapes at rest would clear the draft, or open the rewind menu.
             if is_idle() or not await _press(runtime, keyboard.ESCAPE, scene):
                 return

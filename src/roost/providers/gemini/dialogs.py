@@ -12,11 +12,11 @@ from roost.model.outbox import normalised
 from roost.providers import keyboard
 from roost.providers.gemini import approvals, questions, screen
 from roost.providers.gemini.conversation import Place
+from roost.providers.gemini.pace import ready_for_key
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 
 _REACTION_SECONDS = 2.0  # a person's key may have answered a dialog that is still drawn
-_PASTE_SECONDS = 0.1
 _KEY_SECONDS = 20.0
 
 
@@ -61,7 +61,7 @@ class Dialogs:
             return self._asking.id != approval.id
 
         async with runtime.exclusive_input():
-            await runtime.sync()
+            await ready_for_key(runtime)
             since_key = asyncio.get_running_loop().time() - runtime.last_typed_at
             await keyboard.screen_shows(runtime, is_over, _REACTION_SECONDS - since_key)
             await keyboard.screen_shows(runtime, lambda: self._dialog() or is_over(), _KEY_SECONDS)
@@ -84,7 +84,7 @@ class Dialogs:
             self._runtime.write(key)
             if not await self._moves_on(before, is_over) or is_over():
                 return
-            await asyncio.sleep(_PASTE_SECONDS)  # a new view takes keys a moment after it is drawn
+            await ready_for_key(self._runtime)
 
     async def _moves_on(self, before: screen.Dialog | None, is_over: Callable[[], bool]) -> bool:
         return await keyboard.screen_shows(
