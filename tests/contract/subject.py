@@ -17,6 +17,8 @@ _TRAITS = ("replies", "streams", "thinks", "counts_usage")
 class Subject:
     provider: str
     args = ()
+    presets = ()
+    """Providers that are only a name for this one with these arguments."""
     tool: str
     """The real name of the tool that runs a command."""
     allow_keys: str

@@ -18,7 +18,11 @@ VERIFIED = {
 def subjects_of(provider):
     for path in (Path(__file__).parent / "subjects").glob("test_*.py"):
         for name, value in vars(import_module(f"tests.contract.subjects.{path.stem}")).items():
-            if name.startswith("Test") and issubclass(value, Subject) and value.provider == provider:
+            if (
+                name.startswith("Test")
+                and issubclass(value, Subject)
+                and provider in (value.provider, *value.presets)
+            ):
                 yield value
 
 

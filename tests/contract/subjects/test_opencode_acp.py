@@ -6,7 +6,9 @@ pytestmark = pytest.mark.slow
 
 
 class TestOpenCodeAcp(Subject):
-    provider = "opencode-acp"
+    provider = "acp"
+    args = ("opencode", "acp")
+    presets = ("opencode-acp",)
     tool = "bash"
     model, mode = "mock/mock-2", "plan"
     settings = ".config/opencode/opencode.json"

@@ -47,7 +47,7 @@ class Acp(Provider):
     def plan(self, launch: Launch) -> Spec:
         if not launch.args:
             raise Invalid("An ACP agent needs its command, as in: roost new acp -- opencode acp")
-        launch.memory.update(run=secrets.token_hex(4), resume=launch.resume)
+        launch.memory.update(run=secrets.token_hex(4), opening={"resume": launch.resume})
         return Spec(launch.args, launch.cwd, launch.env, pty=False)
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:

@@ -1,16 +1,18 @@
 """JSON-RPC over the pipes that the holder owns, with no state that a restart could lose."""
 
-from typing import Any
+from typing import Any, Literal
 
 from acp import RequestError
 from pydantic import BaseModel
 
 from roost.model import wire
+from roost.model.session import Failure
 from roost.terminal.runtime import Runtime
 
 Id = int | str | None
 
 _STDIO = 0
+_FAILURES: dict[object, Literal["login", "usage_limit"]] = {-32000: "login", 429: "usage_limit"}
 
 
 class Peer:
@@ -42,6 +44,11 @@ def error_text(error: object) -> str:
     data = error.get("data")
     details = data.get("details") or data.get("message") if isinstance(data, dict) else data
     return ": ".join(str(part) for part in (error.get("message") or "The agent failed", details) if part)
+
+
+def failure(error: object) -> Failure:
+    code = error.get("code") if isinstance(error, dict) else None
+    return Failure(error_text(error), _FAILURES.get(code, "other") if isinstance(code, int) else "other")
 
 
 def _plain(value: BaseModel | dict[str, Any]) -> dict[str, Any]:

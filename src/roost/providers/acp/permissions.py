@@ -1,0 +1,61 @@
+"""An ACP agent's requests for permission, as approvals."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from acp import schema
+
+from roost.model.approval import Approval, Choice
+from roost.model.item import Tool
+from roost.providers.acp.rpc import Id, Peer
+from roost.providers.acp.turn import text_of
+from roost.providers.reporter import Reporter
+
+_EFFECTS: dict[str, Literal["allow", "allow_always"]] = {
+    "allow_once": "allow",
+    "allow_always": "allow_always",
+}
+
+
+@dataclass
+class Asked:
+    request: Id
+    call: str
+
+
+class Permissions:
+    def __init__(self, report: Reporter, peer: Peer, asked: dict[str, Asked]) -> None:
+        self._report = report
+        self._peer = peer
+        self._asked = asked
+
+    def open(
+        self, approval_id: str, asked: Asked, request: schema.RequestPermissionRequest, tool: Tool
+    ) -> None:
+        self._asked[approval_id] = asked
+        call, command = request.tool_call, tool.input.get("command")
+        whole = json.dumps(tool.input, indent=2, ensure_ascii=False) if tool.input and not tool.diff else ""
+        choices = [Choice(o.option_id, o.name, _EFFECTS.get(o.kind, "deny")) for o in request.options]
+        # "Deny" means the first choice that denies, which must not be a standing refusal.
+        always = {option.option_id for option in request.options if option.kind.endswith("always")}
+        choices.sort(key=lambda choice: (choice.effect == "deny", choice.id in always))
+        text = command if isinstance(command, str) else whole or call.title or tool.summary
+        self._report.open_approval(
+            Approval(approval_id, "tool", tool.name, choices, text, text_of(call), tool.diff, call=asked.call)
+        )
+
+    def answer(self, approval_id: str, choice: Choice) -> str:
+        """Gives the id of the tool item that asked."""
+        asked = self._asked.pop(approval_id)
+        outcome = schema.AllowedOutcome(outcome="selected", option_id=choice.id)
+        self._peer.respond(asked.request, schema.RequestPermissionResponse(outcome=outcome))
+        return asked.call
+
+    def withdraw(self, which: Callable[[Asked], bool] = lambda asked: True) -> None:
+        cancelled = schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
+        for approval_id, asked in list(self._asked.items()):
+            if which(asked):
+                self._peer.respond(self._asked.pop(approval_id).request, cancelled)
+                self._report.close_approval(approval_id)
