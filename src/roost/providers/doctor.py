@@ -28,9 +28,6 @@ async def examine(registry: Registry, env: Mapping[str, str], login: Mapping[str
         if path is None:
             cure = f"To use it: {info.install_hint or 'install it, or add it to PATH'}"
             return Check(info.name, "note", f"Not installed: there is no `{command}` on PATH", cure)
-        if not shutil.which(command, path=login.get("PATH")):
-            cure = "Add its folder to PATH in your shell's profile."
-            return Check(info.name, "warning", f"{path} is not on the PATH that the dashboard uses", cure)
         if info.tested_version is None:  # an unknown program may do anything when asked for its version
             return Check(info.name, "ok", f"{path}; not tested with Roost")
         if path not in outputs:
@@ -44,6 +41,12 @@ async def examine(registry: Registry, env: Mapping[str, str], login: Mapping[str
     async def all_of(provider: Provider) -> list[Check]:
         info = provider.info
         checks = [await program(info, info.command)] if info.command else []
+        reaches = [shutil.which(info.command or "", path=each.get("PATH")) for each in (env, login)]
+        if reaches[0] and not reaches[1]:
+            text = f"{reaches[0]} is not on your login shell's PATH, which the dashboard uses"
+            checks.append(
+                Check(info.name, "warning", text, "Add its folder to PATH in your shell's profile.")
+            )
         try:
             return checks + await asyncio.wait_for(provider.checks(env), _ANSWER_SECONDS)
         except Exception as error:

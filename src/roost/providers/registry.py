@@ -13,7 +13,7 @@ from roost.model.health import Check
 from roost.model.provider import ProviderInfo
 from roost.model.transitions import Source
 from roost.providers.acp import Preset
-from roost.providers.base import HostedDriver, Provider
+from roost.providers.base import CHAT, HostedDriver, Provider
 from roost.providers.custom import Custom, definition
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
@@ -121,7 +121,7 @@ class Missing(Provider):
             report.close_approval(approval.id)
         report.limit(
             "Its provider did not load, so only the terminal works. See `roost doctor`",
-            without=["send", "send_now", "approve", "interrupt", "models", "modes"],
+            without=CHAT,
         )
         driver = HostedDriver(report, runtime)
         driver.memory = memory  # for the day when the provider is back

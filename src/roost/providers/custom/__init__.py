@@ -43,6 +43,7 @@ class RuleDriver(Typist):
         self._definition = definition
         self._timer: asyncio.TimerHandle | None = None
         self._interrupted = False
+        report.limit(None)  # the file may have changed, or have been missing, since the last daemon
 
     def on_screen(self) -> None:
         super().on_screen()
