@@ -97,6 +97,31 @@ def test_claude_code(shared_roost, herdr):
 
 
 @pytest.mark.slow
+def test_ctrl_z_gives_the_shell_back_and_fg_returns_to_the_draft(shared_roost, herdr):
+    roost, env = shared_roost, herdr.env() | {"PS1": "prompt> "}
+    with UserTerminal(roost, "--norc", "-i", command=["/bin/bash"], env=env) as terminal:
+        terminal.type("roost run claude --name job\r")
+        herdr.wait_for_pane(agent_status="idle")
+        roost.wait_for_screen("job", "shortcuts")
+        terminal.type("my draft")
+        terminal.wait_for("my draft")
+        terminal.type("\x1a")
+        terminal.wait_for("Stopped")
+        assert_released_last(herdr)
+        assert "my draft" not in terminal.contents() and roost.client.session("job").state == "idle"
+        terminal.type("fg\r")
+        herdr.wait_for_pane(agent_status="idle")
+        terminal.wait_for("my draft")
+        terminal.type(" goes on")
+        terminal.wait_for("my draft goes on")
+
+        roost.type("job", "\x1a")  # from the dashboard, where no shell could run `fg`
+        until(lambda: b"is suspended" in terminal.output and "my draft goes on" in terminal.contents())
+        roost.client.stop("job")
+    assert_released_last(herdr)
+
+
+@pytest.mark.slow
 def test_pi(shared_roost, herdr):
     roost = shared_roost
     with run(roost, herdr, "pi", name="pi") as terminal:

@@ -18,6 +18,7 @@ from roost.terminal.queries import without_queries
 from roost.terminal.screen import Screen
 from roost.terminal.spec import Spec
 from roost.terminal.viewers import Audience, Resized, Viewer
+from roost.terminal.waking import Waker
 
 __all__ = ["Listener", "Progress", "Runtime", "SideRecord"]
 
@@ -46,6 +47,8 @@ class Runtime:
         self._listener: Listener | None = None
         self._upkeep = WhenQuiet(self._checkpoint)
         self._audience = Audience(link, self.screen, self._upkeep.touch)
+        self._waker = Waker(self.pid)
+        self._audience.on_keys.append(self._waker.on_keys)
         self._parser = status.StatusParser()
         self._answering = self._needs_redraw = False
         self._groups: tuple[int, ...] = ()
@@ -141,7 +144,7 @@ class Runtime:
 
     def watch_keys(self, watcher: Callable[[bytes], None]) -> None:
         """Hear what viewers type, as it is passed on to the program."""
-        self._audience.on_keys = watcher
+        self._audience.on_keys.append(watcher)
 
     @property
     def is_watched(self) -> bool:
@@ -224,6 +227,7 @@ class Runtime:
 
     def _end_waits(self) -> None:
         self._over.set()
+        self._waker.cancel()
         self._audience.end()
         while self._syncs:
             self._synced(refused=False)

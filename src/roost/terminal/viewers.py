@@ -144,7 +144,7 @@ class Audience:
         self.screen = screen
         self.showing = self.ended = False
         self.last_typed_at = float("-inf")
-        self.on_keys: Callable[[bytes], None] | None = None
+        self.on_keys: list[Callable[[bytes], None]] = []
 
     @property
     def is_present(self) -> bool:
@@ -220,8 +220,8 @@ class Audience:
     def type(self, data: bytes) -> None:
         if self._held is None:
             self._link.send(holder.INPUT, data=data)
-            if self.on_keys and not is_passive(data):
-                self.on_keys(data)
+            for watcher in () if is_passive(data) else self.on_keys:
+                watcher(data)
         elif len(self._held) + len(data) <= TYPING_LIMIT:
             self._held += data
         else:

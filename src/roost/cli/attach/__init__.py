@@ -9,7 +9,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from roost.cli.attach.attachment import Attachment
+from roost.cli.attach.attachment import attach
 from roost.cli.attach.display import own_size
 from roost.cli.commands import Run, add_session
 from roost.cli.lifecycle import add_launch_arguments, new_session, start_session
@@ -17,7 +17,9 @@ from roost.client import Client
 from roost.model.errors import Conflict
 from roost.model.session import Session
 
-_EPILOG = "Ctrl-\\ detaches and leaves the agent running, as closing the terminal does."
+_EPILOG = (
+    "Ctrl-\\ detaches and leaves the agent running, as closing the terminal does. So does Ctrl-Z, until `fg`."
+)
 
 
 def run_command(parser: ArgumentParser) -> Run:
@@ -33,7 +35,7 @@ def run_command(parser: ArgumentParser) -> Run:
             print(session.id)
             print(f"roost: It is running, but has no terminal. {_instead(session)}", file=sys.stderr)
             return 0
-        return Attachment(client, session, launched=True).run()
+        return attach(client, session, launched=True)
 
     return run
 
@@ -51,7 +53,7 @@ def attach_command(parser: ArgumentParser) -> Run:
             raise Conflict(f"This session has no terminal to attach to. {_instead(session)}")
         if session.state == "ended":
             raise Conflict(f"This session has ended. `roost resume {session.id}` continues it.")
-        return Attachment(client, session, launched=False).run()
+        return attach(client, session, launched=False)
 
     return run
 

@@ -10,13 +10,14 @@ import tty
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 
 from roost.cli.attach.connection import Connection
 from roost.cli.attach.display import TerminalDisplay, TextDisplay
 from roost.cli.attach.keys import Keys
 from roost.cli.attach.pane import Pane
 from roost.client import Client
-from roost.model.errors import Invalid, Unavailable
+from roost.model.errors import Invalid, RoostError, Unavailable
 from roost.model.session import Session
 
 _STDIN = 0
@@ -26,22 +27,33 @@ _END_OF_INPUT = b"\x04"
 _PIPED_BYTES = 1 << 20
 
 
+def attach(client: Client, session: Session, *, launched: bool) -> int:
+    """The program's exit status, or 0 after the detach key. Ctrl-Z stops this command; the agent goes on."""
+    while (status := Attachment(client, session, launched=launched).run()) is None:
+        os.killpg(0, signal.SIGTSTP)
+        client, launched = Client.local(), False
+        if (session := client.session(session.id)).state == "ended":
+            return _exit_status(session)
+    return status
+
+
 class Attachment:
     def __init__(self, client: Client, session: Session, *, launched: bool) -> None:
         self._session = session
         self._launched = launched
         self._interactive = os.isatty(0) and os.isatty(1)
         # Blind typing could answer an agent's dialog, and the end of input would end somebody's shell.
-        self._types_piped_input = launched and "send" not in session.capabilities
+        self._may_type_piped_input = launched and "approve" not in session.capabilities
         self._piped = 0
         self._line_is_open = False
-        self._keys = Keys()
+        self._keys = Keys(suspends=lambda: self._is_agent)
+        self._suspending = False
         self._display = TerminalDisplay() if self._interactive else TextDisplay()
         self._connection = Connection(client, session.id, self._display, launched=launched)
         self._ended: Future[Session] = Future()
 
-    def run(self) -> int:
-        """The program's exit status, or 0 after the detach key."""
+    def run(self) -> int | None:
+        """An exit status, or None to suspend."""
         with ExitStack() as stack:
             stack.callback(self._say_if_left_running)
             wakeups, wake = stack.enter_context(_signals())
@@ -54,6 +66,14 @@ class Attachment:
             threading.Thread(target=self._show, args=(wake,), daemon=True).start()
             return self._read(wakeups)
 
+    @cached_property
+    def _is_agent(self) -> bool:
+        """As against a shell or another program that the user names, which gets Ctrl-Z and piped input."""
+        with suppress(RoostError):
+            providers = self._connection.client.providers()
+            return not any(each.takes_command for each in providers if each.name == self._session.provider)
+        return True
+
     def _pane(self) -> Pane:
         connection = self._connection
         return Pane(self._session, lambda: connection.client, self._display.announce, launched=self._launched)
@@ -65,7 +85,7 @@ class Attachment:
             self._ended.set_exception(error)
         os.write(wake, bytes([_OUTPUT_ENDED]))
 
-    def _read(self, wakeups: int) -> int:
+    def _read(self, wakeups: int) -> int | None:
         # A job in the background would be stopped for reading its terminal.
         reads = self._interactive or not os.isatty(_STDIN) or _is_in_foreground()
         while True:
@@ -81,14 +101,18 @@ class Attachment:
             elif not (typed := _read_input()):
                 return 128 + signal.SIGHUP
             else:
-                keys, detach = self._keys.feed(typed)
+                keys, leaving = self._keys.feed(typed)
                 self._connection.type(keys)
-                if detach:
+                if leaving == "suspend":
+                    self._suspending = True
+                    self._connection.close()
+                    return None
+                if leaving:
                     return 0
 
     def _pass_piped(self, data: bytes) -> bool:
         """Whether to read on."""
-        if not self._types_piped_input:
+        if not self._may_type_piped_input or self._is_agent:
             if data:
                 _say(f"Piped input is not typed into this session. Use `roost send {self._session.id} -`.")
             return False
@@ -103,7 +127,9 @@ class Attachment:
         return self._ended.done() and self._ended.exception() is None
 
     def _say_if_left_running(self) -> None:
-        if not self._has_ended():
+        if self._suspending:
+            _say("The agent goes on. `fg` returns to it.")
+        elif not self._has_ended():
             _say(f"Detached. `roost attach {self._session.id}` returns to it.")
 
 

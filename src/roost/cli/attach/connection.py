@@ -31,6 +31,7 @@ class Connection:
         self._socket: ClientConnection | None = None
         self._size: Size | None = None  # the hosted terminal's
         self._sets_size = launched
+        self._closed = False
         self._open(from_start=launched)
 
     def type(self, keys: bytes) -> None:
@@ -42,6 +43,12 @@ class Connection:
         """The daemon applies it only while this viewer is the last to have typed."""
         if size := own_size():
             self._send(json.dumps({"type": "resize", "cols": size[0], "rows": size[1]}))
+
+    def close(self) -> None:
+        """`show_until_ended` then fails."""
+        self._closed = True
+        if socket := self._socket:
+            socket.close()
 
     def show_until_ended(self) -> Session:
         while True:
@@ -88,7 +95,7 @@ class Connection:
         """The session, if it has ended instead."""
         self._socket = None
         home, since = Home.from_environment(), time.monotonic()
-        while True:
+        while not self._closed:
             waited = time.monotonic() - since
             if waited > _RESTART_SECONDS or daemon.running(home):
                 try:
@@ -101,6 +108,7 @@ class Connection:
                     if waited > _PATIENCE_SECONDS:
                         raise
             time.sleep(_PAUSE_SECONDS)
+        raise Unavailable("This terminal has left the session.")
 
     def _show_last_screen(self) -> None:
         with suppress(Conflict, Unavailable):

@@ -55,6 +55,8 @@ class Pane:
         while not self._closed:
             with suppress(RoostError):  # the daemon is away, and may come back at another address
                 for event in follow(self._client()):
+                    if self._closed:
+                        return
                     if isinstance(event, events.SessionChanged):
                         self._report(event.session)
                     elif isinstance(event, events.Snapshot):
