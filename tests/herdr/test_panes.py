@@ -163,6 +163,23 @@ def test_a_pane_that_names_no_transcript_is_watch_only_and_leaves_nothing(served
     until(lambda: not listed(roost, session.native_id))
 
 
+def test_an_agent_that_is_detected_before_it_names_its_conversation_is_listed_once(served):
+    roost, herdr = served
+    before = {session.id for session in roost.client.sessions(history=True)}
+
+    def new():
+        return [each.id for each in roost.client.sessions(history=True) if each.id not in before]
+
+    herdr.set_pane("w4:p1", detected="claude", status="idle")
+    [session] = until(new)
+    agent = Agent(roost, herdr, "w4:p1")
+    agent.write("user", "Hello")
+    agent.set(status="working")
+    roost.until(session, lambda: roost.texts(session, "user") == ["Hello"])
+    assert new() == [session]
+    herdr.close_pane("w4:p1")
+
+
 def test_a_pane_that_is_attached_to_roost_is_not_listed_twice(served):
     roost, herdr = served
     before = {session.id for session in roost.client.sessions()}

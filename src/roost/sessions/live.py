@@ -216,7 +216,8 @@ class LiveSession:
         """The session keeps its tab, runtime and queue; what was said so far gets an id of its own."""
         self._keep_tails()
         past = transitions.split_off(self.session, new_session_id(), time.time())
-        if past.title or past.usage:
+        # A found session has a stand-in title before anything is said in it.
+        if (past.last_line if past.external else past.title) or past.usage:
             self.log.append(
                 events.SessionChanged(past), events.TranscriptChanged(self.session.id, moved_to=past.id)
             )

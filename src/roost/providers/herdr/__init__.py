@@ -22,6 +22,8 @@ class Herdr(Provider):
         notes=[
             "The state is Herdr's own, which it reads from the screen for some agents.",
             "Chat and sending need Herdr's integration for the agent. Dialogs are answered in the pane.",
+            "Only Claude Code and Pi take messages. Other agents' panes are watch-only.",
+            "Tried on a real server on Linux with Claude Code, Pi and OpenCode. CI uses a stand-in server.",
         ],
     )
 

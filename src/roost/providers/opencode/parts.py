@@ -20,9 +20,10 @@ _MISSHAPEN = (UnknownRecord, LookupError, TypeError, ValueError, AttributeError,
 def read(info: Any, parts: Iterable[Any], parent: str | None = None) -> tuple[list[Item], int]:
     """The items of these parts of one message, and how many records were skipped."""
     steps: list[Callable[[], Iterable[Item]]] = [partial(_part, info, part) for part in parts]
+    steps.append(partial(_ending, info))
     items: list[Item] = []
     skipped = 0
-    for step in [*steps, partial(_ending, info)]:
+    for step in steps:
         try:
             # Converting checks the types of what came from outside.
             items += wire.convert(wire.to_builtins([replace(i, parent=parent) for i in step()]), list[Item])

@@ -166,9 +166,7 @@ class Link {
 
   get state() {
     if (this.conversation?.isRunning) return { state: "working" };
-    return this.api.ui.dialog.open
-      ? { state: "blocked", label: "A dialog is open in the terminal" }
-      : { state: "idle" };
+    return { state: this.api.ui.dialog.open ? "blocked" : "idle" };
   }
 
   #tellState() {
