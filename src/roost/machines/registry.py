@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 from roost.machines import screening, ssh
 from roost.machines.gateway import Gateway
 from roost.machines.held import Held
-from roost.machines.link import Link
+from roost.machines.link import Link, LinkError
 from roost.machines.peer import Peer, take_pulse
 from roost.machines.replica import Replica
 from roost.machines.source import Source
@@ -157,7 +157,8 @@ class Machines:
             for peer in self._in_fleet():
                 peer.link = fleet.link(peer.machine)
                 peer.renew()
-            await fleet.settled()
+            with suppress(LinkError):  # its status says so
+                await fleet.connection()
             return self.local
 
     async def leave(self, *, force: bool) -> None:

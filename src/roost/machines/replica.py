@@ -28,6 +28,7 @@ class Replica:
         self._tables = log.tables
         self._bookmark = Bookmark(log, machine.id)
         self._advanced = asyncio.Event()
+        self._gained = False
         self._tails: set[tuple[str, str]] = set()
         self._fresh: dict[str, Session | None] = {}  # reported since the last commit; None if removed
         self._active = {session.id for session in self._sessions("archived = 0")}
@@ -52,6 +53,7 @@ class Replica:
                 while not self.has_reached(epoch, seq):
                     self._advanced.clear()
                     await self._advanced.wait()
+        self.log.commit_if_possible()
         return self.has_reached(epoch, seq)
 
     def take(self, batch: Batch) -> None:
@@ -67,6 +69,7 @@ class Replica:
             raise garbled(f"more than {screening.SESSIONS} sessions")
         known = self.place.seq if batch.origin.epoch == self.place.epoch else -1
         if batch.census:
+            self.log.commit_if_possible()
             self._take_census(batch.census)
         for session in batch.introduced:
             if not self._owns(session.id):
@@ -78,8 +81,9 @@ class Replica:
         for page in batch.pages:
             self._take_page(page)
         self.log.append(self._bookmark.saving(self.place.advance(batch)))
-        self._commit()
-        self._advanced.set()
+        self.log.after_commit(self._committed)  # batches that arrive together share a commit
+        if self._gained:  # but another machine must find the id taken
+            self.log.commit_if_possible()
 
     def take_live(self, live: Live) -> None:
         if live.origin.epoch != self.place.epoch or (live.upto < self.place.seq and not live.whole):
@@ -117,6 +121,7 @@ class Replica:
         return messages[0]
 
     def erase(self) -> None:
+        self.log.commit_if_possible()
         removals = map(events.SessionRemoved, self._tables.sessions.ids_of(self.machine.id))
         self.log.append(*removals, self._bookmark.erasing(), events.MachineRemoved(self.machine.id))
         self.log.commit_if_possible()
@@ -161,7 +166,7 @@ class Replica:
         if is_new and (self._count >= screening.SESSIONS or self._tables.sessions.machine_of(session.id)):
             return
         if session.archived or session.id in self._active or len(self._active) < screening.ACTIVE_SESSIONS:
-            self._count += is_new
+            self._count, self._gained = self._count + is_new, self._gained or is_new
             self._show(screening.session(session))
 
     def _take_page(self, page: Page) -> None:
@@ -236,6 +241,10 @@ class Replica:
             self.log.append(events.TailDropped(*key))
 
     def _commit(self) -> None:
+        self.log.after_commit(self._committed)
         self.log.commit_if_possible()
-        if not self.log.failure:
-            self._fresh.clear()
+
+    def _committed(self) -> None:
+        self._fresh.clear()
+        self._gained = False
+        self._advanced.set()

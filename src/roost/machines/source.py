@@ -30,6 +30,7 @@ class Source:
         self.machine = self.log.tables.identity.machine
         self.head = self.log.seq
         self._exports: set[Export] = set()
+        self._is_own: dict[str, bool] = {}  # of active sessions, which spares a query for each event
         self.log.listeners.append(self._follow)
 
     def origin(self) -> Origin:
@@ -41,6 +42,8 @@ class Source:
         return Pulse(self.origin(), self.head, self.log.seq, time.time())
 
     def owns(self, session: str) -> bool:
+        if (known := self._is_own.get(session)) is not None:
+            return known
         return self.log.tables.sessions.machine_of(session) == self.machine
 
     @contextmanager
@@ -52,17 +55,20 @@ class Source:
             self._exports.discard(export)
 
     def _follow(self, event: events.Event, frame: bytes) -> None:
-        session = events.session_of(event)
-        if session is None or isinstance(event, events.MarksChanged):
-            if self.log.seq - self.head > KEPT_EVENTS // 4:  # or others' events would expire every cursor
-                self.head = self.log.seq
-                for export in self._exports:
-                    export.wake()
-        elif isinstance(event, events.SessionRemoved) or self.owns(session):
+        session = None if isinstance(event, events.MarksChanged) else events.session_of(event)
+        if isinstance(event, events.SessionChanged) and not event.session.archived:
+            self._is_own[event.session.id] = event.session.machine == self.machine
+        elif isinstance(event, events.SessionChanged | events.SessionRemoved):
+            self._is_own.pop(session or "", None)
+        if session and (isinstance(event, events.SessionRemoved) or self.owns(session)):
             if isinstance(event, events.Logged):
-                self.head = event.seq
+                self.head = max(self.head, event.seq)
             for export in self._exports:
                 export.note(event)
+        elif self.log.seq - self.head > KEPT_EVENTS // 4:  # or the others' events would expire every cursor
+            self.head = self.log.seq
+            for export in self._exports:
+                export.wake()
 
 
 class Export:
@@ -119,7 +125,8 @@ class Export:
         return update
 
     def _is_behind(self) -> bool:
-        return not self._begun or self._place.seq < self._source.head or bool(self._place.owed)
+        place = self._place
+        return not self._begun or place.seq < self._source.head or bool(place.owed) or place.hole is not None
 
     def _batch(self) -> Batch:
         place, log = self._place, self._log

@@ -8,6 +8,9 @@ from roost.model.attention import Attention
 from roost.model.session import Session
 from roost.store.log import Log
 
+_PROMPT_SESSIONS = 40
+_SECONDS_A_SESSION = 0.002
+
 
 class Inbox:
     def __init__(self, log: Log) -> None:
@@ -15,6 +18,7 @@ class Inbox:
         self._settings = log.tables.workspace().settings
         self._by_session: dict[str, list[Attention]] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._delay: asyncio.TimerHandle | None = None
         log.listeners.append(self._follow)
         self._review_all()
 
@@ -51,9 +55,20 @@ class Inbox:
                 loop = asyncio.get_running_loop()
                 self._timers[session_id] = loop.call_later(due - now + 0.01, self._review_stored, session_id)
         if entries != self._by_session.pop(session_id, []):
-            self._log.before_commit(self._publish)
+            self._publish_soon()
         if entries:
             self._by_session[session_id] = entries
 
+    def _publish_soon(self) -> None:
+        """The inbox is sent whole, so a fleet's long one is sent less often: the cost a second stays level."""
+        if len(self._by_session) < _PROMPT_SESSIONS:
+            self._log.before_commit(self._publish)
+        elif self._delay is None:
+            seconds = len(self._by_session) * _SECONDS_A_SESSION
+            self._delay = asyncio.get_running_loop().call_later(seconds, self._publish)
+
     def _publish(self) -> None:
+        if self._delay:
+            self._delay.cancel()
+            self._delay = None
         self._log.append(events.InboxChanged(self.current()))

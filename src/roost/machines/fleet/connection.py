@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from roost.machines.link import LinkError
 from roost.model.errors import Invalid
@@ -51,6 +51,15 @@ def without_secret(url: str) -> str:
     return f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
 
 
+def _credentials(path: str) -> "RawCredentials":
+    from nats.aio.client import RawCredentials
+
+    text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    if not re.search(r"BEGIN NATS USER JWT.*\n\S+\n(?s:.*)BEGIN USER NKEY SEED.*\nSU[A-Z2-7]{56}\n", text):
+        raise LinkError(f"{path} is not a NATS credentials file. `nsc generate creds` makes one.", final=True)
+    return RawCredentials(text)
+
+
 class Connection:
     def __init__(self, settings: JoinFleet) -> None:
         try:
@@ -73,12 +82,17 @@ class Connection:
         for path in filter(None, (settings.creds, settings.ca, settings.cert, settings.key)):
             if not Path(path).is_file():
                 raise LinkError(f"There is no file {path}. Give its full path on this machine.", final=True)
+        address = urlsplit(settings.url)
+        user, password = (part and unquote(part) for part in (address.username, address.password))
         with self.explained():
             await self.nats.connect(
-                settings.url,
+                self._server,
+                user=user if password else None,
+                password=password,
+                token=None if password else user,
                 name=f"roost {settings.name}",
                 inbox_prefix=f"roost.inbox.{settings.name}",
-                user_credentials=settings.creds,
+                user_credentials=_credentials(settings.creds) if settings.creds else None,
                 tls=self._tls(),
                 allow_reconnect=False,
                 max_reconnect_attempts=1,

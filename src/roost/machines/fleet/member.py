@@ -36,9 +36,9 @@ class Fleet:
     def __init__(self, machines: "Machines", settings: JoinFleet) -> None:
         self.settings = checked(settings, machines.local.name)
         self.status = Membership(without_secret(self.settings.url), self.settings.name or "")
-        self.connection: Connection | None = None
-        self.hurry = asyncio.Event()
-        self.tried = asyncio.Event()
+        self._connection: Connection | None = None
+        self._hurry = asyncio.Event()
+        self._tried = asyncio.Event()
         self._machines = machines
         self._records = machines.log.tables.records
         self._address = f"{self.settings.name}.{machines.id}"
@@ -63,12 +63,27 @@ class Fleet:
         self._report()
         self._task = spawn(self._keep_up())
 
-    async def settled(self) -> None:
-        await self.tried.wait()
+    def renew(self) -> None:
+        if self._connection is None:
+            self._tried.clear()
+            self._hurry.set()
+
+    async def connection(self) -> Connection:
+        """Waits for the outcome of a try that was asked for."""
+        await self._tried.wait()
+        if self._connection is None:
+            raise LinkError(self.status.problem or "The connection to the fleet was lost.")
+        return self._connection
+
+    async def drain(self) -> None:
+        """A worker that is about to go leaves all that it has in the stream."""
+        self.renew()
+        await first_to_end((await self.connection()).until_lost(), self._publisher.drain())
 
     async def stop(self) -> None:
         if self._task:
-            await self._publisher.drain(_DRAIN_SECONDS)
+            with suppress(TimeoutError, LinkError):
+                await asyncio.wait_for(self.drain(), _DRAIN_SECONDS)
             self._task.cancel()
             await asyncio.wait([self._task])
 
@@ -102,7 +117,7 @@ class Fleet:
     async def _keep_up(self) -> None:
         failures = 0
         while True:
-            self.hurry.clear()
+            self._hurry.clear()
             try:
                 async with self._connected() as connection:
                     await self._serve(connection)
@@ -112,12 +127,12 @@ class Fleet:
                 log.exception("The fleet's connection failed")
                 problem = f"The connection failed with {type(error).__name__}. See daemon.log."
             finally:
-                self.connection = None
+                self._connection = None
             failures = 0 if self.status.connected else failures + 1
             self._report(connected=False, problem=problem)
-            self.tried.set()
+            self._tried.set()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.hurry.wait(), pause_after(failures))
+                await asyncio.wait_for(self._hurry.wait(), pause_after(failures))
 
     async def _serve(self, connection: Connection) -> NoReturn:
         publisher = self._publisher
@@ -129,9 +144,9 @@ class Fleet:
             connection, self._address, self._machines.gateway, publisher.repeat_tails
         ).listen()
         await publisher.announce(connection)
-        self.connection = connection
+        self._connection = connection
         self._report(connected=True, watching=watching, problem=None)
-        self.tried.set()
+        self._tried.set()
         for peer in self._machines.peers.values():
             if peer.machine.link == "nats":
                 peer.renew()
@@ -177,18 +192,10 @@ class FleetLink:
         self._address = address
 
     async def carry(self, trunk: Trunk) -> NoReturn:
-        fleet = self._fleet
-        if fleet.connection is None:
-            await fleet.tried.wait()
-        if fleet.connection is None:
-            raise LinkError(fleet.status.problem or "The connection to the fleet was lost.")
-        if not fleet.status.watching:
-            raise LinkError(
-                "This machine joined as a worker. Join again with a watcher's rights.", final=True
-            )
-        await trunks.call(fleet.connection, self._address, trunk)
+        connection = await self._fleet.connection()
+        if not self._fleet.status.watching:
+            raise LinkError("This machine joined as a worker. Join again as a watcher.", final=True)
+        await trunks.call(connection, self._address, trunk)
 
     def renew(self) -> None:
-        if self._fleet.connection is None:
-            self._fleet.tried.clear()
-            self._fleet.hurry.set()
+        self._fleet.renew()

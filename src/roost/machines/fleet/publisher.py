@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import NoReturn
 
@@ -37,15 +36,13 @@ class Publisher:
     async def announce(self, connection: Connection) -> None:
         await self._publish_live(connection, Live(self._source.origin(), JUST_CONNECTED, [], [], False))
 
-    async def drain(self, seconds: float) -> None:
-        """A worker that is about to go leaves all that it has in the stream."""
+    async def drain(self) -> None:
+        """Until all that this machine has is in the stream."""
         self._source.log.commit_if_possible()
         place = self.bookmark.place
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while self._export and (place.seq < self._source.head or place.owed):
-                    self._progressed.clear()
-                    await self._progressed.wait()
+        while place.seq < self._source.head or place.owed or place.hole is not None:
+            self._progressed.clear()
+            await self._progressed.wait()
 
     async def run(self, connection: Connection, on_progress: Callable[[], None]) -> NoReturn:
         try:
@@ -60,7 +57,6 @@ class Publisher:
                         await self._publish_live(connection, update.live)
         finally:
             self._export = None
-            self._progressed.set()
 
     async def _publish_batch(self, connection: Connection) -> None:
         if self._unacknowledged is None:
