@@ -17,7 +17,8 @@ const MARKS = { strong: "**", b: "**", em: "_", i: "_", del: "~~" };
 export function textIn(element, { ignore, plain = false } = {}) {
   const skipped = ignore ? `${UNSEEN}, ${ignore}` : UNSEEN;
   const within = (node) => [...node.childNodes].map(convert).reduce(joined, "");
-  const block = (text) => (text.trim() ? (plain ? `\n${text}\n` : `\n\n${text}\n\n`) : "");
+  const gap = plain ? "\n" : "\n\n";
+  const block = (text) => (text.trim() ? gap + text.replace(/^\n+/, "").trimEnd() + gap : "");
   const fenced = (code) => block(plain ? code : `${fenceFor(code, 3)}\n${code}\n${fenceFor(code, 3)}`);
 
   function convert(node) {

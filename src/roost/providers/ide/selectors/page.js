@@ -120,13 +120,13 @@ export function main(given, selectors, inWebview) {
       const roots = layout.panels(page).length ? layout.panels(page) : [page];
       const count = (key) =>
         roots.flatMap((root) => (key === "title" ? (layout.near(root, key) ?? []) : layout.all(root, key)));
-      return Object.fromEntries(Object.keys(selectors).map((key) => [key, count(key).length]));
+      const keys = Object.keys(selectors).filter((key) => key !== "ignore");
+      return Object.fromEntries(keys.map((key) => [key, count(key).length]));
     },
 
     async send(key, { text, mark }) {
-      const isReady = (now) => now?.state === "idle" && now.mark === mark;
       const before = current(key);
-      if (!isReady(before)) return refuse("The chat has changed.");
+      if (before?.state !== "idle" || before.mark !== mark) return refuse("The chat has changed.");
       if (compact(before.draft)) return refuse("There is a draft in its input box. Send or clear it there.");
       await insert(before.input, text, { needsFocus: profile.paste_needs_focus });
 
@@ -135,7 +135,8 @@ export function main(given, selectors, inWebview) {
         profile.draft ? draft && compact(text).includes(draft) : draft === compact(text);
       function submitter() {
         const now = current(key);
-        if (!isReady(now) || !isOurs(compact(now.draft))) return null;
+        const isSame = now?.input === before.input && now.id === before.id; // the last prompt may leave the view
+        if (!isSame || now.state !== "idle" || !isOurs(compact(now.draft))) return null;
         const button = layout.only(now.panel, "send");
         if (profile.send) return button && isEnabled(button) ? () => button.click() : null;
         return () => pressEnter(now.input);

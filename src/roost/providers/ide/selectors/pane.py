@@ -12,7 +12,6 @@ from roost.providers.ide.selectors.scrape import Scrape
 from roost.providers.ide.selectors.sight import Sight
 from roost.providers.ide.turns import fingerprint
 
-NOT_RECOGNISED = "layout not recognised"
 _FROM_THE_PAGE = "Read from the window, so the chat has only what that has shown"
 _DRAFT = "There is a draft in its input box. Send or clear it there."
 _LAG_SECONDS = 4.0
@@ -63,7 +62,7 @@ class Pane:
     async def chat(self, sight: Sight, *, whole: bool) -> Chat:
         self.sight = sight
         if sight.missing:
-            return Chat(self.key, self.native_id, "unknown", NOT_RECOGNISED)
+            return Chat(self.key, self.native_id, "unknown")
         chat = Chat(self.key, None, sight.state, approvals=sight.approvals, title=sight.title)
         chat.model, chat.hold = sight.model or None, _DRAFT if sight.has_draft else None
         if sight.state == "blocked" and not sight.approvals:
