@@ -15,6 +15,14 @@ from tests.rig.waiting import PATIENCE
 
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
+# This switch replaces Playwright's own, so it repeats what matters of that. The last line keeps
+# Chromium from loading its address bar's pages for every profile.
+LEAN = (
+    "--disable-features=DestroyProfileOnBrowserClose,HttpsUpgrades,PaintHolding,MediaRouter,LensOverlay,"
+    "OptimizationHints,AvoidUnnecessaryBeforeUnloadCheckSync,AimEnabled,PreconnectToSearch,"
+    "NetworkTimeServiceQuerying,HttpsFirstBalancedModeAutoEnable,ThirdPartyStoragePartitioning,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI"
+)
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
@@ -35,7 +43,7 @@ def browser(tmp_path_factory, browser_arguments):
     env = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.defpath, "LANG": "C.UTF-8"}
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=installed, env=env, args=browser_arguments)
+        yield playwright.chromium.launch(executable_path=installed, env=env, args=[LEAN, *browser_arguments])
 
 
 @pytest.fixture(params=[False, True], ids=["desktop", "phone"])
