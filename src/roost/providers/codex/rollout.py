@@ -27,6 +27,7 @@ _BOOKKEEPING = {
     *("inter_agent_communication", "ghost_snapshot", "compaction", "agent_message"),
 }
 _PLAN = re.compile(r"<proposed_plan>.*</proposed_plan>", re.S)  # recorded again as an item
+_IDE_CONTEXT = re.compile(r"\A\s*# .*?\n## My request for Codex:\s*", re.S)  # the extension adds it
 _REWOUND = re.compile(r"_[0-9a-f-]{36}\.jsonl$")  # a rewound thread goes on in a file with a second id
 _MAX_DEPTH = 64
 
@@ -245,6 +246,7 @@ class Rollout(Reader):
 
 def _said(item_id: str | None, record: dict[str, Any], kind: ItemKind, text: str) -> list[Item]:
     at = seconds(record["timestamp"])
+    text = _IDE_CONTEXT.sub("", text) if kind == "user" else text
     return [Item(item_id or _digest(record), at, kind, text)] if text.strip() else []
 
 

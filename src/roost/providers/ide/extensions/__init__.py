@@ -43,14 +43,15 @@ class Panel(Channel):
         self._approval: Approval | None = None
         self._answered: dict[int, bool] = {}
         """Whether Roost allowed it, for each ask of this task that Roost answered."""
-        self._run = secrets.token_hex(4)  # Cline numbers its asks from 1 each time it starts
+        self._run = ""
+        """Part of each approval's id, since Cline numbers its asks from 1 each time it starts."""
 
     async def read(self, known: list[str]) -> list[Chat]:
         before = self._task
         task = wire.convert(await self.script.call("read"), Task)
         task.messages = before.messages[: task.first] + task.messages
         if task.id != before.id:
-            self._answered = {}
+            self._answered, self._run = {}, secrets.token_hex(4)
         if task.id != before.id or _KEY not in known:
             task.first = 0
         self._task, self._standing = task, standing_of(task, self._answered)

@@ -68,7 +68,7 @@ class Pane:
         if sight.state == "blocked" and not sight.approvals:
             chat.label = "A dialog is open. Answer it in the remote view"
         now = time.monotonic()
-        self._resting_since = (self._resting_since or now) if sight.state == "idle" else None
+        self._resting_since = (self._resting_since or now) if sight.state in ("idle", "unknown") else None
         if conversation := self._follow(sight):
             await self._fill(chat, conversation, whole=whole)
             self._settle(chat, conversation)
@@ -100,7 +100,8 @@ class Pane:
     async def _fill(self, chat: Chat, conversation: Conversation, *, whole: bool) -> None:
         sight, has_news = self.sight, self.sight.prompts != conversation.prompts
         conversation.prompts = sight.prompts
-        if self.shelf and not conversation.file and (has_news or self._is_time_to_search(conversation)):
+        is_due = has_news or time.monotonic() > conversation.searched_at + _SEARCH_SECONDS
+        if self.shelf and not conversation.native_id and (is_due or self._has_rested):
             conversation.file = await asyncio.to_thread(self._search, self.shelf, conversation)
         if file := conversation.file:
             if whole:
@@ -120,9 +121,6 @@ class Pane:
             conversation.native_id = self._names.name_for(seed, title, is_new=bool(conversation.since))
         if conversation.native_id:
             chat.id, chat.entries, chat.limitation = conversation.native_id, entries, _FROM_THE_PAGE
-
-    def _is_time_to_search(self, conversation: Conversation) -> bool:
-        return not conversation.native_id and time.monotonic() > conversation.searched_at + _SEARCH_SECONDS
 
     def _search(self, shelf: Shelf, conversation: Conversation) -> File | None:
         conversation.searched_at = time.monotonic()
@@ -147,7 +145,8 @@ class Pane:
         if file and is_whole:
             has_prompt = not sight.prompts or file.prompts[-1:] == [opening(sight.prompts[-1])]
             is_whole = has_prompt and bool(file.last and file.last.kind in ("assistant", "notice"))
-        if not chat.id or (sight.state == "idle" and not is_whole and not self._has_rested):
+        is_lagging = sight.state == "idle" and not is_whole and not self._has_rested
+        if is_lagging or not (chat.id or sight.state == "blocked"):
             self._look_again()
             if sight.state == "idle":
                 chat.state = "working" if self._has_worked else "unknown"
