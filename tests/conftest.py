@@ -3,6 +3,10 @@ import pytest
 from tests.rig import network
 from tests.rig.roost import Roost
 
+pytest.register_assert_rewrite(
+    "tests.contract.scenarios", "tests.contract.run", "tests.contract.further", "tests.providers.mutation"
+)
+
 
 def pytest_configure(config):
     if not hasattr(config, "workerinput"):  # xdist's workers inherit it
