@@ -105,7 +105,8 @@ def test_a_session_whose_file_is_gone_keeps_its_terminal_and_shows_no_stale_stat
     assert "did not load" in orphan.limitation and "send" not in orphan.capabilities
     roost.kill()
     write(roost, "little", FILE)
-    assert not roost.start().ask(session, "hello").limitation
+    roost.start().client.send(session, "hold never")
+    assert not roost.wait(session, "working").limitation
 
 
 RULE = 'command = "a"\n[[rules]]\n'
