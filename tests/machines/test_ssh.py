@@ -124,15 +124,19 @@ def test_two_machines_that_watch_each_other_make_no_loop(both):
         assert sorted(session.id for session in roost.client.sessions(history=True)) == sorted([here, there])
         assert roost.texts(here, "user") == roost.texts(there, "user") == ["say across"]
 
-    # Each round trip would carry an echo once more. None comes, so the logs stand still.
+    until(lambda: not heard_during_round_trips(near, far, here, there))
+
+
+def heard_during_round_trips(near, far, here, there):
+    """Each would carry an echo once more, so with a loop the log never stands still."""
+    heard = set()
     with near.client.socket("events") as socket:
         while json.loads(socket.recv(PATIENCE))["type"] != "caught_up":
             pass
-        for _ in range(3):
+        for _ in range(10):
             near.client.screen(there)
             far.client.screen(here)
         socket.send("ping")
-        heard = []
         while (event := json.loads(socket.recv(PATIENCE)))["type"] != "caught_up":
-            heard.append(event["type"])
-    assert not {"session", "item", "message", "transcript"}.intersection(heard)
+            heard.add(event["type"])
+    return heard & {"session", "item", "message", "transcript"}

@@ -59,7 +59,11 @@ def machine_command(parser: ArgumentParser) -> Run:
             inside.refuse_inside(arguments, "link this machine to another")
         _act(client := Client.local(), arguments)
         known = machines.machines(client)
-        return print_json(known) if arguments.json else _print(client, known)
+        if arguments.json:
+            print_json(known)
+        else:
+            _print(client, known)
+        return None
 
     return run
 

@@ -83,6 +83,8 @@ class Held:
             raise Conflict("This session cannot take messages now. Resume it, then send.")
         if len(held) >= limits.QUEUE_LENGTH:
             raise TooMany(f"{limits.QUEUE_LENGTH} messages are already waiting. Cancel some, or wait.")
+        if self._peer.machine.state == "offline":
+            self._peer.renew()
         self._flush_soon()
         return self._replica.hold(
             Message(

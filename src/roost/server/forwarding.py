@@ -5,7 +5,7 @@ A route that acts on a session raises `Elsewhere` for a far one, and so needs no
 
 from contextlib import suppress
 
-from fastapi import Request, Response, WebSocket
+from fastapi import Request, Response, WebSocket, WebSocketDisconnect
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -91,7 +91,7 @@ async def _forward_socket(socket: WebSocket, peer: Peer, path: str) -> Response 
         await socket.accept()
         with suppress(LinkError):
             await until_one_ends(_show(socket, channel), _listen(socket, channel))
-    with suppress(RuntimeError, OSError):  # it has closed already
+    with suppress(RuntimeError, WebSocketDisconnect):  # it has closed already
         await socket.close()
     return None
 

@@ -99,7 +99,7 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
       )}
       {message.held && !stuck && (
         <Badge tone="attention" title="It is kept here, and goes once its machine is back">
-          Waiting for its machine
+          Held here
         </Badge>
       )}
       {PROGRESS[message.status] && <Badge tone="working">{PROGRESS[message.status]}</Badge>}

@@ -8,12 +8,13 @@ import { baseName } from "../ui/format";
 export function Whereabouts({ session }: { session: Session }) {
   const agent = useStore((state) => agentTitle(state, session));
   const machine = useStore((state) => machineName(state, session));
+  const here = useStore((state) => state.machine);
   const folder = useStore((state) => shortPath(state, session.cwd, session.machine));
   return (
     <span className="whereabouts truncate">
       <span>{agent}</span>
       {machine && (
-        <span>
+        <span data-far={session.machine !== here}>
           <Server />
           {machine}
         </span>

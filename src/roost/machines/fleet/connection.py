@@ -16,7 +16,7 @@ from roost.model.errors import Invalid
 from roost.model.machine import JoinFleet
 
 if TYPE_CHECKING:
-    pass
+    from nats.aio.client import RawCredentials
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Connection:
             from nats.aio.client import Client
         except ImportError as error:
             raise LinkError(f"A fleet needs the NATS client. {_INSTALL}.", final=True) from error
-        self.nats: Client = Client()
+        self.nats = Client()
         self._settings = settings
         self._server = without_secret(settings.url)
         self._lost = asyncio.Event()

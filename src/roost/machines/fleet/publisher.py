@@ -50,7 +50,7 @@ class Publisher:
                 while True:
                     await self._publish_batch(connection)  # under the same ids, so the stream keeps it once
                     update = await self._export.next()
-                    self._unacknowledged = update.batch and (update.batch, secrets.token_hex(8))
+                    self._unacknowledged = (update.batch, secrets.token_hex(8)) if update.batch else None
                     await self._publish_batch(connection)
                     on_progress()
                     if update.live:
