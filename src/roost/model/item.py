@@ -94,5 +94,5 @@ def closing_words(markdown: str) -> str:
 
 
 def _unmarked(text: str) -> str:
-    spans = r"`([^`]+)`|\*\*(?=\S)(.+?)\*\*|\[([^\]]+)\]\([^\s)]+\)"
+    spans = r"`([^`]+)`|\*\*(?=\S)((?:`[^`]+`|[^`])+?)\*\*|\[([^\]]+)\]\([^\s)]+\)"
     return re.sub(spans, lambda span: span[1] or _unmarked(span[2] or span[3]), text)
