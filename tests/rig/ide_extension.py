@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from tests.rig.waiting import PATIENCE
+from tests.rig.waiting import until
 
 
 def install(folder, extension_id):
@@ -31,30 +31,73 @@ def install(folder, extension_id):
 
 
 class Panel:
-    """Opens an extension's webview in a window. `respond(panel, message)` hears what the page posts."""
+    """The extension's side of its webview, also after a reload. A subclass hears what the page posts."""
 
-    def __init__(self, ide, window, extension_id, html, respond=lambda panel, message: None):
-        self.received = []
-        self._respond = respond
-        with socket.create_server(("127.0.0.1", 0)) as server:
-            server.settimeout(PATIENCE)
-            (ide.folder / "extensions" / extension_id / "port").write_text(str(server.getsockname()[1]))
-            window.command(f"Open {extension_id}")
-            self._socket = server.accept()[0]
-        self.show(html)
-        threading.Thread(target=self._listen, daemon=True).start()
+    id: str
+    html = "<script>addEventListener('message', ({ data }) => console.log(JSON.stringify(data)))</script>"
+    """Like some real extensions, it logs its state."""
 
-    def show(self, html):
-        self._write({"html": html})
+    def __init__(self, ide):
+        self.ide, self.received, self.loads = ide, [], 0
+        self._writing = threading.Lock()
+        self._server = socket.create_server(("127.0.0.1", 0))
+        (ide.folder / "extensions" / self.id / "port").write_text(str(self._server.getsockname()[1]))
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def open(self, loads=0):
+        self.ide.window.command(f"Open {self.id}")
+        until(lambda: self.loads > loads)
+        return self
+
+    def on_load(self):
+        pass
+
+    def hear(self, message):
+        pass
 
     def post(self, message):
         self._write({"post": message})
 
     def _write(self, record):
-        self._socket.sendall(f"{json.dumps(record)}\n".encode())
+        with self._writing:
+            self._socket.sendall(f"{json.dumps(record)}\n".encode())
 
-    def _listen(self):
-        with self._socket, self._socket.makefile(encoding="utf-8") as lines, suppress(ConnectionError):
+    def _accept(self):
+        while True:
+            self._socket = self._server.accept()[0]
+            self.on_load()
+            self._write({"html": self.html})
+            self.loads += 1
+            threading.Thread(target=self._listen, args=[self._socket], daemon=True).start()
+
+    def _listen(self, connection):
+        with connection, connection.makefile(encoding="utf-8") as lines, suppress(ConnectionError):
             for line in lines:
-                self.received.append(message := json.loads(line))
-                self._respond(self, message)
+                self.hear(message := json.loads(line))
+                self.received.append(message)
+
+
+class Tap:
+    """Stands between Roost and a debug port, and keeps every byte that Roost is sent."""
+
+    def __init__(self, port):
+        self.heard = bytearray()
+        self._port, self._server = port, socket.create_server(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self._server.getsockname()[1]}"
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        while True:
+            roost = self._server.accept()[0]
+            with suppress(OSError):
+                ide = socket.create_connection(("127.0.0.1", self._port))
+                for ends in ((roost, ide, bytearray()), (ide, roost, self.heard)):
+                    threading.Thread(target=self._pass, args=ends, daemon=True).start()
+
+    def _pass(self, source, sink, kept):
+        with source, suppress(OSError):
+            while data := source.recv(65536):
+                kept += data
+                sink.sendall(data)
+        with suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,74 @@
+"""The selector engine on VS Code's real chat."""
+
+import json
+
+from roost.model.approval import Answer
+from tests.ide.panels.bench import override, session_of
+
+KOREAN = "안녕하세요 {\n    if (a) [\n\t둘째 줄\n@"
+
+
+def shown(bench):
+    return session_of(bench.roost, "vscode")
+
+
+class TestOwnChatThroughTheDom:
+    def test_a_chat_typed_in_the_ide_appears(self, bench):
+        roost, session = bench.roost, shown(bench)
+        bench.ide.window.say("@@say Some **bold** and `code`.")
+        roost.until(session, lambda: roost.texts(session, "assistant") == ["Some **bold** and `code`."])
+        assert roost.wait(session, "idle").state_source == "screen"
+
+    def test_a_message_waits_for_the_users_draft_and_arrives_exactly(self, bench):
+        roost, window, session = bench.roost, bench.ide.window, shown(bench)
+        window.type_in_chat("half typed")
+        bench.client.send(session, KOREAN)
+        roost.wait(session, lambda now: now.hold and "draft" in now.hold.text)
+        assert window.draft == "half typed"
+        window.clear_draft()
+        roost.wait(session, lambda now: now.state == "idle" and not now.sending and not now.queue_length)
+        assert f"<userRequest>\n{KOREAN}\n</userRequest>" in roost.model.conversation()
+        assert roost.texts(session, "user")[1:] == [KOREAN]
+
+    def test_an_allowed_command_runs_and_a_skipped_one_does_not(self, bench):
+        roost, session = bench.roost, shown(bench)
+        bench.client.send(session, "@@sh touch skipped ;; @@sh touch allowed ;; @@say Over.")
+        for effect, command in (("deny", "touch skipped"), ("allow", "touch allowed")):
+            roost.wait(session, lambda now, command=command: [a.text for a in now.approvals] == [command])
+            roost.answer(session, effect)
+        roost.wait(session, "idle")
+        assert [(roost.work / name).exists() for name in ("skipped", "allowed")] == [False, True]
+        assert roost.texts(session, "assistant")[-1] == "Over."
+
+    def test_a_question_the_queue_and_stop(self, bench):
+        roost, client, session = bench.roost, bench.client, shown(bench)
+        question = {
+            "header": "Colour",
+            "question": "Which?",
+            "options": [{"label": "Red"}, {"label": "Blue"}],
+        }
+        client.send(
+            session, f"@@tool vscode_askQuestions {json.dumps({'questions': [question]})} ;; @@hold never"
+        )
+        approval = roost.approval(session)
+        client.send(session, "@@say Queued.")
+        client.answer(session, approval.id, Answer(answers=[["Blue"]]))
+        bench.ide.window.wait_for(".chat-most-recent-response", "line-01")
+        assert '[\\"Blue\\"]' in roost.model.conversation()
+        roost.wait(session, "working")
+        client.interrupt(session)
+        assert roost.wait(session, "idle").paused
+        client.resume_queue(session)
+        roost.until(session, lambda: roost.texts(session, "assistant")[-1] == "Queued.")
+
+    def test_a_profile_that_does_not_match_sends_nothing(self, bench):
+        roost, session = bench.roost, shown(bench)
+        before = [item.id for item in roost.items(session)]
+        override(roost, "vscode", "live_model = false\ninput = '.renamed'")
+        now = roost.wait(session, lambda now: "Layout not recognised" in (now.limitation or ""))
+        assert (now.state, now.capabilities) == ("unknown", ["remote_view"])
+        assert not bench.ide.window.draft
+
+        override(roost, "vscode", "live_model = false")
+        roost.wait(session, "idle")
+        assert [item.id for item in roost.items(session)] == before
