@@ -31,9 +31,10 @@ SETTINGS = {
     "telemetry.telemetryLevel": "off",
     "window.confirmBeforeClose": "never",
 }
-_BROWSER_FLAGS = (
+BROWSER_FLAGS = (
     "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     " --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1400,900"
+    " --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI"
 )
 _KEYS = {"Enter": 13, "Escape": 27, "Backspace": 8, "F1": 112}
 CHAT_INPUT = ".interactive-input-part .native-edit-context"
@@ -109,7 +110,7 @@ class Ide:
 
     def open(self):
         profile, port = f"--user-data-dir={self.folder}/browser", f"--remote-debugging-port={self.debug_port}"
-        self._browser = self._run("browser", chromium(), *_BROWSER_FLAGS.split(), profile, port, self.url())
+        self._browser = self._run("browser", chromium(), *BROWSER_FLAGS.split(), profile, port, self.url())
         self.window = Window(until(lambda: self._target("url", self.url()), timeout=STARTUP))
 
     def close(self):

@@ -35,12 +35,14 @@ export function Ides() {
         title="Watch an IDE"
         text={error ?? "Its chats become sessions while its debug port is open."}
       >
-        <Button icon={AppWindow} onClick={() => openDialog(<LaunchIde onDone={refresh} />)}>
-          Launch…
-        </Button>
-        <Button icon={Plug} onClick={add}>
-          Add by address…
-        </Button>
+        <div className="row">
+          <Button icon={AppWindow} onClick={() => openDialog(<LaunchIde onDone={refresh} />)}>
+            Launch…
+          </Button>
+          <Button icon={Plug} onClick={add}>
+            Add by address…
+          </Button>
+        </div>
       </SettingRow>
       {ides?.map((ide) => (
         <SettingRow

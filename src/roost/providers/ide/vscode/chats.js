@@ -31,6 +31,8 @@ class Chats {
     this.sent = new Map();
     this.changes = createChanges(() => this.#dispose());
     this.follower = createFollower(() => this.changes.note());
+    // As the IDE does for a first message; those from Roost wait for it.
+    this.chat.activateDefaultAgent?.("panel").catch(() => {});
   }
 
   wait = () => this.changes.wait();

@@ -1,0 +1,26 @@
+"""Real VS Code and the dashboard in real Chromium.
+
+The scenarios are in `vscode/`. They are one file to pytest so that they share one IDE, and run in order.
+"""
+
+import pytest
+
+pytest.register_assert_rewrite("tests.ide.vscode")
+
+from tests.browser.conftest import browser, browser_arguments, open_page  # noqa: E402, F401
+from tests.ide.vscode.chat import TestChat  # noqa: E402, F401
+from tests.ide.vscode.desk import Desk  # noqa: E402
+from tests.ide.vscode.view import TestRemoteView  # noqa: E402, F401
+from tests.ide.vscode.windows import TestWindows  # noqa: E402, F401
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+
+
+@pytest.fixture(scope="module")
+def desk(shared_roost, ide):
+    return Desk(shared_roost, ide)
+
+
+@pytest.fixture
+def watch(desk, open_page):  # noqa: F811
+    return lambda session, **options: open_page(desk.roost, f"/s/{session}", **options)

@@ -1,0 +1,194 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from roost.model.approval import Answer
+from roost.model.errors import Conflict
+from roost.model.requests import NewMessage, SessionEdit
+from tests.browser import dashboard
+from tests.rig.waiting import until
+
+KOREAN = "안녕하세요, 이 코드를 봐 주세요:\n\ndef f(x):\n\tif (x):  # 탭\n        return [x, '끝'] @"
+FOCUS = "document.activeElement.closest('[id^=\"workbench.parts\"]')?.id"
+
+
+class TestChat:
+    def test_a_chat_typed_in_the_ide_appears_live_in_the_dashboard(self, desk, watch):
+        session, gate = desk.fresh(), desk.file()
+        page = watch(session)
+        desk.window.say(f"@@think Let me see. @@hold {gate}")
+        expect(dashboard.items(page, "user")).to_contain_text("Let me see.")
+        expect(dashboard.items(page, "assistant")).to_contain_text("line-02")
+        expect(dashboard.status(page)).to_have_text("Working")
+        gate.touch()
+        expect(dashboard.items(page, "assistant")).to_contain_text("Released.")
+        assert desk.drained(session).completed_at
+        assert [item.kind for item in desk.roost.items(session)] == ["user", "thinking", "assistant"]
+        assert desk.roost.texts(session, "thinking") == ["Let me see."]
+
+    def test_korean_lines_arrive_exactly_and_leave_the_draft_and_the_focus(self, desk, watch):
+        session, window = desk.shown(), desk.window
+        page = watch(session)
+        window.type_in_chat("half a thought")
+        window.js("document.querySelector('.statusbar a').focus()")
+        dashboard.send(page, KOREAN)
+        desk.roost.until(session, lambda: KOREAN in desk.roost.texts(session, "user"))
+        desk.drained(session)
+        assert f"\n{KOREAN}\n" in desk.roost.model.conversation()
+        expect(dashboard.items(page, "user").filter(has_text="안녕하세요")).to_have_count(1)
+        assert (window.draft, window.js(FOCUS)) == ("half a thought", "workbench.parts.statusbar")
+        window.clear_draft()
+
+    def test_an_approved_command_makes_its_file_and_a_skipped_one_does_not(self, desk, watch):
+        session, made, skipped = desk.shown(), desk.file(), desk.file()
+        page = watch(session)
+        for path, choice in ((skipped, "Skip"), (made, "Allow")):
+            desk.client.send(session, f"@@sh touch {path} ;; @@say Over.")
+            expect(dashboard.approval(page)).to_contain_text(f"touch {path}")
+            assert desk.client.session(session).state == "blocked"
+            dashboard.approval(page).get_by_role("button", name=choice).click()
+            desk.drained(session)
+        assert (made.exists(), skipped.exists()) == (True, False)
+        tools = [(item.tool.name, item.tool.status) for item in desk.roost.items(session, "tool")]
+        assert tools == [("run_in_terminal", "denied"), ("run_in_terminal", "completed")]
+
+    def test_a_message_waits_out_an_approval_that_is_answered_in_the_ide(self, desk):
+        session, path = desk.shown(), desk.file()
+        desk.client.send(session, f"@@sh touch {path}")
+        approval = desk.roost.approval(session)
+        desk.client.send(session, NewMessage("yes", now=True))
+        desk.roost.wait(session, lambda now: now.hold and "answer first" in now.hold.text)
+        desk.window.click(".chat-confirmation-widget2 .chat-buttons > .secondary")
+        desk.drained(session)
+        assert not path.exists() and desk.roost.texts(session, "user")[-1] == "yes"
+        with pytest.raises(Conflict, match="no longer open"):
+            desk.client.answer(session, approval.id, Answer("allow"))
+
+    def test_a_question_is_answered(self, desk):
+        session = desk.shown()
+        question = {
+            "header": "Colour",
+            "question": "Which?",
+            "options": [{"label": "Red"}, {"label": "Teal"}],
+        }
+        desk.client.send(session, f"@@tool vscode_askQuestions {json.dumps({'questions': [question]})}")
+        approval = desk.roost.approval(session)
+        assert [option.label for option in approval.questions[0].options] == ["Red", "Teal"]
+        desk.client.answer(session, approval.id, Answer(answers=[["Teal"]]))
+        desk.drained(session)
+        result = desk.roost.model.requests[-1]["messages"][-1]["content"]
+        assert "Teal" in result and "Red" not in result
+        until(lambda: not desk.window.has(".chat-question-list-item"))
+
+    def test_the_queue_waits_and_send_now_steers_without_cancelling(self, desk, watch):
+        session = desk.fresh()
+        page = watch(session)
+        gate = desk.hold(session)
+        for text in ("later", "sooner"):
+            dashboard.send(page, text)
+            expect(dashboard.queue(page)).to_contain_text(text)
+        dashboard.queue(page).get_by_role("button", name="Send now").last.click()
+        desk.window.wait_for("[data-pending-kind=steering]")
+        gate.touch()
+        desk.drained(session)
+        assert desk.roost.texts(session, "user")[1:] == ["sooner", "later"]
+        assert desk.roost.texts(session, "assistant")[0].endswith("Released.")
+        assert not desk.roost.model.aborted
+
+    def test_stop_keeps_what_was_said_and_takes_back_a_steer(self, desk, watch):
+        session = desk.shown()
+        gate = desk.hold(session)
+        desk.client.send(session, NewMessage("not lost", now=True))
+        desk.roost.until(session, lambda: desk.client.queue(session)[0].status == "accepted")
+        dashboard.button(watch(session), "Stop").click()
+        desk.roost.until(session, lambda: desk.client.queue(session)[0].status == "queued")
+        stopped = desk.roost.wait(session, "idle")
+        assert stopped.paused and not stopped.completed_at
+        assert "line-02" in desk.roost.texts(session, "assistant")[-1]
+        gate.touch()
+        desk.client.resume_queue(session)
+        desk.drained(session)
+        assert desk.roost.texts(session, "user").count("not lost") == 1
+
+    def test_the_model_and_the_mode_switch(self, desk, watch):
+        session = desk.shown()
+        page = watch(session)
+        dashboard.choose(page, page.get_by_role("button", name="Mock A"), "Mock B")
+        desk.window.wait_for(".model-picker-name", "Mock B")
+        desk.roost.ask(session, "which model?")
+        assert desk.roost.model.requests[-1]["model"] == "mock-b"
+        assert sorted(mode.id for mode in desk.client.session(session).modes) == ["Ask", "Plan", "agent"]
+        for mode, edits in (("Plan", False), ("agent", True)):
+            assert desk.client.edit(session, SessionEdit(mode=mode)).mode == mode
+            desk.roost.ask(session, "which mode?")
+            tools = [tool["function"]["name"] for tool in desk.roost.model.requests[-1]["tools"]]
+            assert ("create_file" in tools) == edits
+
+    def test_a_failed_request_is_an_error(self, desk):
+        session = desk.shown()
+        assert desk.roost.ask(session, "@@error 400").failure
+        assert desk.roost.items(session)[-1].is_error
+
+    def test_a_command_that_would_act_on_the_window_is_not_sent(self, desk):
+        session = desk.shown()
+        message = desk.client.send(session, "/clear")
+        desk.roost.until(session, lambda: desk.client.queue(session)[0].status == "failed")
+        assert message.is_command and "remote view" in desk.client.queue(session)[0].problem
+        desk.client.cancel(session, message.id)
+
+    def test_a_new_chat_runs_in_the_background(self, desk, watch):
+        shown, path = desk.shown(), desk.file()
+        page = watch(shown)
+        dashboard.choose(page, dashboard.button(page, "Session menu"), "New chat in this window")
+        page.wait_for_url(lambda url: shown not in url)
+        session = page.url.rpartition("/")[2]
+        desk.client.send(session, f"@@sh touch {path} ;; @@say Behind the scenes.")
+        desk.roost.answer(session, "allow")
+        desk.drained(session)
+        assert path.exists() and desk.roost.texts(session, "assistant") == ["Behind the scenes."]
+        assert desk.shown() == shown and "Behind the scenes." not in desk.window.text(".interactive-list")
+        assert desk.client.stop(session).state == "ended"
+
+    def test_a_chat_that_is_left_at_work_goes_on(self, desk):
+        session = desk.fresh()
+        gate = desk.hold(session)
+        desk.client.send(session, "and then this")
+        desk.window.click('a[aria-label^="New Chat"]')
+        assert desk.shown() != session
+        gate.touch()
+        desk.drained(session)
+        assert desk.roost.texts(session, "user")[-1] == "and then this"
+        desk.client.stop(session)
+
+    def test_a_long_chat_is_whole_when_roost_first_sees_it(self, desk):
+        session = desk.shown()
+        prompts = [f"@@slow 12 0 @@say End of turn {number}." for number in range(6)]
+        for prompt in prompts:
+            desk.roost.ask(session, prompt)
+        said = desk.transcript(session)
+        assert desk.roost.texts(session, "user") == prompts and len(said) == 12
+        assert "End of turn 1." not in desk.window.text(".interactive-list")
+        assert "No IDE" in desk.roost.cli("ide", "remove", desk.ide.address)
+        desk.roost.wait(session, "disconnected")
+        desk.client.delete(session)
+        desk.roost.cli("ide", "add", desk.ide.address)
+        assert desk.transcript(desk.shown()) == said
+
+    def test_past_chats_open_from_the_ides_history(self, desk, watch):
+        shown = desk.shown()
+        while len(past := desk.past(shown)) < 3:
+            desk.roost.ask(shown := desk.fresh(), "one more")
+        by_native_id = {session.native_id: session.id for session in desk.client.sessions(history=True)}
+        oldest, older = (by_native_id[chat.native_id] for chat in past[:-3:-1])
+        assert desk.client.resume(older).state == "idle"
+        said = desk.transcript(oldest)
+        desk.client.delete(oldest)
+        page = watch(shown)
+        dashboard.choose(page, dashboard.button(page, "Session menu"), "Past chats…")
+        page.get_by_role("option").last.click()
+        page.wait_for_url(lambda url: shown not in url)
+        opened = page.url.rpartition("/")[2]
+        assert desk.transcript(opened) == said
+        for session in (older, opened):
+            desk.client.stop(session)

@@ -1,0 +1,68 @@
+import os
+
+from roost.model.ide import Ide
+from tests.rig.ide import STARTUP
+from tests.rig.waiting import until
+
+
+class TestWindows:
+    def test_an_approval_outlives_a_crash_of_the_daemon(self, desk):
+        session, path = desk.fresh(), desk.file()
+        desk.client.send(
+            session, f"@@think First. @@say Making it. @@sh touch {path} && echo made ;; @@say Done."
+        )
+        approval = desk.roost.approval(session)
+        desk.roost.kill()
+        desk.roost.start()
+        assert desk.roost.answer(session, "allow").id == approval.id
+        desk.drained(session)
+        assert path.exists() and desk.roost.texts(session, "assistant") == ["Making it. ", "Done."]
+        assert desk.roost.texts(session, "terminal") == ["made"]
+
+    def test_a_reload_loses_nothing(self, desk):
+        session = desk.shown()
+        desk.saved("Done.")
+        gate = desk.hold(session)
+        desk.client.send(session, "after the reload")
+        said = desk.transcript(session)
+        with desk.client.socket("events") as events:
+            desk.window.command("Developer: Reload Window")
+            while '"state":"disconnected"' not in str(events.recv(STARTUP)):
+                pass
+        gate.touch()
+        until(lambda: desk.client.session(session).state == "idle", timeout=STARTUP)
+        assert desk.client.session(session).paused == "Paused after an interrupt"
+        desk.client.resume_queue(session)  # most likely before the chat extension is there
+        desk.drained(session)
+        now = desk.transcript(session)
+        assert now[: len(said)] == said and "line-02" in now[len(said)][2]
+        assert [kind for _, kind, *_ in now[len(said) :]] == ["assistant", "user", "assistant"]
+        assert desk.shown() == session
+
+    def test_each_window_has_its_own_chat(self, desk):
+        (folder := desk.roost.folder / "다른 folder").mkdir()
+        first, other = desk.shown(), desk.ide.new_window(desk.ide.url(folder))
+        second = desk.shown(folder)
+        (listed,) = desk.client.call(list[Ide], "GET", "ides")
+        assert {window.folder for window in listed.windows} == {str(folder), str(desk.ide.work)}
+        checks = desk.roost.run("doctor", "--json", env={"PATH": os.defpath}).stdout
+        assert checks.count("read through the live chat model") == 2
+        assert second != first and desk.transcript(second) == []
+        other.close()
+        desk.roost.wait(second, "disconnected")
+        assert desk.client.session(first).state == "idle"
+
+    def test_an_ide_that_closes_and_returns_is_the_same_chat(self, desk):
+        session = desk.shown()
+        said = desk.transcript(session)
+        desk.saved("after the reload")
+        desk.ide.close()
+        desk.roost.wait(session, "disconnected")
+        until(lambda: "disconnected" in desk.roost.cli("ide"))
+        desk.client.send(session, "welcome back")
+        assert desk.transcript(session) == said
+        desk.ide.open()
+        desk.drained(session)
+        now = desk.transcript(session)
+        assert now[:-2] == said and now[-2][2] == "welcome back"
+        assert "after the reload" in desk.roost.model.conversation()
