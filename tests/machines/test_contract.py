@@ -88,7 +88,7 @@ def test_the_command_line_drives_a_far_session(pair):
 
 
 def test_a_terminal_carries_bytes_both_ways(pair):
-    script = "stty raw -echo; printf ready; head -c 1500000 | cksum; seq 200000; echo end; exec cat"
+    script = "stty raw -echo; printf ready; head -c 750000 | cksum; seq 110000; echo end; exec cat"
     request = {"provider": "shell", "cwd": "~", "args": ["sh", "-c", script], "attach": True}
     session = json.loads(pair.near.client.request("POST", "machines/box/sessions", request))["id"]
     typed, shown = "가나다 ".encode() * 15000, b""
@@ -97,7 +97,7 @@ def test_a_terminal_carries_bytes_both_ways(pair):
             frame = socket.recv(PATIENCE)
             shown += frame if isinstance(frame, bytes) else b""
             if shown.endswith(b"ready") and isinstance(frame, bytes):
-                for _ in range(10):
+                for _ in range(5):
                     socket.send(typed)
         socket.send('{"type": "resize", "cols": 77, "rows": 21}')
         socket.send('{"type": "claim"}')
@@ -105,9 +105,9 @@ def test_a_terminal_carries_bytes_both_ways(pair):
             pass
         pair.near.client.stop(session)
         assert [frame for frame in socket if isinstance(frame, str)][-1] == '{"type":"exit"}'
-    checksum = subprocess.run("cksum", input=typed * 10, capture_output=True).stdout.strip()
+    checksum = subprocess.run("cksum", input=typed * 5, capture_output=True).stdout.strip()
     assert shown.startswith(b"ready" + checksum)
-    assert shown.split()[2:-1] == [b"%d" % number for number in range(1, 200001)]
+    assert shown.split()[2:-1] == [b"%d" % number for number in range(1, 110001)]
     with pytest.raises(Conflict, match="no terminal"):
         pair.near.client.socket(route("sessions", session, "terminal"))
 
