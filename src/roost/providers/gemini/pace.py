@@ -29,7 +29,8 @@ async def ready_for_key(runtime: Runtime) -> None:
 def _processes(pid: int) -> list[psutil.Process]:
     """The TUI is the launcher's child. macOS calls a waiting process running too, so there none is asked."""
     try:
-        return [launcher := psutil.Process(pid), *launcher.children()] if sys.platform == "linux" else []
+        launcher = psutil.Process(pid)
+        return [launcher, *launcher.children()] if sys.platform == "linux" else []
     except psutil.Error:
         return []
 
