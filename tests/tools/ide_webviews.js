@@ -10,6 +10,9 @@ const request = [...before.matchAll(/Request URL: \$\{(\w+)\.url\}/g)].at(-1)[1]
 const base = endpoint[1];
 const separate = `"http://{{uuid}}."+${request}.headers.host+"/"+${base}.replace(/^\\.?\\//,"")`;
 const patched = source
-  .replace(endpoint[0], () => `webviewEndpoint:(${request}.url.includes("separate-webviews")?${separate}:${base})+`)
+  .replace(
+    endpoint[0],
+    () => `webviewEndpoint:(${request}.url.includes("separate-webviews")?${separate}:${base})+`,
+  )
   .replace("frame-src 'self'", "frame-src 'self' http://*.localhost:*");
 fs.writeFileSync(path, patched);
