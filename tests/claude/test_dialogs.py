@@ -34,7 +34,7 @@ def test_a_question_is_answered_by_its_card_and_not_by_a_message(roost, claude):
     roost.cli("answer", claude, "blue")
     roost.rest(claude)
     [call] = roost.items(claude, "tool")
-    assert "Blue" in call.text and "Green" not in call.text
+    assert call.tool.summary == "Colour?" and "Blue" in call.text and "Green" not in call.text
     assert roost.model.conversation().count("Green, please") == 1
 
 

@@ -32,6 +32,9 @@ def text_of(content: Any) -> str:
 
 def describe(name: str, arguments: dict[str, Any]) -> Tool:
     summary = next((arguments[key] for key in _SUMMARY_KEYS if isinstance(arguments.get(key), str)), "")
+    match arguments:
+        case {"questions": [{"question": str(first)}, *_]}:
+            summary = first
     return Tool(name, arguments, summary=one_line(summary), diff=_proposed_diff(arguments))
 
 
