@@ -59,3 +59,8 @@ def test_the_user_s_own_tui_configuration_still_applies(plan, tmp_path):
     (tmp_path / "mine.jsonc").write_text("{")
     with pytest.raises(Invalid, match=r"mine\.jsonc"):
         plan(env={"OPENCODE_TUI_CONFIG": "mine.jsonc"})
+
+
+def test_a_conversation_that_is_named_is_awaited_without_a_time_limit(plan):
+    specs = [plan(), plan("-c"), plan("--session=ses_1"), plan(resume="ses_1", fork=True)]
+    assert [spec.env["ROOST_OPENCODE_OPENS"] for spec in specs] == ["", "perhaps", "surely", "surely"]

@@ -47,7 +47,8 @@ def plan(launch: Launch) -> Spec:
     # Whoever names a port has another client for it, which knows their password.
     if port or not spec.env.get("OPENCODE_SERVER_PASSWORD"):
         spec.env["OPENCODE_SERVER_PASSWORD"] = secrets.token_urlsafe(32)
-    spec.env["ROOST_OPENCODE_OPENS"] = "1" if names & _OPEN_A_CONVERSATION else ""
+    opens = "surely" if names & {"--session", "-s"} else "perhaps" if names & _OPEN_A_CONVERSATION else ""
+    spec.env["ROOST_OPENCODE_OPENS"] = opens
     return spec
 
 

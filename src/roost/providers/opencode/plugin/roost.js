@@ -8,7 +8,8 @@ import { Selection } from "./roost-selection.js";
 
 const CAPABILITIES = ["send", "send_now", "approve", "interrupt", "models", "modes"];
 const CALL_MS = 60_000;
-// How long `--session`, `--continue` or `--prompt` may take to open its conversation.
+// How long `--continue` or `--prompt` may take to open a conversation, which they may also never do. One
+// named by `--session` is awaited for good: copying a long one for a fork takes any time.
 const OPENING_MS = 30_000;
 // How long the TUI may differ from what the events told, before they count as no longer understood.
 const DOUBT_MS = 5000;
@@ -55,7 +56,7 @@ class Link {
       () => this.later(() => this.#follow()),
       () => {},
     );
-    if (this.#opening) this.after(OPENING_MS, () => (this.#opening = false));
+    if (process.env.ROOST_OPENCODE_OPENS === "perhaps") this.after(OPENING_MS, () => (this.#opening = false));
     await this.selection.watch(() => {
       // Reading these subscribes to them.
       const shown = api.route.current.params?.sessionID;
