@@ -218,8 +218,18 @@ class Window:
 
     def enable_chat(self):
         """In a new browser profile the chat extension is off until this command has run."""
-        self.command("Chat: Manage Language Models")
-        self.wait_for(".model-picker-name", "Mock")
+        for tries_left in (2, 1, 0):
+            self.command("Chat: Manage Language Models")
+            try:
+                until(lambda: "Mock" in (self.text(".model-picker-name") or ""), self.describe)
+                break
+            except AssertionError:
+                if not tries_left:
+                    raise
+                self.js(
+                    "window.stale = true; location.reload()"
+                )  # a starved extension host may never recover
+                until(lambda: self.js("!window.stale"))
         until(lambda: self.key("Escape") or not self.has(".monaco-modal-editor-block"))
 
     def type_in_chat(self, text):
