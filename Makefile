@@ -19,7 +19,8 @@ run: build
 
 build: $(PYTHON_READY) $(DASHBOARD)
 
-test: build lint $(TEST_TOOLS)
+test: build
+	$(MAKE) --jobs 2 lint $(TEST_TOOLS)
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile --durations 15
 
 quick: build
