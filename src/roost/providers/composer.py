@@ -1,5 +1,6 @@
 """Typing a message into an agent's input box, so that it can neither join a draft nor answer a dialog."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ _DRAW_SECONDS = 30.0
 @dataclass
 class Typed:
     unsent: str = ""
-    """The ending of the message that was typed and is not submitted yet."""
+    """The digest of the message that was typed and is not submitted yet."""
     last: str = ""
     """The ending of the last one that was submitted."""
 
@@ -50,7 +51,7 @@ class Composer(ABC):
         draft = self.draft()
         if draft is None:
             return "The terminal does not show its input box"
-        left_over = self._typed.unsent == ending(message.prompt) and self.holds(message)
+        left_over = self._typed.unsent == _digest(message) and self.holds(message)
         return DRAFT if draft and not left_over else None
 
     async def send(self, message: Message) -> None:
@@ -59,7 +60,7 @@ class Composer(ABC):
             if reason := self._obstacle(message) or self.hold(message):
                 raise NotSent(reason)
             if not self.draft():
-                self._typed.unsent = ending(message.prompt)
+                self._typed.unsent = _digest(message)
                 await self._paste(message)
             if reason := self._obstacle(message):
                 raise NotSent(reason)  # the text stays in the box, and is submitted when the way is clear
@@ -80,6 +81,11 @@ class Composer(ABC):
             runtime, lambda: self.holds(message) or self._obstacle(message), _DRAW_SECONDS
         )
         await runtime.sync()
+
+
+def _digest(message: Message) -> str:
+    """Of the whole text: an edited message, or the one behind a cancelled one, may end the same."""
+    return hashlib.sha256(message.prompt.encode(errors="replace")).hexdigest()
 
 
 def ending(text: str) -> str:
