@@ -159,6 +159,8 @@ class Courier:
             self._refusal = (str(error), time.time() + _RETRY_SECONDS)
             return
         self._turn_expected = self._session.state == "idle"
+        if self._turn_expected:
+            self._interrupt_asked = False  # it found no turn to end, and says nothing about this one
         try:
             await driver.send(message)
         except NotSent as refusal:
