@@ -10,12 +10,24 @@ ESCAPE = b"\x1b"
 SHIFT_TAB = b"\x1b[Z"
 
 _CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_SLASH_COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)")
 _SETTLE_SECONDS = 0.25  # a key that a person has just typed may not be drawn yet
 
 
 def as_text(text: str) -> str:
     """Without anything that a terminal would take for a key, or for the end of a paste."""
     return _CONTROLS.sub("", re.sub(r"\r\n?", "\n", text))
+
+
+def as_visible_text(text: str) -> str:
+    """Also without the characters for which an agent holds a message for review instead of sending it."""
+    return as_text(_INVISIBLE.sub("", text))
+
+
+def is_slash_command(typed: str) -> bool:
+    """`/etc/hosts` is text."""
+    return _SLASH_COMMAND.match(typed) is not None
 
 
 def paste(text: str) -> bytes:

@@ -1,7 +1,12 @@
-"""Where Roost keeps its state."""
+"""Where Roost keeps its state, and the user theirs."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+
+
+def user_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
 
 
 class Home:

@@ -1,6 +1,5 @@
 """Claude Code's input box."""
 
-import re
 from dataclasses import dataclass, field
 
 from roost.model.message import Message
@@ -13,7 +12,6 @@ _SUBMIT = b"\x18\r"
 _CLEAR = b"\x03"
 # A longer paste is wrapped in a tag that tells the model to trust it less.
 _PASTE_CHARS = 500
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")  # Claude would hold the message for review
 _TAKE_SECONDS = 3.0
 _PRESSES = 3
 
@@ -22,6 +20,11 @@ _PRESSES = 3
 class Typed(composer.Typed):
     echoes: dict[str, str] = field(default_factory=dict)
     """By message, the text that Claude took, where that differs: it turns an image's path into the image."""
+
+
+def is_command(text: str) -> bool:
+    typed = keyboard.as_visible_text(text)
+    return typed.startswith("!") or keyboard.is_slash_command(typed)
 
 
 class Composer(composer.Composer):
@@ -41,7 +44,7 @@ class Composer(composer.Composer):
                 await keyboard.screen_shows(runtime, lambda: not screen.draft(runtime.screen), _TAKE_SECONDS)
 
     def _keys(self, message: Message) -> bytes:
-        lines = keyboard.as_text(_INVISIBLE.sub("", message.prompt)).rstrip().splitlines(keepends=True)
+        lines = keyboard.as_visible_text(message.prompt).rstrip().splitlines(keepends=True)
         pieces = [line[at : at + _PASTE_CHARS] for line in lines for at in range(0, len(line), _PASTE_CHARS)]
         return b"".join(map(keyboard.paste, pieces))
 

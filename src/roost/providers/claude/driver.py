@@ -2,26 +2,23 @@
 
 import asyncio
 import logging
-import re
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
-from roost.model.item import Item
 from roost.model.message import Message
-from roost.model.outbox import normalised
 from roost.model.session import Failure
 from roost.model.transitions import Source, TurnOutcome
 from roost.providers import keyboard
 from roost.providers.base import HostedDriver
-from roost.providers.claude import controls, files, screen, tools
+from roost.providers.claude import composer, controls, screen, tools
 from roost.providers.claude.activity import Activity, ActivityReader
-from roost.providers.claude.composer import Composer, Typed
-from roost.providers.claude.permissions import Pending, Permissions
-from roost.providers.claude.streaming import Streams
+from roost.providers.claude.chat import Chat
+from roost.providers.claude.memory import Memory
+from roost.providers.claude.permissions import Permissions
 from roost.providers.claude.transcript import ClaudeReader
 from roost.providers.follower import Spell
 from roost.providers.reporter import Reporter
@@ -30,31 +27,12 @@ from roost.terminal.status import Status
 
 log = logging.getLogger(__name__)
 
-_COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)|!")  # `/etc/hosts` is text
 _SOURCES: tuple[Source, ...] = ("osc7501", "status_file", "screen")
 # The transcript trails the state by a moment, and `idle` promises that the reply can be read. A turn
 # that ends without a record (a command, an early interrupt) is not waited for as long.
 _RECORD_SECONDS = 6.0
 _NO_RECORD_SECONDS = 0.5
 _INTERRUPT_SECONDS = 5.0
-
-
-@dataclass
-class Memory:
-    config: str = ""
-    reader: ClaudeReader = field(default_factory=ClaudeReader)
-    streams: Streams = field(default_factory=Streams)
-    pending: Pending = field(default_factory=Pending)
-    typed: Typed = field(default_factory=Typed)
-    has_hooks: bool = False
-    prompted: bool = False
-    """The model is at work, and not just a command."""
-    has_called: bool = False
-    """This turn has called a tool."""
-    ending: Status | None = None
-    """The report that ended a turn whose end is not passed on yet."""
-    command_item: str | None = None
-    """Stands for a command until the transcript has it, which for some is never."""
 
 
 class ClaudeDriver(HostedDriver):
@@ -65,7 +43,8 @@ class ClaudeDriver(HostedDriver):
         self.memory = wire.convert(memory, Memory)
         self._activity = ActivityReader(runtime, Path(self.memory.config))
         self._permissions = Permissions(report, runtime, self.memory.pending)
-        self._composer = Composer(runtime, self.memory.typed, self._obstacle)
+        self._chat = Chat(report, self.memory, self._permissions)
+        self._composer = composer.Composer(runtime, self.memory.typed, self._obstacle)
         self._controls = controls.Controls(runtime, lambda: self._look() == "idle")
         self._spell = Spell(self._look)
         self._last: Activity | None = None
@@ -79,7 +58,7 @@ class ClaudeDriver(HostedDriver):
         if status.state != "blocked" and not self._activity.blocked_agents():
             self._permissions.on_dialog_closed()
         if not status.id:
-            self._take_command()
+            self._chat.take_command(self._composer.submitting)
             if status.state == "working":
                 self._end_turn()
             elif (
@@ -114,21 +93,20 @@ class ClaudeDriver(HostedDriver):
     def close(self) -> None:
         self._spell.close()
         if self.runtime.exited:
-            while self._read_transcript():
-                pass
+            self._chat.read_all()
             self._end_turn()
 
     def _on_hook(self, connection: int, event: dict[str, Any]) -> None:
         name, memory = event["hook_event_name"], self.memory
         memory.has_hooks = True
         if "agent_id" not in event:
-            self._follow(event["session_id"], event["transcript_path"])
+            self._chat.follow(event["session_id"], event["transcript_path"])
         if name == "SessionStart" and "model" in event:
             self.report.describe(model=controls.model_family(str(event["model"])))
         elif name == "UserPromptSubmit":
             memory.prompted = True
             memory.streams.begin_turn()
-            self._accept(tools.text_of(event["prompt"]))
+            self._chat.accept(tools.text_of(event["prompt"]))
         elif name == "MessageDisplay":
             memory.streams.add(self.report, event["message_id"], event["index"], event["delta"])
         elif name == "PreToolUse":
@@ -144,60 +122,6 @@ class ClaudeDriver(HostedDriver):
         self._look()
         self._spell.nudge()
 
-    # The transcript
-
-    def _follow(self, native_id: str, path: str | None) -> None:
-        session = self.report.session
-        if native_id != session.native_id:
-            while self._read_transcript():
-                pass
-            self.memory.reader, self.memory.streams = ClaudeReader(), Streams()
-        if native_id != session.native_id or (path and path != session.transcript_path):
-            self.report.identity(native_id, path)
-
-    def _follow_without_hooks(self) -> None:
-        process, session = self._activity.process, self.report.session
-        if process and (process.native_id != session.native_id or not session.transcript_path):
-            path = files.transcript_of(Path(self.memory.config), process.native_id)
-            self._follow(process.native_id, str(path) if path else None)
-
-    def _read_transcript(self) -> bool:
-        """Whether more is waiting."""
-        path, reader = self.report.session.transcript_path, self.memory.reader
-        offset, model = reader.offset, reader.facts.model
-        try:
-            items, more = reader.advance(Path(path)) if path else ([], False)
-        except OSError:
-            return False
-        for item in items:
-            self._record(item)
-        if items or reader.offset != offset:
-            facts = reader.facts
-            self.report.describe(title=facts.title, usage=facts.usage, skipped_records=facts.skipped)
-            if facts.model != model and self._last:  # the first reading is of the past
-                self.report.describe(model=controls.model_family(facts.model))
-            for call in filter(reader.has_started, self._permissions.waiting_calls()):
-                self._permissions.on_call_moved_on(call)
-            self.report.changed()
-        return more
-
-    def _record(self, item: Item) -> None:
-        memory, replaces, message = self.memory, None, None
-        is_new = self.report.stored_item(item.id) is None
-        if item.tool and item.tool.status != "running":
-            self._permissions.on_call_moved_on(item.id)
-        elif item.tool and not is_new:
-            return  # read again after a resume: its result is stored already, or follows
-        elif item.kind == "assistant" and item.parent is None and is_new:
-            replaces = memory.streams.replaced_by(item.text)
-        elif item.kind == "user" and is_new and self.is_command(item.text):
-            replaces, memory.command_item = memory.command_item, None
-        elif item.kind == "user" and is_new:
-            memory.command_item, echoes = None, memory.typed.echoes
-            message = next((sent for sent, text in echoes.items() if text == normalised(item.text)), None)
-            echoes.pop(message or "", None)
-        self.report.item(item, replaces=replaces, message=message)
-
     # The state
 
     def _look(self) -> str | None:
@@ -205,9 +129,9 @@ class ClaudeDriver(HostedDriver):
         if not self.runtime.caught_up or self.runtime.exited:
             return None
         activity = self._activity.read(self.report.session.native_id)
-        if not self.memory.has_hooks:
-            self._follow_without_hooks()
-        if self._read_transcript():
+        if not self.memory.has_hooks and (process := self._activity.process):
+            self._chat.find_and_follow(process.native_id)
+        if self._chat.read():
             self._spell.nudge()
             return "working"
         if self._screen_changed:
@@ -244,6 +168,7 @@ class ClaudeDriver(HostedDriver):
 
     def _pass_on(self, activity: Activity) -> None:
         last, self._last, memory = self._last, activity, self.memory
+        self._chat.is_current = True
         if activity.state == "working" and (last is None or last.state != "working"):
             self._busy_since = time.time() - _NO_RECORD_SECONDS / 10
             if not memory.has_hooks:
@@ -275,7 +200,7 @@ class ClaudeDriver(HostedDriver):
     # Commands
 
     def is_command(self, text: str) -> bool:
-        return _COMMAND.match(text) is not None
+        return composer.is_command(text)
 
     def hold(self, message: Message) -> str | None:
         return self._composer.hold(message)
@@ -283,30 +208,13 @@ class ClaudeDriver(HostedDriver):
     async def send(self, message: Message) -> None:
         await self._composer.send(message)
         if message.is_command and not screen.draft(self.runtime.screen):
-            self._take_command(message)
+            self._chat.take_command(message)
 
     def _obstacle(self, message: Message) -> str | None:
         state = self._look()
         if self.report.session.approvals or state == "blocked":
             return "The agent is waiting for an answer first"
         return None if state == "idle" or (state == "working" and message.now) else "The agent is not ready"
-
-    def _accept(self, prompt: str) -> None:
-        sending = [message for message in self.report.in_flight if message.status == "sending"]
-        if sending and "[Image #" in prompt:
-            self.memory.typed.echoes[sending[0].id] = normalised(prompt)
-            self.report.accepted(message=sending[0].id)
-        else:
-            self.report.accepted(text=prompt)
-
-    def _take_command(self, message: Message | None = None) -> None:
-        """A command's receipt is that Claude reacts to it."""
-        message = message or self._composer.submitting
-        if message and message.is_command and any(message.id == other.id for other in self.report.in_flight):
-            self.memory.command_item = f"sent-{message.id}"
-            self.report.item(
-                Item(self.memory.command_item, time.time(), "user", message.prompt), message=message.id
-            )
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
         await self._permissions.answer(approval, choice, answer)

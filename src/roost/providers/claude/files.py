@@ -7,6 +7,7 @@ from pathlib import Path
 
 from roost.model import wire
 from roost.model.session import State
+from roost.system.home import user_home
 
 _STATES: dict[str, State] = {"idle": "idle", "busy": "working", "waiting": "blocked"}
 
@@ -23,7 +24,7 @@ class ProcessStatus:
 
 
 def config_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CLAUDE_CONFIG_DIR") or Path(env.get("HOME") or Path.home(), ".claude"))
+    return Path(env.get("CLAUDE_CONFIG_DIR") or user_home(env) / ".claude")
 
 
 def transcript_of(config: Path, native_id: str) -> Path | None:

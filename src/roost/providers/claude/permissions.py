@@ -6,6 +6,8 @@ hook, so a request is retired as soon as anything shows that Claude has moved on
 
 import hashlib
 import secrets
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -106,13 +108,13 @@ class Permissions:
 
     async def _answer_by_key(self, approval: Approval, choice: Choice | None) -> None:
         runtime = self._runtime
-        subject = normalised(approval.text.rpartition("/")[2] if approval.diff else approval.text)
 
         def shows() -> bool:
             dialog = runtime.screen.text().rpartition("───\n")[2].replace("│", "")
-            is_this = (
-                subject[:_RECOGNISED_CHARS] in normalised(dialog) and screen.draft(runtime.screen) is None
-            )
+            others = [
+                self._approval(*each) for each in self._pending.requests.items() if each[0] != approval.id
+            ]
+            is_this = is_dialog_of(approval, dialog, others) and screen.draft(runtime.screen) is None
             return is_this and screen.menu(runtime.screen)[0][:1] == ["Yes"]
 
         async with runtime.exclusive_input():
@@ -141,6 +143,24 @@ class Permissions:
                 self._runtime.hang_up(request.connection)
             self._report.close_approval(key)
             self._report.changed()
+
+
+def is_dialog_of(approval: Approval, dialog: str, others: Sequence[Approval]) -> bool:
+    """Parallel subagents' commands often begin alike, so more of this one must show than of any other."""
+    dialog = normalised(dialog)
+
+    def shown_chars(subject: str) -> int:
+        lengths = range(1, min(len(subject), len(dialog)) + 1)
+        return bisect_left(lengths, True, key=lambda length: subject[:length] not in dialog)
+
+    subject = _subject(approval)
+    shown = shown_chars(subject)
+    rivals = (shown_chars(other) for other in map(_subject, others) if other[:_RECOGNISED_CHARS] in dialog)
+    return shown >= min(len(subject), _RECOGNISED_CHARS) and all(shown > rival for rival in rivals)
+
+
+def _subject(approval: Approval) -> str:
+    return normalised(approval.text.rpartition("/")[2] if approval.diff else approval.text)
 
 
 def _fingerprint(event: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from roost.providers.history import LineHistory
 from roost.providers.pi.records import PiReader
+from roost.system.home import user_home
 
 
 class PiHistory(LineHistory):
@@ -15,10 +16,10 @@ class PiHistory(LineHistory):
         self._name = name
 
     def roots(self, env: Mapping[str, str]) -> list[Path]:
-        home, prefix = env.get("HOME") or str(Path.home()), f"{self._name.upper()}_CODING_AGENT"
+        prefix = f"{self._name.upper()}_CODING_AGENT"
         agent = env.get(f"{prefix}_DIR") or f"~/.{self._name}/agent"
         sessions = env.get(f"{prefix}_SESSION_DIR") or f"{agent}/sessions"
-        return [Path(home, sessions.removeprefix("~/"))]
+        return [user_home(env) / sessions.removeprefix("~/")]
 
     def recognises(self, path: Path) -> bool:
         """Both write the same records, so only its folder shows a file to be the fork's."""

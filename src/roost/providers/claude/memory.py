@@ -1,0 +1,27 @@
+"""What Claude Code's driver must know again after a restart."""
+
+from dataclasses import dataclass, field
+
+from roost.providers.claude.composer import Typed
+from roost.providers.claude.permissions import Pending
+from roost.providers.claude.streaming import Streams
+from roost.providers.claude.transcript import ClaudeReader
+from roost.terminal.status import Status
+
+
+@dataclass
+class Memory:
+    config: str = ""
+    reader: ClaudeReader = field(default_factory=ClaudeReader)
+    streams: Streams = field(default_factory=Streams)
+    pending: Pending = field(default_factory=Pending)
+    typed: Typed = field(default_factory=Typed)
+    has_hooks: bool = False
+    prompted: bool = False
+    """The model is at work, and not just a command."""
+    has_called: bool = False
+    """This turn has called a tool."""
+    ending: Status | None = None
+    """The report that ended a turn whose end is not passed on yet."""
+    command_item: str | None = None
+    """Stands for a command until the transcript has it, which for some is never."""

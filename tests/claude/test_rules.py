@@ -1,0 +1,34 @@
+"""What Roost decides about Claude Code from text alone."""
+
+import pytest
+
+from roost.model.approval import Approval
+from roost.providers.claude.composer import is_command
+from roost.providers.claude.permissions import is_dialog_of
+
+CD = "cd /home/someone/projects/a-long-name/packages/server/integration-tests && "
+
+
+def asks(command):
+    return Approval(command, "tool", "Bash", [], command)
+
+
+@pytest.mark.parametrize(
+    ("shown", "other"),
+    [(f"{CD}ls", f"{CD}rm -r data"), (f"{CD}rm -r data", f"{CD}ls"), ("rm a b", "rm a"), ("rm a", "rm a b")],
+)
+def test_an_answer_by_key_goes_only_to_its_own_dialog(shown, other):
+    dialog = f"Bash command\n  {shown[:40]}\n  {shown[40:]}\nDo you want to proceed?"
+    assert is_dialog_of(asks(shown), dialog, [asks(other)])
+    assert not is_dialog_of(asks(other), dialog, [asks(shown)])
+
+
+def test_a_command_that_is_cut_short_is_recognised_unless_another_begins_the_same():
+    assert is_dialog_of(asks(f"{CD}ls"), f"{CD}…", [asks("make")])
+    assert not is_dialog_of(asks(f"{CD}ls"), f"{CD}…", [asks(f"{CD}make")])
+
+
+@pytest.mark.parametrize("unseen", ["", "\ufeff", "\u200b", "\x1b[0m"])
+def test_a_command_is_known_by_what_will_be_typed(unseen):
+    assert is_command(f"{unseen}!ls") and is_command(f"{unseen}/clear")
+    assert not is_command(f"{unseen}/etc/hosts is wrong")
