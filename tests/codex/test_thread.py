@@ -9,6 +9,7 @@ from roost.model.approval import Answer
 from roost.model.requests import SessionEdit
 from roost.providers.codex.history import CodexHistory
 from tests.contract.further import chat, enter, read_history, resume_found, statuses, steer
+from tests.rig.waiting import until
 
 pytestmark = pytest.mark.slow
 
@@ -142,7 +143,19 @@ def test_a_subagent_asks_through_its_parent_and_its_stale_dialog_holds_nothing(s
     assert not any(thread in found.location for found in CodexHistory().find(run.roost.env))
 
 
-def test_a_conversation_held_outside_roost_is_found_and_resumed(shared_roost, subject):
-    argv = ["codex", "exec", "--skip-git-repo-check", "@@say outsider"]
-    subprocess.run(argv, env=shared_roost.env, cwd=shared_roost.work, input=b"", check=True)
-    resume_found(shared_roost, subject, "outsider")
+def test_a_conversation_held_outside_roost_is_found_and_resumed_once_it_has_ended(shared_roost, subject):
+    roost, gate = shared_roost, shared_roost.folder / "outside-gate"
+    argv = ["codex", "exec", "--skip-git-repo-check", f"@@hold {gate} @@say outsider"]
+
+    def listed():
+        past = roost.client.sessions(history=True)
+        return [s for s in past if s.external and argv[-1] in roost.texts(s.id, "user")]
+
+    with subprocess.Popen(argv, env=roost.env, cwd=roost.work, stdin=subprocess.DEVNULL) as outside:
+        try:
+            [found] = until(listed)
+            assert "open outside Roost" in roost.refused("resume", found.id)
+        finally:
+            gate.touch()
+    assert outside.returncode == 0
+    resume_found(roost, subject, "outsider")

@@ -83,3 +83,13 @@ def test_selesai_is_labelled_unverified_and_hosted_as_pi_is(shared_roost, start)
     assert (info.support, info.tested_version) == ("unverified", None)
     run = start(provider="selesai", env=wrap(shared_roost, "selesai", f'exec {PI} "$@"'))
     assert run.ask(run.subject.say("Halo.")).provider == "selesai" and run.text("assistant") == "Halo."
+
+
+def test_a_conversation_that_another_session_has_open_is_not_resumed(shared_roost, start):
+    first = start()
+    path = first.ask("@@say First.").transcript_path
+    first.hold_turn()
+    first.send("This keeps its tab.")
+    first.client.stop(first.id)
+    ended, second = first.id, start("--session", path)
+    assert f"{second.id} has this conversation open" in shared_roost.refused("resume", ended)

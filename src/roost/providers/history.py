@@ -69,6 +69,10 @@ class History(ABC):
         """The process of each of those, where it is known. It tells Roost's own from the others."""
         return {}
 
+    def is_open(self, native_id: str, env: Mapping[str, str]) -> bool:
+        """Asked just before a resume, of an agent that shows this much but cannot say what is `running`."""
+        return False
+
 
 class LineHistory(History):
     """For an agent that appends one JSON record a line to one file a conversation."""

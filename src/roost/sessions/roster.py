@@ -1,4 +1,4 @@
-"""The local sessions that are in memory: every active one, and those from history that were just used."""
+"""The local sessions that are in memory: every active one, and those from history that have been acted on."""
 
 import time
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ class Roster:
         self.being_read: list[str] = []
         """The sessions into which history is copying a transcript."""
         self._providers = providers
-        log.listeners.append(self._forget_finished)
+        log.listeners.append(self._forget_removed)
 
     def load_active(self) -> None:
         for session in self.log.tables.sessions.active():
@@ -109,6 +109,6 @@ class Roster:
             if (twin.external or other.session.state == "ended") and not other.outbox.messages:
                 other.remove()
 
-    def _forget_finished(self, event: events.Event, frame: bytes) -> None:
+    def _forget_removed(self, event: events.Event, frame: bytes) -> None:
         if isinstance(event, events.SessionRemoved):
             self.live.pop(event.session, None)

@@ -2,29 +2,27 @@
 
 import asyncio
 import logging
-import shutil
 import time
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
-from pathlib import Path
 
-from roost.model import outbox, requests, transitions, wire
-from roost.model.errors import Conflict, Invalid, NotFound, Unavailable
+from roost.model import outbox, requests, transitions
+from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.model.session import Session
 from roost.providers.base import Launch, Provider
 from roost.providers.registry import Missing, Registry
-from roost.sessions import commands, environment, pane_reports
+from roost.sessions import commands, environment, launching
 from roost.sessions.folders import existing_folder
-from roost.sessions.hosted import LAST_SCREEN, SAVED, Hosted, Note, Saved, read_note
+from roost.sessions.hosted import LAST_SCREEN, SAVED, Hosted, Saved, read_note
 from roost.sessions.live import LiveSession
 from roost.sessions.review.worktrees import Worktrees
 from roost.sessions.roster import Roster
 from roost.system.home import Home
 from roost.terminal.folder import RuntimeFolder
 from roost.terminal.link import end_holder_and_wait
-from roost.terminal.runtime import Progress, Runtime
-from roost.terminal.spec import Spec, check_size
+from roost.terminal.runtime import Runtime
+from roost.terminal.spec import check_size
 from roost.terminal.viewers import Viewer
 
 log = logging.getLogger(__name__)
@@ -208,7 +206,7 @@ class Supervisor:
                 raise Invalid("A set-up command runs in a new worktree. Ask for one, with --worktree.")
             return nullcontext()
         env = await self._environment(session, request)
-        _program(self.provider(session.provider), env)  # known to be missing before a long set-up
+        launching.program(self.provider(session.provider), env)  # known to be missing before a long set-up
         return self.worktrees.prepared(session, request.setup, env)
 
     async def _host(
@@ -221,39 +219,31 @@ class Supervisor:
         self.worktrees.refuse_if_going(session.cwd)
         self._log.commit()  # an agent that could not be written down would be lost at once
         env = await self._environment(session, request)
-        folder = self.folder(session.id)
-        launch = Launch(_program(provider, env), list(session.args), session.cwd, env, folder)
+        if continues is session:
+            await self._refuse_if_open(provider, session, env)
+        program, folder = launching.program(provider, env), self.folder(session.id)
+        launch = Launch(program, list(session.args), session.cwd, env, folder)
         if continues:
             launch.resume, launch.transcript_path = continues.native_id, continues.transcript_path
             launch.fork = continues is not session
-        folder.remove()
-        folder.create()
-
-        async def run(spec: Spec) -> Runtime:
-            spec.cols, spec.rows = request.cols, request.rows
-            pane_reports.offer(spec, folder, session.id)
-            with suppress(OSError):  # first, so that a crash at any point leaves it recoverable
-                folder.write_note(wire.encode(Note(session, Saved(memory=launch.memory))), Progress())
-            return await Runtime.launch(folder, spec)
-
-        try:
-            planned = provider.plan(launch)
-            try:
-                runtime = await run(planned)
-            except Invalid as error:
-                if not (planned.companions and (instead := provider.fallback(launch, str(error)))):
-                    raise
-                await end_holder_and_wait(folder)
-                runtime = await run(instead)
-        except BaseException:
-            folder.remove()
-            raise
+        runtime = await launching.start(provider, launch, session, request)
         if request.attach:
             self._keep_first_viewer(session.id, runtime.add_viewer(from_start=True))
         transitions.begin(session, time.time())
         hosted = self._join(session, provider, runtime, Saved(memory=launch.memory))
         self._log.commit_if_possible()
         return hosted.live
+
+    async def _refuse_if_open(self, provider: Provider, session: Session, env: Mapping[str, str]) -> None:
+        """Two processes must not write to one conversation."""
+        if not (provider.history and session.native_id):
+            return
+        if (other := self._roster.driven(session.native_id)) and other is not session:
+            raise Conflict(
+                f"The session {other.id} has this conversation open. Go on there, or stop it first."
+            )
+        if await asyncio.to_thread(provider.history.is_open, session.native_id, env):
+            raise Conflict("This conversation is open outside Roost. End it there, then resume it here.")
 
     def _keep_first_viewer(self, session_id: str, viewer: Viewer) -> None:
         def give_up() -> None:
@@ -283,14 +273,3 @@ class Supervisor:
         given = request.env if request.env is not None else await self.login.get()
         own = {"ROOST_SESSION": session.id, "ROOST_HOME": str(self._home.path)}
         return environment.for_agent(given, markers, session.cwd) | own
-
-
-def _program(provider: Provider, env: Mapping[str, str]) -> str:
-    info = provider.info
-    if info.command is None:
-        return ""
-    found = shutil.which(info.command, path=env.get("PATH"))
-    if found is None:
-        cure = f"Install it: {info.install_hint}" if info.install_hint else "Install it, or add it to PATH."
-        raise NotFound(f"{info.title} is not installed: there is no `{info.command}` on PATH. {cure}")
-    return str(Path(found).absolute())

@@ -1,6 +1,8 @@
-"""Codex's past conversations."""
+"""Codex's past conversations, and whether a process still has one open."""
 
+import fcntl
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -11,12 +13,14 @@ from typing import Any
 from roost.providers.codex.rollout import Rollout, header
 from roost.providers.history import Batch, Found, LineHistory
 from roost.providers.transcript import records
+from roost.system.home import user_home
 
 _THREAD = re.compile(r"([0-9a-f-]{36})(?:_[0-9a-f-]{36})?\.jsonl$")
+_LOCK_TRIES = 20  # a server that was stopped just now takes a moment to go
 
 
 def codex_home(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CODEX_HOME") or Path(env.get("HOME") or Path.home(), ".codex"))
+    return Path(env.get("CODEX_HOME") or user_home(env) / ".codex")
 
 
 class CodexHistory(LineHistory):
@@ -31,9 +35,7 @@ class CodexHistory(LineHistory):
 
     def find(self, env: Mapping[str, str]) -> Iterator[Found]:
         """A rewound thread has several files: the newest names what it keeps of the others."""
-        files = sorted(
-            super().find(env), key=lambda found: found.location[-42:]
-        )  # its last id, which sorts by time
+        files = sorted(super().find(env), key=lambda found: found.location[-42:])  # its last id sorts by time
         titles = _titles(codex_home(env))
         for thread, found in {_thread_of(found.location): found for found in files}.items():
             if not self._is_inner(found.location):
@@ -47,6 +49,18 @@ class CodexHistory(LineHistory):
         for batch in super().read(location, bookmark):
             batch.facts.title = titles.get(batch.facts.native_id or "") or batch.facts.title
             yield batch
+
+    def is_open(self, native_id: str, env: Mapping[str, str]) -> bool:
+        """Whichever process has a thread loaded holds its lock. The file outlasts one that is killed."""
+        path = codex_home(env) / "thread-writer-locks" / f"{Path(native_id).name}.lock"
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            for _ in range(_LOCK_TRIES):
+                with suppress(BlockingIOError):
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    return False
+                time.sleep(0.1)
+            return True
+        return False
 
     def _is_inner(self, location: str) -> bool:
         """A subagent's file is read with its parent's. Only its first line tells that it is one."""
