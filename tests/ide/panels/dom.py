@@ -26,7 +26,8 @@ class TestOwnChatThroughTheDom:
         roost.wait(session, lambda now: now.hold and "draft" in now.hold.text)
         assert window.draft == "half typed"
         window.clear_draft()
-        roost.wait(session, lambda now: now.state == "idle" and not now.sending and not now.queue_length)
+        roost.until(session, lambda: len(roost.texts(session, "assistant")) == 2)
+        roost.wait(session, "idle")
         assert f"<userRequest>\n{KOREAN}\n</userRequest>" in roost.model.conversation()
         assert roost.texts(session, "user")[1:] == [KOREAN]
 
@@ -36,9 +37,9 @@ class TestOwnChatThroughTheDom:
         for effect, command in (("deny", "touch skipped"), ("allow", "touch allowed")):
             roost.wait(session, lambda now, command=command: [a.text for a in now.approvals] == [command])
             roost.answer(session, effect)
+        roost.until(session, lambda: roost.texts(session, "assistant")[-1] == "Over.")
         roost.wait(session, "idle")
         assert [(roost.work / name).exists() for name in ("skipped", "allowed")] == [False, True]
-        assert roost.texts(session, "assistant")[-1] == "Over."
 
     def test_a_question_the_queue_and_stop(self, bench):
         roost, client, session = bench.roost, bench.client, shown(bench)

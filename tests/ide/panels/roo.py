@@ -99,8 +99,9 @@ def replay(bench, roo, run):
     roo.play()  # a new task, typed in the panel
     roost.wait(session, "ended")
     second = session_of(roost, "roo", lambda s: s.state == "working" and s.title == "SLOW please")
+    heard = len(bench.tap.heard)
     roo.play()
-    until(lambda: b"tick5" in bench.tap.heard.rpartition(f"{run}-".encode())[2])
+    until(lambda: b"tick5" in bench.tap.heard[heard:])
     client.interrupt(second)
     roost.wait(second, "idle")
     assert roost.texts(second, "assistant")[0].startswith("tick0 tick1 tick2 tick3 tick4 tick5")
@@ -121,6 +122,7 @@ class TestRoo:
         client.send(session, KOREAN)
         roost.wait(session, lambda now: now.state == "working" and not now.queue_length)
         client.send(session, "afterwards")
+        until(lambda: roo.received[-1].get("text") == KOREAN)
         roo.received.clear()
         roo.add({"ask": "command", "text": "rm -r build"})
         late = roost.answer(session, "deny", reason="Keep it")
