@@ -36,9 +36,7 @@ from tests.rig.roost import Roost
 from tests.rig.waiting import until
 
 SESSIONS = 10
-STEP_SECONDS = 5.0
 STEPS_A_TURN = 6
-WARM_SECONDS = 10
 WORDS = [word for word in Path(argparse.__file__).read_text().split() if word.isalpha()]
 
 
@@ -54,7 +52,7 @@ class Figures:
     load: float
 
 
-async def play(log: Log, machine: str) -> None:
+async def play(log: Log, machine: str, pace: float) -> None:
     """One agent that is never idle for long: a step streams two pieces, then stores 300 bytes."""
     session = Session(secrets.token_hex(6), "demo", machine, "/work", state="working")
     log.append(events.SessionChanged(session))
@@ -62,9 +60,9 @@ async def play(log: Log, machine: str) -> None:
     while True:
         step, text = step + 1, " ".join(random.choices(WORDS, k=50))
         for piece in (text[:100], text[100:]):
-            await asyncio.sleep(random.uniform(0, 2 * STEP_SECONDS / 3))
+            await asyncio.sleep(random.uniform(0, 2 * pace / 3))
             log.append(events.Tail(session.id, str(step), "assistant", piece, append=True))
-        await asyncio.sleep(random.uniform(0, 2 * STEP_SECONDS / 3))
+        await asyncio.sleep(random.uniform(0, 2 * pace / 3))
         now, ends_turn = time.time(), step % STEPS_A_TURN == 0
         session = replace(
             session,
@@ -77,7 +75,7 @@ async def play(log: Log, machine: str) -> None:
         log.append(events.ItemChanged(session.id, item), events.SessionChanged(session))
 
 
-def simulate(folder: Path, url: str, count: int, started: Event) -> None:
+def simulate(folder: Path, url: str, count: int, pace: float, started: Event) -> None:
     async def unused(*arguments: object) -> dict[str, str]:
         raise NotImplementedError
 
@@ -88,7 +86,7 @@ def simulate(folder: Path, url: str, count: int, started: Event) -> None:
             log.commit(events.MachineChanged(Machine(log.tables.identity.machine, "")))
             await Machines(Feed(log), unused, unused).join(JoinFleet(url, f"worker-{number}", worker=True))
         started.set()
-        await asyncio.gather(*(play(log, log.tables.identity.machine) for log in logs * SESSIONS))
+        await asyncio.gather(*(play(log, log.tables.identity.machine, pace) for log in logs * SESSIONS))
 
     uvloop.run(run())
 
@@ -104,7 +102,7 @@ def follow(roost: Roost, seconds: float) -> list[float]:
     return lags
 
 
-def measure(count: int, seconds: float) -> Figures:
+def measure(count: int, seconds: float, pace: float = 5) -> Figures:
     processes = multiprocessing.get_context("spawn")
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -114,12 +112,12 @@ def measure(count: int, seconds: float) -> Figures:
         client = roost.start().client
         machines.join(client, JoinFleet(nats.url(), "dashboard"))
         started = processes.Event()
-        fleet = processes.Process(target=simulate, args=(Path(scratch), nats.url(), count, started))
+        fleet = processes.Process(target=simulate, args=(Path(scratch), nats.url(), count, pace, started))
         fleet.start()
         try:
             assert started.wait(600), "the machines did not join"
             until(lambda: sum(m.state == "online" for m in machines.machines(client)) == count + 1)
-            follow(roost, WARM_SECONDS)
+            follow(roost, 2 * pace)
             dashboard = psutil.Process(daemon.running(roost.home).pid)
             dashboard.cpu_percent()
             lags = follow(roost, seconds)
@@ -140,10 +138,11 @@ def measure(count: int, seconds: float) -> Figures:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=30, help="how long each size is measured")
+    parser.add_argument("--pace", type=float, default=5, help="mean seconds between a session's items")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
     network.isolate()
-    few, many = (measure(count, arguments.seconds) for count in (10, 100))
+    few, many = (measure(count, arguments.seconds, arguments.pace) for count in (10, 100))
     if arguments.json:
         print(json.dumps([vars(few), vars(many)]))
         return
