@@ -147,7 +147,9 @@ class Ide:
 class Window:
     def __init__(self, target):
         self.target = target["id"]
-        self.socket = connect(target["webSocketDebuggerUrl"], max_size=None, ping_interval=None, proxy=None)
+        self.socket = connect(
+            target["webSocketDebuggerUrl"], max_size=None, ping_interval=None, proxy=None, legacy=True
+        )
         self._ids = itertools.count(1)
 
     def post(self, method, **params):
