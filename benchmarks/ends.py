@@ -88,7 +88,9 @@ def _raw(script: str) -> str:
 class BarePty(End):
     def __init__(self, roost: Roost, script: str) -> None:
         self._terminal, inner = pty.openpty()
-        self._process = subprocess.Popen(["sh", "-c", _raw(script)], stdin=inner, stdout=inner, env=roost.env)
+        self._process = subprocess.Popen(
+            ["sh", "-c", _raw(script)], stdin=inner, stdout=inner, stderr=inner, env=roost.env
+        )
         os.close(inner)
         self.await_ready()
 

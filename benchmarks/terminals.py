@@ -50,7 +50,7 @@ def measure(roost: Roost) -> Iterator[Figure]:
         measured = f"{ms(own)}; ttyd {ms(ttyd)}; bare PTY {ms(bare)}"
         yield Figure("Keystroke echo, median", measured, own / ttyd, "× ttyd", at_most=2.5)
 
-        flood = f"while cat {shlex.quote(str(text))}; do :; done"
+        flood = f"head -c 1; while cat {shlex.quote(str(text))}; do :; done"
         ttyd_busy, own_busy = (_echo_beside(cats[n], openers[n](flood)) for n in (1, 2))
         measured = f"{ms(own_busy)}; ttyd {ms(ttyd_busy)}"
         yield Figure(
@@ -81,6 +81,7 @@ def _read(end: End, expected: bytes) -> None:
 
 def _echo_beside(cat: End, flooding: End) -> float:
     with closing(flooding), _drained(flooding):
+        flooding.send(b"g")
         time.sleep(0.5)
         times = []
         for _ in range(KEYS // 2):

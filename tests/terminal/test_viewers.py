@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from roost.model.errors import Invalid
-from roost.terminal import viewers
+from roost.terminal import link, viewers
 from roost.terminal.viewers import Reset, Resized
 from tests.terminal.support import Mirror, python, sh, shows, until
 
@@ -45,6 +45,21 @@ async def test_a_reading_viewer_gets_a_flood_byte_exact(host, monkeypatch):
     assert len(mirror.live) > 20_000_000
     assert mirror.live == "".join(LINE % n for n in range(220_000)).encode() + b"end"
     assert mirror.resets == 1
+
+
+async def test_a_flood_goes_in_slices_and_stays_exact_while_another_session_is_typed_into(host, monkeypatch):
+    monkeypatch.setattr(link, "_TYPING_SECONDS", 600)
+    monkeypatch.setattr(viewers, "PATIENCE_SECONDS", 60)
+    (runtime, _), (other, _) = await host.launch(flood(5000)), await host.launch(python(ECHO))
+    await shows(runtime, "up")
+    mirror = await Mirror(runtime.add_viewer()).read_until("up")
+    feed, sizes = runtime.screen.feed, []
+    monkeypatch.setattr(runtime.screen, "feed", lambda data: sizes.append(len(data)) or feed(data))
+    runtime.write(b"x")
+    other.write(b"k")
+    await mirror.read_until("end")
+    assert mirror.live == "".join(LINE % n for n in range(5000)).encode() + b"end"
+    assert max(sizes) < 2100
 
 
 async def test_a_stalled_viewer_holds_no_output_and_gets_a_new_snapshot(host):

@@ -9,13 +9,14 @@ import re
 import signal
 import socket
 import subprocess
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import psutil
 
@@ -29,6 +30,8 @@ from roost.terminal.spec import Spec, check_size
 log = logging.getLogger(__name__)
 
 HELLO_SECONDS = 15.0
+_TYPING_SECONDS = 1.0
+_SLICE = 2048  # about 50 µs in the screen model
 
 
 async def start_holder(folder: RuntimeFolder, spec: Spec) -> None:
@@ -141,13 +144,18 @@ class Link:
     """Frames to and from a holder.
 
     It reads one chunk for each turn of the event loop. A transport would read on while there is more,
-    and one session's flood would delay every other's echo.
+    and one session's flood would delay every other's echo. An echo takes several turns, so while
+    another session is typed into, a turn passes on only a slice of the chunk.
     """
+
+    _last_input: ClassVar[tuple[int, float]] = (0, float("-inf"))
+    """Which link was sent input last, and when."""
 
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
         self._loop = asyncio.get_running_loop()
         self._incoming, self._outgoing = bytearray(), bytearray()
+        self._rest = b""  # of an OUTPUT frame's payload
         self._flushed = asyncio.Event()
         self._flushed.set()
         self.on_frame: Callable[[int, bytes], None] = _ignore
@@ -197,6 +205,8 @@ class Link:
             self._loop.remove_reader(self._socket.fileno())
 
     def _read(self) -> None:
+        if self._rest:
+            return
         data = holder.read(self._socket.fileno())
         if data == b"":
             on_lost = self.on_lost
@@ -204,17 +214,37 @@ class Link:
             on_lost()
         elif data:
             self._incoming += data
-            while not self.closed and (received := holder.take_frame(self._incoming)):
-                try:
-                    self.on_frame(*received)
-                except Exception:
-                    log.exception("Skipping a holder's frame of kind %d", received[0])
+            self._deliver()
+
+    def _deliver(self) -> None:
+        while not self.closed:
+            received = (holder.OUTPUT, self._rest) if self._rest else holder.take_frame(self._incoming)
+            if received is None:
+                return
+            (kind, payload), self._rest = received, b""
+            end = holder.NUMBER.size + _SLICE
+            if kind == holder.OUTPUT and len(payload) > end and self._is_typing_elsewhere():
+                following = holder.NUMBER.pack(holder.NUMBER.unpack_from(payload)[0] + _SLICE)
+                payload, self._rest = payload[:end], following + payload[end:]
+            try:
+                self.on_frame(kind, payload)
+            except Exception:
+                log.exception("Skipping a holder's frame of kind %d", kind)
+            if self._rest:
+                self._loop.call_soon(self._deliver)
+                return
+
+    def _is_typing_elsewhere(self) -> bool:
+        link, at = Link._last_input
+        return link != id(self) and time.monotonic() - at < _TYPING_SECONDS
 
     def send(self, kind: int, *numbers: int, data: bytes = b"") -> None:
         if len(data) + 8 * len(numbers) > holder.FRAME_LIMIT:
             raise Invalid(f"A program can be sent at most {holder.FRAME_LIMIT >> 20} MiB at once.")
         if self.closed:
             return
+        if kind == holder.INPUT:
+            Link._last_input = (id(self), time.monotonic())
         self._outgoing += holder.frame(kind, *numbers, data=data)
         if self._flushed.is_set():
             holder.flush(self._socket.fileno(), self._outgoing)

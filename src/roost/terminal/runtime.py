@@ -160,7 +160,7 @@ class Runtime:
     def acknowledge(self, progress: Progress) -> None:
         """This progress is committed: no later `attach` will ask for anything before it."""
         self._committed = progress
-        self._send_acknowledgement()
+        asyncio.get_running_loop().call_soon(self._send_acknowledgement)  # after followers have the commit
 
     def _send_acknowledgement(self) -> None:
         committed = self._committed

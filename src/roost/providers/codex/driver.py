@@ -249,11 +249,11 @@ class CodexDriver(HostedDriver):
             before = "idle" if session.state_source == "screen" else session.state
             state = shown if shown in ("working", "blocked") else before
         if state == "blocked":
-            return state, source, session.approvals[0].title if session.approvals else "Codex needs an answer"
+            return state, source, session.approvals[0].title if session.approvals else None
         if state != "working" and self._problem != _GONE:
             lines = self.runtime.screen.lines()
             if (menu := screen.menu_in(lines)) and not (source == "api" and screen.asks_for_subagent(lines)):
                 return "blocked", "screen", menu
             if any(it.state == "blocked" and it.id.startswith("startup") for it in statuses.values()):
-                return "blocked", "osc7501", "A start-up dialog is open"
+                return "blocked", "osc7501", None
         return state, source, None

@@ -30,7 +30,7 @@ class PiDriver(BridgeDriver):
         if asks != self.memory.asks_at_start:
             self.memory.asks_at_start = asks
             state: State | None = None if self.report.session.limitation else "starting"
-            self.report.state("blocked" if asks else state, "screen", "A dialog is open in the terminal")
+            self.report.state("blocked" if asks else state, "screen")
 
     def take(self, line: protocol.Line) -> bool:
         if isinstance(line, protocol.Session):  # all of its entries follow

@@ -67,7 +67,7 @@ function extend(pi) {
   function currentState() {
     const label = blocks.at(-1) ?? dialog;
     if (label) return { state: "blocked", label };
-    if (pickerIsOpen()) return { state: "blocked", label: "A dialog is open in the terminal" };
+    if (label !== undefined || pickerIsOpen()) return { state: "blocked" };
     // Print mode works from start to exit.
     return { state: running || !ctx.isIdle() || !ctx.hasUI ? "working" : "idle" };
   }
@@ -116,7 +116,7 @@ function extend(pi) {
     },
     interrupt() {
       // Aborting would leave the dialog open, and the turn waiting for it.
-      if (dialog) throw new Error("A dialog is open. Answer it, or press Esc, in the terminal.");
+      if (dialog !== undefined) throw new Error("A dialog is open. Answer it, or press Esc, in the terminal.");
       ctx.abort();
     },
     async set_model({ model }) {
@@ -196,7 +196,7 @@ function extend(pi) {
     tool_execution_update: (event) => chat.streamOutput(event),
     agent_settled: endTurn,
     ui_prompt_start({ title }) {
-      dialog = title?.trim().split("\n")[0] || "A dialog is open in the terminal";
+      dialog = title?.trim().split("\n")[0] ?? "";
     },
     ui_prompt_end() {
       dialog = undefined;
@@ -216,7 +216,7 @@ function extend(pi) {
   }
 
   const stopListening = pi.events.on("herdr:blocked", (event) => {
-    if (event?.active) blocks.push(String(event.label || "Waiting for input"));
+    if (event?.active) blocks.push(String(event.label || ""));
     else blocks.splice(blocks.lastIndexOf(event?.label), 1); // the last one, unless the label names another
     look();
   });
