@@ -5,6 +5,8 @@ import pytest
 from roost.model.approval import Approval
 from roost.providers.claude.composer import is_command
 from roost.providers.claude.permissions import is_dialog_of
+from roost.providers.claude.transcript import ClaudeReader
+from tests.history.transcripts import Transcript
 
 CD = "cd /home/someone/projects/a-long-name/packages/server/integration-tests && "
 
@@ -32,3 +34,13 @@ def test_a_command_that_is_cut_short_is_recognised_unless_another_begins_the_sam
 def test_a_command_is_known_by_what_will_be_typed(unseen):
     assert is_command(f"{unseen}!ls") and is_command(f"{unseen}/clear")
     assert not is_command(f"{unseen}/etc/hosts is wrong")
+
+
+def test_a_turn_that_leaves_subagents_at_work_is_not_the_last_one(tmp_path):
+    transcript, reader = Transcript().chat("Look", "Started."), ClaudeReader()
+    transcript.add("system", subtype="turn_duration", pendingBackgroundAgentCount=1)
+    reader.advance(transcript.save(tmp_path / "main.jsonl"))
+    assert (reader.rests_since, reader.outcome) == (None, "done")
+    transcript.reply("It has finished.").add("system", subtype="turn_duration")
+    reader.advance(transcript.save(tmp_path / "main.jsonl"))
+    assert reader.rests_since == transcript.at

@@ -154,7 +154,7 @@ class ClaudeDriver(HostedDriver):
         if self._last is None or not (self._last.state == "working" or memory.ending):
             return True
         self._resting_since = self._resting_since or now
-        recorded = (memory.reader.ended_at or 0) >= self._busy_since
+        recorded = (memory.reader.rests_since or 0) >= self._busy_since
         if recorded and not memory.streams.open_tails:
             return True
         has_begun = memory.streams.open_tails or self._last.state == "blocked" or memory.has_called

@@ -35,6 +35,8 @@ class FileReader(Reader):
     """Open calls that are past their approval."""
     ended_at: float | None = None
     """When the last turn ended; None while one is open."""
+    left_agents_at: float | None = None
+    """When one last ended with subagents still at work. Their results begin another."""
     failure: Failure | None = None
     interrupted: bool = False
     at: float = 0.0
@@ -44,6 +46,10 @@ class FileReader(Reader):
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         return record.get("type") in ("user", "assistant") and {"uuid", "message"} <= record.keys()
+
+    @property
+    def rests_since(self) -> float | None:
+        return None if self.ended_at == self.left_agents_at else self.ended_at
 
     @property
     def outcome(self) -> str:
@@ -187,6 +193,7 @@ class FileReader(Reader):
         subtype, content = record.get("subtype"), record.get("content")
         if subtype == "turn_duration":
             self.ended_at = self.at
+            self.left_agents_at = self.at if record.get("pendingBackgroundAgentCount") else None
         elif subtype == "local_command":
             yield from self._command(record, content or "")
         elif subtype in _NOTICES and content:
