@@ -148,7 +148,7 @@ def test_a_dialog_that_opens_after_the_paste_gets_no_key(agent):
 
 def test_a_command_is_not_typed(agent):
     roost, session = agent.roost, session_of(agent.roost, agent.id)
-    roost.client.send(session, " /clear")
+    roost.client.send(session, "\ufeff /clear")
     roost.until(session, lambda: roost.client.queue(session)[0].status == "failed")
     assert agent.typed == []
 

@@ -1,6 +1,5 @@
 """One running Gemini CLI: joins its title, transcript and screen."""
 
-import re
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,7 +24,6 @@ from roost.providers.gemini.records import GeminiReader
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 
-_COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)")  # `/etc/hosts` is text
 _NO_TRANSCRIPT = "Its transcript is missing or not recognised, so only the terminal works. See `roost doctor`"
 _LAG_SECONDS = 5.0  # by which the title may trail a prompt's record
 _MODEL_SECONDS = 20.0
@@ -202,7 +200,7 @@ class GeminiDriver(HostedDriver):
     # Commands
 
     def is_command(self, text: str) -> bool:
-        return _COMMAND.match(text) is not None
+        return keyboard.is_slash_command(keyboard.as_text(text))
 
     def hold(self, message: Message) -> str | None:
         return self._mid_turn_obstacle(message) or self._composer.hold(message)

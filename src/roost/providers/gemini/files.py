@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from roost.model import wire
+from roost.system.home import user_home
 
 CHATS = "*/chats/session-*.json*"
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
@@ -15,7 +16,7 @@ _STRING_OR_COMMENT = re.compile(rb'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.S
 
 
 def home(env: Mapping[str, str]) -> Path:
-    return Path(env.get("GEMINI_CLI_HOME") or env.get("HOME") or Path.home(), ".gemini")
+    return Path(env.get("GEMINI_CLI_HOME") or user_home(env), ".gemini")
 
 
 def projects(env: Mapping[str, str]) -> Path:

@@ -17,6 +17,7 @@ from roost.providers.base import Driver, InputBox, NotSent
 from roost.providers.herdr.conversation import Conversation
 from roost.providers.herdr.typist import Typist
 from roost.providers.history import Batch, History
+from roost.providers.keyboard import as_visible_text
 from roost.providers.reporter import Reporter
 from roost.system.tasks import spawn
 
@@ -76,7 +77,7 @@ class PaneDriver(Driver):
         return self._obstacle
 
     def is_command(self, text: str) -> bool:
-        return super().is_command(text.lstrip())
+        return super().is_command(as_visible_text(text).lstrip())
 
     async def send(self, message: Message) -> None:
         if self.is_command(message.prompt):

@@ -13,7 +13,7 @@ from roost.herdr.client import Client, Pane
 from roost.herdr.protocol import HerdrError
 from roost.model.outbox import normalised
 from roost.providers.base import InputBox, NotSent, Unconfirmed
-from roost.providers.keyboard import as_text
+from roost.providers.keyboard import as_visible_text
 
 _NOTHING_SENT = ("unreachable", "invalid_text", "too_large", "pane_not_found", "pane_send_failed")
 _ECHO_SECONDS = 10.0
@@ -21,7 +21,6 @@ _LOOK_SECONDS = 0.05
 # Agents fold a longer paste into a placeholder, which cannot be checked and which some models trust less.
 _PIECE = re.compile(r"(?:[^\n]{0,160}\n){1,2}|[^\n]{1,400}(?![/~.])|[^\n]{1,400}")
 _OPENING = re.compile(r"[^\n]{1,60}(?![/~.])|[^\n]{1,60}")
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")  # an agent may hold these for review instead of sending
 _SCROLLED = "… "  # stands for the lines that have left the top of the box
 _RULE = re.compile(r"─{3,}(?: .+ ─+)?")  # it may carry a name, or a count of hidden lines
 _STYLE_OR_TEXT = re.compile(r"\x1b\[([\d;:]*)m|([^\x1b]+)")
@@ -86,7 +85,7 @@ class Typist:
     async def send(self, prompt: str) -> None:
         if reason := await self.obstacle():
             raise NotSent(reason)
-        text = _INVISIBLE.sub("", as_text(prompt)).strip()
+        text = as_visible_text(prompt).strip()
         opening, *rest = pieces(text)
         try:
             await self._client.send_input(self._pane.pane_id, opening)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from roost.model import wire
+from roost.system.home import user_home
 
 Place = tuple[int, str]
 """A message's creation time and id, by which OpenCode orders them."""
@@ -23,7 +24,7 @@ _CONVERSATIONS = """
 
 
 def path(env: Mapping[str, str]) -> Path:
-    data = env.get("XDG_DATA_HOME") or Path(env.get("HOME") or Path.home(), ".local/share")
+    data = env.get("XDG_DATA_HOME") or user_home(env) / ".local/share"
     return Path(data, "opencode", env.get("OPENCODE_DB") or "opencode.db").absolute()
 
 
