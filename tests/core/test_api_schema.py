@@ -1,4 +1,4 @@
-"""Schemathesis on Roost's own OpenAPI document: no request gets a fault, or an answer that it does not describe."""
+"""Schemathesis on Roost's OpenAPI document: no request gets a fault, or an answer that is not described."""
 
 import json
 
@@ -13,7 +13,7 @@ from roost.server.schema import describe
 
 pytestmark = pytest.mark.slow
 
-# Generated values would make these dial an address, start a program or read a path. They have their own tests.
+# Generated values would make these dial an address, start a program or read a path. Other tests do.
 REACH_OUT = {
     *("POST /machines", "POST /fleet", "POST /ides", "POST /ides/launch"),
     *("POST /push", "POST /push/test", "POST /webhook/test", "POST /doctor"),

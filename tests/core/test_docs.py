@@ -26,6 +26,7 @@ def test_each_command_has_a_row_with_its_options(command):
 def test_each_setting_and_variable_is_described():
     source = "".join(path.read_text() for path in (CHECKOUT / "src/roost").rglob("*.py"))
     read = set(re.findall(r'(?:env|environ\.get)\("(ROOST_\w+)"', source))
+    read -= {name for name in read if f"`{name}`" in page("bridge")}  # set by Roost, for its agents
     assert "ROOST_HOME" in read
     names = [*(field.name for field in fields(Settings)), *read]
     assert not [name for name in names if f"`{name}`" not in page("settings")]

@@ -81,7 +81,8 @@ trust_level = "trusted"
     )
     write(
         ".gemini/policies/echo.toml",
-        '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "echo"\ndecision = "allow"\npriority = 1\n',
+        '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "echo"\n'
+        'decision = "allow"\npriority = 1\n',
     )
     scratch = home / "tmp"
     scratch.mkdir(mode=0o700, exist_ok=True)

@@ -47,7 +47,7 @@ class Machine(Data):
     lagging: bool = False
     """It is online, but slow to answer, or its replica is behind."""
     latency: float | None = None
-    """Seconds for a round trip. This and `lag` are in `GET /machines` and in `link` events, not in the log."""
+    """Seconds for a round trip. This and `lag` are in `GET /machines` and `link` events, not in the log."""
     lag: float | None = None
     """Seconds by which the replica follows the machine."""
     fleet: Membership | None = None

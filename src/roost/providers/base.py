@@ -36,7 +36,7 @@ class RemoteView(Protocol):
     """One viewer's look at the window that a session lives in."""
 
     async def picture(self) -> bytes | None:
-        """A JPEG, as soon as there is something that this viewer has not seen; None once the window is gone."""
+        """A JPEG, as soon as there is one that this viewer has not seen; None once the window is gone."""
 
     async def act(self, given: Input) -> None: ...
 

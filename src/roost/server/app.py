@@ -66,13 +66,13 @@ def bare_app() -> FastAPI:
         redirect_slashes=False,
         exception_handlers={
             RoostError: _refuse,
-            Elsewhere: forwarding.forward_session,
             RequestValidationError: _refuse_shape,
             HTTPException: _refuse_route,
             sqlite3.DatabaseError: _admit_damage,
             Exception: _admit_fault,
         },
     )
+    app.exception_handler(Elsewhere)(forwarding.forward_session)
     for router in ROUTERS:
         app.include_router(router, prefix=API, responses={"4XX": {"model": Problem}, 503: {"model": Problem}})
 

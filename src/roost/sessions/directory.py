@@ -101,7 +101,9 @@ class SessionDirectory:
 
     def disconnected(self, info: ProviderInfo) -> list[Session]:
         sessions = (live.session for live in self._roster.live.values())
-        return [s for s in sessions if s.provider == info.name and s.state == "disconnected" and not s.archived]
+        return [
+            s for s in sessions if s.provider == info.name and s.state == "disconnected" and not s.archived
+        ]
 
     def _save(self, live: LiveSession, driver: Driver) -> None:
         if driver.memory is not None:

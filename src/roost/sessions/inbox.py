@@ -60,7 +60,7 @@ class Inbox:
             self._by_session[session_id] = entries
 
     def _publish_soon(self) -> None:
-        """The inbox is sent whole, so a fleet's long one is sent less often: the cost a second stays level."""
+        """The inbox is sent whole, so a fleet's long one is sent less often: to keep the cost level."""
         if len(self._by_session) < _PROMPT_SESSIONS:
             self._log.before_commit(self._publish)
         elif self._delay is None:

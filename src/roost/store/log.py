@@ -27,7 +27,8 @@ _LAST_ITEMS = 200
 _RETRY_SECONDS = 1.0
 _NOTE_REVISIONS = """INSERT OR REPLACE INTO records
     SELECT 'revision', session, CAST(max(seq) AS BLOB)
-    FROM events CROSS JOIN sessions ON sessions.id = session WHERE seq <= ? AND machine = ? GROUP BY session"""
+    FROM events CROSS JOIN sessions ON sessions.id = session
+    WHERE seq <= ? AND machine = ? GROUP BY session"""
 
 
 class Log:

@@ -34,7 +34,7 @@ class Claude(Provider):
             "Text streams a line at a time; thinking appears when its response ends.",
             "Claude Code turns a message's tabs into spaces and drops trailing white space.",
             "Model and mode change between turns only, because their keys could answer a dialog.",
-            "A background subagent asks in the terminal only while that is open; a denial then has no reason.",
+            "A background subagent asks in the terminal only while that is open, and then takes no reason.",
             "With hooks turned off (`--bare`), approvals are answered in the terminal.",
         ],
     )

@@ -10,7 +10,8 @@ export function textOf(content) {
 
 // Without what Roost never shows and what can be megabytes long: images, prompts, extensions' data.
 function slim({ data, details, systemMessage, ...entry }) {
-  const slimBlocks = (content) => (Array.isArray(content) ? content.map(({ data, ...rest }) => rest) : content);
+  const slimBlocks = (content) =>
+    Array.isArray(content) ? content.map(({ data, ...rest }) => rest) : content;
   if (!entry.message) return { ...entry, content: slimBlocks(entry.content) };
   const { role, content, details: result } = entry.message;
   const message = { ...entry.message, content: slimBlocks(content), details: { patch: result?.patch } };

@@ -104,7 +104,8 @@ export class Messages {
   }
 
   #giveBack(stages) {
-    for (const { id, stage } of this.#pending) if (stages.includes(stage)) this.tell("returned", { message: id });
+    for (const { id, stage } of this.#pending)
+      if (stages.includes(stage)) this.tell("returned", { message: id });
     this.#pending = this.#pending.filter(({ stage }) => !stages.includes(stage));
   }
 

@@ -92,7 +92,9 @@ function extend(pi) {
   function describe() {
     tellIfChanged("details", {
       model: ctx.model && modelId(ctx.model),
-      models: ctx.modelRegistry.getAvailable().map((model) => ({ id: modelId(model), label: modelId(model) })),
+      models: ctx.modelRegistry
+        .getAvailable()
+        .map((model) => ({ id: modelId(model), label: modelId(model) })),
       mode: pi.getThinkingLevel(),
       modes: thinkingLevels(ctx.model).map((level) => ({ id: level, label: `Thinking: ${level}` })),
       command_prefixes: commandNames(pi),
@@ -116,7 +118,8 @@ function extend(pi) {
     },
     interrupt() {
       // Aborting would leave the dialog open, and the turn waiting for it.
-      if (dialog !== undefined) throw new Error("A dialog is open. Answer it, or press Esc, in the terminal.");
+      if (dialog !== undefined)
+        throw new Error("A dialog is open. Answer it, or press Esc, in the terminal.");
       ctx.abort();
     },
     async set_model({ model }) {
