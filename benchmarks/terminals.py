@@ -16,6 +16,7 @@ from websockets.frames import Opcode
 
 from benchmarks.ends import BarePty, End, Hosted, Ttyd, WebSocket, ttyd_server
 from benchmarks.figures import Figure, medians, ms, seconds
+from roost.terminal.screen import Screen
 from tests.rig.roost import Roost
 
 KEYS = 2000
@@ -28,13 +29,16 @@ while os.read(0, 1):
 """
 
 
-def coloured_text(path: Path, size: int) -> bytes:
+def coloured_text(path: Path, size: int, coloured: int = 12) -> bytes:
+    """Lines of twelve words, of which the first `coloured` each have a colour of their own."""
     dice = random.Random(1)
     words = ["build", "한글", "출력", "passed", "src/app.py:42", "경고", "0x7f3a", "테스트", "error", "done"]
-    lines = (
-        " ".join(f"\x1b[{dice.randint(31, 36)}m{w}\x1b[0m" for w in dice.choices(words, k=12))
-        for _ in range(500)
-    )
+
+    def word(place: int) -> str:
+        text = dice.choice(words)
+        return f"\x1b[{dice.randint(31, 36)}m{text}\x1b[0m" if place < coloured else text
+
+    lines = (" ".join(map(word, range(12))) for _ in range(500))
     block = "".join(f"{line}\r\n" for line in lines).encode()
     path.write_bytes(data := block * (size // len(block) + 1))
     return data
@@ -42,7 +46,7 @@ def coloured_text(path: Path, size: int) -> bytes:
 
 def measure(roost: Roost) -> Iterator[Figure]:
     text = roost.folder / "text"
-    data = coloured_text(text, 20_000_000)
+    coloured_text(text, 20_000_000)
     with ttyd_server(roost) as url, ExitStack() as stack:
         openers = [partial(BarePty, roost), partial(Ttyd, url), partial(Hosted, roost)]
         cats = [stack.enter_context(closing(opener("exec cat"))) for opener in openers]
@@ -59,15 +63,26 @@ def measure(roost: Roost) -> Iterator[Figure]:
 
         script = f'while [ "$(head -c 1)" ]; do cat {shlex.quote(str(text))}; done'
         ends = [stack.enter_context(closing(opener(script))) for opener in openers]
-        rates = [len(data) / 1e6 / took for took in medians(ROUNDS, *(partial(_read, e, data) for e in ends))]
-        measured = "{2:.0f} MB/s; ttyd {1:.0f}; bare PTY {0:.0f}".format(*rates)
-        name = "20 MB of coloured and Korean output, byte-exact"
-        yield Figure(name, measured, rates[2] / rates[1], "× ttyd", at_least=0.8)
+        for name, coloured in {"every word coloured": 12, "two coloured words a line": 2}.items():
+            data = coloured_text(text, 20_000_000, coloured)
+            actions = [*(partial(_read, end, data) for end in ends), partial(_emulate, data)]
+            rates = [len(data) / 1e6 / took for took in medians(ROUNDS, *actions)]
+            measured = "{2:.0f} MB/s; ttyd {1:.0f}; bare PTY {0:.0f}; screen model alone {3:.0f}".format(
+                *rates
+            )
+            name = f"20 MB with Korean, byte-exact, {name}"
+            yield Figure(name, measured, rates[2] / rates[1], "× ttyd", at_least=0.8)
 
     report = _state_report(roost)
     yield Figure(
         "State report to the event socket, median", ms(report), report / ttyd, "× ttyd's echo", at_most=10
     )
+
+
+def _emulate(data: bytes) -> None:
+    screen = Screen(120, 36)
+    for start in range(0, len(data), 1 << 16):
+        screen.feed(data[start : start + (1 << 16)])
 
 
 def _read(end: End, expected: bytes) -> None:

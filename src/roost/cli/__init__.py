@@ -4,6 +4,7 @@ Scripts and agents call it often, so it starts quickly: it is built on argparse,
 the command that was asked for is imported.
 """
 
+import gc
 import os
 import sys
 
@@ -18,7 +19,10 @@ def main() -> None:
 
         complete()
     try:
+        gc.disable()  # imports make no garbage, and collecting among them, or at the exit, is slow
         run, arguments = parse(sys.argv[1:])
+        gc.freeze()
+        gc.enable()
         status = run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has enough, as `head` does

@@ -1,7 +1,7 @@
 """Printing for people and for scripts. Agents' text must never reach a terminal as escape sequences."""
 
+import os
 import re
-import shutil
 import sys
 import time
 import unicodedata
@@ -29,11 +29,10 @@ def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]], empty: st
         return
     cells = [[" ".join(plain(cell).split()) for cell in row] for row in (heading, *rows)]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    columns = sys.stdout.isatty() and os.get_terminal_size().columns
     for row in cells:
         line = "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
-        print(
-            cut(line.rstrip(), shutil.get_terminal_size().columns) if sys.stdout.isatty() else line.rstrip()
-        )
+        print(cut(line.rstrip(), columns) if columns else line.rstrip())
 
 
 def cut(text: str, columns: int) -> str:

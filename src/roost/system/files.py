@@ -1,7 +1,6 @@
 """Files that only their user can read."""
 
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +12,8 @@ def private_folder(path: Path) -> Path:
 
 def write_private(path: Path, data: bytes) -> None:
     """Readers see the old content or the new, never a part."""
+    import tempfile  # most commands write nothing, and it is slow to load
+
     descriptor, scratch = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(descriptor, "wb") as file:

@@ -463,10 +463,14 @@ class Holder:
         # Not poll or kqueue: on macOS they do not work on terminals.
         ready = select.select(readers, writers, [], min(waits, default=None))[0]
 
+        # A key and its echo are passed on before anything else is looked at.
         if self.output in ready:
             self.read_output(CHUNK, eager=False)
-        for fd in [fd for fd in self.callers if fd in ready]:
-            self.read_caller(fd)
+            self.write_daemon()
+        for fd in ready:
+            if fd in self.callers:
+                self.read_caller(fd)
+                self.write_input()
         self.serve_channels(ready)
         for companion in self.companions:
             if companion.output in ready:

@@ -56,6 +56,8 @@ class StatusParser:
 
     def feed(self, data: bytes) -> list[bytes | Sequence]:
         data = self.held + data
+        if data and b"\x1b" not in data:  # as the echo of a key is
+            return [data]
         end = _finished_length(data)
         data, self.held = data[:end], data[end:]
         pieces: list[bytes | Sequence] = []

@@ -199,6 +199,8 @@ class Audience:
     # Size
 
     def put_first(self, viewer: Viewer) -> None:
+        if self._typists and self._typists[-1] is viewer:
+            return
         if viewer in self._typists:
             self._typists.remove(viewer)
         self._typists.append(viewer)
