@@ -2,11 +2,13 @@
 
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from roost.model.errors import Conflict
 from roost.model.requests import Launch, MessageEdit, NewMessage
+from tests.rig.waiting import until
 
 
 def held(roost):
@@ -74,3 +76,15 @@ def test_a_killed_holder_ends_its_session_only_and_keeps_its_queue(shared_roost)
     gate.touch()
     roost.rest(other)
     assert roost.texts(other, "assistant")[-1].endswith("Released.")
+
+
+def test_a_session_is_either_deleted_or_resumed_and_never_both(shared_roost):
+    roost, session = shared_roost, shared_roost.new("demo")
+    roost.client.stop(session)
+    until(lambda: not (roost.home.runtimes / session).exists())
+    with ThreadPoolExecutor() as pool:
+        resuming = pool.submit(roost.client.resume, session, Launch(env=roost.env))
+        until(lambda: resuming.done() or (roost.home.runtimes / session / "holder.pyc").exists())
+        with pytest.raises(Conflict, match="still running"):
+            roost.client.delete(session)
+    assert roost.ask(session, "say Here.").pid == resuming.result().pid
