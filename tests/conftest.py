@@ -14,7 +14,7 @@ def pytest_configure(config):
 
 
 def pytest_report_header(config):
-    return f"network: {config.stash[_NETWORK]}"
+    return f"network: {config.stash.get(_NETWORK, 'inherited')}"
 
 
 _NETWORK = pytest.StashKey[str]()
