@@ -1,5 +1,6 @@
 """The log, its followers, and the database file."""
 
+import asyncio
 import json
 import sqlite3
 from contextlib import closing
@@ -8,12 +9,14 @@ import pytest
 
 from roost.model import events, limits
 from roost.model.errors import Unavailable
+from roost.model.history import Filter
 from roost.model.item import Item
 from roost.model.session import Session
 from roost.store import database
 from roost.store import log as logs
 from roost.store.feed import Feed
 from roost.store.log import Log
+from roost.store.search import search
 
 
 @pytest.fixture
@@ -44,6 +47,44 @@ async def test_an_event_is_committed_before_anyone_hears_of_it(log):
     log.listeners.append(stored)
     log.commit(said(1))
     assert seen == [True]
+
+
+async def test_unhurried_changes_wait_for_the_next_commit_and_keep_their_order(log, monkeypatch):
+    monkeypatch.setattr(logs, "_UNHURRIED_SECONDS", 3600)
+    before = log.seq
+    for number in (1, 2):
+        with log.unhurried():
+            log.append(said(number))
+        await asyncio.sleep(0)
+    assert log.seq == before
+    log.append(said(3))
+    await asyncio.sleep(0)
+    assert [json.loads(frame)["item"]["id"] for frame in log.since(before, 2**20)] == ["i1", "i2", "i3"]
+
+
+async def test_an_unhurried_change_is_committed_though_nothing_follows_it(log):
+    committed = asyncio.Event()
+    with log.unhurried():
+        log.append(said(1))
+        log.after_commit(committed.set)
+    await asyncio.wait_for(committed.wait(), 60)
+    assert log.tables.items.get("s", "i1")
+
+
+async def test_the_index_has_only_the_last_text_that_was_committed(log):
+    def fail():
+        raise sqlite3.OperationalError("database or disk is full")
+
+    log.commit(said(2, "apple"), said(1, "berry"))
+    log.commit(said(2, "cherry"), said(2, "damson"), said(1, "elder"), said(1, "berry"))
+    with pytest.raises(Unavailable):
+        log.commit(said(2, "fig"), said(3, "grape"), fail)
+    log.commit(said(4, "lemon"))
+    with closing(sqlite3.connect(log.path)) as db:
+        words = ("apple", "berry", "cherry", "damson", "elder", "fig", "grape", "lemon")
+        indexed = [word for word in words if db.execute("SELECT rowid FROM trigrams(?)", (word,)).fetchall()]
+    assert indexed == ["berry", "damson", "lemon"]
+    assert [hit.item for hit in search(log.path, "damson", Filter(), None, 9).hits] == ["i2"]
 
 
 async def test_a_cursor_gets_what_followed_it_and_any_other_gets_a_snapshot(log, monkeypatch):

@@ -171,6 +171,7 @@ class Peer:
             return Reply(101, "", b"")
         body = await channel.receive_bytes(MESSAGE_BYTES)
         await self.replica.reaches(self.replica.place.epoch, response.head, SILENCE_SECONDS)
+        self.replica.log.commit_if_possible()
         return Reply(response.status, response.content_type, body)
 
     async def _keep_up(self) -> None:
@@ -233,7 +234,8 @@ class Peer:
                 is_current = await self._check(trunk)
             finally:
                 late.cancel()
-            self.replica.log.append(events.LinkMeasured(self.machine.id, self.latency, self.lag))
+            with self.replica.log.unhurried():
+                self.replica.log.append(events.LinkMeasured(self.machine.id, self.latency, self.lag))
             if is_current:
                 was_online = self.online
                 self.change(state="online", problem=None, lagging=False)

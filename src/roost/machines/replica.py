@@ -53,7 +53,6 @@ class Replica:
                 while not self.has_reached(epoch, seq):
                     self._advanced.clear()
                     await self._advanced.wait()
-        self.log.commit_if_possible()
         return self.has_reached(epoch, seq)
 
     def take(self, batch: Batch) -> None:
@@ -123,6 +122,7 @@ class Replica:
     def erase(self) -> None:
         self.log.commit_if_possible()
         removals = map(events.SessionRemoved, self._tables.sessions.ids_of(self.machine.id))
+        self._active.clear()
         self.log.append(*removals, self._bookmark.erasing(), events.MachineRemoved(self.machine.id))
         self.log.commit_if_possible()
 
@@ -230,6 +230,8 @@ class Replica:
     def _owns(self, session_id: str | None) -> bool:
         if session_id in self._fresh:
             return self._fresh[session_id] is not None
+        if session_id in self._active:
+            return True
         return session_id is not None and self._tables.sessions.machine_of(session_id) == self.machine.id
 
     def _sessions(self, clause: str) -> list[Session]:

@@ -29,6 +29,8 @@ MIGRATIONS = [
     CREATE INDEX items_by_position ON items (session, position);
     CREATE TABLE discarded (session TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE VIRTUAL TABLE trigrams USING fts5 (text, content='', columnsize=0, tokenize='trigram');
+    -- Merging eight segments at a time, not four, rewrites a large index less often.
+    INSERT INTO trigrams (trigrams, rank) VALUES ('automerge', 8);
     CREATE VIRTUAL TABLE bigrams USING fts5 (text, content='', columnsize=0, tokenize='ascii', detail=none);
     CREATE TABLE messages (
         session TEXT, id TEXT, finished INTEGER NOT NULL, position INTEGER NOT NULL, body BLOB NOT NULL,

@@ -15,6 +15,7 @@ from roost.model.item import Item
 
 SAID_CHARS = 100_000
 TOOL_CHARS = 4_000
+_MOST_CHANGES = 500
 
 CJK = re.compile(
     "[\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
@@ -36,14 +37,37 @@ def searchable(item: Item) -> str:
 
 
 class Index:
+    """Changes are written together at the end of a transaction, by rising key.
+
+    SQLite writes out a segment of the index whenever a key falls, and before most statements on other
+    tables. A segment for each item, and merging them all, costs several times as much as the indexing.
+    """
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._changes: dict[int, tuple[str, str]] = {}
 
-    def add(self, key: int, text: str) -> None:
+    def change(self, key: int, before: str, after: str) -> None:
+        indexed, _ = self._changes.get(key, (before, ""))
+        self._changes[key] = indexed, after
+        if len(self._changes) >= _MOST_CHANGES:
+            self.write()
+
+    def write(self) -> None:
+        for key, (before, after) in sorted(self._changes.items()):
+            if before != after:
+                self._remove(key, before)
+                self._add(key, after)
+        self._changes.clear()
+
+    def roll_back(self) -> None:
+        self._changes.clear()
+
+    def _add(self, key: int, text: str) -> None:
         for table, content in _entries(text):
             self._db.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (key, content))
 
-    def remove(self, key: int, text: str) -> None:
+    def _remove(self, key: int, text: str) -> None:
         for table, content in _entries(text):
             query = f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)"
             self._db.execute(query, (key, content))

@@ -23,9 +23,9 @@ def first_key(at: float) -> int:
 
 
 class ItemTable:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, index: Index) -> None:
         self._db = db
-        self._index = Index(db)
+        self._index = index
 
     def put(self, session: str, item: Item, replaces: str | None = None) -> Item:
         """Store the item in the place of the one with its id, or the one it replaces. Gives its preview."""
@@ -38,9 +38,7 @@ class ItemTable:
         before, after = _text_of(earlier) if earlier else "", _text_of(body)
         row = (key, session, item.id, item.position, body, whole)
         self._db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)", row)
-        if before != after:
-            self._index.remove(key, before)
-            self._index.add(key, after)
+        self._index.change(key, before, after)
         return short
 
     def mirror(self, session: str, after: int, items: list[Item], *, to_end: bool) -> None:
@@ -154,8 +152,8 @@ class ItemTable:
 
     def _remove(self, rows: list[tuple[int, bytes]]) -> None:
         self._db.executemany("DELETE FROM items WHERE key = ?", [(key,) for key, _ in rows])
-        for key, body in sorted(rows):  # the index writes out its buffer whenever a key falls
-            self._index.remove(key, _text_of(body))
+        for key, body in rows:
+            self._index.change(key, _text_of(body), "")
 
     def _next_position(self, session: str) -> int:
         query = "SELECT coalesce(max(position), 0) + 1 FROM items WHERE session = ?"

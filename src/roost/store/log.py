@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ KEPT_EVENTS = 20_000
 _TRIM_EVERY = 1000
 _LAST_ITEMS = 200
 _RETRY_SECONDS = 1.0
+_UNHURRIED_SECONDS = 0.025
 _NOTE_REVISIONS = """INSERT OR REPLACE INTO records
     SELECT 'revision', session, CAST(max(seq) AS BLOB)
     FROM events CROSS JOIN sessions ON sessions.id = session
@@ -48,6 +50,9 @@ class Log:
         self._after: dict[Callable[[], object], None] = {}
         self._scheduled: asyncio.Handle | None = None
         self._held = False
+        self._unhurried = False
+        self._delayed: asyncio.Handle | None = None
+        self._committed_at = -_UNHURRIED_SECONDS
 
     def append(self, *changes: Change) -> None:
         """The values inside must not be changed afterwards."""
@@ -92,7 +97,8 @@ class Log:
                 logger.error("Cannot write to the database: %s", error)
             self.failure = database.note_failure(self.path, error)
             raise Unavailable(self.failure) from error
-        self.failure = None
+        self.failure, self._committed_at = None, time.monotonic()
+        self._cancel_delayed()
         after, self._after = self._after, {}
         self._pending, self._pending_items, self._moved = [], {}, set()
         for event, frame in published:
@@ -115,6 +121,19 @@ class Log:
         finally:
             self._held = False
             self._schedule()
+
+    @contextmanager
+    def unhurried(self) -> Iterator[None]:
+        """What is appended inside waits a moment if a commit was just made, to share the next with more.
+
+        A commit costs far more than a change in it, and a fleet sends hundreds of changes a second.
+        Nothing may be awaited inside.
+        """
+        self._unhurried = True
+        try:
+            yield
+        finally:
+            self._unhurried = False
 
     def since(self, seq: int, most_bytes: int) -> list[bytes] | None:
         """The events after `seq`; None if some are no longer kept, or a snapshot would be smaller."""
@@ -151,11 +170,26 @@ class Log:
         self._held = True
         if self._scheduled:
             self._scheduled.cancel()
+        self._cancel_delayed()
         self._db.close()
 
     def _schedule(self) -> None:
-        if self._scheduled is None and not self._held:
-            self._scheduled = asyncio.get_running_loop().call_soon(self._commit_gathered)
+        if self._scheduled or self._held or (self._unhurried and self._delayed):
+            return
+        loop = asyncio.get_running_loop()
+        if self._unhurried and (wait := self._committed_at + _UNHURRIED_SECONDS - time.monotonic()) > 0:
+            self._delayed = loop.call_later(wait, self._end_delay)
+        else:
+            self._scheduled = loop.call_soon(self._commit_gathered)
+
+    def _end_delay(self) -> None:
+        self._delayed = None
+        self._schedule()
+
+    def _cancel_delayed(self) -> None:
+        if self._delayed:
+            self._delayed.cancel()
+            self._delayed = None
 
     def _commit_gathered(self) -> None:
         self._scheduled = None
@@ -182,8 +216,10 @@ class Log:
                     published += self._write_one(change)
                 except (TypeError, ValueError, OverflowError, RecursionError):
                     logger.exception("Dropped a change that cannot be stored")  # or it would block all others
+            self.tables.index.write()
             self._db.execute("COMMIT")
         except BaseException:
+            self.tables.index.roll_back()
             self._db.rollback()
             self.seq = first_seq
             raise

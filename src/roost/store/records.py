@@ -21,7 +21,8 @@ class Records:
         return {key: wire.decode(body, shape) for key, body in rows}
 
     def put(self, kind: str, key: str, value: object) -> None:
-        self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", (kind, key, wire.encode(value)))
+        query = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (kind, key) DO UPDATE SET body = ?3"
+        self._db.execute(query, (kind, key, wire.encode(value)))
 
     def remove(self, kind: str, key: str) -> None:
         self._db.execute("DELETE FROM records WHERE kind = ? AND key = ?", (kind, key))

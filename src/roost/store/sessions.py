@@ -33,18 +33,14 @@ class SessionTable:
         self._db = db
 
     def put(self, s: Session) -> None:
-        row = (
-            s.id,
-            s.machine,
-            s.provider,
-            s.native_id,
-            s.name,
-            s.cwd,
-            s.archived,
-            s.active_at,
-            wire.encode(s),
-        )
-        self._db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        """Replacing the row rewrites a page of every index, which the usual change has no need of."""
+        lasting = (s.id, s.machine, s.provider, s.native_id, s.name, s.cwd, s.archived)
+        changing = (s.active_at, wire.encode(s))
+        query = """UPDATE sessions SET active_at = ?, body = ?
+            WHERE id = ? AND (machine, provider, native_id, name, cwd, archived) IS (?, ?, ?, ?, ?, ?)"""
+        if not self._db.execute(query, changing + lasting).rowcount:
+            query = "INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            self._db.execute(query, lasting + changing)
 
     def remove(self, session_id: str) -> None:
         self._db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from roost.model import events
 from roost.model.machine import Machine
 from roost.model.workspace import Marks, Workspace
+from roost.store.index import Index
 from roost.store.items import ItemTable
 from roost.store.records import Records
 from roost.store.sessions import MessageTable, SessionTable
@@ -24,7 +25,8 @@ class Tables:
         self.records = Records(db)
         self.sessions = SessionTable(db)
         self.messages = MessageTable(db)
-        self.items = ItemTable(db)
+        self.index = Index(db)
+        self.items = ItemTable(db, self.index)
         identity = self.records.get("identity", "", Identity)
         if identity is None:
             identity = Identity(machine, secrets.token_hex(4))

@@ -101,12 +101,19 @@ class Watcher:
         try:
             live = screening.read(message.data, Live)
             if peer := self._sender(message.subject, live.origin):
-                peer.take_live(live)
+                with self._log.unhurried():
+                    peer.take_live(live)
         except RoostError as error:
             self._complain(message.subject, error)
 
     async def _take_chunk(self, message: "Msg") -> None:
         seq = message.metadata.sequence.stream
+        with self._log.unhurried():
+            self._store_chunk(message, seq)
+        if len(message.data) > 16 * 1024 or seq % 16 == 0:
+            await asyncio.sleep(0)  # a backlog must not hold up the daemon
+
+    def _store_chunk(self, message: "Msg", seq: int) -> None:
         try:
             if data := self._gather(message, seq):
                 batch = screening.read(data, Batch)
@@ -117,8 +124,6 @@ class Watcher:
         # After a restart, reading begins at the first chunk of any batch that is not whole yet.
         seq = min((partly.first_seq - 1 for partly in self._gathering.values()), default=seq)
         self._log.append(partial(self._log.tables.records.put, *POSITION, _Position(self._created, seq)))
-        if len(message.data) > 16 * 1024 or seq % 16 == 0:
-            await asyncio.sleep(0)  # a backlog must not hold up the daemon
 
     def _gather(self, message: "Msg", seq: int) -> bytes | None:
         part = re.fullmatch(r"(\w{1,32}) (\d{1,9}) (\d{1,9})", (message.headers or {}).get(PART, ""))

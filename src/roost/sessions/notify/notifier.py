@@ -40,6 +40,7 @@ class Notifier:
         self._tables = feed.log.tables
         self._entries: dict[str, Attention] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._due: list[Notification] = []
         self._known: dict[str, list[str]] = {}
         self._under_way: dict[str, set[asyncio.Task[None]]] = {}
         self._problems: dict[str, str] = {}
@@ -64,6 +65,7 @@ class Notifier:
 
     def close(self) -> None:
         self._log.listeners.remove(self._follow)
+        self._due.clear()
         for timer in self._timers.values():
             timer.cancel()
         for tasks in self._under_way.values():
@@ -108,8 +110,14 @@ class Notifier:
             far = machine.name if machine and machine.link != "local" else None
             notification = rules.notification(entry, sessions[0], far)
             self._log.append(events.Notified(notification))
+            self._due.append(notification)
+            asyncio.get_running_loop().call_soon(self._send_due)
+
+    def _send_due(self) -> None:
+        """Those that settle together share a commit."""
+        while self._due:
             self._log.commit_if_possible()  # first, so that a crash cannot send it twice
-            self._send(notification)
+            self._send(self._due.pop(0))
 
     def _is_consequence(self, entry: Attention) -> bool:
         """A queue that stalls because of an error is the same event as that error."""
