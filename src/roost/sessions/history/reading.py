@@ -35,6 +35,7 @@ _NO_TRANSCRIPT = "The agent does not have this conversation's transcript, so it 
 _NO_FOLDER = "Its transcript does not say in which folder it ran, so it can only be continued in the agent"
 _ITEM_EVENTS = 200
 _OPENING_ITEMS = 100
+_ROW_CHARS = 500  # storing an item, however short, takes as long as indexing this much
 _thread = ThreadPoolExecutor(1, "history")  # one, so that a reader may keep a database open between batches
 
 
@@ -254,5 +255,5 @@ def _steps(items: list[Item]) -> Iterator[list[Item]]:
             yield step
             step, size = [], 0
         step.append(item)
-        size += len(searchable(item))
+        size += len(searchable(item)) + _ROW_CHARS
     yield step
