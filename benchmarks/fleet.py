@@ -1,25 +1,30 @@
 """Replica lag and the dashboard's memory, with 10 machines and with 100: `python -m benchmarks.fleet`.
 
 The NATS server and the dashboard's daemon are real. The machines are simulated in one further process:
-each has Roost's own log, publisher and connection, and a script in place of its agents.
+each has Roost's own log, publisher and connection, and a script in place of its agents. Their logs are in
+memory and have no search index: in one process, each machine would wait for all the others' disks.
 """
 
 import argparse
 import asyncio
+import gc
 import json
 import multiprocessing
 import os
 import random
 import secrets
+import sqlite3
 import statistics
 import tempfile
 import time
 from dataclasses import dataclass, replace
 from multiprocessing.synchronize import Event
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 import uvloop
+from websockets.sync.client import ClientConnection
 
 from roost.client import machines
 from roost.machines.registry import Machines
@@ -27,7 +32,9 @@ from roost.model import events, wire
 from roost.model.item import Item
 from roost.model.machine import JoinFleet, Machine
 from roost.model.session import Session
+from roost.store import database
 from roost.store.feed import Feed
+from roost.store.index import Index
 from roost.store.log import Log
 from roost.system import daemon
 from tests.machines.servers import Nats
@@ -49,6 +56,7 @@ class Figures:
     p99_ms: float
     memory_mb: float
     cpu_percent: float
+    simulation_cpu_percent: float
     load: float
 
 
@@ -75,6 +83,12 @@ async def play(log: Log, machine: str, pace: float) -> None:
         log.append(events.ItemChanged(session.id, item), events.SessionChanged(session))
 
 
+def in_memory(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    db.executescript("".join(database.MIGRATIONS))
+    return db
+
+
 def simulate(folder: Path, url: str, count: int, pace: float, started: Event) -> None:
     async def unused(*arguments: object) -> dict[str, str]:
         raise NotImplementedError
@@ -85,20 +99,21 @@ def simulate(folder: Path, url: str, count: int, pace: float, started: Event) ->
             logs.append(log := Log(folder / f"{number}.db", secrets.token_hex(6)))
             log.commit(events.MachineChanged(Machine(log.tables.identity.machine, "")))
             await Machines(Feed(log), unused, unused).join(JoinFleet(url, f"worker-{number}", worker=True))
+        gc.freeze()
         started.set()
         await asyncio.gather(*(play(log, log.tables.identity.machine, pace) for log in logs * SESSIONS))
 
-    uvloop.run(run())
+    with patch.object(database, "connect", in_memory), patch.object(Index, "change", lambda *_: None):
+        uvloop.run(run())
 
 
-def follow(roost: Roost, seconds: float) -> list[float]:
+def follow(socket: ClientConnection, seconds: float) -> list[float]:
     """For each item, the time from its making to its arrival at a follower of the dashboard."""
     lags, end = [], time.monotonic() + seconds
-    with roost.client.socket("events") as socket:
-        while time.monotonic() < end:
-            frame = socket.recv(60, decode=False)
-            if frame.endswith(b'"type":"item"}'):
-                lags.append(time.time() - wire.decode(frame, events.ItemChanged).item.at)
+    while time.monotonic() < end:
+        frame = socket.recv(60, decode=False)
+        if frame.endswith(b'"type":"item"}'):
+            lags.append(time.time() - wire.decode(frame, events.ItemChanged).item.at)
     return lags
 
 
@@ -117,11 +132,17 @@ def measure(count: int, seconds: float, pace: float = 5) -> Figures:
         try:
             assert started.wait(600), "the machines did not join"
             until(lambda: sum(m.state == "online" for m in machines.machines(client)) == count + 1)
-            follow(roost, 2 * pace)
             dashboard = psutil.Process(daemon.running(roost.home).pid)
-            dashboard.cpu_percent()
-            lags = follow(roost, seconds)
-            cpu, memory = dashboard.cpu_percent(), dashboard.memory_info().rss
+            simulation = psutil.Process(fleet.pid)
+            with client.socket("events") as socket:
+                follow(socket, 2 * pace)  # past the snapshot, until every session has begun
+                for process in (dashboard, simulation):
+                    process.cpu_percent()
+                lags = follow(socket, seconds)
+                cpus, memory = (
+                    (dashboard.cpu_percent(), simulation.cpu_percent()),
+                    dashboard.memory_info().rss,
+                )
             states = [session.state for session in client.sessions()]
             assert len(states) == count * SESSIONS and "disconnected" not in states, (
                 "the replica is not whole"
@@ -131,7 +152,7 @@ def measure(count: int, seconds: float, pace: float = 5) -> Figures:
             fleet.join()
     cuts = [cut * 1000 for cut in statistics.quantiles(lags, n=100)]
     return Figures(
-        count, len(lags) / seconds, cuts[49], cuts[94], cuts[98], memory / 1e6, cpu, os.getloadavg()[0]
+        count, len(lags) / seconds, cuts[49], cuts[94], cuts[98], memory / 1e6, *cpus, os.getloadavg()[0]
     )
 
 
@@ -154,6 +175,7 @@ def main() -> None:
         "Replica lag, 99th percentile (ms)": "p99_ms",
         "Dashboard memory, resident (MB)": "memory_mb",
         "Dashboard CPU (% of a core)": "cpu_percent",
+        "Simulation CPU (% of a core)": "simulation_cpu_percent",
     }.items():
         small, large = getattr(few, name), getattr(many, name)
         print(f"| {title} | {small:.0f} | {large:.0f} | {large / small:.1f} |")
