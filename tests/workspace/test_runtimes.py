@@ -66,6 +66,20 @@ def test_a_live_runtime_comes_back_as_the_same_chat_whatever_the_database_lost(r
     assert roost.texts(session, "user") == [*said, "say after"]
 
 
+def test_an_agent_at_work_is_not_shown_as_idle_after_the_database_is_lost(roost, tmp_path):
+    session = roost.new("demo", name="busy")
+    roost.ask(session, "say first")
+    roost.client.send(session, f"hold {tmp_path}/gate")
+    roost.wait(session, lambda now: now.state == "working" and not now.queue_length)
+    roost.wait_for_screen(session, "working")
+    roost.kill()
+    lose_database(roost, session)
+    roost.start()
+    assert roost.client.session(session).state == "working"
+    (tmp_path / "gate").touch()
+    roost.wait(session, "idle")
+
+
 def test_an_open_approval_can_be_answered_after_the_database_is_lost(roost):
     session = roost.new("demo")
     roost.client.send(session, "approve make deploy")

@@ -11,7 +11,7 @@ from typing import Any
 from roost.herdr.receiver import PaneState
 from roost.model import wire
 from roost.model.events import Tail
-from roost.model.session import EndReason, Failure, Session
+from roost.model.session import EndReason, Failure, Session, State
 from roost.model.transitions import Claim, Source
 from roost.providers.base import Provider
 from roost.sessions.live import LiveSession
@@ -85,6 +85,7 @@ class Hosted:
         live.on_settled = self._save
         live.changed()
         self._noted: tuple[object, ...] = ()
+        self._noted_states: dict[Source, State] = {}
         runtime.note = lambda: wire.encode(Note(live.session, self._saved()))
         runtime.start(self)
 
@@ -172,6 +173,10 @@ class Hosted:
             self._saving = None
         session, saved = self.live.session, wire.to_builtins(self._saved())
         self.live.log.append(partial(self.live.log.tables.records.put, SAVED, session.id, saved))
+        states = {source: claim.state for source, claim in self.live.claims.items()}
+        if states != self._noted_states:
+            self._noted_states = states
+            self.live.log.after_commit(self.runtime.save_note_soon)
         self.live.log.after_commit(
             partial(self.runtime.acknowledge, wire.convert(saved["progress"], Progress))
         )

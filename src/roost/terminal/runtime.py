@@ -170,6 +170,10 @@ class Runtime:
             holder.ACKNOWLEDGE, min(needed_from, self._saved), committed.side, self._last_report, self._told
         )
 
+    def save_note_soon(self) -> None:
+        """After followers have the commit, and before the next `acknowledge` lets the holder forget."""
+        asyncio.get_running_loop().call_soon(self.save_note)
+
     def save_note(self) -> None:
         if self.note and (note := (self.note(), self.progress)) != self._saved_note:
             try:
