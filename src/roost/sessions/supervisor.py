@@ -128,6 +128,13 @@ class Supervisor:
                 live.end("stopped")
             self._log.commit_if_possible()
 
+    async def delete(self, live: LiveSession) -> None:
+        async with self._turns[live.session.id]:  # a resume that is under way goes first
+            self._roster.remove(live)
+            if ending := self.hosted.get(live.session.id):
+                await asyncio.shield(ending.released)  # until then its worktree counts as in use
+        await self.worktrees.remove_after(live.session)
+
     def screen_text(self, live: LiveSession) -> str:
         text = live.driver.screen_text() if live.driver else None
         if text is None:

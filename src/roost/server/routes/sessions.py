@@ -37,9 +37,7 @@ async def edit_session(live: Live, edit: SessionEdit) -> Session:
 @router.delete("/sessions/{id}", status_code=204)
 async def delete_session(core: TheCore, live: Live) -> None:
     """Deletes Roost's copy. The agent's own transcript stays, and so does a worktree that holds work."""
-    async with core.supervisor.turn(live.session.id):  # a resume that is under way goes first
-        core.roster.remove(live)
-    await core.worktrees.remove_after(live.session)
+    await core.supervisor.delete(live)
 
 
 @router.post("/sessions/{id}/interrupt")
