@@ -1,5 +1,6 @@
 """The application: its routes, and the one shape of its errors."""
 
+import errno
 import sqlite3
 
 from fastapi import FastAPI
@@ -69,6 +70,7 @@ def bare_app() -> FastAPI:
             RequestValidationError: _refuse_shape,
             HTTPException: _refuse_route,
             sqlite3.DatabaseError: _admit_damage,
+            OSError: _admit_full_disk,
             Exception: _admit_fault,
         },
     )
@@ -109,6 +111,14 @@ async def _admit_damage(connection: HTTPConnection, error: sqlite3.DatabaseError
     if type(error) is not sqlite3.DatabaseError:  # its subclasses are faults of Roost's own
         raise error
     return problem(Unavailable(database.note_failure(connection.app.state.core.log.path, error)))
+
+
+async def _admit_full_disk(connection: HTTPConnection, error: OSError) -> JSONResponse:
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        raise error
+    return problem(
+        Unavailable(f"Roost cannot write a file ({error.strerror}). Free some disk space and try again.")
+    )
 
 
 async def _admit_fault(connection: HTTPConnection, error: Exception) -> JSONResponse:
