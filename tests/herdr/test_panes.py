@@ -1,8 +1,11 @@
 """The agents in a Herdr server's panes, as sessions."""
 
 import json
+import tempfile
 import uuid
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -20,6 +23,13 @@ SUBMIT = ["ctrl+x", "enter"]
 
 def box(text=""):
     return f"{RULE}\n❯\xa0{text}\x1b[0m\x1b[7m \x1b[0m\n{RULE}\n  ? for shortcuts\n"
+
+
+@contextmanager
+def roost_with_short_home():
+    """Herdr's sockets are under HOME, and a socket's path has about 100 bytes."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, Roost(Path(folder)) as roost:
+        yield roost
 
 
 def start_server(roost, name=None):
@@ -83,8 +93,8 @@ class Agent:
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with Roost(tmp_path_factory.mktemp("panes")) as roost, start_server(roost) as herdr:
+def served():
+    with roost_with_short_home() as roost, start_server(roost) as herdr:
         yield roost.start(), herdr
 
 
@@ -189,6 +199,12 @@ def test_a_pane_that_is_attached_to_roost_is_not_listed_twice(served):
         new = [each for each in roost.client.sessions() if each.id not in {*before, later}]
         assert [session.provider for session in new] == ["demo"]
     herdr.close_pane("w3:p1")
+
+
+@pytest.fixture
+def roost():
+    with roost_with_short_home() as roost:
+        yield roost.start()
 
 
 def test_servers_and_the_daemon_may_come_and_go(roost):

@@ -238,7 +238,7 @@ class Window:
         self.wait_for(CHAT_INPUT)
         self.js(f"document.querySelector('{CHAT_INPUT}').focus()")
         self.call("Input.insertText", text=text)
-        until(lambda: text.split()[-1] in self.draft, self.describe)
+        until(lambda: text.split()[-1] in self.draft.replace("\n", ""), self.describe)  # long words wrap
 
     def say(self, text):
         self.type_in_chat(text)
