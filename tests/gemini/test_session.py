@@ -10,24 +10,8 @@ from roost.model.approval import Answer
 from roost.model.errors import Conflict
 from roost.model.requests import SessionEdit
 from roost.providers.gemini.history import GeminiHistory
-from tests.contract.run import Run
-from tests.contract.subject import Subject
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def shared_run(shared_roost):
-    subject = Subject()
-    subject.provider = "gemini"
-    return Run(shared_roost, subject)
-
-
-@pytest.fixture
-def run(shared_run, request):
-    failures = request.session.testsfailed
-    yield shared_run.begin()
-    shared_run.finish(keep=request.session.testsfailed == failures)
 
 
 def call(run, tool, **arguments):
