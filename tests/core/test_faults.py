@@ -11,6 +11,7 @@ import pytest
 import roost as package
 from roost.system import daemon
 from roost.system.health import local_checks
+from roost.system.home import Home
 
 
 def test_on_a_full_disk_sends_are_refused_and_agents_carry_on(roost):
@@ -32,6 +33,21 @@ def test_on_a_full_disk_sends_are_refused_and_agents_carry_on(roost):
     roost.rest(session)
     assert roost.texts(session, "user")[1:] == ["say typed", "say acknowledged"]
     assert roost.texts(session, "assistant")[1:] == ["typed", "acknowledged"]
+
+
+def test_a_daemon_that_cannot_start_on_a_full_disk_names_the_cause(stopped_roost):
+    roost = stopped_roost.start()
+    roost.kill()
+    roost.command = ["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", *roost.command]
+    assert "disk space" in roost.refused("ls")
+
+
+def test_doctor_finds_a_full_disk(tmp_path, monkeypatch):
+    tmp_path.chmod(0o700)
+    assert local_checks(Home(tmp_path))[0].text.endswith("is private")
+    full = shutil.disk_usage(tmp_path)._replace(free=4096)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: full)
+    assert local_checks(Home(tmp_path))[0].text == f"Only 0 MB are free in {tmp_path}"
 
 
 def overwritten_start(data):

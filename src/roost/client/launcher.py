@@ -40,7 +40,8 @@ def ensure_running(home: Home) -> daemon.Address:
                     )
             elif child.poll() is not None:
                 last_line = output.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise Unavailable(f"The daemon did not start: {last_line.removeprefix('roost: ')}")
+                silence = f"it could not write down why. Check for free disk space in {home.path}."
+                raise Unavailable(f"The daemon did not start: {last_line.removeprefix('roost: ') or silence}")
         time.sleep(_PAUSE_SECONDS)
     raise Unavailable(f"The daemon is still not ready. Look in {home.log}.")
 

@@ -2,12 +2,15 @@
 
 import os
 import shlex
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
 
 from roost.model.health import Check
 from roost.system.home import Home
+
+_LEAST_FREE_BYTES = 50_000_000
 
 
 def local_checks(home: Home) -> list[Check]:
@@ -26,6 +29,9 @@ def _home(home: Home) -> Check:
         return Check(
             "home", "problem", f"{home.path} is another user's", "Set ROOST_HOME to one of your own."
         )
+    if (free := shutil.disk_usage(home.path).free) < _LEAST_FREE_BYTES:
+        cure = "Free some disk space: on a full disk Roost refuses messages and new sessions."
+        return Check("home", "problem", f"Only {free // 1_000_000} MB are free in {home.path}", cure)
     mode, cure = stat.S_IMODE(home.path.stat().st_mode), f"Run: chmod -R go-rwx {quoted}"
     if mode & 0o022:
         return Check("home", "problem", f"Other users can write in {home.path}", cure)
