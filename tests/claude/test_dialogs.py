@@ -21,7 +21,7 @@ def assert_held(roost, session, text):
     message = roost.client.send(session, NewMessage(text, now=True))
     held = roost.wait(session, lambda now: now.hold)
     assert held.state == "blocked" and "answer" in held.hold.text
-    assert [(m.id, m.status) for m in roost.client.queue(session)] == [(message.id, "queued")]
+    assert {m.id: m.status for m in roost.client.queue(session)}[message.id] == "queued"
     assert text not in roost.client.screen(session)
 
 

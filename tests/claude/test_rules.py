@@ -1,10 +1,13 @@
 """What Roost decides about Claude Code from text alone."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from roost.model.approval import Approval
 from roost.providers.claude.composer import is_command
 from roost.providers.claude.permissions import is_dialog_of
+from roost.providers.claude.streaming import Streams
 from roost.providers.claude.transcript import ClaudeReader
 from tests.history.transcripts import Transcript
 
@@ -44,3 +47,12 @@ def test_a_turn_that_leaves_subagents_at_work_is_not_the_last_one(tmp_path):
     transcript.reply("It has finished.").add("system", subtype="turn_duration")
     reader.advance(transcript.save(tmp_path / "main.jsonl"))
     assert reader.rests_since == transcript.at
+
+
+@pytest.mark.parametrize(("recorded_at", "streamed"), [(101.0, []), (99.0, ["Done.\n"])])
+def test_a_reply_that_was_read_before_its_turn_was_heard_of_is_not_streamed_again(recorded_at, streamed):
+    streams, shown = Streams(), []
+    assert streams.replaced_by("Done.", recorded_at) is None
+    streams.begin_turn(100.0)
+    streams.add(SimpleNamespace(tail=lambda id, kind, text: shown.append(text)), "message", 0, "Done.\n")
+    assert shown == streamed

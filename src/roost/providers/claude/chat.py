@@ -85,7 +85,7 @@ class Chat:
         elif item.tool and not is_new:
             return  # read again after a resume: its result is stored already, or follows
         elif item.kind == "assistant" and item.parent is None and is_new:
-            replaces = memory.streams.replaced_by(item.text)
+            replaces = memory.streams.replaced_by(item.text, item.at)
         elif item.kind == "user" and is_new and composer.is_command(item.text):
             replaces, memory.command_item = memory.command_item, None
         elif item.kind == "user" and is_new:

@@ -104,8 +104,8 @@ class ClaudeDriver(HostedDriver):
         if name == "SessionStart" and "model" in event:
             self.report.describe(model=controls.model_family(str(event["model"])))
         elif name == "UserPromptSubmit":
-            memory.prompted = True
-            memory.streams.begin_turn()
+            memory.prompted, memory.prompted_at = True, float(event["told_at"])
+            memory.streams.begin_turn(memory.prompted_at)
             self._chat.accept(tools.text_of(event["prompt"]))
         elif name == "MessageDisplay":
             memory.streams.add(self.report, event["message_id"], event["index"], event["delta"])
@@ -154,7 +154,7 @@ class ClaudeDriver(HostedDriver):
         if self._last is None or not (self._last.state == "working" or memory.ending):
             return True
         self._resting_since = self._resting_since or now
-        recorded = (memory.reader.rests_since or 0) >= self._busy_since
+        recorded = (memory.reader.rests_since or 0) >= min(self._busy_since, memory.prompted_at or now)
         if recorded and not memory.streams.open_tails:
             return True
         has_begun = memory.streams.open_tails or self._last.state == "blocked" or memory.has_called
@@ -191,7 +191,7 @@ class ClaudeDriver(HostedDriver):
     def _end_turn(self) -> None:
         ending, self.memory.ending = self.memory.ending, None
         if ending:
-            self.memory.has_called = False
+            self.memory.has_called, self.memory.prompted_at = False, None
             outcome: TurnOutcome = "completed" if ending.state == "done" else "interrupted"
             if ending.state == "error":
                 outcome = self.memory.reader.failure or Failure(ending.message or "The turn failed")

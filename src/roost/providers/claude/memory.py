@@ -19,6 +19,8 @@ class Memory:
     has_hooks: bool = False
     prompted: bool = False
     """The model is at work, and not just a command."""
+    prompted_at: float | None = None
+    """When this turn's prompt was submitted, which may be well before the daemon heard of it."""
     has_called: bool = False
     """This turn has called a tool."""
     ending: Status | None = None

@@ -1,7 +1,8 @@
 """Text that the MessageDisplay hook streams ahead of the transcript.
 
 The hook's message id is not the transcript's, so a stream is matched to its record by how both begin.
-Hook calls overlap, and may even come after the record.
+Hook calls overlap, and may even come after the record. A busy daemon may read a whole turn's records
+before it hears the first of that turn's hooks.
 """
 
 from dataclasses import dataclass, field
@@ -24,8 +25,8 @@ class Stream:
 @dataclass
 class Streams:
     by_tail: dict[str, Stream] = field(default_factory=dict)
-    unstreamed: list[str] = field(default_factory=list)
-    """How this turn's texts begin that were recorded before any of their lines came."""
+    unstreamed: list[tuple[str, float]] = field(default_factory=list)
+    """This turn's texts that were recorded before any of their lines came: how each begins, and its time."""
 
     @property
     def open_tails(self) -> list[str]:
@@ -41,21 +42,21 @@ class Streams:
             begins = not stream.head
             stream.head = (stream.head + normalised(text))[:_HEAD_CHARS]
             if begins and (
-                late := next((head for head in self.unstreamed if _alike(head, stream.head)), None)
+                late := next((known for known in self.unstreamed if _alike(known[0], stream.head)), None)
             ):
                 self.unstreamed.remove(late)
                 stream.replaced = True
             if text and stream.head and not stream.replaced:
                 report.tail(tail, "assistant", text)
 
-    def replaced_by(self, text: str) -> str | None:
+    def replaced_by(self, text: str, at: float) -> str | None:
         """The tail that this recorded text replaces."""
         head = normalised(text[: _HEAD_CHARS * 20])[:_HEAD_CHARS]
         for tail in self.open_tails:
             if _alike(head, self.by_tail[tail].head):
                 self.by_tail[tail].replaced = True
                 return tail
-        self.unstreamed = [*self.unstreamed[-_REMEMBERED:], head]
+        self.unstreamed = [*self.unstreamed[-_REMEMBERED:], (head, at)]
         return None
 
     def drop_unrecorded(self, report: Reporter) -> None:
@@ -64,8 +65,8 @@ class Streams:
             self.by_tail[tail].replaced = True
             report.drop_tail(tail)
 
-    def begin_turn(self) -> None:
-        self.unstreamed = []
+    def begin_turn(self, began_at: float) -> None:
+        self.unstreamed = [(head, at) for head, at in self.unstreamed if at >= began_at]
         self.by_tail = dict(list(self.by_tail.items())[-_REMEMBERED:])
 
 
