@@ -163,6 +163,10 @@ class Supervisor:
                 if live.session.state != "ended" and live.session.id not in self.hosted:
                     self._mark_missing(live)
                 live.changed()
+        for session_id in self.runtime_ids():  # the last daemon may have died while it let one go
+            session, folder = self._log.tables.sessions.get(session_id), self.folder(session_id)
+            if session and session.state == "ended" and not folder.holder_pid():
+                folder.remove()
 
     async def detach_all(self) -> None:
         await asyncio.gather(*(h.detach() for h in self.hosted.values() if h.live.session.state != "ended"))
