@@ -44,6 +44,8 @@ def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
     session.completed_at = now if outcome == "completed" else None
     if isinstance(outcome, Failure):
         session.failure = Failure(outcome.text, outcome.kind, now)
+    elif outcome == "completed":
+        session.failure = None  # a short turn may never have been seen working
 
 
 def begin(session: Session, now: float) -> None:
