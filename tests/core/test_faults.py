@@ -1,8 +1,6 @@
-"""A full disk, a damaged database and an upgrade cost no agent its work."""
+"""A full disk and an upgrade cost no agent its work."""
 
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -48,52 +46,6 @@ def test_doctor_finds_a_full_disk(tmp_path, monkeypatch):
     full = shutil.disk_usage(tmp_path)._replace(free=4096)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: full)
     assert local_checks(Home(tmp_path))[0].text == f"Only 0 MB are free in {tmp_path}"
-
-
-def overwritten_start(data):
-    return b"not a database" * 20 + data[280:]
-
-
-def overwritten_pages(data):
-    return data[:4096] + b"\xff" * (len(data) - 4096)
-
-
-def cut_short(data):
-    return data[: len(data) // 2]
-
-
-@pytest.mark.parametrize("damage", [overwritten_start, overwritten_pages, cut_short])
-def test_a_damaged_database_is_kept_aside_and_the_agent_comes_back(roost, damage):
-    session = roost.new("demo")
-    pid = roost.ask(session, "say before").pid
-    roost.cli("shutdown")
-    damaged = damage(roost.home.database.read_bytes())
-    roost.home.database.write_bytes(damaged)
-    roost.start()
-    [aside] = [path for path in roost.home.path.glob("roost.db.damaged-*") if path.name[-1].isdigit()]
-    assert aside.read_bytes() == damaged and aside.name in local_checks(roost.home)[-1].text
-    assert roost.ask(session, "say after").pid == pid
-    assert roost.texts(session, "assistant") == ["before", "after"]
-
-
-def test_damage_that_shows_only_in_use_says_what_to_do_and_that_works(roost):
-    session = roost.new("demo")
-    roost.ask(session, "say before")
-    roost.cli("stop", ended := roost.new("demo"))
-    roost.cli("shutdown")
-    with closing(sqlite3.connect(roost.home.database)) as db:
-        [(page,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'items_by_position'")
-    with roost.home.database.open("r+b") as file:
-        file.seek((page - 1) * 4096)
-        file.write(b"\xff" * 4096)
-    roost.expects_faults = True
-    roost.start()
-    assert "`roost shutdown`, then `roost`" in roost.refused("log", ended)
-    roost.cli("shutdown")
-    roost.start()
-    roost.ask(session, "say after")
-    assert roost.texts(session, "assistant") == ["before", "after"]
-    assert list(roost.home.path.glob("roost.db.damaged-*"))
 
 
 @pytest.mark.slow

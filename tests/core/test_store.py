@@ -14,6 +14,7 @@ from roost.model.item import Item
 from roost.model.session import Session
 from roost.store import database
 from roost.store import log as logs
+from roost.store.damage import connect_sound
 from roost.store.feed import Feed
 from roost.store.log import Log
 from roost.store.search import search
@@ -126,18 +127,18 @@ async def test_a_deleted_session_leaves_no_text_in_the_log(log):
 
 def test_a_migration_runs_once_and_a_failed_one_changes_nothing(tmp_path, monkeypatch):
     path, released = tmp_path / "roost.db", database.MIGRATIONS
-    database.connect(path).close()
+    connect_sound(path, "here").close()
     monkeypatch.setattr(database, "MIGRATIONS", [*released, "CREATE TABLE later (a); no such statement;"])
     with pytest.raises(Unavailable):
-        database.connect(path)
+        connect_sound(path, "here")
     monkeypatch.setattr(
         database, "MIGRATIONS", [*released, "CREATE TABLE later (a); INSERT INTO later VALUES (1);"]
     )
     for _ in range(2):
-        with closing(database.connect(path)) as db:
+        with closing(connect_sound(path, "here")) as db:
             assert db.execute("SELECT * FROM later").fetchall() == [(1,)]
     monkeypatch.setattr(database, "MIGRATIONS", released)
     before = path.read_bytes()
     with pytest.raises(Unavailable, match="newer Roost"):
-        database.connect(path)
+        connect_sound(path, "here")
     assert path.read_bytes() == before

@@ -1,5 +1,8 @@
 import os
 import time
+from contextlib import suppress
+
+import psutil
 
 PATIENCE = int(os.environ.get("TEST_PATIENCE", "90"))  # generous, because tests must pass on a loaded machine
 
@@ -14,3 +17,9 @@ def until(condition, describe=None, timeout=PATIENCE):
         time.sleep(pause)
         pause = min(pause * 1.3, 0.2)
     return value
+
+
+def has_ended(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True

@@ -6,17 +6,11 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from tests.rig.waiting import until
+from tests.rig.waiting import has_ended, until
 
 
 def runtimes(roost, *options):
     return {runtime["session"]: runtime for runtime in json.loads(roost.cli("runtimes", "--json", *options))}
-
-
-def has_ended(pid):
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def lose_row(roost, session):

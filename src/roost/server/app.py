@@ -37,7 +37,7 @@ from roost.server.routes import (
 from roost.server.schema import describe
 from roost.server.site import Site
 from roost.sessions.core import Core
-from roost.store import database
+from roost.store import damage
 
 ROUTERS = [
     sessions.router,
@@ -110,7 +110,7 @@ async def _refuse_route(connection: HTTPConnection, error: HTTPException) -> JSO
 async def _admit_damage(connection: HTTPConnection, error: sqlite3.DatabaseError) -> JSONResponse:
     if type(error) is not sqlite3.DatabaseError:  # its subclasses are faults of Roost's own
         raise error
-    return problem(Unavailable(database.note_failure(connection.app.state.core.log.path, error)))
+    return problem(Unavailable(damage.note_failure(connection.app.state.core.log.path, error)))
 
 
 async def _admit_full_disk(connection: HTTPConnection, error: OSError) -> JSONResponse:

@@ -1,14 +1,10 @@
-"""Opening the database file: its format version, migrations, and what happens to a damaged one."""
+"""Opening the database file: its format version and migrations."""
 
-import logging
 import sqlite3
-import time
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from roost.model.errors import Unavailable
-
-log = logging.getLogger(__name__)
 
 # Entry N takes a database from format N to N + 1. A released entry never changes.
 MIGRATIONS = [
@@ -40,43 +36,6 @@ MIGRATIONS = [
 ]
 
 
-def connect(path: Path) -> sqlite3.Connection:
-    """A damaged file is kept aside under another name, and a new one is begun."""
-    _require_search()
-    if not _damage_mark(path).exists():
-        try:
-            return _open(path)
-        except sqlite3.DatabaseError as error:
-            if not _is_damage(error):
-                raise Unavailable(
-                    f"Cannot open {path}: {error}. Check the disk and its permissions."
-                ) from error
-    aside = f"{path}.damaged-{time.time_ns()}"
-    for suffix in ("", "-wal", "-shm"):
-        if (part := Path(f"{path}{suffix}")).exists():
-            part.rename(f"{aside}{suffix}")
-    _damage_mark(path).unlink(missing_ok=True)
-    log.error("The database is damaged. It is kept as %s, and a new one is begun.", aside)
-    return _open(path)
-
-
-def note_failure(path: Path, error: sqlite3.Error) -> str:
-    """What to tell the user. Damage that shows only in use is marked for the next start to deal with."""
-    if not _is_damage(error):
-        return f"Roost cannot write to its database ({error}). Free some disk space and try again."
-    with suppress(OSError):
-        _damage_mark(path).touch()
-    return "The database is damaged. Run `roost shutdown`, then `roost`: it is kept aside, and agents run on."
-
-
-def _is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
-def _damage_mark(path: Path) -> Path:
-    return path.with_name(f"{path.name}.is-damaged")
-
-
 def _require_search() -> None:
     try:
         with closing(sqlite3.connect(":memory:")) as db:
@@ -88,7 +47,8 @@ def _require_search() -> None:
         ) from error
 
 
-def _open(path: Path) -> sqlite3.Connection:
+def connect(path: Path) -> sqlite3.Connection:
+    _require_search()
     path.touch(mode=0o600)
     db = sqlite3.connect(path, isolation_level=None)
     try:
@@ -101,9 +61,6 @@ def _open(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA journal_size_limit = 16777216")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
-        # What start-up reads must be sound. Checking the items too would cost as much as they are large.
-        for table in ("records", "sessions", "messages"):
-            db.execute(f"SELECT sum(length(body)) FROM {table}").fetchone()
     except BaseException:
         db.close()
         raise

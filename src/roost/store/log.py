@@ -12,7 +12,7 @@ from pathlib import Path
 from roost.model import events, wire
 from roost.model.errors import Unavailable
 from roost.model.item import Item
-from roost.store import database
+from roost.store import damage
 from roost.store.tables import Tables
 
 logger = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ _NOTE_REVISIONS = """INSERT OR REPLACE INTO records
 class Log:
     def __init__(self, path: Path, machine: str) -> None:
         self.path = path
-        self._db = database.connect(path)
+        self._db = damage.connect_sound(path, machine)
         self.tables = Tables(self._db, machine)
         row = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'events'").fetchone()
         self.seq: int = row[0] if row else 0
@@ -95,7 +95,7 @@ class Log:
         except sqlite3.Error as error:
             if self.failure is None:
                 logger.error("Cannot write to the database: %s", error)
-            self.failure = database.note_failure(self.path, error)
+            self.failure = damage.note_failure(self.path, error)
             raise Unavailable(self.failure) from error
         self.failure, self._committed_at = None, time.monotonic()
         self._cancel_delayed()
