@@ -18,6 +18,7 @@ from roost.store.damage import connect_sound
 from roost.store.feed import Feed
 from roost.store.log import Log
 from roost.store.search import search
+from roost.system.tasks import within
 
 
 @pytest.fixture
@@ -68,7 +69,7 @@ async def test_an_unhurried_change_is_committed_though_nothing_follows_it(log):
     with log.unhurried():
         log.append(said(1))
         log.after_commit(committed.set)
-    await asyncio.wait_for(committed.wait(), 60)
+    await within(committed.wait(), 60)
     assert log.tables.items.get("s", "i1")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from roost.system.tasks import within
 from roost.terminal.folder import RuntimeFolder
 from roost.terminal.link import end_holder
 from roost.terminal.runtime import Progress, Runtime
@@ -132,7 +133,7 @@ class Mirror:
         self.viewer, self.screen, self.resets, self.live = viewer, None, 0, bytearray()
 
     async def step(self):
-        item = await asyncio.wait_for(self.viewer.next(), 60)
+        item = await within(self.viewer.next(), 60)
         if isinstance(item, Resized):
             self.screen = self.screen or Screen(item.cols, item.rows)
             self.screen.resize(item.cols, item.rows)

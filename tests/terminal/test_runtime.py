@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from roost.model.errors import Conflict, Invalid, Unavailable
+from roost.system.tasks import within
 from roost.terminal import holder, status
 from roost.terminal.runtime import Progress, Runtime
 from roost.terminal.spec import Channel, Companion
@@ -215,7 +216,7 @@ data = sys.stdin.buffer.read(1_000_003); out(b" %d %s" % (len(data), data[-3:]))
     runtime.write(b"y" * (holder.INPUT_LIMIT + 1))
     runtime.write(b"end")
     synced = asyncio.create_task(runtime.sync())
-    await asyncio.wait_for(runtime._link.flush(), 60)
+    await within(runtime._link.flush(), 60)
     host.touch("ping")
     await shows(runtime, "responsive")
     assert not synced.done()

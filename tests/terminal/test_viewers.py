@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from roost.model.errors import Invalid
+from roost.system.tasks import within
 from roost.terminal import link, viewers
 from roost.terminal.viewers import Reset, Resized
 from tests.terminal.support import Mirror, python, sh, shows, until
@@ -163,6 +164,6 @@ async def test_a_cancelled_wait_loses_nothing(host):
     runtime, _ = await host.launch(["cat"])
     mirror = await Mirror(runtime.add_viewer()).read_until("")
     with pytest.raises(TimeoutError):
-        await asyncio.wait_for(mirror.viewer.next(), 0.01)
+        await within(mirror.viewer.next(), 0.01)
     mirror.viewer.type(b"x")
     assert await mirror.step() == b"x"

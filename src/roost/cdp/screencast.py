@@ -11,6 +11,7 @@ from roost.cdp.connection import Connection, Json, ProtocolError, Target
 from roost.cdp.runtime import value_in_page
 from roost.model import view
 from roost.model.errors import Unavailable
+from roost.system.tasks import within
 
 _PASTE = Path(__file__).with_name("paste_focused.js")
 _QUALITY = 80
@@ -87,7 +88,7 @@ class Screencast:
     async def _silent(self) -> bool:
         self._arrived.clear()
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._arrived.wait(), _SILENT_SECONDS / (4 if self._dropped else 1))
+            await within(self._arrived.wait(), _SILENT_SECONDS / (4 if self._dropped else 1))
         if self._target.gone.is_set():
             raise ProtocolError("the window has gone")
         return not self._frames

@@ -27,7 +27,7 @@ from roost.machines.replica import Replica
 from roost.machines.trunk import Channel, Trunk
 from roost.model import events, wire
 from roost.model.machine import Machine
-from roost.system.tasks import first_to_end, spawn
+from roost.system.tasks import first_to_end, spawn, within
 
 log = logging.getLogger(__name__)
 
@@ -189,7 +189,7 @@ class Peer:
             if spent:
                 pause = _PAUSE_WITH_MESSAGES if self.replica.held() and not error.final else None
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._renewed.wait(), pause)
+                await within(self._renewed.wait(), pause)
                 failures, failing_since = 0, time.monotonic()
                 self.change(state="connecting")
 
@@ -243,7 +243,7 @@ class Peer:
                     self._tried.set()
                     self.on_online()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._renewed.wait(), BEAT_SECONDS * random.uniform(0.8, 1.2))
+                    await within(self._renewed.wait(), BEAT_SECONDS * random.uniform(0.8, 1.2))
 
     async def _check(self, trunk: Trunk) -> bool:
         """Whether the replica soon has all that the machine has now."""

@@ -22,7 +22,7 @@ from roost.model.errors import Conflict, Invalid, NotFound, TooMany
 from roost.model.machine import JoinFleet, Machine, NewMachine
 from roost.sessions.commands import checked_name
 from roost.store.feed import Feed
-from roost.system.tasks import first_to_end
+from roost.system.tasks import first_to_end, within
 
 if TYPE_CHECKING:
     from roost.machines.fleet import Fleet
@@ -196,7 +196,7 @@ class Machines:
     async def _settled(self, peer: Peer) -> Machine:
         """The machine once it is online, or as it is after the next failed try."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(peer.outcome(), _SETTLE_SECONDS)
+            await within(peer.outcome(), _SETTLE_SECONDS)
         return self.find(peer.machine.id)
 
     def _free_name(self, name: str, own: str | None = None) -> str:

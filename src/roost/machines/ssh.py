@@ -14,7 +14,7 @@ from roost.machines.trunk import Trunk
 from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.machine import GREETING, PROTOCOL, SHUT_DOWN_STATUS, NewMachine
-from roost.system.tasks import first_to_end, spawn
+from roost.system.tasks import first_to_end, spawn, within
 
 _OPTIONS = ("BatchMode=yes", "ClearAllForwardings=yes", "RemoteCommand=none", "RequestTTY=no")
 # A command run by sshd gets none of what a login shell adds to PATH.
@@ -62,7 +62,7 @@ class SshLink:
                     await first_to_end(_receive(ssh.stdout, trunk), _send(trunk, ssh.stdin))
             await asyncio.wait([listening], timeout=2)  # a ControlMaster keeps the pipe open
             with suppress(TimeoutError):
-                await asyncio.wait_for(ssh.wait(), 2)
+                await within(ssh.wait(), 2)
             raise self._explain(ssh.returncode, said.decode(errors="replace"))
         finally:
             listening.cancel()

@@ -11,6 +11,7 @@ from roost.model.health import Check
 from roost.model.provider import ProviderInfo
 from roost.providers.base import Provider
 from roost.providers.registry import Registry
+from roost.system.tasks import within
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ async def examine(registry: Registry, env: Mapping[str, str], login: Mapping[str
                 Check(info.name, "warning", text, "Add its folder to PATH in your shell's profile.")
             )
         try:
-            return checks + await asyncio.wait_for(provider.checks(env), _ANSWER_SECONDS)
+            return checks + await within(provider.checks(env), _ANSWER_SECONDS)
         except Exception as error:
             log.warning("The checks of %s failed: %r", info.name, error)
             return [*checks, Check(info.name, "warning", f"Its checks failed: {error!r}", "Tell its author.")]

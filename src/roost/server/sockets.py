@@ -1,11 +1,12 @@
 """What the WebSocket routes share."""
 
-import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from typing import Any
 
 from fastapi import WebSocket, WebSocketDisconnect
+
+from roost.system.tasks import first_to_end
 
 
 async def frames(socket: WebSocket) -> AsyncIterator[bytes | str]:
@@ -14,12 +15,5 @@ async def frames(socket: WebSocket) -> AsyncIterator[bytes | str]:
 
 
 async def until_one_ends(*directions: Coroutine[Any, Any, None]) -> None:
-    tasks = [asyncio.create_task(direction) for direction in directions]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        for task in done:
-            with suppress(WebSocketDisconnect, RuntimeError):  # both mean that the other side has gone
-                task.result()
-    finally:
-        for task in tasks:
-            task.cancel()
+    with suppress(WebSocketDisconnect, RuntimeError):  # both mean that the other side has gone
+        await first_to_end(*directions)

@@ -1,8 +1,8 @@
-"""Background tasks whose exceptions are never lost."""
+"""Tasks and waits that lose no exception and no cancellation."""
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -34,3 +34,9 @@ async def first_to_end(*coroutines: Coroutine[Any, Any, T]) -> T:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def within(awaitable: Awaitable[T], seconds: float | None) -> T:
+    """Python 3.11's `asyncio.wait_for` swallows a cancellation that comes together with the result."""
+    async with asyncio.timeout(seconds):
+        return await awaitable

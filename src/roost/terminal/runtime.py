@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager, suppress
 from typing import Literal, Self
 
 from roost.model.errors import Unavailable
+from roost.system.tasks import within
 from roost.terminal import holder, status
 from roost.terminal.checkpoint import Checkpoint, WhenQuiet
 from roost.terminal.folder import RuntimeFolder
@@ -206,7 +207,7 @@ class Runtime:
         if not self._link.closed:
             self._link.resume()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._holder_gone.wait(), holder.GRACE_SECONDS + 10)
+                await within(self._holder_gone.wait(), holder.GRACE_SECONDS + 10)
         self._disconnect()
         self.folder.remove()
 
@@ -221,7 +222,7 @@ class Runtime:
             await self._upkeep.close()
             await self._checkpoint()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._link.flush(), 5)
+                await within(self._link.flush(), 5)
         finally:
             self._disconnect()
 

@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 from roost.machines.link import LinkError
 from roost.model.errors import Invalid
 from roost.model.machine import JoinFleet
+from roost.system.tasks import within
 
 if TYPE_CHECKING:
     from nats.aio.client import RawCredentials
@@ -106,7 +107,7 @@ class Connection:
     async def close(self) -> None:
         self._lost.set()
         with suppress(Exception):  # of a connection that is broken or was never made
-            await asyncio.wait_for(self.nats.close(), 2)
+            await within(self.nats.close(), 2)
 
     async def until_lost(self) -> NoReturn:
         await self._lost.wait()

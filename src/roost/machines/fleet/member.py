@@ -19,7 +19,7 @@ from roost.machines.trunk import Trunk
 from roost.model.events import MachineChanged
 from roost.model.machine import JoinFleet, Machine, Membership
 from roost.store.log import Write
-from roost.system.tasks import first_to_end, spawn
+from roost.system.tasks import first_to_end, spawn, within
 
 if TYPE_CHECKING:
     from roost.machines.registry import Machines
@@ -83,7 +83,7 @@ class Fleet:
     async def stop(self) -> None:
         if self._task:
             with suppress(TimeoutError, LinkError):
-                await asyncio.wait_for(self.drain(), _DRAIN_SECONDS)
+                await within(self.drain(), _DRAIN_SECONDS)
             self._task.cancel()
             await asyncio.wait([self._task])
 
@@ -132,7 +132,7 @@ class Fleet:
             self._report(connected=False, problem=problem)
             self._tried.set()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._hurry.wait(), pause_after(failures))
+                await within(self._hurry.wait(), pause_after(failures))
 
     async def _serve(self, connection: Connection) -> NoReturn:
         publisher = self._publisher

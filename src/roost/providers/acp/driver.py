@@ -24,6 +24,7 @@ from roost.providers.acp.settings import Options
 from roost.providers.acp.turn import Turn
 from roost.providers.base import HostedDriver
 from roost.providers.reporter import Reporter
+from roost.system.tasks import within
 from roost.terminal.runtime import Runtime, SideRecord
 
 log = logging.getLogger(__name__)
@@ -101,7 +102,7 @@ class AcpDriver(HostedDriver):
         request_id = self._peer.request(method, params, secrets.token_hex(4))
         self._awaited[request_id] = asyncio.get_running_loop().create_future()
         try:
-            response = await asyncio.wait_for(self._awaited[request_id], _ANSWER_SECONDS)
+            response = await within(self._awaited[request_id], _ANSWER_SECONDS)
         except TimeoutError:
             raise Unavailable("The agent did not answer. `roost screen` shows its log.") from None
         finally:

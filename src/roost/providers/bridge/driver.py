@@ -19,6 +19,7 @@ from roost.model.session import Failure, Usage
 from roost.providers.base import CHAT, HostedDriver, NotSent, state_of
 from roost.providers.bridge import protocol
 from roost.providers.reporter import Details, Reporter
+from roost.system.tasks import within
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.status import Status
 
@@ -240,7 +241,7 @@ class BridgeDriver(HostedDriver):
         try:
             if self._write(kind, request, **fields):
                 with suppress(TimeoutError):
-                    return await asyncio.wait_for(asyncio.shield(result), _RESULT_SECONDS)
+                    return await within(asyncio.shield(result), _RESULT_SECONDS)
             return None
         finally:
             self._waiting.pop(request, None)

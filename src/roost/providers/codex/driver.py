@@ -21,7 +21,7 @@ from roost.providers.codex.rpc import Refused, connected
 from roost.providers.codex.thread import LOOK_AGAIN, Memory, Thread
 from roost.providers.keyboard import screen_shows
 from roost.providers.reporter import Reporter
-from roost.system.tasks import spawn
+from roost.system.tasks import spawn, within
 from roost.terminal.runtime import Runtime
 from roost.terminal.status import Status
 
@@ -160,7 +160,7 @@ class CodexDriver(HostedDriver):
 
     async def _connection(self) -> Thread:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._ready.wait(), _READY_SECONDS)
+            await within(self._ready.wait(), _READY_SECONDS)
         if self._thread is None or not self._thread.ready:
             raise Unavailable("Roost is not connected to this Codex yet. Use its terminal.")
         return self._thread

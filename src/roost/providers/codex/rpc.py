@@ -11,7 +11,7 @@ from websockets.exceptions import WebSocketException
 
 from roost import __version__
 from roost.model import limits, wire
-from roost.system.tasks import spawn
+from roost.system.tasks import spawn, within
 
 _ANSWER_SECONDS = 60.0
 
@@ -34,7 +34,7 @@ class Rpc:
         reply = self._waiting[number] = asyncio.get_running_loop().create_future()
         try:
             await self.write(id=number, method=method, params=params)
-            answer = await asyncio.wait_for(reply, _ANSWER_SECONDS)
+            answer = await within(reply, _ANSWER_SECONDS)
         finally:
             del self._waiting[number]
         if answer is None:

@@ -11,7 +11,7 @@ from roost.herdr.protocol import ROOST, HerdrError
 from roost.model.provider import ProviderInfo
 from roost.providers.base import Directory
 from roost.providers.herdr.listing import Listing
-from roost.system.tasks import spawn
+from roost.system.tasks import spawn, within
 from roost.system.watching import watch_folders
 
 _RETRY_SECONDS = (0.2, 1.0, 3.0)  # a socket exists a moment before it answers
@@ -70,7 +70,7 @@ class Server:
                 self._failures += 1
             else:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self.may_be_back.wait(), None if gone else _STALLED_SECONDS)
+                    await within(self.may_be_back.wait(), None if gone else _STALLED_SECONDS)
                     self._failures = 0
 
     async def _follow(self) -> None:

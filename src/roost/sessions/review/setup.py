@@ -10,6 +10,7 @@ from pathlib import Path
 
 from roost.model.errors import Invalid
 from roost.sessions.review.git import kill_group
+from roost.system.tasks import within
 
 SECONDS = 540  # a client waits 600
 _SHOWN_BYTES = 1500
@@ -33,7 +34,7 @@ async def set_up(command: str, folder: Path, env: Mapping[str, str]) -> None:
         status = None
         try:
             with suppress(TimeoutError):
-                status = await asyncio.wait_for(process.wait(), SECONDS)
+                status = await within(process.wait(), SECONDS)
         finally:
             if status != 0:
                 kill_group(process.pid)
