@@ -10,7 +10,13 @@ from tests.browser.dashboard import approval, button, items, serious_violations
 from tests.rig.waiting import until
 from tests.workspace.receiver import Receiver, Subscriber
 
-SHOWN = "self.registration.getNotifications().then(all => all.map(({title, body}) => [title, body]))"
+NOTE_SHOWING = """() => {
+    const show = self.registration.showNotification.bind(self.registration)
+    self.registration.showNotification = (...given) => show(...given).then(() => { self.hasShown = true })
+}"""
+# Chromium forgets a notification that is listed while it is still on its way to the screen.
+SHOWN = """self.hasShown
+    && self.registration.getNotifications().then(all => all.map(({title, body}) => [title, body]))"""
 CLICK = """self.registration.getNotifications().then(([notification]) => {
     WindowClient.prototype.focus = async () => {}  // a browser allows this only after a real click
     dispatchEvent(Object.assign(new Event('notificationclick'), {notification, waitUntil() {}}))
@@ -35,6 +41,7 @@ def turn_on(page):
     with page.context.expect_event("serviceworker") as started:
         page.get_by_label("Browser notifications").click()
     expect(page.get_by_label("Browser notifications")).to_be_checked()
+    started.value.evaluate(NOTE_SHOWING)
     return started.value
 
 
