@@ -17,7 +17,7 @@ from roost.model.item import Item, Tool
 from roost.model.message import Message
 from roost.model.session import Session
 from roost.model.workspace import Marks, Settings, Workspace
-from roost.sessions.inbox import Inbox
+from roost.sessions.attention.inbox import Inbox
 from roost.store import log
 from tests.machines.simulated import eventually
 

@@ -8,7 +8,10 @@ from roost.model import limits
 from roost.model.wire import Data
 
 ItemKind = Literal["user", "assistant", "tool", "thinking", "terminal", "notice"]
-ToolStatus = Literal["running", "completed", "failed", "denied", "interrupted"]
+ToolStatus = Literal["running", "completed", "failed", "denied", "interrupted", "unknown"]
+"""`unknown`: it was running when Roost lost sight of its agent."""
+
+OPEN: tuple[ToolStatus, ...] = ("running", "unknown")
 
 
 @dataclass
@@ -39,6 +42,10 @@ class Item(Data):
     """The order in the transcript, given by the store."""
     truncated: bool = False
     """This is a preview; the whole item is fetched by id."""
+    undoes: str | None = None
+    """The agent went back here: the conversation goes on from just before the item with this id."""
+    undone: bool = False
+    """The agent has dropped it. The store works this out from the `undoes` of later items."""
 
 
 @dataclass
@@ -46,6 +53,25 @@ class ItemPage(Data):
     items: list[Item]
     more_before: bool
     more_after: bool
+
+
+def is_open_call(item: Item) -> bool:
+    return item.tool is not None and item.tool.status in OPEN
+
+
+def cut_off(call: Item, status: ToolStatus = "interrupted") -> Item:
+    """A tool call as it stands once no result can be expected."""
+    return replace(call, tool=call.tool and replace(call.tool, status=status))
+
+
+def updated(stored: Item | None, item: Item) -> Item:
+    """What an item becomes when it is reported again. A call that is read again keeps its result."""
+    if stored is None:
+        return item
+    if is_open_call(item) and stored.tool and not is_open_call(stored):
+        return stored
+    undoes = item.undoes or stored.undoes
+    return replace(item, at=stored.at, position=stored.position, undoes=undoes, undone=stored.undone)
 
 
 def preview(item: Item) -> Item:

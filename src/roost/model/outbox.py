@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from roost.model import limits
 from roost.model.errors import Invalid, TooLarge
-from roost.model.message import IN_FLIGHT, STUCK, Message
+from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Hold, Session
 
 _ESCAPE = r"\x1b\[[0-?]*[ -/]*[@-~]"
@@ -45,9 +45,11 @@ def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool
 
     `turn_expected`: a message was handed over and the turn that it starts has not been seen yet.
     """
-    if any(message.status in STUCK for message in queue):
+    if any(message.status == "unconfirmed" for message in queue):
         return Hold("A message did not arrive for certain; retry or drop it", stalled=True)
     queued = [message for message in queue if message.status == "queued"]
+    if not queued and queue and all(message.status == "failed" for message in queue):
+        return Hold("A message was refused; retry or drop it", stalled=True)
     if not queued or any(message.status == "sending" for message in queue):
         return None
     if session.paused:

@@ -51,6 +51,16 @@ class Failure(Data):
 
 
 @dataclass
+class BackgroundTask(Data):
+    """Work that goes on after the turn which began it, such as a development server."""
+
+    id: str
+    text: str
+    call: str | None = None
+    """The tool item that began it, which may stay `running` while the session is idle."""
+
+
+@dataclass
 class Hold(Data):
     """Why queued messages wait. A `stalled` queue will not move until a person acts."""
 
@@ -90,12 +100,13 @@ class Session(Data):
     state_source: str = ""
     """The channel that decided the state."""
     label: str | None = None
-    """Why it is blocked, in the agent's own words."""
+    """More about a state other than idle: what it is blocked on, that it is retrying, why it is unknown."""
     limitation: str | None = None
     """Why it can do less than its provider declares."""
     end_reason: EndReason | None = None
     exit_code: int | None = None
     approvals: list[Approval] = field(default_factory=list)
+    background: list[BackgroundTask] = field(default_factory=list)
     failure: Failure | None = None
 
     queue_length: int = 0

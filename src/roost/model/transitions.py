@@ -37,7 +37,7 @@ def enter(session: Session, state: State, source: str, label: str | None, now: f
         elif state in ("idle", "ended"):
             session.turn_started_at = None
     session.state_source = source
-    session.label = label if state == "blocked" else None
+    session.label = label if state in ("blocked", "working", "unknown") else None
 
 
 def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
@@ -58,7 +58,7 @@ def begin(session: Session, now: float) -> None:
 def end(session: Session, reason: EndReason, exit_code: int | None, now: float) -> None:
     enter(session, "ended", "runtime", None, now)
     session.end_reason, session.exit_code = reason, exit_code
-    session.pid, session.approvals, session.limitation = None, [], None
+    session.pid, session.approvals, session.background, session.limitation = None, [], [], None
 
 
 def note_item(session: Session, item: Item) -> None:

@@ -123,6 +123,10 @@ def state_of(status: Status) -> State | None:
     return _STATES.get(status.state)
 
 
+def label_of(status: Status) -> str | None:
+    return status.message or None if status.state == "blocked" else None
+
+
 class HostedDriver(Driver):
     """Drives a program under a holder. By default its state is what it reports through OSC 7501."""
 
@@ -140,7 +144,7 @@ class HostedDriver(Driver):
             self.report.turn_ended("completed")
         elif status.state == "error":
             self.report.turn_ended(Failure(status.message or "The program reported an error"))
-        self.report.state(state_of(status), "osc7501", status.message or None)
+        self.report.state(state_of(status), "osc7501", label_of(status))
 
     def on_side(self, record: SideRecord) -> None:
         """Something arrived on one of the channels that the provider asked for."""

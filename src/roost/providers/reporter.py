@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypedDict, Unpack
 from roost.model.approval import Approval
 from roost.model.item import Item
 from roost.model.message import Message
-from roost.model.session import Capability, Session, Setting, State, Usage
+from roost.model.session import BackgroundTask, Capability, Session, Setting, State, Usage
 from roost.model.transitions import Source, TurnOutcome
 
 
@@ -17,6 +17,7 @@ class Details(TypedDict, total=False):
     mode: str | None
     modes: list[Setting]
     usage: Usage | None
+    background: list[BackgroundTask]
     command_prefixes: list[str]
     skipped_records: int
 
@@ -36,7 +37,8 @@ class Reporter(Protocol):
         """What one source says; None withdraws it. The strongest source decides.
 
         Report `idle` after the turn's items and `turn_ended`: it releases the next message, and scripts
-        take it to mean that the reply can be read. Tails still open then are kept as items.
+        take it to mean that the reply can be read. Tails still open then are kept as items, and calls
+        still running are cut off, unless a `background` task names them.
         """
 
     def turn_ended(self, outcome: TurnOutcome) -> None:
@@ -46,6 +48,7 @@ class Reporter(Protocol):
         """Add an item, or change the one with its id. It ends the tail of that id, and the one it `replaces`.
 
         A new user item is the receipt of the `message` named, or else of the one with the same text.
+        One that `undoes` another marks what the agent has dropped. A call that has ended never runs again.
         """
 
     def stored_item(self, item_id: str) -> Item | None: ...
@@ -72,6 +75,9 @@ class Reporter(Protocol):
 
     def returned(self, message: str) -> None:
         """The agent has certainly dropped a message that it had taken, so it goes back into the queue."""
+
+    def refused(self, message: str, reason: str) -> None:
+        """The agent will not act on this message. It is `failed`, and the queue goes on without it."""
 
     def identity(self, native_id: str | None, transcript_path: str | None = None) -> None:
         """The agent's own id, or None until its next conversation has one.

@@ -36,7 +36,7 @@ from roost.server.routes import (
 )
 from roost.server.schema import describe
 from roost.server.site import Site
-from roost.sessions.core import Core
+from roost.sessions.daemon import Daemon
 from roost.store import damage
 
 ROUTERS = [
@@ -86,11 +86,11 @@ def bare_app() -> FastAPI:
     return app
 
 
-def create_app(core: Core, site: Site, token: str) -> tuple[ASGIApp, Machines]:
-    app, auth = bare_app(), Auth(core.log, token)
+def create_app(daemon: Daemon, site: Site, token: str) -> tuple[ASGIApp, Machines]:
+    app, auth = bare_app(), Auth(daemon.log, token)
     guard = Guard(app, site, auth)
-    app.state.core, app.state.site, app.state.auth, app.state.guard = core, site, auth, guard
-    app.state.machines = Machines(core.feed, forwarding.entrance(guard, token), core.supervisor.login.get)
+    app.state.daemon, app.state.site, app.state.auth, app.state.guard = daemon, site, auth, guard
+    app.state.machines = Machines(daemon.feed, forwarding.entrance(guard, token), daemon.supervisor.login.get)
     return guard, app.state.machines
 
 
@@ -110,7 +110,7 @@ async def _refuse_route(connection: HTTPConnection, error: HTTPException) -> JSO
 async def _admit_damage(connection: HTTPConnection, error: sqlite3.DatabaseError) -> JSONResponse:
     if type(error) is not sqlite3.DatabaseError:  # its subclasses are faults of Roost's own
         raise error
-    return problem(Unavailable(damage.note_failure(connection.app.state.core.log.path, error)))
+    return problem(Unavailable(damage.note_failure(connection.app.state.daemon.log.path, error)))
 
 
 async def _admit_full_disk(connection: HTTPConnection, error: OSError) -> JSONResponse:

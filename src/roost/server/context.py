@@ -6,25 +6,25 @@ from fastapi import Depends, Path
 from starlette.requests import HTTPConnection
 
 from roost.model.session import Session
-from roost.sessions.core import Core
+from roost.sessions.daemon import Daemon
 from roost.sessions.live import LiveSession
 
 
-async def _core(connection: HTTPConnection) -> Core:
-    core: Core = connection.app.state.core
-    return core
+async def _daemon(connection: HTTPConnection) -> Daemon:
+    daemon: Daemon = connection.app.state.daemon
+    return daemon
 
 
-TheCore = Annotated[Core, Depends(_core)]
+TheDaemon = Annotated[Daemon, Depends(_daemon)]
 Reference = Annotated[str, Path(alias="id", description="A session's id, a unique prefix of it, or its name")]
 
 
-async def _stored(core: TheCore, reference: Reference) -> Session:
-    return core.session(reference)
+async def _stored(daemon: TheDaemon, reference: Reference) -> Session:
+    return daemon.session(reference)
 
 
-async def _live(core: TheCore, reference: Reference) -> LiveSession:
-    return core.roster.get(reference)
+async def _live(daemon: TheDaemon, reference: Reference) -> LiveSession:
+    return daemon.roster.get(reference)
 
 
 Stored = Annotated[Session, Depends(_stored)]

@@ -71,7 +71,7 @@ async def _act_on_queue(request: Request, held: Held, session: str, rest: str) -
         match request.method, *rest.split("/")[1:]:
             case "POST", "messages":
                 given = wire.decode(await request.body(), NewMessage)
-                return await held.send(request.app.state.core.session(session), given)
+                return await held.send(request.app.state.daemon.session(session), given)
             case method, "messages", str(name), *action if message := held.find(session, name):
                 if method == "PATCH":
                     return held.edit(message, wire.decode(await request.body(), MessageEdit))

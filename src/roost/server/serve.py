@@ -20,8 +20,8 @@ from roost.model import limits
 from roost.model.errors import Conflict
 from roost.server.app import create_app
 from roost.server.site import Site
-from roost.sessions.core import Core
-from roost.system import daemon
+from roost.sessions.daemon import Daemon
+from roost.system.daemon import Address, announce, last_address, lock, token
 from roost.system.home import Home
 
 DEFAULT_PORT = 7667
@@ -30,7 +30,7 @@ _LOG_BYTES = 5 * 1024 * 1024
 
 def serve(home: Home, host: str, port: int | None, base_path: str | None, public_url: str | None) -> None:
     site = Site.checked(host, port or 0, base_path, public_url)
-    daemon.lock(home)
+    lock(home)
     listener = _listen(home, host, port)
     _start_logging(home)
     uvloop.run(_run(home, replace(site, port=listener.getsockname()[1]), listener))
@@ -39,15 +39,15 @@ def serve(home: Home, host: str, port: int | None, base_path: str | None, public
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """uvicorn would raise the signal again when it ends, before the core has closed."""
+        """uvicorn would raise the signal again when it ends, before the daemon has closed."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self.handle_exit, number, None)
         yield
 
 
 async def _run(home: Home, site: Site, listener: socket.socket) -> None:
-    core = Core(home)
-    app, machines = create_app(core, site, daemon.token(home))
+    daemon = Daemon(home)
+    app, machines = create_app(daemon, site, token(home))
     config = uvicorn.Config(
         app,
         ws="websockets-sansio",
@@ -60,23 +60,23 @@ async def _run(home: Home, site: Site, listener: socket.socket) -> None:
         access_log=False,  # a sign-in link has the token in it
         timeout_graceful_shutdown=2,
     )
-    await core.start()
+    await daemon.start()
     try:
         machines.start()
         gc.freeze()  # what start-up made stays for good, and need not lengthen every collection
-        daemon.announce(home, daemon.Address(os.getpid(), site.local_url, site.public_url))
+        announce(home, Address(os.getpid(), site.local_url, site.public_url))
         print(f"Roost is serving {site.public_url}/ ; `roost` prints a link that signs you in.", flush=True)
         await _Server(config).serve([listener])
     finally:
         await machines.close()
-        await core.close()
+        await daemon.close()
 
 
 def _listen(home: Home, host: str, port: int | None) -> socket.socket:
     """Without a chosen port, the last one comes first, so that open pages find the daemon again."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     if port is None:
-        last = daemon.last_address(home)
+        last = last_address(home)
         for usual in filter(None, (last and urlsplit(last.url).port, DEFAULT_PORT)):
             with suppress(OSError):
                 return socket.create_server((host, usual), family=family)

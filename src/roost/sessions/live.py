@@ -6,19 +6,20 @@ import time
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal, Unpack
 
 from roost.model import events, transitions
 from roost.model.approval import Approval
-from roost.model.item import Item, one_line, within_limits
+from roost.model.item import Item, ToolStatus, cut_off, is_open_call, one_line, updated, within_limits
 from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Capability, EndReason, Session, State
 from roost.model.tails import Tails
 from roost.model.transitions import Claim, Source, TurnOutcome
 from roost.providers.base import Driver
 from roost.providers.reporter import Details
-from roost.sessions.courier import Courier
-from roost.sessions.outbox import Outbox
+from roost.sessions.queue.courier import Courier
+from roost.sessions.queue.outbox import Outbox
 from roost.store.log import Log
 
 
@@ -69,6 +70,7 @@ class LiveSession:
             self.courier.state_changed()
             if self.session.state == "idle":
                 self._keep_tails()
+                self._cut_off_calls("interrupted", but=[t.call for t in self.session.background if t.call])
             if self.driver:
                 self.driver.on_state()
         self.changed()
@@ -79,15 +81,18 @@ class LiveSession:
         self.changed()
 
     def item(self, item: Item, *, replaces: str | None = None, message: str | None = None) -> None:
-        item, stored = within_limits(item), self.stored_item(item.id)
-        if stored:
-            item = replace(item, at=stored.at, position=stored.position)
+        stored = self.stored_item(item.id)
+        item = updated(stored, within_limits(item))
         if item == stored:
             for tail_id in (item.id, replaces):
                 if tail_id and self.tails.is_open(self.session.id, tail_id):
                     self.drop_tail(tail_id)
             return
         self._publish(events.ItemChanged(self.session.id, item, replaces))
+        if item.undoes != (stored and stored.undoes):
+            self.log.append(events.TranscriptChanged(self.session.id))
+        if is_open_call(item):
+            self._open_calls.add(item.id)
         if item.parent is None:
             if item.kind == "user" and stored is None:
                 self.outbox.deliver(item, message)
@@ -129,6 +134,10 @@ class LiveSession:
         self.outbox.take_back(message)
         self.changed()
 
+    def refused(self, message: str, reason: str) -> None:
+        self.outbox.refuse(message, reason)
+        self.changed()
+
     def identity(self, native_id: str | None, transcript_path: str | None = None) -> None:
         session = self.session
         is_new = native_id != session.native_id
@@ -162,6 +171,7 @@ class LiveSession:
     def disconnect(self, reason: str) -> None:
         self.release_driver()
         self._keep_tails()
+        self._cut_off_calls("unknown")
         self.claims, self.session.approvals, self.session.limitation = {}, [], reason
         transitions.enter(self.session, "disconnected", "", None, time.time())
         self.changed()
@@ -169,7 +179,7 @@ class LiveSession:
     def end(self, reason: EndReason, exit_code: int | None = None) -> None:
         self.release_driver()
         self._keep_tails()
-        self._cut_off_calls()
+        self._cut_off_calls("interrupted")
         self.claims = {}
         self.limit(None)
         self.courier.give_up("The session ended before the agent confirmed it.")
@@ -206,15 +216,23 @@ class LiveSession:
             else:
                 self.drop_tail(tail.id)
 
-    def _cut_off_calls(self) -> None:
-        for item in self.log.last_items(self.session.id):
-            whole = self.stored_item(item.id) if item.tool and item.tool.status == "running" else None
-            if whole and whole.tool:
-                self.item(replace(whole, tool=replace(whole.tool, status="interrupted")))
+    @cached_property
+    def _open_calls(self) -> set[str]:
+        """The ids of the tool items that may still lack a result."""
+        return set(self.log.tables.items.open_calls(self.session.id))
+
+    def _cut_off_calls(self, status: ToolStatus, but: Sequence[str] = ()) -> None:
+        """A subagent's calls are spared with the call that began it."""
+        calls = [call for call in map(self.stored_item, self._open_calls) if call and is_open_call(call)]
+        self._open_calls = {call.id for call in calls}
+        for call in calls:
+            if call.id not in but and call.parent not in but and cut_off(call, status) != call:
+                self._publish(events.ItemChanged(self.session.id, cut_off(call, status)))
 
     def _leave_conversation(self) -> None:
         """The session keeps its tab, runtime and queue; what was said so far gets an id of its own."""
         self._keep_tails()
+        self._cut_off_calls("interrupted")
         past = transitions.split_off(self.session, new_session_id(), time.time())
         # A found session has a stand-in title before anything is said in it.
         if (past.last_line if past.external else past.title) or past.usage:

@@ -7,9 +7,10 @@ and so gives the newest hits first without sorting them all.
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from math import inf
 
 from roost.model import limits, wire
-from roost.model.item import Item, ItemPage, preview
+from roost.model.item import Item, ItemPage, is_open_call, preview
 from roost.store.index import Index, searchable
 
 _KEYS_A_SECOND = 4096
@@ -32,14 +33,26 @@ class ItemTable:
         self.finish_discarding(session)
         place = self._place(session, item.id) or self._place(session, replaces)
         key, position, earlier = place or (self._new_key(item.at), None, None)
-        item = replace(item, position=position or item.position or self._next_position(session))
+        stored = wire.decode(earlier, Item) if earlier else None
+        position = position or item.position or self._next_position(session)
+        item = replace(item, position=position, undone=(stored or item).undone)
         short = preview(item)
         body, whole = wire.encode(short), None if short is item else wire.encode(item)
-        before, after = _text_of(earlier) if earlier else "", _text_of(body)
+        before, after = searchable(stored) if stored else "", _text_of(body)
         row = (key, session, item.id, item.position, body, whole)
         self._db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)", row)
         self._index.change(key, before, after)
+        if item.undoes != (stored and stored.undoes) and (target := self._place(session, item.undoes)):
+            self._mark_undone(session, target[1])
         return short
+
+    def open_calls(self, session: str) -> list[str]:
+        """The ids of the tool calls that have no result."""
+        query = """SELECT preview FROM items WHERE session = ?
+            AND (instr(preview, CAST('"status":"running"' AS BLOB))
+                OR instr(preview, CAST('"status":"unknown"' AS BLOB)))"""
+        found = (wire.decode(body, Item) for (body,) in self._db.execute(query, (session,)))
+        return [item.id for item in found if is_open_call(item)]
 
     def mirror(self, session: str, after: int, items: list[Item], *, to_end: bool) -> None:
         """Make the transcript past a position equal to another machine's, up to the last of `items`."""
@@ -120,6 +133,25 @@ class ItemTable:
         earlier = self.before(session, position, limit // 2)
         later = self.after(session, position - 1, limit - limit // 2)
         return ItemPage(earlier.items + later.items, earlier.more_before, later.more_after)
+
+    def _mark_undone(self, session: str, changed_from: int) -> None:
+        """Walk back from the newest item along each `undoes`. What the walk passes over is undone."""
+        goes_on_before, wrong = inf, []
+        query = "SELECT key, preview FROM items WHERE session = ? ORDER BY position DESC"
+        with closing(self._db.execute(query, (session,))) as rows:
+            for key, body in rows:
+                item = wire.decode(body, Item)
+                undone = item.position >= goes_on_before
+                if undone != item.undone:
+                    wrong.append((key, item))
+                elif not undone and item.position < changed_from:
+                    break  # the walk is back on the way that it took before
+                if not undone and (target := self._place(session, item.undoes)):
+                    goes_on_before = target[1]
+        for key, item in wrong:
+            whole = self.get(session, item.id) if item.truncated else None
+            bodies = [each and wire.encode(replace(each, undone=not item.undone)) for each in (item, whole)]
+            self._db.execute("UPDATE items SET preview = ?, whole = ? WHERE key = ?", (*bodies, key))
 
     def _page(
         self, session: str, clause: str, position: int, limit: int, whole: bool

@@ -24,7 +24,6 @@ Listener = Callable[[events.Event, bytes], None]
 
 KEPT_EVENTS = 20_000
 _TRIM_EVERY = 1000
-_LAST_ITEMS = 200
 _RETRY_SECONDS = 1.0
 _UNHURRIED_SECONDS = 0.025
 _NOTE_REVISIONS = """INSERT OR REPLACE INTO records
@@ -78,11 +77,6 @@ class Log:
         """The item as it will be after the next commit."""
         pending = self._pending_items.get(session, {}).get(item_id)
         return pending or (None if session in self._moved else self.tables.items.get(session, item_id))
-
-    def last_items(self, session: str) -> list[Item]:
-        """The newest page, as it will be after the next commit."""
-        page = [] if session in self._moved else self.tables.items.before(session, None, _LAST_ITEMS).items
-        return list(({item.id: item for item in page} | self._pending_items.get(session, {})).values())
 
     def commit(self, *changes: Change, durable: bool = False) -> None:
         """Commit now. If that fails, `changes` are forgotten; `durable` ones also survive a power cut."""

@@ -2,12 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
+_FIRST_PAUSE = 0.5
+_LONGEST_PAUSE = 60.0
+
 _running: set[asyncio.Task[Any]] = set()  # the loop holds tasks only weakly
 
 
@@ -16,6 +19,25 @@ def spawn(coroutine: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
     _running.add(task)
     task.add_done_callback(_finished)
     return task
+
+
+def keep_running(name: str, loop: Callable[[], Awaitable[object]]) -> asyncio.Task[None]:
+    """Run a background loop until it returns or is cancelled. One that fails is logged, and begun again."""
+
+    async def supervised() -> None:
+        pause, clock = 0.0, asyncio.get_running_loop().time
+        while True:
+            began_at = clock()
+            try:
+                await loop()
+                return
+            except Exception:
+                log.exception("The loop for %s failed, and is begun again", name)
+            soon = clock() - began_at < _LONGEST_PAUSE
+            pause = min(max(pause * 2 * soon, _FIRST_PAUSE), _LONGEST_PAUSE)
+            await asyncio.sleep(pause)
+
+    return spawn(supervised())
 
 
 def _finished(task: asyncio.Task[Any]) -> None:

@@ -80,6 +80,18 @@ export interface components {
             others: string[];
         };
         /**
+         * BackgroundTask
+         * @description Work that goes on after the turn which began it, such as a development server.
+         */
+        BackgroundTask: {
+            /** Id */
+            id: string;
+            /** Text */
+            text: string;
+            /** Call */
+            call: string | null;
+        };
+        /**
          * CaughtUp
          * @description The follower has everything up to `seq`. Sent after each connect, and in answer to the text `ping`.
          */
@@ -194,6 +206,13 @@ export interface components {
              * @default false
              */
             truncated: boolean;
+            /** Undoes */
+            undoes: string | null;
+            /**
+             * Undone
+             * @default false
+             */
+            undone: boolean;
         };
         /**
          * ItemChanged
@@ -642,6 +661,8 @@ export interface components {
             exit_code: number | null;
             /** Approvals */
             approvals: components["schemas"]["Approval"][];
+            /** Background */
+            background: components["schemas"]["BackgroundTask"][];
             failure: components["schemas"]["Failure"] | null;
             /**
              * Queue Length
@@ -852,7 +873,7 @@ export interface components {
              * @default running
              * @enum {string}
              */
-            status: "running" | "completed" | "failed" | "denied" | "interrupted";
+            status: "running" | "completed" | "failed" | "denied" | "interrupted" | "unknown";
             /**
              * Summary
              * @default

@@ -1,4 +1,4 @@
-"""Trunks over NATS. Core NATS may drop a message, so each is numbered, and a missing one ends the trunk."""
+"""Trunks over NATS. Daemon NATS may drop a message, so each is numbered, and a missing one ends the trunk."""
 
 import asyncio
 import secrets

@@ -7,8 +7,8 @@ from typing import Literal
 
 from acp import schema
 
+from roost.model import diffs
 from roost.model.item import Item, Tool, ToolStatus, one_line
-from roost.providers import diffs
 from roost.providers.reporter import Reporter
 
 Call = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from roost.model.message import Message
 from roost.model.outbox import normalised
-from roost.providers import composer, keyboard
 from roost.providers.claude import screen
+from roost.providers.driving import composer, keyboard
 
 # Ctrl+X Enter submits like Enter, but confirms no dialog and does not turn a last backslash into a newline.
 _SUBMIT = b"\x18\r"

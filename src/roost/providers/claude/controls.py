@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 from roost.model.errors import Conflict
 from roost.model.session import Setting
-from roost.providers import keyboard
 from roost.providers.claude import screen
+from roost.providers.driving import keyboard
 from roost.terminal.runtime import Runtime
 
 MODELS = [Setting(name.lower(), name) for name in ("Default", "Opus", "Fable", "Sonnet", "Haiku")]

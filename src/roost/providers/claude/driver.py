@@ -12,7 +12,6 @@ from roost.model.approval import Answer, Approval, Choice
 from roost.model.message import Message
 from roost.model.session import Failure
 from roost.model.transitions import Source, TurnOutcome
-from roost.providers import keyboard
 from roost.providers.base import HostedDriver
 from roost.providers.claude import composer, controls, screen, tools
 from roost.providers.claude.activity import Activity, ActivityReader
@@ -20,7 +19,8 @@ from roost.providers.claude.chat import Chat
 from roost.providers.claude.memory import Memory
 from roost.providers.claude.permissions import Permissions
 from roost.providers.claude.transcript import ClaudeReader
-from roost.providers.follower import Spell
+from roost.providers.driving import keyboard
+from roost.providers.driving.follower import Spell
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.status import Status

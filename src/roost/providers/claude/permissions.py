@@ -15,8 +15,8 @@ from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict
 from roost.model.outbox import normalised
-from roost.providers import keyboard
 from roost.providers.claude import requests, screen
+from roost.providers.driving import keyboard
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 

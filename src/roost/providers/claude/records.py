@@ -9,7 +9,7 @@ from typing import Any, Literal
 from roost.model.item import Item
 from roost.model.session import Failure, Usage
 from roost.providers.claude import tools
-from roost.providers.keyboard import as_text
+from roost.providers.driving.keyboard import as_text
 from roost.providers.transcript import Reader, UnknownRecord, checked, seconds, text_or_none
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}  # weakest first

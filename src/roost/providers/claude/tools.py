@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from roost.model import diffs
 from roost.model.item import Item, Tool, ToolStatus, one_line
-from roost.providers import diffs
-from roost.providers.keyboard import as_text
+from roost.providers.driving.keyboard import as_text
 
 SUBAGENT_TOOLS = ("Agent", "Task")
 SHELL_TOOLS = ("Bash", "PowerShell")

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from roost.model.item import Item, Tool, one_line
-from roost.providers import receipts
 from roost.providers.codex import tools
 from roost.providers.codex.calls import output_id
 from roost.providers.codex.rollout import Rollout
-from roost.providers.follower import Spell
+from roost.providers.driving import receipts
+from roost.providers.driving.follower import Spell
 from roost.providers.reporter import Reporter
 
 DELTAS: dict[str, Literal["assistant", "thinking", "terminal"]] = {

@@ -11,7 +11,6 @@ from roost.model.errors import Conflict, Unavailable
 from roost.model.message import Message
 from roost.model.session import State
 from roost.model.transitions import Source
-from roost.providers import receipts
 from roost.providers.base import CHAT, HostedDriver, NotSent, state_of
 from roost.providers.codex import screen
 from roost.providers.codex.arguments import SOCKET
@@ -19,7 +18,8 @@ from roost.providers.codex.audit import Unreliable
 from roost.providers.codex.chat import Chat
 from roost.providers.codex.rpc import Refused, connected
 from roost.providers.codex.thread import LOOK_AGAIN, Memory, Thread
-from roost.providers.keyboard import screen_shows
+from roost.providers.driving import receipts
+from roost.providers.driving.keyboard import screen_shows
 from roost.providers.reporter import Reporter
 from roost.system.tasks import spawn, within
 from roost.terminal.runtime import Runtime

@@ -17,9 +17,9 @@ from uuid import UUID
 from roost.model import wire
 from roost.model.item import Item, ItemKind
 from roost.model.session import Usage
-from roost.providers import receipts
 from roost.providers.codex import tools
 from roost.providers.codex.calls import Calls
+from roost.providers.driving import receipts
 from roost.providers.transcript import Reader, UnknownRecord, records, seconds, text_or_none
 
 _BOOKKEEPING = {

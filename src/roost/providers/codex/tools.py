@@ -4,9 +4,8 @@ import re
 import shlex
 from typing import Any
 
-from roost.model import wire
+from roost.model import diffs, wire
 from roost.model.item import Tool, one_line
-from roost.providers import diffs
 
 SHELLS = ("exec_command", "write_stdin", "shell", "shell_command", "local_shell")
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from roost.model.provider import ProviderInfo
 from roost.model.session import Capability
-from roost.providers import keyboard
 from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.custom.definition import Definition, words
+from roost.providers.driving import keyboard
 from roost.providers.reporter import Reporter
 from roost.providers.shell.typist import Typist
 from roost.terminal.runtime import Runtime

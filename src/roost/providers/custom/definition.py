@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from roost.providers import toml_file
+from roost.system import toml_file
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 

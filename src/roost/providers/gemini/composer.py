@@ -4,7 +4,7 @@ import re
 
 from roost.model.message import Message
 from roost.model.outbox import normalised
-from roost.providers import composer, keyboard
+from roost.providers.driving import composer, keyboard
 from roost.providers.gemini import screen
 from roost.providers.gemini.pace import ready_for_key
 

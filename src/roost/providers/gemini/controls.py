@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from roost.model.errors import Conflict
 from roost.model.session import Setting
-from roost.providers import keyboard
+from roost.providers.driving import keyboard
 from roost.providers.gemini import screen
 from roost.providers.gemini.pace import ready_for_key
 from roost.terminal.runtime import Runtime

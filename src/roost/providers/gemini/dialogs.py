@@ -9,7 +9,7 @@ from pathlib import Path
 from roost.model.approval import DENY, Answer, Approval, Choice
 from roost.model.errors import Conflict
 from roost.model.outbox import normalised
-from roost.providers import keyboard
+from roost.providers.driving import keyboard
 from roost.providers.gemini import approvals, questions, screen
 from roost.providers.gemini.conversation import Place
 from roost.providers.gemini.pace import ready_for_key

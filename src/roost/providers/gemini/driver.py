@@ -11,10 +11,10 @@ from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.outbox import normalised
 from roost.model.session import Capability, State
-from roost.providers import keyboard
 from roost.providers.base import CHAT, HostedDriver, NotSent
-from roost.providers.composer import Typed
-from roost.providers.follower import Spell
+from roost.providers.driving import keyboard
+from roost.providers.driving.composer import Typed
+from roost.providers.driving.follower import Spell
 from roost.providers.gemini import controls, screen
 from roost.providers.gemini.activity import Activity, Judge, Signs
 from roost.providers.gemini.composer import Composer

@@ -6,7 +6,7 @@ from typing import Any
 from roost.model.approval import Option, Question
 from roost.model.item import Tool
 from roost.model.outbox import normalised
-from roost.providers import keyboard
+from roost.providers.driving import keyboard
 from roost.providers.gemini.composer import typable
 from roost.providers.gemini.screen import Dialog
 

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from roost.model import diffs
 from roost.model.item import Item, Tool, ToolStatus, one_line
-from roost.providers import diffs
-from roost.providers.keyboard import as_text
+from roost.providers.driving.keyboard import as_text
 
 SHELL = "run_shell_command"
 _SUMMARY_KEYS = ("command", "file_path", "absolute_path", "pattern", "dir_path", "query", "prompt", "title")

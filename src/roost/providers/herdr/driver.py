@@ -14,10 +14,10 @@ from roost.model.errors import Conflict
 from roost.model.message import Message
 from roost.model.session import State
 from roost.providers.base import Driver, InputBox, NotSent
+from roost.providers.driving.keyboard import as_visible_text
 from roost.providers.herdr.conversation import Conversation
 from roost.providers.herdr.typist import Typist
 from roost.providers.history import Batch, History
-from roost.providers.keyboard import as_visible_text
 from roost.providers.reporter import Reporter
 from roost.system.tasks import spawn
 

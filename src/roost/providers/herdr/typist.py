@@ -13,7 +13,7 @@ from roost.herdr.client import Client, Pane
 from roost.herdr.protocol import HerdrError
 from roost.model.outbox import normalised
 from roost.providers.base import InputBox, NotSent, Unconfirmed
-from roost.providers.keyboard import as_visible_text
+from roost.providers.driving.keyboard import as_visible_text
 
 _NOTHING_SENT = ("unreachable", "invalid_text", "too_large", "pane_not_found", "pane_send_failed")
 _ECHO_SECONDS = 10.0

@@ -5,10 +5,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from roost.model import wire
+from roost.model import diffs, wire
 from roost.model.item import Item, Tool, ToolStatus, one_line
 from roost.model.session import Usage
-from roost.providers import diffs
 from roost.providers.transcript import UnknownRecord, text_or_none
 
 _SILENT = {"step-start", "step-finish", "snapshot", "patch", "agent", "file", "retry"}

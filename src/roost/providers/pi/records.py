@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from roost.model import wire
+from roost.model import diffs, wire
 from roost.model.item import Item, Tool, ToolStatus, one_line
 from roost.model.session import Usage
-from roost.providers import diffs
 from roost.providers.transcript import Reader, UnknownRecord, seconds, text_or_none
 
 _SILENT = {"thinking_level_change", "usage", "custom", "label", "context_edit"}

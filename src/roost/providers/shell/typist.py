@@ -9,8 +9,8 @@ from roost.model import wire
 from roost.model.errors import Conflict
 from roost.model.item import Item
 from roost.model.message import Message
-from roost.providers import keyboard
 from roost.providers.base import HostedDriver, NotSent
+from roost.providers.driving import keyboard
 from roost.providers.reporter import Reporter
 from roost.providers.shell.draft import Draft
 from roost.terminal.runtime import Runtime

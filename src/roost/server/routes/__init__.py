@@ -1,1 +1,1 @@
-"""The API, one module a subject. Every route is `async`: the core belongs to the event loop's thread."""
+"""The API, one module a subject. Every route is `async`: the daemon belongs to the event loop's thread."""

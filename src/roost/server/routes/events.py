@@ -3,7 +3,7 @@
 from fastapi import APIRouter, WebSocket
 
 from roost.model import wire
-from roost.server.context import TheCore
+from roost.server.context import TheDaemon
 from roost.server.sockets import frames, until_one_ends
 from roost.store.feed import Follower
 
@@ -11,10 +11,10 @@ router = APIRouter()
 
 
 @router.websocket("/events")
-async def follow_events(socket: WebSocket, core: TheCore, cursor: str | None = None) -> None:
+async def follow_events(socket: WebSocket, daemon: TheDaemon, cursor: str | None = None) -> None:
     await socket.accept()
-    core.log.commit_if_possible()
-    with core.feed.follow(cursor) as follower:
+    daemon.log.commit_if_possible()
+    with daemon.feed.follow(cursor) as follower:
         await until_one_ends(_send(socket, follower), _listen(socket, follower))
 
 

@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from roost.model.history import Filter, HistoryChoices, HistoryPage, Import, SearchPage
 from roost.model.session import Session
-from roost.server.context import Stored, TheCore
+from roost.server.context import Stored, TheDaemon
 from roost.sessions.history import export, importing
 from roost.store import search
 
@@ -38,42 +38,44 @@ class Markdown(StreamingResponse):
 
 @router.get("/history")
 async def list_history(
-    core: TheCore, only: Only, cursor: str | None = None, limit: Limit = 50
+    daemon: TheDaemon, only: Only, cursor: str | None = None, limit: Limit = 50
 ) -> HistoryPage:
     """The sessions in history, of every machine, most recently active first."""
-    core.log.commit_if_possible()
-    return core.tables.sessions.history(only, cursor, limit)
+    daemon.log.commit_if_possible()
+    return daemon.tables.sessions.history(only, cursor, limit)
 
 
 @router.get("/history/choices")
-async def get_history_choices(core: TheCore) -> HistoryChoices:
-    return core.tables.sessions.history_choices()
+async def get_history_choices(daemon: TheDaemon) -> HistoryChoices:
+    return daemon.tables.sessions.history_choices()
 
 
 @router.post("/history/import")
-async def import_transcript(core: TheCore, request: Import) -> Session:
+async def import_transcript(daemon: TheDaemon, request: Import) -> Session:
     """Answers when the file is read; `progress` events tell how far that is. Safe to repeat."""
     return await importing.import_file(
-        core.roster, core.providers, await core.supervisor.login.get(), request
+        daemon.roster, daemon.providers, await daemon.supervisor.login.get(), request
     )
 
 
 @router.get("/search")
 async def search_items(
-    core: TheCore,
+    daemon: TheDaemon,
     text: str,
     only: Only,
     cursor: Annotated[int | None, Query(ge=0, le=2**62)] = None,
     limit: Limit = 50,
 ) -> SearchPage:
     """The items of all sessions that contain every word of `text`, newest first."""
-    core.log.commit_if_possible()
-    return await asyncio.to_thread(search.search, core.log.path, text, only, cursor, limit)
+    daemon.log.commit_if_possible()
+    return await asyncio.to_thread(search.search, daemon.log.path, text, only, cursor, limit)
 
 
 @router.get("/sessions/{id}/export", response_class=Markdown)
-async def export_session(core: TheCore, session: Stored) -> Markdown:
-    provider = core.providers.get(session.provider)
-    pages = export.markdown(core.tables.items, session, provider.info.title if provider else session.provider)
+async def export_session(daemon: TheDaemon, session: Stored) -> Markdown:
+    provider = daemon.providers.get(session.provider)
+    pages = export.markdown(
+        daemon.tables.items, session, provider.info.title if provider else session.provider
+    )
     disposition = f"attachment; filename*=UTF-8''{quote(export.file_name(session))}"
     return Markdown(pages, headers={"Content-Disposition": disposition})

@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from roost.model.ide import Ide, IdeAddress, IdeApp, IdeLaunch, OpenChat, PastChat
 from roost.model.session import Session
 from roost.providers.ide import WATCHER, launch
-from roost.server.context import Live, TheCore
+from roost.server.context import Live, TheDaemon
 from roost.sessions import commands
 from roost.sessions.folders import existing_folder
 
@@ -31,15 +31,15 @@ async def remove_ide(address: str) -> None:
 
 
 @router.get("/ides/apps")
-async def list_ide_apps(core: TheCore) -> list[IdeApp]:
-    return launch.apps(await core.supervisor.login.get())
+async def list_ide_apps(daemon: TheDaemon) -> list[IdeApp]:
+    return launch.apps(await daemon.supervisor.login.get())
 
 
 @router.post("/ides/launch")
-async def launch_ide(core: TheCore, request: IdeLaunch) -> Ide:
+async def launch_ide(daemon: TheDaemon, request: IdeLaunch) -> Ide:
     """Starts an IDE with a debug port on loopback. One that runs without a port is left alone: 409."""
     folder = existing_folder(request.folder) if request.folder else None
-    return await WATCHER.launch(request.name, folder, request.env or await core.supervisor.login.get())
+    return await WATCHER.launch(request.name, folder, request.env or await daemon.supervisor.login.get())
 
 
 @router.get("/sessions/{id}/chats")

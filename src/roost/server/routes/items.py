@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from roost.model.errors import NotFound
 from roost.model.item import Item, ItemPage
-from roost.server.context import Stored, TheCore
+from roost.server.context import Stored, TheDaemon
 
 router = APIRouter(tags=["transcript"])
 
@@ -15,7 +15,7 @@ Position = Annotated[int | None, Query(ge=0, le=2**53)]
 
 @router.get("/sessions/{id}/items")
 async def list_items(
-    core: TheCore,
+    daemon: TheDaemon,
     session: Stored,
     before: Position = None,
     after: Position = None,
@@ -24,18 +24,18 @@ async def list_items(
     whole: bool = False,
 ) -> ItemPage:
     """One page, oldest first, bounded in bytes too: the newest, or one by position or around an item's id."""
-    items = core.tables.items
+    items = daemon.tables.items
     if around is not None:
-        return items.around(session.id, (await get_item(core, session, around)).position, limit)
+        return items.around(session.id, (await get_item(daemon, session, around)).position, limit)
     if after is not None:
         return items.after(session.id, after, limit, whole=whole)
     return items.before(session.id, before, limit, whole=whole)
 
 
 @router.get("/sessions/{id}/items/{item:path}")
-async def get_item(core: TheCore, session: Stored, item: str) -> Item:
+async def get_item(daemon: TheDaemon, session: Stored, item: str) -> Item:
     """The whole of an item that a page gave as a preview."""
-    found = core.tables.items.get(session.id, item)
+    found = daemon.tables.items.get(session.id, item)
     if found is None:
         raise NotFound(f"This session has no item {item!r}. Reload its transcript.")
     return found

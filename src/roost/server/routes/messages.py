@@ -5,22 +5,22 @@ from fastapi import APIRouter, Request
 from roost.model.message import Attachment, Message
 from roost.model.requests import MessageEdit, NewMessage
 from roost.model.session import Session
-from roost.server.context import Live, Stored, TheCore
+from roost.server.context import Live, Stored, TheDaemon
 from roost.sessions import commands
 
 router = APIRouter(tags=["queue"])
 
 
 @router.get("/sessions/{id}/messages")
-async def list_messages(core: TheCore, session: Stored) -> list[Message]:
+async def list_messages(daemon: TheDaemon, session: Stored) -> list[Message]:
     """The undelivered messages, in order."""
-    return core.tables.messages.waiting(session.id)
+    return daemon.tables.messages.waiting(session.id)
 
 
 @router.post("/sessions/{id}/messages", status_code=201)
-async def send_message(core: TheCore, live: Live, request: NewMessage) -> Message:
+async def send_message(daemon: TheDaemon, live: Live, request: NewMessage) -> Message:
     """Answers once the message is on disk. Repeating it with the same `id` sends nothing twice."""
-    core.attachments.check(request.attachments)
+    daemon.attachments.check(request.attachments)
     return commands.send(live, request)
 
 
@@ -52,6 +52,6 @@ async def resume_queue(live: Live) -> Session:
 
 
 @router.post("/sessions/{id}/attachments", status_code=201)
-async def upload_attachment(core: TheCore, live: Live, name: str, request: Request) -> Attachment:
+async def upload_attachment(daemon: TheDaemon, live: Live, name: str, request: Request) -> Attachment:
     """The body is the file. Name the result in a message's `attachments`."""
-    return await core.attachments.save(live.session.id, name, request.stream())
+    return await daemon.attachments.save(live.session.id, name, request.stream())

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from roost.model.review import Changes, Worktree
-from roost.server.context import Live, TheCore
+from roost.server.context import Live, TheDaemon
 from roost.sessions.review.changes import changes
 
 router = APIRouter(tags=["review"])
@@ -22,17 +22,17 @@ async def get_changes(live: Live, path: Annotated[list[str] | None, Query(max_le
 
 
 @router.delete("/sessions/{id}/worktree", status_code=204)
-async def remove_session_worktree(core: TheCore, live: Live) -> None:
+async def remove_session_worktree(daemon: TheDaemon, live: Live) -> None:
     """Refused while it holds uncommitted, untracked or unmerged work, or a session is open in it."""
-    await core.worktrees.remove(core.worktrees.of(live.session))
+    await daemon.worktrees.remove(daemon.worktrees.of(live.session))
 
 
 @router.get("/worktrees")
-async def list_worktrees(core: TheCore) -> list[Worktree]:
-    return await core.worktrees.all()
+async def list_worktrees(daemon: TheDaemon) -> list[Worktree]:
+    return await daemon.worktrees.all()
 
 
 @router.delete("/worktrees/{name:path}", status_code=204)
-async def remove_worktree(core: TheCore, name: str) -> None:
+async def remove_worktree(daemon: TheDaemon, name: str) -> None:
     """By its name, its path or its session. Refused on the same grounds as for a session's."""
-    await core.worktrees.remove(core.worktrees.find(name))
+    await daemon.worktrees.remove(daemon.worktrees.find(name))

@@ -4,7 +4,7 @@ from fastapi import APIRouter, WebSocket
 
 from roost.model import wire
 from roost.model.errors import Conflict, Invalid
-from roost.server.context import Live, TheCore
+from roost.server.context import Live, TheDaemon
 from roost.server.sockets import frames, until_one_ends
 from roost.sessions import commands
 from roost.terminal.viewers import Reset, Resized, Viewer
@@ -13,11 +13,11 @@ router = APIRouter()
 
 
 @router.websocket("/sessions/{id}/terminal")
-async def view_terminal(socket: WebSocket, core: TheCore, live: Live, from_start: bool = False) -> None:
+async def view_terminal(socket: WebSocket, daemon: TheDaemon, live: Live, from_start: bool = False) -> None:
     commands.require(live, "terminal")
-    viewer = core.supervisor.first_viewers.pop(live.session.id, None) if from_start else None
+    viewer = daemon.supervisor.first_viewers.pop(live.session.id, None) if from_start else None
     if viewer is None:
-        hosted = core.supervisor.running(live)
+        hosted = daemon.supervisor.running(live)
         if hosted is None:
             raise Conflict(f"This session is {live.session.state}, so it has no terminal. Resume it first.")
         viewer = hosted.runtime.add_viewer()

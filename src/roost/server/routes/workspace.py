@@ -8,7 +8,7 @@ from roost.model.attention import Attention
 from roost.model.provider import ProviderInfo
 from roost.model.requests import Folders, MarksEdit, WorkspaceEdit
 from roost.model.workspace import Marks, Workspace
-from roost.server.context import Stored, TheCore
+from roost.server.context import Stored, TheDaemon
 from roost.sessions import folders, workspace
 
 router = APIRouter(tags=["workspace"])
@@ -17,31 +17,31 @@ _RECENT_FOLDERS = 12
 
 
 @router.get("/workspace")
-async def get_workspace(core: TheCore) -> Workspace:
-    return core.tables.workspace()
+async def get_workspace(daemon: TheDaemon) -> Workspace:
+    return daemon.tables.workspace()
 
 
 @router.patch("/workspace")
-async def edit_workspace(core: TheCore, edit: WorkspaceEdit) -> Workspace:
-    return workspace.edit_workspace(core.log, edit)
+async def edit_workspace(daemon: TheDaemon, edit: WorkspaceEdit) -> Workspace:
+    return workspace.edit_workspace(daemon.log, edit)
 
 
 @router.patch("/sessions/{id}/marks")
-async def edit_marks(core: TheCore, session: Stored, edit: MarksEdit) -> Marks:
-    return workspace.edit_marks(core.log, session, edit)
+async def edit_marks(daemon: TheDaemon, session: Stored, edit: MarksEdit) -> Marks:
+    return workspace.edit_marks(daemon.log, session, edit)
 
 
 @router.get("/inbox")
-async def get_inbox(core: TheCore) -> list[Attention]:
-    return core.inbox.current()
+async def get_inbox(daemon: TheDaemon) -> list[Attention]:
+    return daemon.inbox.current()
 
 
 @router.get("/providers")
-async def list_providers(core: TheCore) -> list[ProviderInfo]:
-    return await core.provider_infos()
+async def list_providers(daemon: TheDaemon) -> list[ProviderInfo]:
+    return await daemon.provider_infos()
 
 
 @router.get("/folders")
-async def list_folders(core: TheCore, path: str = "") -> Folders:
-    recent = core.tables.sessions.recent_folders(core.machine, _RECENT_FOLDERS)
+async def list_folders(daemon: TheDaemon, path: str = "") -> Folders:
+    recent = daemon.tables.sessions.recent_folders(daemon.machine, _RECENT_FOLDERS)
     return await asyncio.to_thread(folders.listing, path or "~", recent)

@@ -8,8 +8,8 @@ from roost.providers.base import Provider
 from roost.sessions.history.outside import Outside
 from roost.sessions.history.retention import Retention
 from roost.sessions.history.scanner import Scanner
+from roost.sessions.hosting.supervisor import Supervisor
 from roost.sessions.roster import Roster
-from roost.sessions.supervisor import Supervisor
 from roost.system.tasks import spawn
 from roost.system.watching import watch_folders
 

@@ -13,9 +13,9 @@ from roost.providers.base import Provider
 from roost.providers.history import Batch, History
 from roost.providers.transcript import Facts
 from roost.sessions.history.reading import Reading, in_thread
+from roost.sessions.hosting.supervisor import Supervisor
 from roost.sessions.live import LiveSession
 from roost.sessions.roster import Roster
-from roost.sessions.supervisor import Supervisor
 from roost.system.tasks import spawn
 
 log = logging.getLogger(__name__)

@@ -10,13 +10,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import inf
 from typing import Any, TypeVar
 
 from roost.model import events, transitions
-from roost.model.item import Item, one_line, within_limits
+from roost.model.item import Item, is_open_call, one_line, updated, within_limits
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
 from roost.providers.history import Batch, History
@@ -184,7 +184,7 @@ class Reading:
             changes += [partial(self._put, session.id, item) for item in news]
         place = Place(
             batch.bookmark if ends_batch else self._place.bookmark,
-            self._place.unannounced or self._events_left < 0,
+            self._place.unannounced or self._events_left < 0 or any(item.undoes for item in news),
         )
         if news or session != before or place != self._place:
             self._log.commit(*changes, partial(self._tables.records.put, self._place_kind, session.id, place))
@@ -194,17 +194,15 @@ class Reading:
         self._tables.items.put(session_id, item)
 
     def _news(self, session_id: str, items: list[Item]) -> list[Item]:
-        """A call that is read again keeps its result."""
+        """The items that are new, or have changed."""
         news: dict[str, Item] = {}
         for item in map(within_limits, items):
             stored = news.get(item.id) or self._tables.items.get(session_id, item.id)
             if stored is None:
                 if item.at >= self._floor:
                     news[item.id] = item
-            elif _is_running(stored) or not (_is_running(item) or stored.at <= self._floor):
-                item = replace(item, at=stored.at, position=stored.position)
-                if item != stored:
-                    news[item.id] = item
+            elif (is_open_call(stored) or stored.at > self._floor) and updated(stored, item) != stored:
+                news[item.id] = updated(stored, item)
         return list(news.values())
 
     def _announce(self) -> None:
@@ -230,10 +228,6 @@ class Reading:
 
     def _made_up_id(self) -> str:
         return f"file-{hashlib.sha256(self.location.encode()).hexdigest()[:16]}"
-
-
-def _is_running(item: Item) -> bool:
-    return item.tool is not None and item.tool.status == "running"
 
 
 def _describe(session: Session, facts: Facts) -> None:

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 _MANY = 10
 _SHORTEST_REST = 0.5
 _LONGEST_REST = 10.0
-_REST_FACTOR = 50  # while agents write, listing their folders takes about a fiftieth of a core
+_REST_FACTOR = 50  # while agents write, listing their folders takes about a fiftieth of a daemon
 _RETRY_SECONDS = 30.0
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from roost.model.errors import Conflict, NotFound, RoostError
 from roost.model.review import Worktree
 from roost.model.session import Session
-from roost.sessions.hosted import read_note
+from roost.sessions.hosting.hosted import read_note
 from roost.sessions.review import checkout
 from roost.sessions.review.setup import set_up
 from roost.sessions.roster import Roster

@@ -7,7 +7,7 @@ import msgspec
 
 from roost.model.errors import Invalid
 from roost.model.health import Check
-from roost.providers import toml_file
+from roost.system import toml_file
 
 FILE_NAME = "selectors.toml"
 CURE = "Correct or remove the file."

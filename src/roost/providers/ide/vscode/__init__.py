@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from roost.cdp.runtime import Context, Handle
-from roost.model import wire
+from roost.model import diffs, wire
 from roost.model.health import Check
 from roost.model.item import Tool
 from roost.model.provider import ProviderInfo
-from roost.providers import diffs
 from roost.providers.ide.channel import EMPTY, Channel
 from roost.providers.ide.chat import Chat
 

@@ -12,9 +12,10 @@ from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.model.session import Session
 from roost.providers.base import Launch, Provider
 from roost.providers.registry import Missing, Registry
-from roost.sessions import commands, environment, launching
+from roost.sessions import commands
 from roost.sessions.folders import existing_folder
-from roost.sessions.hosted import LAST_SCREEN, SAVED, Hosted, Saved, read_note
+from roost.sessions.hosting import environment, launching
+from roost.sessions.hosting.hosted import LAST_SCREEN, SAVED, Hosted, Saved, read_note
 from roost.sessions.live import LiveSession
 from roost.sessions.review.worktrees import Worktrees
 from roost.sessions.roster import Roster

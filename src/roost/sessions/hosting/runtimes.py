@@ -7,10 +7,10 @@ import psutil
 
 from roost.model.errors import Conflict, Invalid, NotFound
 from roost.model.runtime import HostedRuntime
-from roost.sessions.hosted import read_note
+from roost.sessions.hosting.hosted import read_note
+from roost.sessions.hosting.supervisor import Supervisor
 from roost.sessions.live import LiveSession
 from roost.sessions.roster import Roster
-from roost.sessions.supervisor import Supervisor
 from roost.terminal.link import end_holder_and_wait
 
 

@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Sequence
 
 from roost.model.notification import Notification
-from roost.sessions.notify.delivery import post
+from roost.sessions.attention.delivery import post
 
 
 async def send(url: str, notification: Notification, dashboard: str, retries: Sequence[float]) -> None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from roost.model.message import Message
 from roost.model.outbox import normalised
-from roost.providers import keyboard
 from roost.providers.base import NotSent
+from roost.providers.driving import keyboard
 from roost.terminal.runtime import Runtime
 
 DRAFT = "There is a draft in the terminal; send or clear it there"

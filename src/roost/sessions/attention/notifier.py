@@ -14,9 +14,9 @@ from roost.model.machine import Machine
 from roost.model.notification import Channels, Notification
 from roost.model.session import Session
 from roost.model.workspace import Marks
-from roost.sessions.notify import webhook
-from roost.sessions.notify.delivery import RETRY_SECONDS
-from roost.sessions.notify.push import Push
+from roost.sessions.attention import webhook
+from roost.sessions.attention.delivery import RETRY_SECONDS
+from roost.sessions.attention.push import Push
 from roost.store.feed import Feed
 from roost.system import daemon
 from roost.system.home import Home

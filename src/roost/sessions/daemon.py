@@ -13,15 +13,15 @@ from roost.model.machine import Machine
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
 from roost.providers import registry
-from roost.sessions.attachments import Attachments
-from roost.sessions.branches import Branches
+from roost.sessions.attention.inbox import Inbox
+from roost.sessions.attention.notifier import Notifier
 from roost.sessions.directory import SessionDirectory
 from roost.sessions.history.keeper import HistoryKeeper
-from roost.sessions.inbox import Inbox
-from roost.sessions.notify.notifier import Notifier
+from roost.sessions.hosting.runtimes import Runtimes
+from roost.sessions.hosting.supervisor import Supervisor
+from roost.sessions.queue.attachments import Attachments
+from roost.sessions.review.branches import Branches
 from roost.sessions.roster import Roster
-from roost.sessions.runtimes import Runtimes
-from roost.sessions.supervisor import Supervisor
 from roost.store.feed import Feed
 from roost.store.log import Log
 from roost.system.files import kept_text, private_folder
@@ -29,7 +29,7 @@ from roost.system.home import Home
 from roost.system.tasks import spawn
 
 
-class Core:
+class Daemon:
     def __init__(self, home: Home) -> None:
         self.home = home
         private_folder(home.runtimes)

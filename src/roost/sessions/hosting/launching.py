@@ -9,8 +9,8 @@ from roost.model import requests, wire
 from roost.model.errors import Invalid, NotFound
 from roost.model.session import Session
 from roost.providers.base import Launch, Provider
-from roost.sessions import pane_reports
-from roost.sessions.hosted import Note, Saved
+from roost.sessions.hosting import pane_reports
+from roost.sessions.hosting.hosted import Note, Saved
 from roost.terminal.link import end_holder_and_wait
 from roost.terminal.runtime import Progress, Runtime
 from roost.terminal.spec import Spec

@@ -89,6 +89,10 @@ class Outbox:
         if (message := self._waiting.get(message_id)) and message.status in _AWAITING_RECEIPT:
             self.update(message_id, status="queued", now=False, problem=None)
 
+    def refuse(self, message_id: str, reason: str) -> None:
+        if (message := self._waiting.get(message_id)) and message.status in _AWAITING_RECEIPT:
+            self.update(message_id, status="failed", problem=reason)
+
     def update(self, message_id: str, **changes: Any) -> None:
         message = replace(self._waiting[message_id], **changes)
         self._log.append(MessageChanged(message))

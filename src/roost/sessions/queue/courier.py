@@ -13,7 +13,7 @@ from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Failure, Hold, Session
 from roost.model.transitions import TurnOutcome
 from roost.providers.base import Driver, NotSent, Unconfirmed
-from roost.sessions.outbox import Outbox
+from roost.sessions.queue.outbox import Outbox
 from roost.system.tasks import spawn
 
 log = logging.getLogger(__name__)

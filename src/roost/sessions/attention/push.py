@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from roost.model import wire
 from roost.model.errors import Invalid, NotFound, Unavailable
 from roost.model.notification import Notification, PushSubscription
-from roost.sessions.notify.delivery import Undelivered, post
+from roost.sessions.attention.delivery import Undelivered, post
 from roost.store.log import Log
 from roost.system.files import kept_text
 

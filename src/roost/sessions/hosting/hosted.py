@@ -14,8 +14,8 @@ from roost.model.events import Tail
 from roost.model.session import EndReason, Failure, Session, State
 from roost.model.transitions import Claim, Source
 from roost.providers.base import Provider
+from roost.sessions.hosting.pane_reports import CHANNEL, PaneReports
 from roost.sessions.live import LiveSession
-from roost.sessions.pane_reports import CHANNEL, PaneReports
 from roost.system.tasks import spawn
 from roost.terminal.folder import RuntimeFolder
 from roost.terminal.runtime import Progress, Runtime, SideRecord

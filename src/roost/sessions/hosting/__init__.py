@@ -1,0 +1,1 @@
+"""Sessions under a runtime of Roost's own: starting, stopping, resuming and recovering them."""
