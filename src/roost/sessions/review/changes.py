@@ -20,9 +20,9 @@ TOTAL_BYTES = 1024 * 1024
 
 _STATUSES: dict[str, FileStatus] = {"A": "added", "D": "deleted", "R": "renamed"}
 _SETTINGS = {
-    "daemon.bigFileThreshold": "4m",
-    "daemon.splitIndex": "false",
-    "daemon.safecrlf": "false",
+    "core.bigFileThreshold": "4m",
+    "core.splitIndex": "false",
+    "core.safecrlf": "false",
     "diff.autoRefreshIndex": "true",
     "diff.suppressBlankEmpty": "false",
 }

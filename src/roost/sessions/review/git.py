@@ -14,7 +14,7 @@ from roost.model.errors import Conflict, Unavailable
 from roost.terminal.holder import signal_group
 
 _OUTPUT_BYTES = 32 * 1024 * 1024
-_INERT = {"daemon.fsmonitor": "false", "daemon.hooksPath": os.devnull}
+_INERT = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
 
 
 class GitError(Conflict):
