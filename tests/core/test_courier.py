@@ -29,6 +29,7 @@ async def test_an_interrupt_that_found_no_turn_does_not_hide_the_next_one(tmp_pa
         commands.send(live, NewMessage("first"))
         await commands.interrupt(live)  # before it was handed over
         commands.send(live, NewMessage("second"))
+        log.commit()
         await until(lambda: session.queue_length == 1)
 
         live.state("working", "api")

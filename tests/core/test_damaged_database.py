@@ -58,7 +58,7 @@ def test_damage_that_shows_only_in_use_says_what_to_do_and_that_works(roost):
     overwrite_table(roost.home.database, "items_by_position")
     roost.expects_faults = True
     roost.start()
-    assert "`roost shutdown`, then `roost`" in roost.refused("log", ended)
+    assert "damaged" in roost.refused("log", ended)
     roost.cli("shutdown")
     roost.start()
     roost.ask(session, "say after")

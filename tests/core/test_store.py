@@ -12,8 +12,7 @@ from roost.model.errors import Unavailable
 from roost.model.history import Filter
 from roost.model.item import Item
 from roost.model.session import Session
-from roost.store import database
-from roost.store import log as logs
+from roost.store import database, event_table, pacing
 from roost.store.damage import connect_sound
 from roost.store.feed import Feed
 from roost.store.log import Log
@@ -52,7 +51,7 @@ async def test_an_event_is_committed_before_anyone_hears_of_it(log):
 
 
 async def test_unhurried_changes_wait_for_the_next_commit_and_keep_their_order(log, monkeypatch):
-    monkeypatch.setattr(logs, "_UNHURRIED_SECONDS", 3600)
+    monkeypatch.setattr(pacing, "_UNHURRIED_SECONDS", 3600)
     before = log.seq
     for number in (1, 2):
         with log.unhurried():
@@ -61,7 +60,11 @@ async def test_unhurried_changes_wait_for_the_next_commit_and_keep_their_order(l
     assert log.seq == before
     log.append(said(3))
     await asyncio.sleep(0)
-    assert [json.loads(frame)["item"]["id"] for frame in log.since(before, 2**20)] == ["i1", "i2", "i3"]
+    assert [json.loads(frame)["item"]["id"] for frame in log.events.since(before, 2**20)] == [
+        "i1",
+        "i2",
+        "i3",
+    ]
 
 
 async def test_an_unhurried_change_is_committed_though_nothing_follows_it(log):
@@ -93,7 +96,7 @@ async def test_a_cursor_gets_what_followed_it_and_any_other_gets_a_snapshot(log,
     feed, known = Feed(log), cursor(log)
     log.commit(said(1), said(2))
     assert kinds(feed.opening(known)) == ["item", "item", "inbox", "caught_up"]
-    monkeypatch.setattr(logs, "KEPT_EVENTS", 1)
+    monkeypatch.setattr(event_table, "KEPT_EVENTS", 1)
     for other in (known, None, "", "here:other-epoch:1", cursor(log, 99), cursor(log, "9" * 5000), "::²"):
         assert kinds(feed.opening(other)) == ["snapshot", "inbox", "caught_up"]
 
@@ -123,7 +126,7 @@ async def test_pages_are_bounded_in_bytes_and_cover_everything_once(log):
 async def test_a_deleted_session_leaves_no_text_in_the_log(log):
     log.commit(said(1, "private words"))
     log.commit(events.SessionRemoved("s"))
-    assert kinds(log.since(0, 2**20)) == ["session_removed"]
+    assert kinds(log.events.since(0, 2**20)) == ["session_removed"]
 
 
 def test_a_migration_runs_once_and_a_failed_one_changes_nothing(tmp_path, monkeypatch):

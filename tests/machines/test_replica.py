@@ -18,14 +18,14 @@ from roost.model.message import Message
 from roost.model.session import Session
 from roost.model.workspace import Marks, Settings, Workspace
 from roost.sessions.attention.inbox import Inbox
-from roost.store import log
+from roost.store import event_table
 from tests.machines.simulated import eventually
 
 
 @pytest.fixture
 def short_log(monkeypatch):
-    monkeypatch.setattr(log, "KEPT_EVENTS", 20)
-    monkeypatch.setattr(log, "_TRIM_EVERY", 5)
+    monkeypatch.setattr(event_table, "KEPT_EVENTS", 20)
+    monkeypatch.setattr(event_table, "_TRIM_EVERY", 5)
 
 
 @pytest.fixture
@@ -145,6 +145,7 @@ async def test_a_machine_out_of_reach_is_one_inbox_entry_and_streams_nothing(lin
     await eventually(lambda: [tail.text for tail in near.feed.tails()] == ["half a thought"])
     await peer.stop()
     peer.start()
+    near.log.commit()
     (entry,) = inbox.current()
     assert entry.reason == "disconnected" and {entry.session, *entry.others} == set(sessions)
     assert not near.feed.tails()

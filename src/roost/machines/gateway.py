@@ -114,7 +114,6 @@ class _Exchange:
                         await self.respond(self._start["status"], kind, bytes(self._body))
 
     async def respond(self, status: int, content_type: str, body: bytes) -> None:
-        self._source.log.commit_if_possible()
         await self._channel.send(wire.encode(Response(status, content_type, self._source.head)))
         await self._channel.send(body)
 

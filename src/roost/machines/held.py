@@ -44,7 +44,6 @@ class Held:
                 sent_at = time.time()
                 with suppress(LinkError):
                     return await self._hand_over(session.id, request)
-            self._replica.log.commit_if_possible()
             known = self._replica.log.tables.messages.get(session.id, message_id)
             return known or self._add(session, request, message_id, sent_at)
 

@@ -171,7 +171,6 @@ class Peer:
             return Reply(101, "", b"")
         body = await channel.receive_bytes(MESSAGE_BYTES)
         await self.replica.reaches(self.replica.place.epoch, response.head, SILENCE_SECONDS)
-        self.replica.log.commit_if_possible()
         return Reply(response.status, response.content_type, body)
 
     async def _keep_up(self) -> None:

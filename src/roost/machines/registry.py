@@ -56,7 +56,6 @@ class Machines:
 
     @property
     def local(self) -> Machine:
-        self.log.commit_if_possible()
         return self._records.get("machine", self.id, Machine) or Machine(self.id, "")
 
     def start(self) -> None:

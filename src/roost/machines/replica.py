@@ -28,9 +28,7 @@ class Replica:
         self._tables = log.tables
         self._bookmark = Bookmark(log, machine.id)
         self._advanced = asyncio.Event()
-        self._gained = False
         self._tails: set[tuple[str, str]] = set()
-        self._fresh: dict[str, Session | None] = {}  # reported since the last commit; None if removed
         self._active = {session.id for session in self._sessions("archived = 0")}
         self._count = len(self._tables.sessions.ids_of(machine.id))
         self._held = {
@@ -57,7 +55,7 @@ class Replica:
 
     def take(self, batch: Batch) -> None:
         """Events that it already has are passed over. The place is committed together with the rest."""
-        if self.log.failure:
+        if self.log.failure and self.log.is_lossy:
             raise LinkError(self.log.failure)
         sizes = (
             len(batch.census.revisions) if batch.census else 0,
@@ -68,7 +66,6 @@ class Replica:
             raise garbled(f"more than {screening.SESSIONS} sessions")
         known = self.place.seq if batch.origin.epoch == self.place.epoch else -1
         if batch.census:
-            self.log.commit_if_possible()
             self._take_census(batch.census)
         for session in batch.introduced:
             if not self._owns(session.id):
@@ -80,9 +77,7 @@ class Replica:
         for page in batch.pages:
             self._take_page(page)
         self.log.append(self._bookmark.saving(self.place.advance(batch)))
-        self.log.after_commit(self._committed)  # batches that arrive together share a commit
-        if self._gained:  # but another machine must find the id taken
-            self.log.commit_if_possible()
+        self._advanced.set()
 
     def take_live(self, live: Live) -> None:
         if live.origin.epoch != self.place.epoch or (live.upto < self.place.seq and not live.whole):
@@ -104,7 +99,6 @@ class Replica:
                 self._show_again(session)
         if earlier.state == "online" and machine.state != "online":
             self._drop_tails(set(self._tails))
-        self._commit()
 
     def held(self, session: str | None = None) -> list[Message]:
         """The messages that wait here for the machine, in order."""
@@ -116,15 +110,12 @@ class Replica:
         self.log.commit(*map(events.MessageChanged, messages), durable=True)
         for message in messages:
             self._note_message(message)
-        self._commit()
         return messages[0]
 
     def erase(self) -> None:
-        self.log.commit_if_possible()
         removals = map(events.SessionRemoved, self._tables.sessions.ids_of(self.machine.id))
         self._active.clear()
         self.log.append(*removals, self._bookmark.erasing(), events.MachineRemoved(self.machine.id))
-        self.log.commit_if_possible()
 
     def _take_census(self, census: Census) -> None:
         for session_id in set(self._tables.sessions.ids_of(self.machine.id)) - census.revisions.keys():
@@ -166,7 +157,7 @@ class Replica:
         if is_new and (self._count >= screening.SESSIONS or self._tables.sessions.machine_of(session.id)):
             return
         if session.archived or session.id in self._active or len(self._active) < screening.ACTIVE_SESSIONS:
-            self._count, self._gained = self._count + is_new, self._gained or is_new
+            self._count += is_new
             self._show(screening.session(session))
 
     def _take_page(self, page: Page) -> None:
@@ -189,7 +180,6 @@ class Replica:
             self._show(replace(ended, state_source=_DELETED))
             return
         self.log.append(events.SessionRemoved(session_id))
-        self._fresh[session_id] = None
         self._count -= 1
         self._active.discard(session_id)
         self._held.pop(session_id, None)
@@ -211,25 +201,20 @@ class Replica:
 
     def _show(self, reported: Session) -> None:
         session, records = shown(reported, self.machine, self.held(reported.id)), self._tables.records
-        if reported.id in self._fresh or session != self._tables.sessions.get(reported.id):
+        if session != self._tables.sessions.get(reported.id):
             self.log.append(events.SessionChanged(session))
         if session is reported:
             self.log.append(partial(records.remove, _REPORTED, reported.id))
         else:
             self.log.append(partial(records.put, _REPORTED, reported.id, reported))
-        self._fresh[reported.id] = reported
         (self._active.discard if session.archived else self._active.add)(reported.id)
 
     def _reported(self, session_id: str) -> Session | None:
-        if session_id in self._fresh:
-            return self._fresh[session_id]
         return self._tables.records.get(_REPORTED, session_id, Session) or self._tables.sessions.get(
             session_id
         )
 
     def _owns(self, session_id: str | None) -> bool:
-        if session_id in self._fresh:
-            return self._fresh[session_id] is not None
         if session_id in self._active:
             return True
         return session_id is not None and self._tables.sessions.machine_of(session_id) == self.machine.id
@@ -241,12 +226,3 @@ class Replica:
         self._tails -= keys
         for key in keys:
             self.log.append(events.TailDropped(*key))
-
-    def _commit(self) -> None:
-        self.log.after_commit(self._committed)
-        self.log.commit_if_possible()
-
-    def _committed(self) -> None:
-        self._fresh.clear()
-        self._gained = False
-        self._advanced.set()

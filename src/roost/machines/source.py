@@ -12,8 +12,8 @@ from roost.machines.protocol import Batch, Census, Live, Origin, Page, Place, Pu
 from roost.model import events, limits, wire
 from roost.model.item import Item, preview
 from roost.model.machine import Machine
+from roost.store.event_table import KEPT_EVENTS
 from roost.store.feed import Feed
-from roost.store.log import KEPT_EVENTS
 
 _BATCH_BYTES = 256 * 1024
 _PAGE_ITEMS = 100
@@ -131,11 +131,11 @@ class Export:
     def _batch(self) -> Batch:
         place, log = self._place, self._log
         batch = Batch(self._source.origin(), place.seq, log.seq, self._oldest)
-        if place.epoch != batch.origin.epoch or place.hole is not None or not log.keeps(place.seq):
+        if place.epoch != batch.origin.epoch or place.hole is not None or not log.events.keeps(place.seq):
             batch.census, batch.complete = self._census(), False
             return batch
         size = 0
-        for seq, frame in log.of_own_sessions(place.seq):
+        for seq, frame in log.events.of_own_sessions(place.seq):
             size += self._add(batch, wire.decode(frame, dict[str, Any])) + len(frame)
             if size > _BATCH_BYTES:
                 batch.upto, batch.complete = seq, False
@@ -166,7 +166,7 @@ class Export:
         tables = self._log.tables
         sessions = tables.sessions.where("machine = ? AND archived = 0", self._source.machine)
         messages = [message for session in sessions for message in tables.messages.waiting(session.id)]
-        return Census(sessions, messages, self._log.revisions())
+        return Census(sessions, messages, self._log.events.revisions())
 
     def _page(self, session: str, after: int) -> Page:
         if not self._source.owns(session):

@@ -158,6 +158,17 @@ class LinkMeasured(Data):
 
 
 @dataclass
+class StorageChanged(Data):
+    """Whether the daemon can store what happens. On a connect it is sent only if there is trouble."""
+
+    failure: str | None = None
+    """Why nothing can be put on disk. Meanwhile new messages and sessions are refused, and queues wait."""
+    is_lossy: bool = False
+    """Chats are not up to date either, and catch up when the trouble ends."""
+    type: Literal["storage"] = "storage"
+
+
+@dataclass
 class CaughtUp(Data):
     """The follower has everything up to `seq`. Sent after each connect, and in answer to the text `ping`."""
 
@@ -177,7 +188,7 @@ LoggedEvent = (
     | MachineChanged
     | MachineRemoved
 )
-LiveEvent = Tail | TailDropped | InboxChanged | Notified | Progress | LinkMeasured
+LiveEvent = Tail | TailDropped | InboxChanged | Notified | Progress | LinkMeasured | StorageChanged
 Event = Snapshot | LoggedEvent | LiveEvent | CaughtUp
 
 _BY_TYPE: dict[str, type[Event]] = {kind.type: kind for kind in get_args(Event)}

@@ -16,6 +16,7 @@ from roost.model.errors import Elsewhere, Invalid, RoostError, Unavailable
 from roost.model.requests import Problem
 from roost.server import dashboard, forwarding
 from roost.server.auth import Auth
+from roost.server.committing import committing
 from roost.server.guard import API, Guard, problem
 from roost.server.routes import (
     devices,
@@ -37,7 +38,6 @@ from roost.server.routes import (
 from roost.server.schema import describe
 from roost.server.site import Site
 from roost.sessions.daemon import Daemon
-from roost.store import damage
 
 ROUTERS = [
     sessions.router,
@@ -88,7 +88,7 @@ def bare_app() -> FastAPI:
 
 def create_app(daemon: Daemon, site: Site, token: str) -> tuple[ASGIApp, Machines]:
     app, auth = bare_app(), Auth(daemon.log, token)
-    guard = Guard(app, site, auth)
+    guard = Guard(committing(app, daemon.log), site, auth)
     app.state.daemon, app.state.site, app.state.auth, app.state.guard = daemon, site, auth, guard
     app.state.machines = Machines(daemon.feed, forwarding.entrance(guard, token), daemon.supervisor.login.get)
     return guard, app.state.machines
@@ -110,7 +110,9 @@ async def _refuse_route(connection: HTTPConnection, error: HTTPException) -> JSO
 async def _admit_damage(connection: HTTPConnection, error: sqlite3.DatabaseError) -> JSONResponse:
     if type(error) is not sqlite3.DatabaseError:  # its subclasses are faults of Roost's own
         raise error
-    return problem(Unavailable(damage.note_failure(connection.app.state.daemon.log.path, error)))
+    log = connection.app.state.daemon.log
+    log.halt(error)
+    return problem(Unavailable(log.failure))
 
 
 async def _admit_full_disk(connection: HTTPConnection, error: OSError) -> JSONResponse:

@@ -64,7 +64,6 @@ class Auth:
         )
         credential = self._credentials[device.id] = _Credential(device, _digest(key))
         self._log.append(partial(self._log.tables.records.put, _DEVICE, device.id, credential))
-        self._log.commit_if_possible()
         return f"{device.id}.{key}"
 
     def new_pairing(self) -> tuple[str, float]:

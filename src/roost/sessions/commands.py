@@ -1,4 +1,4 @@
-"""What a person asks of one session. Each command is committed before it returns."""
+"""What a person asks of one session."""
 
 from roost.model import approval as approvals
 from roost.model import limits
@@ -55,13 +55,13 @@ def send(live: LiveSession, request: NewMessage) -> Message:
 
 def edit_message(live: LiveSession, message_id: str, edit: MessageEdit) -> Message:
     message = live.outbox.edit(message_id, edit, is_command=_is_command(live, edit.text or ""))
-    _commit(live)
+    live.changed()
     return message
 
 
 def cancel_message(live: LiveSession, message_id: str) -> Message:
     message = live.outbox.cancel(message_id)
-    _commit(live)
+    live.changed()
     return message
 
 
@@ -80,7 +80,7 @@ def retry_message(live: LiveSession, message_id: str) -> Message:
 
 def resume_queue(live: LiveSession) -> None:
     live.session.paused = None
-    _commit(live)
+    live.changed()
 
 
 async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
@@ -93,7 +93,7 @@ async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
         choice = approvals.chosen(approval, given)
         await _driver(live, "approve").answer(approval, choice, given)
         live.close_approval(approval_id)
-    _commit(live)
+    live.changed()
 
 
 async def interrupt(live: LiveSession) -> None:
@@ -101,7 +101,7 @@ async def interrupt(live: LiveSession) -> None:
     if live.session.state != "idle" or live.session.sending:
         with live.courier.interrupting():
             await driver.interrupt()
-    _commit(live)
+    live.changed()
 
 
 async def edit(live: LiveSession, change: SessionEdit) -> None:
@@ -119,7 +119,7 @@ async def edit(live: LiveSession, change: SessionEdit) -> None:
         session.name, session.named = name, bool(name)
     if change.archived is not None:
         session.archived = change.archived
-    _commit(live)
+    live.changed()
 
 
 async def open_view(live: LiveSession) -> RemoteView:
@@ -131,9 +131,7 @@ async def past_chats(live: LiveSession) -> list[PastChat]:
 
 
 async def open_chat(live: LiveSession, native_id: str | None) -> Session:
-    opened = await _driver(live, "chats").open_chat(native_id)
-    live.log.commit_if_possible()
-    return opened
+    return await _driver(live, "chats").open_chat(native_id)
 
 
 def _offered(settings: list[Setting], wanted: str, noun: str) -> str:
@@ -152,8 +150,3 @@ def _driver(live: LiveSession, capability: Capability) -> Driver:
 
 def _is_command(live: LiveSession, text: str) -> bool:
     return (live.driver or Driver(live)).is_command(text)
-
-
-def _commit(live: LiveSession) -> None:
-    live.changed()
-    live.log.commit_if_possible()

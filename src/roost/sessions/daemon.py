@@ -55,7 +55,6 @@ class Daemon:
         self.roster.load_active()
         await self.supervisor.restore()
         self._background += self.history.start()
-        self.log.commit_if_possible()
         for name, provider in self.providers.items():
             folder = self.home.path / "providers" / name
             directory = SessionDirectory(self.roster, folder, self.providers, self.supervisor.login.get)
@@ -70,8 +69,7 @@ class Daemon:
         self.log.close()
 
     def session(self, reference: str) -> Session:
-        """A session of any machine, as committed."""
-        self.log.commit_if_possible()
+        """A session of any machine."""
         return self.tables.sessions.resolve(reference)
 
     async def provider_infos(self) -> list[ProviderInfo]:

@@ -54,6 +54,11 @@ class LiveSession:
     def changed(self) -> None:
         self.log.before_commit(self._settle)
 
+    def settled(self) -> Session:
+        """The session as followers are about to see it, to answer a request with."""
+        self._settle()
+        return self.session
+
     def state(self, state: State | None, source: Source, label: str | None = None) -> None:
         if state is None:
             self.claims.pop(source, None)
@@ -100,7 +105,7 @@ class LiveSession:
         self.changed()
 
     def stored_item(self, item_id: str) -> Item | None:
-        return self.log.item(self.session.id, item_id)
+        return self.log.tables.items.get(self.session.id, item_id)
 
     def tail(
         self,

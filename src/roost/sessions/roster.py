@@ -33,14 +33,16 @@ class Roster:
     def get(self, reference: str) -> LiveSession:
         if reference in self.live:
             return self.live[reference]
-        self.log.commit_if_possible()
         session = self.log.tables.sessions.resolve(reference)
         if session.machine != self.machine:
             raise Elsewhere(session.id, session.machine)
         return self.live.get(session.id) or self.adopt(session)
 
     def by_native_id(self, provider: str, native_id: str) -> LiveSession | None:
-        self.log.commit_if_possible()
+        for live in self.live.values():  # one may have been given this conversation in this very turn
+            found = live.session
+            if (found.provider, found.native_id) == (provider, native_id) and not found.archived:
+                live.settled()
         session = self.log.tables.sessions.by_native_id(self.machine, provider, native_id)
         return self.get(session.id) if session else None
 
@@ -92,6 +94,7 @@ class Roster:
     def remove(self, live: LiveSession) -> None:
         if live.session.state not in ("ended", "disconnected"):
             raise Conflict("This session is still running. Stop it before you delete it.")
+        self.log.commit()  # on a full disk it is refused before anything goes
         if live.session.native_id:
             key = f"{live.session.provider}:{live.session.native_id}"
             self.log.append(partial(self.log.tables.records.put, _DELETED, key, time.time()))

@@ -1,6 +1,10 @@
 """SQLite: the event log, and the tables that follow from it.
 
-Changes are appended to the `Log`. All that were appended in one turn of the event loop are written in
-one transaction, each both as a log entry and into its table, and only then shown to followers.
-One connection does all the writing, on the event loop.
+A change that is appended to the `Log` is written at once into an open transaction, both as a log entry and
+into its table, so every later read sees it. The transaction is committed when that turn of the event loop
+ends, and only then are followers told. One connection does all the writing, on the event loop.
+
+On a full disk the transaction stays open, in memory, until there is space. Followers are told of its
+changes all the same, under a new epoch, so that no cursor outlives what a crash would lose. Nothing that
+waits for the disk (`Log.commit`, `Log.after_commit`) goes ahead meanwhile.
 """

@@ -37,13 +37,12 @@ def connect_sound(path: Path, machine: str) -> sqlite3.Connection:
     return db
 
 
-def note_failure(path: Path, error: sqlite3.Error) -> str:
-    """What to tell the user. Damage that shows only in use is marked for the next start to deal with."""
-    if not _is_damage(error):
-        return f"Roost cannot write to its database ({error}). Free some disk space and try again."
-    with suppress(OSError):
-        _mark(path).touch()
-    return "The database is damaged. Run `roost shutdown`, then `roost`: it is kept aside, and agents run on."
+def note(path: Path, error: Exception) -> bool:
+    """Whether the error shows damage. If so the file is marked, for the next opening to set it aside."""
+    if found := _is_damage(error):
+        with suppress(OSError):
+            _mark(path).touch()
+    return found
 
 
 def _checked(path: Path, machine: str) -> sqlite3.Connection:
@@ -60,7 +59,7 @@ def _checked(path: Path, machine: str) -> sqlite3.Connection:
     return db
 
 
-def _is_damage(error: sqlite3.Error) -> bool:
+def _is_damage(error: Exception) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 

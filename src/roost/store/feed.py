@@ -21,6 +21,8 @@ class Feed:
         self.followers: set[Follower] = set()
         self._tails = Tails()
         self._inbox = events.InboxChanged()
+        self._storage = events.StorageChanged()
+        self._epoch = log.tables.identity.epoch
         self._jobs: dict[str, events.Progress] = {}
         log.listeners.append(self._publish)
 
@@ -34,13 +36,16 @@ class Feed:
             self.followers.discard(follower)
 
     def opening(self, cursor: str | None) -> list[bytes]:
+        self.log.flush()  # a snapshot must not be ahead of its number
         identity = self.log.tables.identity
         store, _, seq = (cursor or "").rpartition(":")
         known = store == f"{identity.machine}:{identity.epoch}" and seq.isdecimal() and len(seq) < 19
-        frames = self.log.since(int(seq), _BACKLOG_BYTES) if known else None
+        frames = self.log.events.since(int(seq), _BACKLOG_BYTES) if known else None
         if frames is None:
             frames = [wire.encode(self.log.tables.snapshot(self.log.seq))]
-        live = [*self._tails.whole(), self._inbox, *self._jobs.values()]
+        live: list[events.LiveEvent] = [*self._tails.whole(), self._inbox, *self._jobs.values()]
+        if self._storage != events.StorageChanged():
+            live.append(self._storage)
         return [*frames, *map(wire.encode, live), self.caught_up()]
 
     def tails(self) -> list[events.Tail]:
@@ -53,10 +58,16 @@ class Feed:
         self._tails.apply(event)
         if isinstance(event, events.InboxChanged):
             self._inbox = event
+        elif isinstance(event, events.StorageChanged):
+            self._storage = event
         elif isinstance(event, events.Progress):
             self._jobs[event.job] = event
             if event.done >= event.total:
                 del self._jobs[event.job]
+        if self._epoch != self.log.tables.identity.epoch:
+            self._epoch = self.log.tables.identity.epoch
+            for follower in self.followers:
+                follower.start_over()
         for follower in self.followers:
             follower.push(frame)
 
@@ -75,17 +86,20 @@ class Follower:
 
     def push(self, frame: bytes) -> None:
         if self._backlog > _BACKLOG_BYTES:
-            self._frames.clear()
-            self._fell_behind = True
-        else:
+            self.start_over()
+        elif not self._fell_behind:
             self._frames.append(frame)
             self._backlog += len(frame)
         self._ready.set()
 
+    def start_over(self) -> None:
+        """The next frame is a snapshot."""
+        self._frames.clear()
+        self._fell_behind = True
+        self._ready.set()
+
     def ping(self) -> None:
-        """Go unanswered while changes cannot be committed: the follower is then not up to date."""
-        if self._feed.log.failure is None:
-            self.push(self._feed.caught_up())
+        self.push(self._feed.caught_up())
 
     async def next(self) -> bytes:
         while not self._frames:

@@ -2,34 +2,33 @@
 
 import asyncio
 import logging
+import secrets
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from roost.model import events, wire
+from roost.model import events
 from roost.model.errors import Unavailable
-from roost.model.item import Item
 from roost.store import damage
-from roost.store.tables import Tables
+from roost.store.event_table import EventTable
+from roost.store.pacing import Pacer
+from roost.store.tables import Identity, Tables
+from roost.store.transaction import Change as Change
+from roost.store.transaction import News, Transaction
+from roost.store.transaction import Write as Write
+from roost.system.files import has_room
 
 logger = logging.getLogger(__name__)
 
-Write = Callable[[], None]
-"""A change to the tables that followers need not hear of."""
-Change = events.LoggedEvent | events.LiveEvent | Write
 Listener = Callable[[events.Event, bytes], None]
 
-KEPT_EVENTS = 20_000
-_TRIM_EVERY = 1000
 _RETRY_SECONDS = 1.0
-_UNHURRIED_SECONDS = 0.025
-_NOTE_REVISIONS = """INSERT OR REPLACE INTO records
-    SELECT 'revision', session, CAST(max(seq) AS BLOB)
-    FROM events CROSS JOIN sessions ON sessions.id = session
-    WHERE seq <= ? AND machine = ? GROUP BY session"""
+_SPARE_BYTES = 2**20
+_UNSAVED_BYTES = 128 * 2**20
+_FULL = "Roost cannot write to its database ({}). Free some disk space and try again."
+_DAMAGED = "Roost's database is damaged. Roost recovers by itself if there is disk space: try again soon."
 
 
 class Log:
@@ -37,211 +36,195 @@ class Log:
         self.path = path
         self._db = damage.connect_sound(path, machine)
         self.tables = Tables(self._db, machine)
-        row = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'events'").fetchone()
-        self.seq: int = row[0] if row else 0
+        self.events = EventTable(self._db, self.tables)
         self.listeners: list[Listener] = []
         self.failure: str | None = None
-        """Why the last commit failed. Its changes wait in memory, and are tried again."""
-        self._pending: list[Change] = []
-        self._pending_items: dict[str, dict[str, Item]] = {}
-        self._moved: set[str] = set()
-        self._before: dict[Callable[[], None], None] = {}
+        """Why changes cannot be put on disk."""
+        self.is_lossy = False
+        """Some changes are dropped, not just unsaved. Holders and other machines still have them."""
+        self.must_reopen = asyncio.Event()
+        """Set once a lossy log can be closed and opened anew, which is what mends it."""
+        self._transaction = Transaction(self._db, self.tables, self.events)
+        self._pacer = Pacer(self.flush)
+        self.held, self.unhurried = self._pacer.held, self._pacer.unhurried
+        self._news: News = []
+        self._before: dict[Callable[[], object], None] = {}
         self._after: dict[Callable[[], object], None] = {}
-        self._scheduled: asyncio.Handle | None = None
-        self._held = False
-        self._unhurried = False
-        self._delayed: asyncio.Handle | None = None
-        self._committed_at = -_UNHURRIED_SECONDS
+        self._retry: asyncio.TimerHandle | None = None
+        self._halted = False
+        self._unsaved_mark = path.with_name(f"{path.name}.unsaved")
+        self._is_marked = False
+        if self._unsaved_mark.exists():
+            self._begin_epoch()  # followers have left the stored one behind
+
+    @property
+    def seq(self) -> int:
+        """The last event that followers were told of."""
+        return self.events.published
 
     def append(self, *changes: Change) -> None:
-        """The values inside must not be changed afterwards."""
-        for change in changes:
-            if isinstance(change, events.ItemChanged):
-                self._pending_items.setdefault(change.session, {})[change.item.id] = change.item
-            elif isinstance(change, events.TranscriptChanged) and change.moved_to:
-                self._pending_items.pop(change.session, None)
-                self._moved.add(change.session)
-        self._pending += changes
-        self._schedule()
+        """Reads see these at once. The values inside must not be changed afterwards."""
+        if self.is_lossy:
+            changes = tuple(self._still_taken(changes))
+        with self._or_halt():
+            self._news += self._transaction.add(changes)
+        self._pacer.request()
 
     def before_commit(self, callback: Callable[[], None]) -> None:
         """Called once before the next commit, to append what must be atomic with it."""
         self._before[callback] = None
-        self._schedule()
+        self._pacer.request()
 
     def after_commit(self, callback: Callable[[], object]) -> None:
+        """Called once, when all that has been appended is on disk. Equal callbacks count as one."""
         self._after[callback] = None
-        self._schedule()
-
-    def item(self, session: str, item_id: str) -> Item | None:
-        """The item as it will be after the next commit."""
-        pending = self._pending_items.get(session, {}).get(item_id)
-        return pending or (None if session in self._moved else self.tables.items.get(session, item_id))
+        self._pacer.request()
 
     def commit(self, *changes: Change, durable: bool = False) -> None:
-        """Commit now. If that fails, `changes` are forgotten; `durable` ones also survive a power cut."""
-        while self._before:
-            callback = next(iter(self._before))
-            del self._before[callback]
-            self._guarded(callback)
-        try:
-            published = self._write([*self._pending, *changes], durable)
-        except sqlite3.Error as error:
-            if self.failure is None:
-                logger.error("Cannot write to the database: %s", error)
-            self.failure = damage.note_failure(self.path, error)
-            raise Unavailable(self.failure) from error
-        self.failure, self._committed_at = None, time.monotonic()
-        self._cancel_delayed()
-        after, self._after = self._after, {}
-        self._pending, self._pending_items, self._moved = [], {}, set()
-        for event, frame in published:
-            for listener in self.listeners:
-                self._guarded(listener, event, frame)
-        for follow_up in after:
-            self._guarded(follow_up)
+        """For a promise: all is on disk when this returns. Else it raises, and `changes` are forgotten.
 
-    def commit_if_possible(self) -> None:
-        """For what has happened whether or not it can be written down; a failed commit is tried again."""
-        with suppress(Unavailable):
-            self.commit()
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Gather everything into one commit, so that states passed through while catching up are not seen."""
-        self._held = True
-        try:
-            yield
-        finally:
-            self._held = False
-            self._schedule()
-
-    @contextmanager
-    def unhurried(self) -> Iterator[None]:
-        """What is appended inside waits a moment if a commit was just made, to share the next with more.
-
-        A commit costs far more than a change in it, and a fleet sends hundreds of changes a second.
-        Nothing may be awaited inside.
+        `durable` changes also survive a power cut.
         """
-        self._unhurried = True
-        try:
-            yield
-        finally:
-            self._unhurried = False
+        self._flush(retry=True)
+        while self._db.in_transaction and not self.failure:  # a listener has appended more
+            self.flush()
+        failure = self.failure
+        if changes and failure is None:
+            with self._or_halt():
+                try:
+                    self._news += self._transaction.commit_alone(changes, durable=durable)
+                except sqlite3.OperationalError as error:
+                    self._keep_in_memory(error)
+            failure = self.failure
+            self._publish()
+        if failure:
+            raise Unavailable(failure)
 
-    def since(self, seq: int, most_bytes: int) -> list[bytes] | None:
-        """The events after `seq`; None if some are no longer kept, or a snapshot would be smaller."""
-        if not self.keeps(seq):
-            return None
-        frames: list[bytes] = []
-        for (frame,) in self._db.execute("SELECT body FROM events WHERE seq > ? ORDER BY seq", (seq,)):
-            most_bytes -= len(frame)
-            if most_bytes < 0:
-                return None
-            frames.append(frame)
-        return frames
-
-    def keeps(self, seq: int) -> bool:
-        """Whether all the events after `seq` are still here."""
-        return self.seq - KEPT_EVENTS <= seq <= self.seq
-
-    def of_own_sessions(self, seq: int) -> Iterator[tuple[int, bytes]]:
-        """The events after `seq` about this machine's sessions, or about the removal of any."""
-        query = """SELECT seq, events.body FROM events LEFT JOIN sessions ON sessions.id = session
-            WHERE seq > ?1 AND session IS NOT NULL AND coalesce(machine, ?2) = ?2 ORDER BY seq"""
-        return self._db.execute(query, (seq, self.tables.identity.machine))
-
-    def revisions(self) -> dict[str, int]:
-        """This machine's sessions, most recently active first, each with the last event about it."""
-        trimmed = self.tables.records.all("revision", int)
-        kept = dict(self._db.execute("SELECT session, max(seq) FROM events GROUP BY session"))
-        query = "SELECT id FROM sessions WHERE machine = ? ORDER BY archived, active_at DESC"
-        own = self._db.execute(query, (self.tables.identity.machine,))
-        return {session: kept.get(session) or trimmed.get(session, 0) for (session,) in own}
+    def flush(self) -> None:
+        """End this unit of work before its turn does. The server and the feed call it; no one else need."""
+        self._flush(retry=False)
 
     def close(self) -> None:
-        self.commit_if_possible()
-        self._held = True
-        if self._scheduled:
-            self._scheduled.cancel()
-        self._cancel_delayed()
+        self._flush(retry=True)
+        self._pacer.stop()
+        if self._retry:
+            self._retry.cancel()
+        self._halted = self.is_lossy = True
+        self.failure = self.failure or "Roost is stopping. Try again soon."
         self._db.close()
 
-    def _schedule(self) -> None:
-        if self._scheduled or self._held or (self._unhurried and self._delayed):
+    def _flush(self, *, retry: bool) -> None:
+        while self._before:
+            _call_first(self._before)
+        with self._or_halt():
+            if not self.failure or (retry and not self.is_lossy and self._has_room()):
+                self._save()
+            elif not self.is_lossy:
+                self._limit_memory()
+        self._publish()
+
+    def _save(self) -> None:
+        try:
+            self._transaction.commit()
+        except sqlite3.OperationalError as error:
+            self._keep_in_memory(error)
             return
-        loop = asyncio.get_running_loop()
-        if self._unhurried and (wait := self._committed_at + _UNHURRIED_SECONDS - time.monotonic()) > 0:
-            self._delayed = loop.call_later(wait, self._end_delay)
-        else:
-            self._scheduled = loop.call_soon(self._commit_gathered)
+        if self.failure:
+            logger.info("The database can be written again")
+            self._fail(None)
+        if self._is_marked:
+            self._is_marked = False
+            with suppress(OSError):
+                self._unsaved_mark.unlink()
 
-    def _end_delay(self) -> None:
-        self._delayed = None
-        self._schedule()
+    def _keep_in_memory(self, error: sqlite3.OperationalError) -> None:
+        if not self._transaction.redo():
+            raise error
+        if not self.failure:
+            logger.error("Cannot write to the database: %s", error)
+            self._begin_epoch()
+            self._fail(_FULL.format(error))
 
-    def _cancel_delayed(self) -> None:
-        if self._delayed:
-            self._delayed.cancel()
-            self._delayed = None
+    def _begin_epoch(self) -> None:
+        """A crash would give the numbers of unsaved events to others, so they get an epoch of their own."""
+        identity = self.tables.identity = Identity(self.tables.identity.machine, secrets.token_hex(4))
+        self._transaction.add([partial(self.tables.records.put, "identity", "", identity)])
+        self._is_marked = True
+        with suppress(OSError):
+            self._unsaved_mark.touch(mode=0o600)
 
-    def _commit_gathered(self) -> None:
-        self._scheduled = None
-        if self._held:
+    def _limit_memory(self) -> None:
+        self._transaction.limit_redo()
+        if self._transaction.growth() > _UNSAVED_BYTES:
+            self.is_lossy = True
+            self._fail(self.failure)
+
+    def _still_taken(self, changes: tuple[Change, ...]) -> Iterator[Change]:
+        """Only chats grow without bound, so a full log goes on with all else."""
+        for change in changes:
+            if isinstance(change, events.ItemChanged):
+                for tail in filter(None, (change.item.id, change.replaces)):
+                    yield events.TailDropped(change.session, tail)
+            elif not (self._halted and (callable(change) or isinstance(change, events.Logged))):
+                yield change
+
+    @contextmanager
+    def _or_halt(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, Unavailable) as error:
+            self.halt(error)
+
+    def halt(self, error: Exception) -> None:
+        """Take no more changes: the database is damaged, or has lost those since the last commit."""
+        if self._halted:
             return
-        try:
-            self.commit()
-        except Unavailable:
-            if self._scheduled:
-                self._scheduled.cancel()
-            self._scheduled = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._commit_gathered)
+        logger.error("The database has failed, and is to be opened anew: %s", error)
+        self._halted = self.is_lossy = True
+        self._news = [(event, frame) for event, frame in self._news if not isinstance(event, events.Logged)]
+        self._transaction.roll_back()
+        self._fail(_DAMAGED if damage.note(self.path, error) else _FULL.format(error))
 
-    def _write(self, changes: list[Change], durable: bool) -> list[tuple[events.Event, bytes]]:
-        if not changes:
-            return []
-        published: list[tuple[events.Event, bytes]] = []
-        first_seq = self.seq
-        if durable:
-            self._db.execute("PRAGMA synchronous = FULL")
-        try:
-            self._db.execute("BEGIN")
-            for change in changes:
-                try:
-                    published += self._write_one(change)
-                except (TypeError, ValueError, OverflowError, RecursionError):
-                    logger.exception("Dropped a change that cannot be stored")  # or it would block all others
-            self.tables.index.write()
-            self._db.execute("COMMIT")
-        except BaseException:
-            self.tables.index.roll_back()
-            self._db.rollback()
-            self.seq = first_seq
-            raise
-        finally:
-            if durable:
-                self._db.execute("PRAGMA synchronous = NORMAL")
-        return published
+    def _fail(self, failure: str | None) -> None:
+        self.failure = failure
+        self._news[:0] = self._transaction.add([events.StorageChanged(failure, self.is_lossy)])
+        self._pacer.request()
+        if failure and not self._retry:
+            self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._try_again)
 
-    def _write_one(self, change: Change) -> list[tuple[events.Event, bytes]]:
-        if callable(change):
-            change()
-            return []
-        if not isinstance(change, events.Logged):
-            return [(change, wire.encode(change))]
-        event = replace(self.tables.apply(change), seq=self.seq + 1)
-        frame, session = wire.encode(event), events.session_of(event)
-        if isinstance(event, events.SessionRemoved):
-            self._db.execute("DELETE FROM events WHERE session = ?", (session,))  # its text must really go
-        self._db.execute("INSERT INTO events VALUES (?, ?, ?)", (event.seq, session, frame))
-        self.seq = event.seq
-        if self.seq % _TRIM_EVERY == 0:
-            self._db.execute(_NOTE_REVISIONS, (self.seq - KEPT_EVENTS, self.tables.identity.machine))
-            self._db.execute("DELETE FROM events WHERE seq <= ?", (self.seq - KEPT_EVENTS,))
-        return [(event, frame)]
+    def _try_again(self) -> None:
+        self._retry = None
+        self._flush(retry=True)
+        if self.is_lossy and has_room(self.path.parent, _SPARE_BYTES):
+            self.must_reopen.set()
+        elif self.failure and not self._retry:
+            self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._try_again)
 
-    @staticmethod
-    def _guarded(callback: Callable[..., object], *args: object) -> None:
-        try:
-            callback(*args)
-        except Exception:
-            logger.exception("A step of a commit failed")
+    def _has_room(self) -> bool:
+        """Each changed page is written twice: to SQLite's own log, and from there to its place."""
+        changed = self._transaction.growth() + min(self._transaction.logged_bytes, _UNSAVED_BYTES)
+        return has_room(self.path.parent, 2 * changed + _SPARE_BYTES)
+
+    def _publish(self) -> None:
+        self._pacer.note_commit()
+        news, self._news = self._news, []
+        self.events.published = max(self.events.published, self.events.written)
+        for event, frame in news:
+            for listener in self.listeners:
+                _guarded(listener, event, frame)
+        while self._after and not (self.failure or self._db.in_transaction):
+            _call_first(self._after)
+
+
+def _call_first(callbacks: dict[Callable[[], object], None]) -> None:
+    del callbacks[first := next(iter(callbacks))]
+    _guarded(first)
+
+
+def _guarded(callback: Callable[..., object], *args: object) -> None:
+    try:
+        callback(*args)
+    except Unavailable as error:
+        logger.warning("A step of a commit was cut short: %s", error)
+    except Exception:
+        logger.exception("A step of a commit failed")

@@ -29,3 +29,15 @@ def kept_text(path: Path, make: Callable[[], str]) -> str:
     if not path.exists() or not path.read_text(encoding="utf-8-sig").strip():
         write_private(path, f"{make()}\n".encode())
     return path.read_text(encoding="utf-8-sig").strip()
+
+
+def has_room(folder: Path, size: int) -> bool:
+    """Whether `size` bytes are free there, and a first block can really be written."""
+    import shutil
+    import tempfile
+
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            return shutil.disk_usage(folder).free >= size and probe.write(os.urandom(4096)) == 4096
+    except OSError:
+        return False

@@ -815,6 +815,28 @@ export interface components {
             seq: number;
         };
         /**
+         * StorageChanged
+         * @description Whether the daemon can store what happens. On a connect it is sent only if there is trouble.
+         */
+        StorageChanged: {
+            /**
+             * Failure
+             * @default null
+             */
+            failure: string | null;
+            /**
+             * Is Lossy
+             * @default false
+             */
+            is_lossy: boolean;
+            /**
+             * Type
+             * @default storage
+             * @constant
+             */
+            type: "storage";
+        };
+        /**
          * Tail
          * @description Text that is still being generated. With `append` it adds to the tail of that id, else it sets it.
          */
@@ -1642,7 +1664,7 @@ export interface components {
             /** Kept Because */
             kept_because: string | null;
         };
-        Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["LinkMeasured"] | components["schemas"]["CaughtUp"];
+        Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["LinkMeasured"] | components["schemas"]["StorageChanged"] | components["schemas"]["CaughtUp"];
     };
     responses: never;
     parameters: never;

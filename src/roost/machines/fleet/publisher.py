@@ -38,7 +38,6 @@ class Publisher:
 
     async def drain(self) -> None:
         """Until all that this machine has is in the stream."""
-        self._source.log.commit_if_possible()
         place = self.bookmark.place
         while place.seq < self._source.head or place.owed or place.hole is not None:
             self._progressed.clear()

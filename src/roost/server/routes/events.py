@@ -13,7 +13,6 @@ router = APIRouter()
 @router.websocket("/events")
 async def follow_events(socket: WebSocket, daemon: TheDaemon, cursor: str | None = None) -> None:
     await socket.accept()
-    daemon.log.commit_if_possible()
     with daemon.feed.follow(cursor) as follower:
         await until_one_ends(_send(socket, follower), _listen(socket, follower))
 

@@ -41,7 +41,6 @@ async def list_history(
     daemon: TheDaemon, only: Only, cursor: str | None = None, limit: Limit = 50
 ) -> HistoryPage:
     """The sessions in history, of every machine, most recently active first."""
-    daemon.log.commit_if_possible()
     return daemon.tables.sessions.history(only, cursor, limit)
 
 
@@ -67,7 +66,6 @@ async def search_items(
     limit: Limit = 50,
 ) -> SearchPage:
     """The items of all sessions that contain every word of `text`, newest first."""
-    daemon.log.commit_if_possible()
     return await asyncio.to_thread(search.search, daemon.log.path, text, only, cursor, limit)
 
 

@@ -48,7 +48,7 @@ async def retry_message(live: Live, message: str) -> Message:
 @router.post("/sessions/{id}/queue/resume")
 async def resume_queue(live: Live) -> Session:
     commands.resume_queue(live)
-    return live.session
+    return live.settled()
 
 
 @router.post("/sessions/{id}/attachments", status_code=201)

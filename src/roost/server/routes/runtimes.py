@@ -23,7 +23,7 @@ async def prune_runtimes(daemon: TheDaemon) -> list[HostedRuntime]:
 @router.post("/runtimes/{id}/recover")
 async def recover_runtime(daemon: TheDaemon, reference: Reference) -> Session:
     """Takes up a live runtime as the same chat, even one that the database has lost."""
-    return (await daemon.runtimes.recover(reference)).session
+    return (await daemon.runtimes.recover(reference)).settled()
 
 
 @router.post("/runtimes/{id}/stop", status_code=204)

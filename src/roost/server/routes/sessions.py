@@ -14,13 +14,12 @@ router = APIRouter(tags=["sessions"])
 @router.get("/sessions")
 async def list_sessions(daemon: TheDaemon, all: bool = False) -> list[Session]:
     """Active sessions, oldest first; with `all`, history follows."""
-    daemon.log.commit_if_possible()
     return daemon.tables.sessions.active() + (daemon.tables.sessions.archived() if all else [])
 
 
 @router.post("/sessions", status_code=201)
 async def start_session(daemon: TheDaemon, request: NewSession) -> Session:
-    return (await daemon.supervisor.start(request)).session
+    return (await daemon.supervisor.start(request)).settled()
 
 
 @router.get("/sessions/{id}")
@@ -31,7 +30,7 @@ async def get_session(session: Stored) -> Session:
 @router.patch("/sessions/{id}")
 async def edit_session(live: Live, edit: SessionEdit) -> Session:
     await commands.edit(live, edit)
-    return live.session
+    return live.settled()
 
 
 @router.delete("/sessions/{id}", status_code=204)
@@ -44,33 +43,33 @@ async def delete_session(daemon: TheDaemon, live: Live) -> None:
 async def interrupt_session(live: Live) -> Session:
     """Ends the turn and pauses the queue. An idle session is left as it is."""
     await commands.interrupt(live)
-    return live.session
+    return live.settled()
 
 
 @router.post("/sessions/{id}/stop")
 async def stop_session(daemon: TheDaemon, live: Live) -> Session:
     """Ends the agent's process group."""
     await daemon.supervisor.stop(live)
-    return live.session
+    return live.settled()
 
 
 @router.post("/sessions/{id}/resume")
 async def resume_session(daemon: TheDaemon, live: Live, launch: Launch | None = None) -> Session:
     await daemon.history.outside.look()  # two processes must not write to one conversation
     await daemon.supervisor.resume(live, launch or Launch())
-    return live.session
+    return live.settled()
 
 
 @router.post("/sessions/{id}/fork", status_code=201)
 async def fork_session(daemon: TheDaemon, live: Live, launch: Launch | None = None) -> Session:
-    return (await daemon.supervisor.fork(live, launch or Launch())).session
+    return (await daemon.supervisor.fork(live, launch or Launch())).settled()
 
 
 @router.post("/sessions/{id}/approvals/{approval}")
 async def answer_approval(live: Live, approval: str, answer: Answer) -> Session:
     """The first answer wins; a later one gets 409 and reaches nothing."""
     await commands.answer(live, approval, answer)
-    return live.session
+    return live.settled()
 
 
 @router.get("/sessions/{id}/screen")

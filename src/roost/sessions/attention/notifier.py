@@ -114,9 +114,8 @@ class Notifier:
             asyncio.get_running_loop().call_soon(self._send_due)
 
     def _send_due(self) -> None:
-        """Those that settle together share a commit."""
+        """They go after their commit, so that a crash cannot send one twice."""
         while self._due:
-            self._log.commit_if_possible()  # first, so that a crash cannot send it twice
             self._send(self._due.pop(0))
 
     def _is_consequence(self, entry: Attention) -> bool:

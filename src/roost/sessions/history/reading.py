@@ -96,7 +96,6 @@ class Reading:
         """Some of the batch has been committed."""
 
     def session(self) -> Session | None:
-        self._log.commit_if_possible()
         stored = self._tables.sessions.by_native_id(self.roster.machine, self.info.name, self.native_id or "")
         live = self.roster.live.get(stored.id) if stored else None
         return live.session if live else stored
@@ -219,7 +218,6 @@ class Reading:
                 events.TranscriptChanged(session.id),
                 partial(self._tables.records.put, self._place_kind, session.id, place),
             )
-        self._log.commit_if_possible()
 
     @property
     def _place_kind(self) -> str:

@@ -70,6 +70,7 @@ class Hosted:
         self.caught_up = asyncio.Event()
         self.released: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._stopping = False
+        self._appended = saved.progress
         self._saving: asyncio.TimerHandle | None = None
         self._starting = asyncio.get_running_loop().call_later(_STARTING_SECONDS, live.decide)
         live.session.pid = runtime.pid
@@ -139,8 +140,7 @@ class Hosted:
     async def detach(self) -> None:
         """The daemon is stopping; the agent lives on."""
         self.live.release_driver()
-        self.live.changed()
-        self.live.log.commit_if_possible()
+        self.live.settled()
         self._let_go()
         await self.runtime.detach()
 
@@ -177,11 +177,14 @@ class Hosted:
         if states != self._noted_states:
             self._noted_states = states
             self.live.log.after_commit(self.runtime.save_note_soon)
-        self.live.log.after_commit(
-            partial(self.runtime.acknowledge, wire.convert(saved["progress"], Progress))
-        )
+        self._appended = wire.convert(saved["progress"], Progress)
+        self.live.log.after_commit(self._acknowledge)
         # What an agent cannot be asked for again.
         vital = (session.id, session.native_id, session.name, *(asked.id for asked in session.approvals))
         if vital != self._noted:
             self._noted = vital
             self.runtime.save_note()
+            self.live.log.after_commit(self.runtime.save_note_soon)  # in case the disk was full
+
+    def _acknowledge(self) -> None:
+        self.runtime.acknowledge(self._appended)

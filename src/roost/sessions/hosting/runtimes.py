@@ -48,11 +48,9 @@ class Runtimes:
             if live and live.session.state != "ended" and not live.session.external:
                 live.end("lost")
             self._supervisor.folder(runtime.session).remove()
-        self._roster.log.commit_if_possible()
         return dead
 
     def _found(self) -> list[HostedRuntime]:
-        self._roster.log.commit_if_possible()
         return list(filter(None, map(self._described, self._supervisor.runtime_ids())))
 
     def _described(self, session_id: str) -> HostedRuntime | None:

@@ -100,7 +100,6 @@ class Supervisor:
             if (finder := self._providers.get(session.provider)) and not finder.info.launchable:
                 commands.require(live, "resume")
                 await finder.reopen(session)
-                self._log.commit_if_possible()
                 return
             if ended := self.hosted.get(session.id):
                 self._log.commit()
@@ -127,7 +126,6 @@ class Supervisor:
                 await end_holder_and_wait(self.folder(live.session.id))
                 self.folder(live.session.id).remove()
                 live.end("stopped")
-            self._log.commit_if_possible()
 
     async def delete(self, live: LiveSession) -> None:
         async with self._turns[live.session.id]:  # a resume that is under way goes first
@@ -151,7 +149,6 @@ class Supervisor:
             hosted = (live and self.running(live)) or await self._attach(session_id)
         if hosted is None:
             raise Conflict("That runtime does not answer, or its note is gone. Try again, or stop it.")
-        self._log.commit_if_possible()
         return hosted.live
 
     async def restore(self) -> None:
@@ -199,8 +196,10 @@ class Supervisor:
             note = read_note(folder)
             if note is None:
                 return None
-            session, saved = session or note.session, note.saved
+            session, saved = note.session, note.saved
             session.machine, saved.recovered = self._roster.machine, True
+            if live := self._roster.live.get(session_id):  # its row is not of the note's moment
+                vars(live.session).update(vars(session))
         provider = self._providers.get(session.provider) or Missing()
         await provider.prepare()
         try:
@@ -243,7 +242,6 @@ class Supervisor:
             self._keep_first_viewer(session.id, runtime.add_viewer(from_start=True))
         transitions.begin(session, time.time())
         hosted = self._join(session, provider, runtime, Saved(memory=launch.memory))
-        self._log.commit_if_possible()
         return hosted.live
 
     async def _refuse_if_open(self, provider: Provider, session: Session, env: Mapping[str, str]) -> None:

@@ -34,8 +34,6 @@ class Outbox:
         return [message for message in self.messages if message.status in statuses]
 
     def find(self, message_id: str) -> Message | None:
-        if message_id not in self._waiting:
-            self._log.commit()
         return self._waiting.get(message_id) or self._log.tables.messages.get(self._session_id, message_id)
 
     def add(self, request: NewMessage, *, is_command: bool) -> Message:

@@ -87,7 +87,6 @@ class Worktrees:
             live = self._roster.get(session.id)
             live.session.worktree = None
             live.changed()
-        self._roster.log.commit_if_possible()
 
     async def remove_after(self, deleted: Session) -> None:
         """One that must be kept stays in the list, with the reason."""
@@ -99,7 +98,6 @@ class Worktrees:
         return sorted(path for path in self._folder.resolve().glob("*") if path.is_dir())
 
     def _owners(self, path: Path) -> list[Session]:
-        self._roster.log.commit_if_possible()
         clause = "machine = ?1 AND substr(cwd, 1, length(?2)) = ?2"
         inside = self._roster.log.tables.sessions.where(clause, self._roster.machine, str(path))
         return sorted((s for s in inside if s.worktree == str(path)), key=lambda s: s.created_at)
