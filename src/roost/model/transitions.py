@@ -10,8 +10,8 @@ from roost.model.session import EndReason, Failure, Session, State
 TITLE_CHARS = 80
 
 TurnOutcome = Literal["completed", "interrupted"] | Failure
-Source = Literal["api", "bridge", "hooks", "osc7501", "status_file", "herdr", "title", "screen"]
-"""The channels that can tell a state, strongest first."""
+Source = Literal["process", "api", "bridge", "hooks", "osc7501", "status_file", "herdr", "title", "screen"]
+"""The channels that can tell a state, strongest first. `process` speaks only of a frozen agent."""
 
 
 @dataclass
@@ -24,7 +24,7 @@ def decide(session: Session, claims: dict[Source, Claim], now: float) -> None:
     """The strongest source decides; an open approval blocks whatever it says, and silence is `unknown`."""
     source: Source | None = next((source for source in get_args(Source) if source in claims), None)
     claim = claims[source] if source else Claim("unknown")
-    if session.approvals and claim.state != "blocked":
+    if session.approvals and claim.state != "blocked" and source != "process":
         claim = Claim("blocked", session.approvals[0].title)
     enter(session, claim.state, source or "", claim.label, now)
 

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
@@ -106,6 +106,9 @@ class LiveSession:
 
     def stored_item(self, item_id: str) -> Item | None:
         return self.log.tables.items.get(self.session.id, item_id)
+
+    def prompts(self) -> Iterator[Item]:
+        return self.log.tables.items.prompts(self.session.id)
 
     def tail(
         self,

@@ -33,6 +33,76 @@ MIGRATIONS = [
         PRIMARY KEY (session, id));
     CREATE INDEX messages_waiting ON messages (session, position) WHERE NOT finished;
     """,
+    """
+    -- Conversations. Each session's own keeps the session's id, so that no item is rewritten.
+    CREATE TABLE conversations (session TEXT PRIMARY KEY, id TEXT NOT NULL UNIQUE) WITHOUT ROWID;
+    INSERT INTO conversations SELECT id, id FROM sessions;
+    ALTER TABLE items RENAME COLUMN session TO conversation;
+    ALTER TABLE discarded RENAME COLUMN session TO conversation;
+    ALTER TABLE messages ADD COLUMN conversation TEXT;
+    ALTER TABLE events ADD COLUMN conversation TEXT;
+    CREATE INDEX messages_by_conversation ON messages (conversation) WHERE conversation IS NOT NULL;
+    CREATE TABLE attachments (conversation TEXT, path TEXT, PRIMARY KEY (conversation, path)) WITHOUT ROWID;
+    CREATE INDEX attachments_by_path ON attachments (path);
+
+    -- A finished message belongs where its item is. With none, its conversation was deleted, or is unknown.
+    CREATE TEMP TABLE sent AS
+        SELECT session, id, CAST(body AS TEXT) AS body, json_extract(CAST(body AS TEXT), '$.item') AS item
+        FROM messages WHERE finished AND json_valid(CAST(body AS TEXT));
+    CREATE INDEX temp.sent_by_item ON sent (item);
+    CREATE TEMP TABLE homes AS
+        SELECT sent.session, sent.id, conversation FROM items CROSS JOIN sent ON sent.item = items.id
+        WHERE +conversation IN (SELECT id FROM conversations);
+    CREATE INDEX temp.homes_by_message ON homes (session, id);
+    UPDATE messages SET conversation = coalesce(
+        (SELECT conversation FROM homes WHERE (session, id) = (messages.session, messages.id)
+            ORDER BY conversation != session), '')
+        WHERE (session, id) IN (SELECT session, id FROM sent);
+    INSERT OR IGNORE INTO attachments
+        SELECT coalesce(homes.conversation, (
+            SELECT conversation FROM items WHERE conversation = sent.session
+                AND instr(preview, CAST(json_extract(value, '$.path') AS BLOB))), ''),
+            json_extract(value, '$.path')
+        FROM sent LEFT JOIN homes USING (session, id), json_each(sent.body, '$.attachments')
+        WHERE item IS NOT NULL;
+    UPDATE messages
+        SET body = CAST(json_set(CAST(body AS TEXT), '$.text', '', '$.attachments', json('[]')) AS BLOB)
+        WHERE conversation = '';
+
+    -- An event belongs to the conversation that its session gave away next, or else still has.
+    CREATE TEMP TABLE logged (seq INTEGER PRIMARY KEY, session, type, moved_to, message);
+    INSERT INTO logged
+        SELECT seq, session, json_extract(text, '$.type'), json_extract(text, '$.moved_to'),
+            json_extract(text, '$.message.id')
+        FROM (SELECT seq, session, CAST(body AS TEXT) AS text FROM events) WHERE json_valid(text);
+    CREATE INDEX temp.moves ON logged (session, seq) WHERE moved_to IS NOT NULL;
+    UPDATE events SET conversation = coalesce(
+        (SELECT moved_to FROM logged WHERE moved_to IS NOT NULL AND session = events.session
+            AND seq > events.seq ORDER BY seq), session)
+        WHERE seq IN (SELECT seq FROM logged WHERE type IN ('session', 'item'));
+    DELETE FROM events WHERE conversation != session AND conversation NOT IN (SELECT id FROM conversations);
+    DELETE FROM events WHERE seq IN (SELECT seq FROM logged WHERE type = 'marks'
+        EXCEPT SELECT max(seq) FROM logged WHERE type = 'marks' GROUP BY session);
+    UPDATE events SET body = CAST(
+            json_set(CAST(body AS TEXT), '$.message.text', '', '$.message.attachments', json('[]')) AS BLOB)
+        WHERE seq IN (SELECT seq FROM logged
+            WHERE (session, message) IN (SELECT session, id FROM messages WHERE conversation = ''));
+    DROP TABLE temp.sent; DROP TABLE temp.homes; DROP TABLE temp.logged;
+
+    -- Transcripts are read once more, in the background, for what their agents undid.
+    DELETE FROM records WHERE kind = 'last_screen'
+        AND key IN (SELECT key FROM records WHERE kind = 'runtime');
+    UPDATE records SET key = 'conversation:' || key WHERE kind = 'last_screen' OR kind GLOB 'place:*';
+    UPDATE records SET kind = 'copied:' || substr(kind, 7),
+        body = CAST(json_object('is_outdated', json('true'), 'unannounced',
+            json(iif(instr(body, CAST('"unannounced":true' AS BLOB)), 'true', 'false'))) AS BLOB)
+        WHERE kind GLOB 'place:*';
+    UPDATE records SET body = CAST(json_set(CAST(body AS TEXT), '$.version', NULL) AS BLOB)
+        WHERE kind GLOB 'seen:*' AND json_valid(CAST(body AS TEXT));
+    -- What needs more than SQL is left to the daemon.
+    INSERT INTO records SELECT 'owed', column1, CAST('true' AS BLOB)
+        FROM (VALUES ('cut_off_calls'), ('mask_arguments')) WHERE EXISTS (SELECT 1 FROM records);
+    """,
 ]
 
 
@@ -58,6 +128,7 @@ def connect(path: Path) -> sqlite3.Connection:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync leaves the data in the drive's cache
+        db.execute("PRAGMA secure_delete = ON")  # or deleted text stays in the file's free pages
         db.execute("PRAGMA journal_size_limit = 16777216")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")

@@ -30,7 +30,8 @@ class EventTable:
         frame, session = wire.encode(event), events.session_of(event)
         if isinstance(event, events.SessionRemoved):
             self._db.execute("DELETE FROM events WHERE session = ?", (session,))  # its text must really go
-        self._db.execute("INSERT INTO events VALUES (?, ?, ?)", (event.seq, session, frame))
+        row = (event.seq, session, frame, self._tables.conversation_of(event))
+        self._db.execute("INSERT INTO events VALUES (?, ?, ?, ?)", row)
         self.written = event.seq
         if event.seq % _TRIM_EVERY == 0:
             self._db.execute(_NOTE_REVISIONS, (event.seq - KEPT_EVENTS, self._tables.identity.machine))

@@ -29,7 +29,7 @@ def normal(text: str) -> str:
 
 
 def searchable(item: Item) -> str:
-    """The same for an item and for its preview."""
+    """The text of an item that search can find. An item and its preview give the same text."""
     if item.tool:
         given = "\n".join([*_strings(item.tool.input), item.tool.diff or ""]).strip() or item.tool.summary
         return normal(f"{item.tool.name} {given[:TOOL_CHARS]}\n{item.text[:TOOL_CHARS]}")

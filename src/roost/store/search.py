@@ -40,8 +40,7 @@ def search(database: Path, text: str, only: Filter, cursor: int | None, limit: i
                 break
             found = phrase.search(content) or max(patterns, key=lambda p: len(p.pattern)).search(content)
             hits.append(Hit(session, item.id, _snippet(content, found), item.kind, item.at))
-        ids = {hit.session for hit in hits}
-        sessions = SessionTable(db).where(f"id IN ({', '.join('?' * len(ids))})", *ids)
+        sessions = list(filter(None, map(SessionTable(db).get, {hit.session for hit in hits})))
     hits.sort(key=lambda hit: -hit.at)  # keys tell the time only to the second
     return SearchPage(hits, {session.id: session for session in sessions}, terms, following)
 
@@ -76,7 +75,9 @@ def _candidates(
             values.append("%{}%".format(re.sub("[%_!]", r"!\g<0>", wire.encode(term).decode()[1:-1])))
     newest = min(cursor or 2**62, 2**62 if only.until is None else first_key(only.until + 1))
     query = f"""
-        SELECT items.key, session, preview FROM {source} CROSS JOIN sessions ON sessions.id = session
+        SELECT items.key, session, preview FROM {source}
+        CROSS JOIN conversations ON conversations.id = conversation
+        CROSS JOIN sessions ON sessions.id = session
         WHERE {" AND ".join([*clauses, f"{key} BETWEEN ? AND ?"])} ORDER BY {key} DESC"""
     for found, session, body in db.execute(query, (*values, first_key(only.since or 0), newest)):
         yield found, session, wire.decode(body, Item)

@@ -8,8 +8,12 @@ from roost.model.errors import Invalid, NotFound
 from roost.model.history import Filter, HistoryChoices, HistoryPage
 from roost.model.message import FINISHED, Message
 from roost.model.session import Session
+from roost.store.attachments import AttachmentTable
+from roost.store.conversations import ConversationTable
 
 _FOLDER_CHOICES = 200
+_ALIAS = """instr(body, CAST('"aliases":[{{' AS BLOB)) AND EXISTS (
+    SELECT 1 FROM json_each(CAST(body AS TEXT), '$.aliases') WHERE json_extract(value, '$.{}') {})"""
 
 
 def conditions(only: Filter) -> tuple[list[str], list[object]]:
@@ -57,8 +61,25 @@ class SessionTable:
             found for (found,) in self._db.execute("SELECT id FROM sessions WHERE machine = ?", (machine,))
         ]
 
-    def active(self) -> list[Session]:
-        return sorted(self.where("archived = 0"), key=lambda session: session.created_at)
+    def active(self, machine: str | None = None) -> list[Session]:
+        """The sessions that have a tab, oldest first: of every machine, or of one."""
+        found = self.where("machine = ? AND archived = 0", machine) if machine else self.where("archived = 0")
+        return sorted(found, key=lambda session: session.created_at)
+
+    def in_worktree(self, machine: str, path: str) -> list[Session]:
+        """The sessions that this worktree was made for, oldest first."""
+        inside = self.where("machine = ?1 AND substr(cwd, 1, length(?2)) = ?2", machine, path)
+        return sorted((s for s in inside if s.worktree == path), key=lambda session: session.created_at)
+
+    def expired(self, machine: str, before: float, count: int) -> list[Session]:
+        """The oldest in history that were last active before this time, and have no waiting message."""
+        clause = """archived = 1 AND machine = ? AND active_at < ?
+            AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND NOT finished)
+            ORDER BY active_at LIMIT ?"""
+        return self.where(clause, machine, before, count)
+
+    def with_arguments(self) -> list[Session]:
+        return self.where("""instr(body, CAST('"args":["' AS BLOB))""")
 
     def archived(self) -> list[Session]:
         return self.where("archived = 1 ORDER BY active_at DESC")
@@ -84,18 +105,28 @@ class SessionTable:
         folders = self._db.execute(query, (_FOLDER_CHOICES,))
         return HistoryChoices([name for (name,) in providers], [cwd for (cwd,) in folders])
 
+    def with_native_id(self, machine: str, native_id: str) -> list[Session]:
+        return self.where("native_id = ? AND machine = ?", native_id, machine)
+
     def by_native_id(self, machine: str, provider: str, native_id: str) -> Session | None:
-        found = self.where("native_id = ? AND provider = ? AND machine = ?", native_id, provider, machine)
+        found = (s for s in self.with_native_id(machine, native_id) if s.provider == provider)
         return min(found, key=lambda session: session.archived, default=None)
 
+    def successor_of(self, session_id: str) -> Session | None:
+        """The session with this id, or else the one that has taken over its conversation."""
+        found = self.where(f"id = ?1 OR {_ALIAS.format('id', '= ?1')}", session_id)
+        return next(iter(found), None)
+
     def resolve(self, reference: str) -> Session:
-        """By id, name or id prefix, in that order; an active session goes before those in history."""
+        """By id, name or id prefix, in that order: of an active session, one in history, or an alias."""
         searches = (
             "id = ?1",
             "archived = 0 AND name = ?1",
             "archived = 0 AND id > ?1 AND id < ?1 || '~'",
             "name = ?1",
             "id > ?1 AND id < ?1 || '~'",
+            _ALIAS.format("name", "= ?1"),
+            _ALIAS.format("id", "BETWEEN ?1 AND ?1 || '~'"),
         )
         for search in searches if reference else ():
             match self.where(f"{search} LIMIT 5", reference):
@@ -116,18 +147,19 @@ class SessionTable:
 
 
 class MessageTable:
+    """A waiting message belongs to its session's tab. A finished one belongs to the conversation too."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._conversations, self._attachments = ConversationTable(db), AttachmentTable(db)
 
     def put(self, message: Message) -> None:
-        row = (
-            message.session,
-            message.id,
-            message.status in FINISHED,
-            message.position,
-            wire.encode(message),
-        )
-        self._db.execute("INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?, ?)", row)
+        finished = message.status in FINISHED
+        conversation = self._conversations.for_writing(message.session) if finished else None
+        row = (message.session, message.id, finished, message.position, wire.encode(message), conversation)
+        self._db.execute("INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?, ?, ?)", row)
+        if finished:
+            self._attachments.add(message.session, (attachment.path for attachment in message.attachments))
 
     def remove_all(self, session_id: str) -> None:
         self._db.execute("DELETE FROM messages WHERE session = ?", (session_id,))

@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from roost.model import events
 from roost.model.machine import Machine
 from roost.model.workspace import Marks, Workspace
+from roost.store.attachments import AttachmentTable
+from roost.store.conversations import ConversationTable
+from roost.store.erasing import Eraser
 from roost.store.index import Index
 from roost.store.items import ItemTable
 from roost.store.records import Records
@@ -25,6 +28,9 @@ class Tables:
         self.records = Records(db)
         self.sessions = SessionTable(db)
         self.messages = MessageTable(db)
+        self.conversations = ConversationTable(db)
+        self.attachments = AttachmentTable(db)
+        self.erase = Eraser(db)
         self.index = Index(db)
         self.items = ItemTable(db, self.index)
         identity = self.records.get("identity", "", Identity)
@@ -52,21 +58,31 @@ class Tables:
             marks=[self.marks(session.id) for session in sessions],
         )
 
+    def conversation_of(self, event: events.LoggedEvent) -> str | None:
+        """The conversation whose words an event shows, and with which it is deleted."""
+        shows_words = isinstance(event, events.SessionChanged | events.ItemChanged)
+        session = events.session_of(event) if shows_words else None
+        return session and self.conversations.for_writing(session)
+
     def apply(self, event: events.LoggedEvent) -> events.LoggedEvent:
-        """Gives the event as followers are to see it."""
+        """Change the tables as the event says. Gives the event as followers are to see it."""
         match event:
             case events.SessionChanged():
-                self.items.finish_discarding(event.session.id)
                 self.sessions.put(event.session)
             case events.SessionRemoved():
                 self.sessions.remove(event.session)
                 self.messages.remove_all(event.session)
-                self.items.discard(event.session)
                 self.records.remove_key(event.session)
+                if conversation := self.conversations.of(event.session):
+                    self.erase.conversation(conversation, event.session)
+                    self._discard(conversation)
             case events.ItemChanged():
                 return replace(event, item=self.items.put(event.session, event.item, event.replaces))
             case events.TranscriptChanged(moved_to=str(to)):
-                self.items.move_all(event.session, to)
+                self.attachments.add(event.session, self.attachments.of(to))
+                if displaced := self.conversations.of(to):
+                    self._discard(displaced)
+                self.conversations.hand_over(event.session, to)
             case events.MessageChanged():
                 self.messages.put(event.message)
             case events.WorkspaceChanged():
@@ -78,3 +94,8 @@ class Tables:
             case events.MachineRemoved():
                 self.records.remove("machine", event.machine)
         return event
+
+    def _discard(self, conversation: str) -> None:
+        self.items.discard(conversation)
+        self.attachments.release(conversation)
+        self.conversations.remove(conversation)

@@ -50,8 +50,8 @@ def set_resumable(session: Session, info: ProviderInfo, has_transcript: bool) ->
 
 
 @dataclass
-class Place:
-    """How far a transcript has been copied into a session."""
+class Copied:
+    """How far a transcript has been copied into a conversation."""
 
     bookmark: dict[str, Any] | None = None
     unannounced: bool = False
@@ -67,7 +67,7 @@ class Reading:
         self.roster, self.info, self.history, self.location = roster, info, history, location
         self.native_id = native_id
         self._log, self._tables = roster.log, roster.log.tables
-        self._place = Place()
+        self._copied = Copied()
         self._session_id: str | None = None
         self._changed = False
         self._events_left = 0
@@ -105,7 +105,7 @@ class Reading:
         if session := self.session():
             self._open(session)
         try:
-            return await self._read(None if from_start else self._place.bookmark)
+            return await self._read(None if from_start else self._copied.bookmark)
         finally:
             if self._session_id:
                 self.roster.being_read.remove(self._session_id)
@@ -153,7 +153,7 @@ class Reading:
     def _open(self, session: Session) -> None:
         self._session_id, self._events_left = session.id, _ITEM_EVENTS
         self.roster.being_read.append(session.id)
-        self._place = self._tables.records.get(self._place_kind, session.id, Place) or Place()
+        self._copied = self._tables.conversations.record(self._record_kind, session.id, Copied) or Copied()
         if not session.external and (last := self._tables.items.last(session.id)):
             self._floor = last.at  # up to there a driver has chosen what the chat shows
 
@@ -181,13 +181,16 @@ class Reading:
             changes += [events.ItemChanged(session.id, item) for item in news]
         else:
             changes += [partial(self._put, session.id, item) for item in news]
-        place = Place(
-            batch.bookmark if ends_batch else self._place.bookmark,
-            self._place.unannounced or self._events_left < 0 or any(item.undoes for item in news),
+        copied = Copied(
+            batch.bookmark if ends_batch else self._copied.bookmark,
+            self._copied.unannounced or self._events_left < 0 or any(item.undoes for item in news),
         )
-        if news or session != before or place != self._place:
-            self._log.commit(*changes, partial(self._tables.records.put, self._place_kind, session.id, place))
-        self._place = place
+        if news or session != before or copied != self._copied:
+            self._log.commit(
+                *changes,
+                partial(self._tables.conversations.put_record, self._record_kind, session.id, copied),
+            )
+        self._copied = copied
 
     def _put(self, session_id: str, item: Item) -> None:
         self._tables.items.put(session_id, item)
@@ -210,19 +213,18 @@ class Reading:
             return
         if live := self.roster.live.get(session.id):
             live.changed()
-        if self._place.unannounced or self._changed:
+        if self._copied.unannounced or self._changed:
             self._log.append(events.SessionChanged(deepcopy(session)))
-        if self._place.unannounced:
-            place = Place(self._place.bookmark)
+        if self._copied.unannounced:
+            copied = Copied(self._copied.bookmark)
             self._log.append(
                 events.TranscriptChanged(session.id),
-                partial(self._tables.records.put, self._place_kind, session.id, place),
+                partial(self._tables.conversations.put_record, self._record_kind, session.id, copied),
             )
 
     @property
-    def _place_kind(self) -> str:
-        """The record's key is the session, so that it is deleted with it."""
-        return f"place:{self.location}"
+    def _record_kind(self) -> str:
+        return f"copied:{self.location}"
 
     def _made_up_id(self) -> str:
         return f"file-{hashlib.sha256(self.location.encode()).hexdigest()[:16]}"

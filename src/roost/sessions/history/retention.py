@@ -13,9 +13,6 @@ from roost.store.log import Log
 
 _DAY = 86400
 _LONGEST_SLEEP = 3600.0  # a timer stands still while the machine sleeps
-_EXPIRED = """archived = 1 AND machine = ? AND active_at < ?
-    AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND NOT finished)
-    ORDER BY active_at LIMIT ?"""
 
 
 def cutoff(log: Log) -> float:
@@ -50,7 +47,7 @@ class Retention:
             self._log.commit(tables.items.sweep)
             return True
         unfinished = self._roster.being_read  # their newest items are yet to come
-        old = tables.sessions.where(_EXPIRED, self._roster.machine, cutoff(self._log), len(unfinished) + 1)
+        old = tables.sessions.expired(self._roster.machine, cutoff(self._log), len(unfinished) + 1)
         expired = [session for session in old if session.id not in unfinished]
         for session in expired:
             self._roster.get(session.id).remove()

@@ -128,7 +128,8 @@ class Hosted:
             session.failure = Failure("\n".join([how, *lines]), at=time.time())
         records = live.log.tables.records
         live.log.append(
-            partial(records.remove, SAVED, session.id), partial(records.put, LAST_SCREEN, session.id, screen)
+            partial(records.remove, SAVED, session.id),
+            partial(live.log.tables.conversations.put_record, LAST_SCREEN, session.id, screen),
         )
         # The holder keeps the exit status until that is safely written down.
         live.log.after_commit(lambda: spawn(self._release()))

@@ -137,7 +137,7 @@ class Supervisor:
     def screen_text(self, live: LiveSession) -> str:
         text = live.driver.screen_text() if live.driver else None
         if text is None:
-            text = self._log.tables.records.get(LAST_SCREEN, live.session.id, str)
+            text = self._log.tables.conversations.record(LAST_SCREEN, live.session.id, str)
         if text is None:
             raise Conflict("This session has no screen to show. `roost log` prints its transcript.")
         return text

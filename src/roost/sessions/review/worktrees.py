@@ -98,9 +98,7 @@ class Worktrees:
         return sorted(path for path in self._folder.resolve().glob("*") if path.is_dir())
 
     def _owners(self, path: Path) -> list[Session]:
-        clause = "machine = ?1 AND substr(cwd, 1, length(?2)) = ?2"
-        inside = self._roster.log.tables.sessions.where(clause, self._roster.machine, str(path))
-        return sorted((s for s in inside if s.worktree == str(path)), key=lambda s: s.created_at)
+        return self._roster.log.tables.sessions.in_worktree(self._roster.machine, str(path))
 
     async def _described(self, path: Path) -> Worktree:
         branch, work = await asyncio.to_thread(checkout.inspect, path)
