@@ -63,10 +63,10 @@ CASES = {
             *(3, "\x03", 1, *claude("@@say Three."), See("● Three.")),
         ]
     ),
-    "claude/vim": Case(
-        [*claude("@@slow 30"), See("line-01"), ESCAPE, 1.5, ESCAPE, 2], {"editorMode": "vim"}
+    "claude/vim": Case([*claude("@@slow 30"), See("line-01"), ESCAPE, 1.5, ESCAPE, 2], {"editorMode": "vim"}),
+    "gemini/allowed": Case(
+        [*gemini("@@sh touch a ;; @@say Ran."), See("Allow once"), 1.5, "1", See("✦ Ran.")]
     ),
-    "gemini/allowed": Case([*gemini("@@sh touch a ;; @@say Ran."), See("Allow once"), 1.5, "1", See("✦ Ran.")]),
     "gemini/denied": Case([*gemini("@@sh touch a ;; @@say Ran."), See("Allow once"), 1.5, ESCAPE]),
     "gemini/interrupted": Case([*gemini("@@slow 30"), See("line-01"), ESCAPE]),
     "gemini/failed": Case([*gemini("@@error 400"), See("API Error")]),

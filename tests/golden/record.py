@@ -27,7 +27,12 @@ from tests.rig.waiting import PATIENCE
 FOLDER = "/scratch"
 """Stands for the folder in which a case is recorded or replayed."""
 
-_FILES = (".claude/projects/**/*.json*", ".claude/sessions/*.json", ".gemini/tmp/*/.project_root", ".gemini/tmp/**/*.json*")
+_FILES = (
+    ".claude/projects/**/*.json*",
+    ".claude/sessions/*.json",
+    ".gemini/tmp/*/.project_root",
+    ".gemini/tmp/**/*.json*",
+)
 _LONGEST_TEXT = 500
 
 
@@ -60,7 +65,9 @@ class Recorder:
                 if text != before and path.suffix != ".jsonl":
                     self.note(file=name, text=text)
                 elif text != before and text.endswith("\n"):
-                    self.note(file=name, lines=[_brief(json.loads(x)) for x in text[len(before) :].splitlines()])
+                    self.note(
+                        file=name, lines=[_brief(json.loads(x)) for x in text[len(before) :].splitlines()]
+                    )
                 else:
                     continue
                 self._files[name] = text
@@ -70,7 +77,9 @@ def _brief(value):
     """Without the agent's own prompts, which its transcript quotes at length."""
     match value:
         case {"type": "attachment", "attachment": {"type": kind}} if not kind.startswith(("queued", "hook")):
-            return {key: value[key] for key in ("type", "uuid", "parentUuid")} | {"attachment": {"type": kind}}
+            return {key: value[key] for key in ("type", "uuid", "parentUuid")} | {
+                "attachment": {"type": kind}
+            }
         case {"type": str(kind)} if kind.startswith("api-request"):
             return {key: value[key] for key in ("type", "uuid", "parentUuid") if key in value}
         case dict():

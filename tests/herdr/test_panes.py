@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from roost.providers.base import InputBox
+from roost.providers.driving.outgoing import PaneBox
 from roost.providers.herdr.typist import contents, pieces
 from tests.rig.herdr_server import HerdrServer
 from tests.rig.roost import Roost
@@ -287,7 +287,7 @@ def test_a_real_agent_in_a_pane_takes_a_message_whole_and_keeps_its_draft(served
     ],
 )
 def test_the_input_box_is_read_without_its_hint(screen, typed):
-    assert contents(screen, InputBox(prompt="❯")) == typed
+    assert contents(screen, PaneBox(prompt="❯")) == typed
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from roost.model.message import Message
 from roost.providers.base import NotSent
-from roost.providers.driving.composer import DRAFT, Composer, Typed
+from roost.providers.driving.outgoing import DRAFT, Composer, Typed
 from tests.terminal.support import Host, sh
 
 ENDING = ", then run the whole test suite, and commit if all of it passes."

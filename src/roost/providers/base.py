@@ -13,6 +13,8 @@ from roost.model.message import Message
 from roost.model.provider import ProviderInfo
 from roost.model.session import Capability, Failure, Session, State
 from roost.model.view import Input
+from roost.providers.driving import arguments
+from roost.providers.driving.box import InputBox
 from roost.providers.history import History
 from roost.providers.reporter import Reporter
 from roost.terminal.folder import RuntimeFolder
@@ -178,16 +180,6 @@ class Launch:
     """What the provider puts here is its driver's first memory."""
 
 
-@dataclass(frozen=True)
-class InputBox:
-    """How to type to an agent in another program's terminal. Its box lies between the two lowest rules."""
-
-    prompt: str = ""
-    """What the box begins with even when it is empty."""
-    submit: tuple[str, ...] = ("enter",)
-    command_prefixes: tuple[str, ...] = ("/", "!")
-
-
 D = TypeVar("D", bound=Driver)
 
 
@@ -230,13 +222,21 @@ class Provider:
     agent: str | None = None
     """The provider whose conversations this one drives in another place, as an editor's panel does.
     Such a session is this one's while it is open there, and the agent's before and after."""
+    flags = arguments.Flags()
     input_box: InputBox | None = None
+    """How to type to this agent in another program's terminal."""
+    home_variables: tuple[str, ...] = ()
+    """The variables that say where this agent keeps its things. A conversation remembers their values."""
     parent_markers: tuple[str, ...] = ()
     """Patterns of the variables that this agent sets for its children; no hosted program inherits them."""
 
     def is_headless(self, args: list[str]) -> bool:
         """Whether these arguments make the agent run with no interface, as a print mode does."""
-        return False
+        return self.flags.is_headless(args)
+
+    def masked(self, args: list[str]) -> list[str]:
+        """These arguments as they may be shown and stored."""
+        return arguments.masked(args)
 
     def plan(self, launch: Launch) -> Spec:
         """What the holder is to run. Integration is injected here, for this launch only."""

@@ -100,8 +100,6 @@ class LineHistory(History):
         except wire.DecodeError:  # another version's; reading again adds nothing twice
             reader = self.reader()
         path = Path(location)
-        if reader.offset > path.stat().st_size:  # it was written anew
-            reader = self.reader()
         while True:
             items, more = reader.advance(path)
             facts = wire.convert(wire.to_builtins(reader.facts), Facts)

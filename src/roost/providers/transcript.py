@@ -1,15 +1,19 @@
 """Reading a transcript of JSON lines, a part at a time, while its agent may still be writing it."""
 
 import logging
+import mmap
+import os
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, ClassVar
 
-from roost.model import limits, wire
-from roost.model.item import Item
+from roost.model import diffs, limits, wire
+from roost.model.item import Item, Tool, one_line
 from roost.model.session import Usage
 
 log = logging.getLogger(__name__)
@@ -17,13 +21,18 @@ log = logging.getLogger(__name__)
 # One step must not keep the event loop from live sessions.
 _STEP_BYTES = 256 * 1024
 _STEP_ITEMS = 100
+_SEAL_BYTES = 256
+_SUMMARY_KEYS = (
+    *("command", "pattern", "file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path"),
+    *("url", "query", "description", "skill", "task", "prompt", "message", "input", "name", "title"),
+)
 
 
 class UnknownRecord(Exception):
     """A record of a kind that the reader has never heard of."""
 
 
-_MISREADINGS = (
+MISREADINGS = (
     UnknownRecord,
     LookupError,
     TypeError,
@@ -49,10 +58,21 @@ class Facts:
 
 @dataclass
 class Reader(ABC):
-    """A subclass keeps all its state in dataclass fields, so that reading can be saved and continued."""
+    """Turns an agent's records into items.
+
+    A subclass keeps all its state in dataclass fields, so that reading can be saved and continued.
+    """
+
+    id_key: ClassVar[str] = "id"
+    """Where a record has the id by which later ones name it as their parent."""
 
     offset: int = 0
+    seal: int = 0
+    """A checksum of the last bytes read, which tells a file that has grown from one written anew."""
     facts: Facts = field(default_factory=Facts)
+    at: float = 0.0
+    """The time of the last record that told one."""
+    last_counted: tuple[str, Usage] | None = None
 
     @staticmethod
     @abstractmethod
@@ -61,28 +81,90 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, record: dict[str, Any]) -> Iterable[Item]:
-        """The new or changed items. A record for which this raises is skipped and counted."""
+        """The new or changed items. If this raises, the rest of the record is skipped and counted."""
+
+    def restart(self) -> None:
+        vars(self).update(vars(type(self)()))
 
     def advance(self, path: Path) -> tuple[list[Item], bool]:
         """The items of the next part of the file, and whether more is waiting."""
         items: list[Item] = []
         with path.open("rb") as file:
-            start = file.seek(self.offset)
-            for record in records(file):
-                self.offset = file.tell()
-                items += self.read_or_skip(record)
-                if self.offset - start > _STEP_BYTES or len(items) >= _STEP_ITEMS:
-                    return items, True
+            if self.offset > file.seek(0, os.SEEK_END) or self.seal not in (0, _seal(file, self.offset)):
+                self.restart()
+            start, self._file = file.seek(self.offset), file
+            try:
+                for record in records(file):
+                    self._record_start, self.offset = self.offset, file.tell()
+                    items += self.read_or_skip(record)
+                    if self.offset - start > _STEP_BYTES or len(items) >= _STEP_ITEMS:
+                        return items, True
+            finally:
+                del self._file
+                self.seal = _seal(file, self.offset)
         return items, False
 
+    def read_on(self, path: Path) -> tuple[list[Item], bool]:
+        """`advance` for a file that may not exist yet, and usually has nothing new."""
+        try:
+            return self.advance(path) if path.stat().st_size != self.offset else ([], False)
+        except OSError:
+            return [], False
+
     def read_or_skip(self, record: dict[str, Any] | None) -> list[Item]:
-        if record is not None:
-            try:
-                return [checked(item) for item in self.read(record)]
-            except _MISREADINGS:
-                log.debug("Skipped a transcript record", exc_info=True)
-        self.facts.skipped += 1
-        return []
+        items: list[Item] = []
+        try:
+            if record is None:
+                raise UnknownRecord
+            for item in self.read(record):
+                items.append(checked(item))
+        except MISREADINGS:
+            log.debug("Skipped a transcript record", exc_info=True)
+            self.facts.skipped += 1
+        return items
+
+    def note_time(self, timestamp: object) -> float:
+        """A record's time. Without one that can be read, it has that of the record before."""
+        with suppress(TypeError, ValueError, OverflowError):
+            self.at = seconds(timestamp)  # type: ignore[arg-type]
+        return self.at
+
+    def count_tokens(self, response: object, fresh: int, output: int, cached: int) -> None:
+        """Add a response's tokens to the total. Counted again at once, its new figures replace the old."""
+        new, total, last = Usage(fresh, output, cached), self.facts.usage or Usage(), self.last_counted
+        old = last[1] if last and response and last[0] == str(response) else Usage()
+        self.facts.usage = Usage(
+            **{key: n + vars(new)[key] - vars(old)[key] for key, n in vars(total).items()}
+        )
+        self.last_counted = str(response), new
+
+    def item_after(self, record_id: str | None) -> Item | None:
+        """The first item written after that record, or in the whole file: what a later child of it `undoes`.
+
+        For `read` to call during `advance`. It searches backwards, so it costs what the agent went back over.
+        """
+        file: BinaryIO | None = vars(self).get("_file")
+        if file is None or self._record_start == 0:
+            return None
+        with mmap.mmap(file.fileno(), self._record_start, access=mmap.ACCESS_READ) as earlier:
+            end = len(earlier) if record_id else -1
+            while end >= 0:
+                if (found := earlier.rfind(wire.encode(record_id), 0, end)) < 0:
+                    return None
+                earlier.seek(end := earlier.rfind(b"\n", 0, found) + 1)
+                if (wire.foreign_object(earlier.readline()) or {}).get(self.id_key) == record_id:
+                    break
+            scout = type(self)()
+            scout.on_scouting(record_id)
+            lines = map(wire.foreign_object, iter(earlier.readline, b""))
+            return next((item for record in lines for item in scout.read_or_skip(record)), None)
+
+    def on_scouting(self, record_id: str | None) -> None:  # noqa: B027
+        """This is a new reader for `item_after`, which begins just behind that record."""
+
+
+def _seal(file: BinaryIO, offset: int) -> int:
+    return zlib.crc32(os.pread(file.fileno(), min(offset, _SEAL_BYTES), max(offset - _SEAL_BYTES, 0)))
 
 
 def checked(item: Item) -> Item:
@@ -109,5 +191,37 @@ def seconds(timestamp: str) -> float:
     return datetime.fromisoformat(timestamp).timestamp()
 
 
+# An odd side field must never cost a message, so readers take each through one of these.
+
+
 def text_or_none(value: object) -> str | None:
     return value if isinstance(value, str) and value else None
+
+
+def text_in(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def number_in(value: object) -> int:
+    """A count, such as of tokens."""
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**40 else 0
+
+
+def object_in(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def objects_in(value: object) -> list[dict[str, Any]]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def tool_call(name: object, given: object) -> Tool:
+    """A call with its summary and, for an edit, its diff, under the names that agents commonly use."""
+    given = object_in(given)
+    summary = next((text for key in _SUMMARY_KEYS if (text := text_in(given.get(key)))), "")
+    tool = Tool(text_in(name) or "tool", given, summary=one_line(summary))
+    path = next((text for key in ("file_path", "filePath", "path") if (text := text_in(given.get(key)))), "")
+    new = given.get("new_string", given.get("content"))
+    if path and isinstance(new, str):
+        tool.diff = diffs.unified(path, text_in(given.get("old_string")), new) or None
+    return tool

@@ -8,10 +8,11 @@ terminal's dialog stays usable and no key is needed. Messages are typed into its
 from typing import Any
 
 from roost.model.provider import ProviderInfo
-from roost.providers.base import HostedDriver, InputBox, Launch, Provider
+from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.claude import launch as launching
 from roost.providers.claude.driver import ClaudeDriver
 from roost.providers.claude.history import ClaudeHistory
+from roost.providers.driving.outgoing import PaneBox
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Spec
@@ -39,7 +40,8 @@ class Claude(Provider):
         ],
     )
     history = ClaudeHistory()
-    input_box = InputBox(prompt="❯", submit=("ctrl+x", "enter"))
+    input_box = PaneBox(prompt="❯", submit=("ctrl+x", "enter"))
+    home_variables = ("CLAUDE_CONFIG_DIR",)
     parent_markers = (
         *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_EFFORT", "AI_AGENT"),
         *(

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from roost.model.errors import Conflict
 from roost.model.session import Setting
 from roost.providers.claude import screen
-from roost.providers.driving import keyboard
+from roost.providers.driving import outgoing
 from roost.terminal.runtime import Runtime
 
 MODELS = [Setting(name.lower(), name) for name in ("Default", "Opus", "Fable", "Sonnet", "Haiku")]
@@ -41,7 +41,7 @@ class Controls:
                     return
                 if now is None or (press and now == first) or not self._is_idle():
                     break
-                await self._press(keyboard.SHIFT_TAB, lambda: screen.mode(self._runtime.screen))
+                await self._press(outgoing.SHIFT_TAB, lambda: screen.mode(self._runtime.screen))
         raise Conflict("Claude Code does not offer that mode now. Choose another.")
 
     async def set_model(self, wanted: str) -> None:
@@ -53,7 +53,7 @@ class Controls:
             )
             if not self._picker_is_open() or at is None or target is None:
                 if screen.draft(self._runtime.screen) is None:
-                    await self._press(keyboard.ESCAPE, self._picker_is_open)
+                    await self._press(outgoing.ESCAPE, self._picker_is_open)
                 raise Conflict(
                     "Claude Code does not offer that model for one session. Choose it in the terminal."
                 )
@@ -75,7 +75,7 @@ class Controls:
                 at == 0 and labels[0].startswith("Yes, switch") and "Switch model?" in runtime.screen.text()
             )
 
-        await keyboard.screen_shows(
+        await outgoing.screen_shows(
             runtime, lambda: asks() or screen.draft(runtime.screen) is not None, _SECONDS
         )
         if asks():
@@ -84,7 +84,7 @@ class Controls:
     @asynccontextmanager
     async def _keys(self) -> AsyncIterator[None]:
         async with self._runtime.exclusive_input():
-            await keyboard.settle(self._runtime)
+            await outgoing.settle(self._runtime)
             if not self._is_idle() or screen.draft(self._runtime.screen) is None:
                 raise Conflict(
                     "Claude Code changes its model and mode between turns. Try again when it is idle."
@@ -95,7 +95,7 @@ class Controls:
         """Whether the key changes what `look` sees."""
         before = look()
         self._runtime.write(key)
-        return await keyboard.screen_shows(self._runtime, lambda: look() not in (before, None), _SECONDS)
+        return await outgoing.screen_shows(self._runtime, lambda: look() not in (before, None), _SECONDS)
 
     def _picker_is_open(self) -> bool:
         return _SESSION_ONLY in " ".join(self._runtime.screen.text().split())

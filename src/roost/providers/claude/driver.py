@@ -19,8 +19,8 @@ from roost.providers.claude.chat import Chat
 from roost.providers.claude.memory import Memory
 from roost.providers.claude.permissions import Permissions
 from roost.providers.claude.transcript import ClaudeReader
-from roost.providers.driving import keyboard
-from roost.providers.driving.follower import Spell
+from roost.providers.driving import outgoing
+from roost.providers.driving.outgoing import Spell
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.status import Status
@@ -224,12 +224,12 @@ class ClaudeDriver(HostedDriver):
         had_draft = bool(screen.draft(runtime.screen)) and not self.report.session.sending
         async with runtime.exclusive_input():  # a message that is being typed goes first
             if self.report.in_flight:
-                await keyboard.screen_shows(runtime, lambda: self._look() != "idle", _INTERRUPT_SECONDS)
+                await outgoing.screen_shows(runtime, lambda: self._look() != "idle", _INTERRUPT_SECONDS)
             if self._look() == "idle":
                 return  # two Escapes at rest would open the rewind menu
             self._permissions.on_turn_end()
-            runtime.write(keyboard.ESCAPE)
-            await keyboard.screen_shows(runtime, lambda: self._look() == "idle", _INTERRUPT_SECONDS)
+            runtime.write(outgoing.ESCAPE)
+            await outgoing.screen_shows(runtime, lambda: self._look() == "idle", _INTERRUPT_SECONDS)
         if not had_draft and self._look() == "idle":
             await self._composer.clear_returned_prompt(asked_at)
 

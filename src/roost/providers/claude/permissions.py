@@ -16,7 +16,7 @@ from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict
 from roost.model.outbox import normalised
 from roost.providers.claude import requests, screen
-from roost.providers.driving import keyboard
+from roost.providers.driving import outgoing
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 
@@ -118,14 +118,14 @@ class Permissions:
             return is_this and screen.menu(runtime.screen)[0][:1] == ["Yes"]
 
         async with runtime.exclusive_input():
-            await keyboard.settle(runtime)
-            on_screen = await keyboard.screen_shows(runtime, shows, _KEY_SECONDS / 2)
+            await outgoing.settle(runtime)
+            on_screen = await outgoing.screen_shows(runtime, shows, _KEY_SECONDS / 2)
             if choice is None or not on_screen or approval.id not in self._pending.requests:
                 raise Conflict("The terminal does not show this request now. Answer it there.")
             for _ in range(3):  # a dialog ignores keys in its first moments
-                runtime.write(b"1" if choice.effect == "allow" else keyboard.ESCAPE)
+                runtime.write(b"1" if choice.effect == "allow" else outgoing.ESCAPE)
                 gone = lambda: not shows() or approval.id not in self._pending.requests  # noqa: E731
-                if await keyboard.screen_shows(runtime, gone, _KEY_SECONDS / 2):
+                if await outgoing.screen_shows(runtime, gone, _KEY_SECONDS / 2):
                     return
             raise Conflict("Claude Code did not take the answer. Answer it in the terminal.")
 

@@ -9,7 +9,7 @@ from roost.model import wire
 from roost.model.item import Item
 from roost.providers.claude import tools
 from roost.providers.claude.records import FileReader
-from roost.providers.driving.follower import read_on
+from roost.providers.driving.outgoing import read_on
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 

@@ -51,6 +51,7 @@ class Codex(Provider):
         ],
     )
     history = CodexHistory()
+    home_variables = ("CODEX_HOME",)
     parent_markers = ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_CI")
 
     def is_headless(self, args: list[str]) -> bool:

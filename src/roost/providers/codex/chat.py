@@ -12,7 +12,7 @@ from roost.providers.codex import tools
 from roost.providers.codex.calls import output_id
 from roost.providers.codex.rollout import Rollout
 from roost.providers.driving import receipts
-from roost.providers.driving.follower import Spell
+from roost.providers.driving.outgoing import Spell
 from roost.providers.reporter import Reporter
 
 DELTAS: dict[str, Literal["assistant", "thinking", "terminal"]] = {
@@ -70,7 +70,7 @@ class Chat:
         except OSError:
             return False
         for item in items:
-            report.item(item, message=receipts.message_of(item, report.in_flight))
+            report.item(item, message=receipts.by_token(item, report.in_flight))
         if items or rollout.offset != before:
             report.describe(usage=rollout.facts.usage, skipped_records=rollout.facts.skipped)
             report.changed()

@@ -19,7 +19,7 @@ from roost.providers.codex.chat import Chat
 from roost.providers.codex.rpc import Refused, connected
 from roost.providers.codex.thread import LOOK_AGAIN, Memory, Thread
 from roost.providers.driving import receipts
-from roost.providers.driving.keyboard import screen_shows
+from roost.providers.driving.outgoing import screen_shows
 from roost.providers.reporter import Reporter
 from roost.system.tasks import spawn, within
 from roost.terminal.runtime import Runtime

@@ -11,7 +11,7 @@ from roost.providers.codex.audit import Audit, Unreliable
 from roost.providers.codex.chat import DELTAS, Chat, Place
 from roost.providers.codex.outcome import outcome_of
 from roost.providers.codex.rpc import Refused, Rpc
-from roost.providers.driving.keyboard import screen_shows
+from roost.providers.driving.outgoing import screen_shows
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 

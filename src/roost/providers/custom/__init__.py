@@ -13,13 +13,13 @@ from roost.model.provider import ProviderInfo
 from roost.model.session import Capability
 from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.custom.definition import Definition, words
-from roost.providers.driving import keyboard
+from roost.providers.driving import outgoing
 from roost.providers.reporter import Reporter
 from roost.providers.shell.typist import Typist
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Spec
 
-_INTERRUPTS = {"escape": keyboard.ESCAPE, "ctrl-c": b"\x03"}
+_INTERRUPTS = {"escape": outgoing.ESCAPE, "ctrl-c": b"\x03"}
 _LOOK_SECONDS = 0.03  # keeps the rules off the path of a keystroke's echo
 
 

@@ -1,93 +1,137 @@
-"""Typing a message into an agent's input box, so that it can neither join a draft nor answer a dialog."""
+"""Types a message into an agent's input box, so that it can neither join a draft nor answer a dialog."""
 
+import asyncio
 import hashlib
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 
+from roost.model.errors import Conflict
 from roost.model.message import Message
 from roost.model.outbox import normalised
 from roost.providers.base import NotSent
-from roost.providers.driving import keyboard
-from roost.terminal.runtime import Runtime
+from roost.providers.driving.box import InputBox, ending
+from roost.providers.driving.terminal import Terminal
 
 DRAFT = "There is a draft in the terminal; send or clear it there"
-_ENDING_CHARS = 40
+
 _DRAW_SECONDS = 30.0
+_TAKE_SECONDS = 3.0
+_PRESSES = 3
 
 
 @dataclass
 class Typed:
+    """What Roost has typed, to tell it from a person's draft."""
+
     unsent: str = ""
     """The digest of the message that was typed and is not submitted yet."""
     last: str = ""
-    """The ending of the last one that was submitted."""
+    """The ending of the last one that was typed, until a person types."""
 
 
-class Composer(ABC):
+class Composer:
     """`obstacle` says why the agent must not be given a message at this instant."""
 
-    def __init__(self, runtime: Runtime, typed: Typed, obstacle: Callable[[Message], str | None]) -> None:
+    def __init__(
+        self, terminal: Terminal, box: InputBox, typed: Typed, obstacle: Callable[[Message], str | None]
+    ) -> None:
         self.submitting: Message | None = None
-        self._runtime = runtime
+        """Set from the submit key until the box is seen to react."""
+        self._terminal = terminal
+        self._box = box
         self._typed = typed
         self._obstacle = obstacle
+        self._typed_at = -inf
 
-    @abstractmethod
     def draft(self) -> str | None:
-        """The text in the input box; None if no input box is on the screen."""
+        return self._box.draft(self._terminal.screen)
 
-    @abstractmethod
     def holds(self, message: Message) -> bool:
-        """Whether the box shows this message."""
-
-    @abstractmethod
-    def _keys(self, message: Message) -> bytes: ...
-
-    @abstractmethod
-    async def _submit(self, message: Message) -> None: ...
+        return bool(draft := self.draft()) and self._box.holds(draft or "", message.prompt)
 
     def hold(self, message: Message) -> str | None:
+        """Why the box cannot take this message."""
         draft = self.draft()
         if draft is None:
             return "The terminal does not show its input box"
-        left_over = self._typed.unsent == _digest(message) and self.holds(message)
-        return DRAFT if draft and not left_over else None
+        return DRAFT if draft and not (self._awaits_submit(message) or self.has_leavings()) else None
+
+    def note_keys(self) -> None:
+        """Once a person has typed, whatever is in the box is theirs."""
+        if self._terminal.last_typed_at > self._typed_at:
+            self._typed.last = ""
+
+    def has_leavings(self) -> bool:
+        """Whether the box holds Roost's own text: a cancelled message, or one that the agent gave back."""
+        self.note_keys()
+        last = self._box.clear and self._typed.last
+        return bool(last) and normalised(self.draft() or "").endswith(last)
+
+    async def take_back(self) -> None:
+        """Empty the box of Roost's own text. Only between turns, with the terminal `exclusive`."""
+        if self.has_leavings():
+            await self._terminal.press(self._box.clear)
+            await self._terminal.shows(lambda: not self.draft(), _TAKE_SECONDS)
 
     async def send(self, message: Message) -> None:
-        async with self._runtime.exclusive_input():
-            await keyboard.settle(self._runtime)
+        async with self._terminal.exclusive():
             if reason := self._obstacle(message) or self.hold(message):
                 raise NotSent(reason)
-            if not self.draft():
-                self._typed.unsent = _digest(message)
+            if not self._awaits_submit(message):
                 await self._paste(message)
             if reason := self._obstacle(message):
                 raise NotSent(reason)  # the text stays in the box, and is submitted when the way is clear
             if not self.holds(message):
                 raise NotSent("The agent did not show the message as it was typed")
-            self._typed.unsent, self._typed.last, self.submitting = "", ending(message.prompt), message
+            self._typed.unsent, self.submitting = "", message
             try:
                 await self._submit(message)
             finally:
                 self.submitting = None
 
+    def _awaits_submit(self, message: Message) -> bool:
+        return self._typed.unsent == _digest(message) and self.holds(message)
+
     async def _paste(self, message: Message) -> None:
-        runtime = self._runtime
-        runtime.write(self._keys(message))
-        await runtime.sync()
+        terminal, box = self._terminal, self._box
+        if not message.now:  # in mid-turn the same keys may interrupt
+            await self.take_back()
+        if self.draft():
+            raise NotSent(DRAFT)
+        if keys := box.to_insert(terminal.screen):
+            await terminal.press(keys)
+            if not await terminal.shows(lambda: not box.to_insert(terminal.screen), _TAKE_SECONDS):
+                raise Conflict("The input box is in a mode that takes no text. Leave that in the terminal.")
+            await terminal.ready()
+        self._typed.unsent, self._typed.last = _digest(message), ending(message.prompt)
+        self._typed_at = asyncio.get_running_loop().time()
+        await terminal.paste(box.pieces(message.prompt))
+        if box.after_paste:
+            await terminal.press(box.after_paste)
         # Submitting in the same breath is ignored now and then.
-        await keyboard.screen_shows(
-            runtime, lambda: self.holds(message) or self._obstacle(message), _DRAW_SECONDS
-        )
-        await runtime.sync()
+        await terminal.shows(lambda: self.holds(message) or self._obstacle(message), _DRAW_SECONDS)
+        await terminal.ready()
+
+    async def _submit(self, message: Message) -> None:
+        def has_reacted() -> bool:
+            draft = self.draft()  # None in the middle of a redraw too
+            return not self.submitting or (
+                draft != before and bool(draft is not None or self._obstacle(message))
+            )
+
+        for _ in range(_PRESSES):
+            before = self.draft() or ""
+            await self._terminal.press(self._box.submit)
+            presses_again = self._box.lost_submit(before, before)
+            await self._terminal.shows(has_reacted, _TAKE_SECONDS if presses_again else _DRAW_SECONDS)
+            if self.holds(message):
+                await self._terminal.ready()
+            is_lost = self.holds(message) and self._box.lost_submit(before, self.draft() or "")
+            if not (is_lost and self.submitting) or self._obstacle(message):
+                return
 
 
 def _digest(message: Message) -> str:
-    """Of the whole text: an edited message, or the one behind a cancelled one, may end the same."""
+    """A hash of the whole prompt. Its ending alone cannot tell an edited message from the original."""
     return hashlib.sha256(message.prompt.encode(errors="replace")).hexdigest()
-
-
-def ending(text: str) -> str:
-    """A long message scrolls in the box, so only its end can be checked."""
-    return normalised(text)[-_ENDING_CHARS:]

@@ -1,50 +1,47 @@
-"""Follows a hosted agent's transcript file.
+"""Follows the transcript of a running agent, and reports what is new in it."""
 
-An agent writes only around its other signals, so each of those starts a short spell of quick `stat`
-calls. That is faster than a file watcher, and costs nothing while the agent rests.
-"""
-
-import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
 from roost.model.item import Item
-from roost.providers.transcript import Reader
-
-_INTERVAL = 0.025
-_SPELL = 3.0
+from roost.providers.reporter import Reporter
+from roost.providers.transcript import Facts, Reader
 
 
-class Spell:
-    """Calls `look` often, until a while after the last `nudge`."""
+class Follower:
+    """`reader` is a part of the driver's memory. `record` is given each new or changed item, to report it."""
 
-    def __init__(self, look: Callable[[], object]) -> None:
-        self._look = look
-        self._loop = asyncio.get_running_loop()
-        self._until = 0.0
-        self._timer: asyncio.TimerHandle | None = None
-        self._closed = False
+    def __init__(self, report: Reporter, reader: Reader, record: Callable[[Item], None]) -> None:
+        self._report = report
+        self._reader = reader
+        self._record = record
 
-    def nudge(self) -> None:
-        self._until = self._loop.time() + _SPELL
-        if self._timer is None and not self._closed:
-            self._timer = self._loop.call_later(_INTERVAL, self._tick)
+    def follow(self, native_id: str | None, path: str | None) -> None:
+        """The agent is in this conversation now, in this file if that is known. The old one is read out."""
+        session = self._report.session
+        if native_id != session.native_id or (path and session.transcript_path not in (None, path)):
+            self.read_all()
+            self._reader.restart()
+        if native_id != session.native_id or path not in (None, session.transcript_path):
+            self._report.identity(native_id, path)
 
-    def close(self) -> None:
-        self._closed = True
-        if self._timer:
-            self._timer.cancel()
+    def read(self) -> bool:
+        """Report the next part of the file, which may not exist yet. Says whether more is waiting."""
+        path, reader = self._report.session.transcript_path, self._reader
+        offset = reader.offset
+        items, more = reader.read_on(Path(path)) if path else ([], False)
+        for item in items:
+            self._record(item)
+        if items or reader.offset != offset:
+            describe(self._report, reader.facts)
+        return more
 
-    def _tick(self) -> None:
-        self._timer = (
-            self._loop.call_later(_INTERVAL, self._tick) if self._loop.time() < self._until else None
-        )
-        self._look()
+    def read_all(self) -> None:
+        while self.read():
+            pass
 
 
-def read_on(reader: Reader, path: Path) -> tuple[list[Item], bool]:
-    """`Reader.advance` for a file that may not exist yet, and usually has nothing new."""
-    try:
-        return reader.advance(path) if path.stat().st_size > reader.offset else ([], False)
-    except OSError:
-        return [], False
+def describe(report: Reporter, facts: Facts) -> None:
+    """Report what a transcript has told of its conversation so far."""
+    report.describe(title=facts.title, usage=facts.usage, skipped_records=facts.skipped)
+    report.changed()

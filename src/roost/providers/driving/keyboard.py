@@ -1,18 +1,15 @@
-"""Typing into an agent's terminal, for agents that can be reached in no other way."""
+"""Text and named keys as the bytes that a terminal sends."""
 
-import asyncio
 import re
-from collections.abc import Callable
-
-from roost.terminal.runtime import Runtime
-
-ESCAPE = b"\x1b"
-SHIFT_TAB = b"\x1b[Z"
 
 _CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _SLASH_COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)")
-_SETTLE_SECONDS = 0.25  # a key that a person has just typed may not be drawn yet
+_CHARACTERS = {"enter": "\r", "return": "\r", "escape": "\x1b", "esc": "\x1b", "tab": "\t", "space": " "}
+_CHARACTERS["backspace"] = "\x7f"
+_CURSOR_KEYS = {"up": "A", "down": "B", "right": "C", "left": "D", "end": "F", "home": "H"}
+_MODIFIERS = {"shift": 1, "alt": 2, "opt": 2, "option": 2, "meta": 2, "ctrl": 4, "control": 4}
+_MODIFIERS |= dict.fromkeys(("cmd", "command", "super"), 8)
 
 
 def as_text(text: str) -> str:
@@ -34,20 +31,20 @@ def paste(text: str) -> bytes:
     return b"\x1b[200~" + as_text(text).encode() + b"\x1b[201~"
 
 
-async def settle(runtime: Runtime) -> None:
-    """With viewers' keys held: wait until the screen shows all that they typed before."""
-    await runtime.sync()
-    while asyncio.get_running_loop().time() - runtime.last_typed_at < 8 * _SETTLE_SECONDS:
-        if not await runtime.screen_change(_SETTLE_SECONDS):
-            return
+def encode(keys: str) -> bytes:
+    """Keys by name, such as `ctrl+x enter`. Raises LookupError for a name that it does not know."""
+    return "".join(map(_sequence, keys.split())).encode()
 
 
-async def screen_shows(runtime: Runtime, condition: Callable[[], object], timeout: float) -> bool:
-    """Whether the condition comes true in time. It is checked after each change of the screen."""
-    loop = asyncio.get_running_loop()
-    deadline = loop.time() + timeout
-    while not condition():
-        if runtime.exited or loop.time() >= deadline:
-            return False
-        await runtime.screen_change(min(deadline - loop.time(), _SETTLE_SECONDS))
-    return True
+def _sequence(key: str) -> str:
+    """A combination that old terminals cannot send is given in the kitty keyboard protocol."""
+    *held, name = key.split("+")
+    modifiers = sum({_MODIFIERS[each.lower()] for each in held})
+    if final := _CURSOR_KEYS.get(name.lower()):
+        return f"\x1b[1;{modifiers + 1}{final}" if modifiers else f"\x1b[{final}"
+    character = (name.lower() if held else name) if len(name) == 1 else _CHARACTERS[name.lower()]
+    if modifiers in (0, 2):
+        return "\x1b" * bool(modifiers) + character
+    if modifiers == 4 and character in "abcdefgklnopqrstuvwxyz":  # the others are Backspace, Tab and Enter
+        return chr(ord(character) & 0x1F)
+    return "\x1b[Z" if (modifiers, character) == (1, "\t") else f"\x1b[{ord(character)};{modifiers + 1}u"

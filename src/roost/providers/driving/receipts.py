@@ -1,10 +1,18 @@
-"""Receipts for agents that keep a token with each message, and so need no comparing of texts."""
+"""Settles what became of each message that was handed to an agent.
+
+Its receipt is the user item that it becomes. Where the agent keeps a token with a message, that names it.
+Elsewhere its text does, as the agent rewrites it. A command, which may leave no record, is received when
+the agent reacts to it.
+"""
 
 import hashlib
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 
 from roost.model.item import Item
 from roost.model.message import Message
+from roost.model.outbox import normalised
+from roost.providers.reporter import Reporter
 
 MARK = "roost"
 
@@ -14,8 +22,8 @@ def token(message: Message) -> str:
     return MARK + hashlib.sha256(f"{message.id}:{message.sent_at}".encode()).hexdigest()[:20]
 
 
-def message_of(item: Item, in_flight: Iterable[Message]) -> str | None:
-    """The `message` to report an item with.
+def by_token(item: Item, in_flight: Iterable[Message]) -> str | None:
+    """The `message` to report an item with, for an agent that keeps tokens.
 
     What a person typed in the terminal is the receipt of none, even if it reads the same. A token
     that comes too late for its message to be still in flight is left to be matched by text.
@@ -23,3 +31,70 @@ def message_of(item: Item, in_flight: Iterable[Message]) -> str | None:
     if MARK not in item.id:
         return ""
     return next((message.id for message in in_flight if item.id.endswith(token(message))), None)
+
+
+def same_text(shown: str, message: Message) -> bool:
+    return normalised(shown) == normalised(message.prompt)
+
+
+class Receipts:
+    """Receipts by text. `stands_for` says whether a text, as the agent shows it, is that message.
+
+    `stand_ins` is a part of the driver's memory: the items that stand for commands until the transcript has
+    those, each with its command's name.
+    """
+
+    def __init__(
+        self,
+        report: Reporter,
+        stand_ins: dict[str, str] | None = None,
+        stands_for: Callable[[str, Message], bool] = same_text,
+    ) -> None:
+        self._report = report
+        self._stand_ins = {} if stand_ins is None else stand_ins
+        self._stands_for = stands_for
+
+    def message_in(self, shown: str) -> Message | None:
+        """The earliest message in flight that this text stands for."""
+        return next((each for each in self._report.in_flight if self._stands_for(shown, each)), None)
+
+    def accepted(self, shown: str) -> None:
+        """The agent has taken a message with this text, which its record does not show yet."""
+        sending = (each for each in self._report.in_flight if each.status == "sending")
+        message = next((each.id for each in sending if self._stands_for(shown, each)), None)
+        self._report.accepted(text=shown, message=message)
+
+    def refused(self, shown: str, reason: str) -> None:
+        if message := self.message_in(shown):
+            self._report.refused(message.id, reason)
+
+    def taken(self, message: Message) -> None:
+        """The agent has reacted to a message that it may never record. An item stands for it meanwhile."""
+        if any(message.id == each.id for each in self._report.in_flight):
+            item = Item(f"sent-{token(message)}", time.time(), "user", message.prompt)
+            if message.is_command:
+                self._stand_ins[item.id] = _first_word(item.text)
+            self._report.item(item, message=message.id)
+
+    def record(self, item: Item, replaces: str | None = None) -> None:
+        """Report an item of the agent's transcript, as the receipt of the message that it stands for."""
+        message = None
+        if item.kind == "user" and item.parent is None and self._report.stored_item(item.id) is None:
+            replaces = self._stand_in_for(_first_word(item.text))
+            found = self.message_in(item.text)
+            if found and item.at >= int(found.sent_at or 0) and not same_text(item.text, found):
+                message = found.id  # the outbox itself matches the same text, even of an unconfirmed message
+        self._report.item(item, replaces=replaces, message=message)
+
+    def _stand_in_for(self, name: str) -> str | None:
+        """An alias is recorded under its command's real name. Older stand-ins will get no record now."""
+        waiting = list(self._stand_ins)
+        alike = [each for each in waiting if self._stand_ins[each][:1] == name[:1]]
+        found = max(reversed(alike), key=lambda each: self._stand_ins[each] == name, default=None)
+        for each in waiting[: waiting.index(found) + 1] if found else waiting:
+            del self._stand_ins[each]
+        return found
+
+
+def _first_word(text: str) -> str:
+    return "".join(text.split(maxsplit=1)[:1])

@@ -4,7 +4,7 @@ import re
 
 from roost.model.message import Message
 from roost.model.outbox import normalised
-from roost.providers.driving import composer, keyboard
+from roost.providers.driving import keyboard, outgoing
 from roost.providers.gemini import screen
 from roost.providers.gemini.pace import ready_for_key
 
@@ -14,7 +14,7 @@ _TAKE_SECONDS = 30.0
 _PRESSES = 3
 
 
-class Composer(composer.Composer):
+class Composer(outgoing.Composer):
     def draft(self) -> str | None:
         return screen.draft(self._runtime.screen.lines())
 
@@ -22,7 +22,7 @@ class Composer(composer.Composer):
         shown, text = normalised(self.draft() or ""), typable(message.prompt)
         if folded := _FOLDED.fullmatch(shown):
             return int(folded[1]) == (text.count("\n") + 1 if folded[2] == "lines" else _js_length(text))
-        return shown.endswith(composer.ending(text)) and normalised(text).endswith(shown)
+        return shown.endswith(outgoing.ending(text)) and normalised(text).endswith(shown)
 
     def _keys(self, message: Message) -> bytes:
         return keyboard.paste(typable(message.prompt)) + _END_OF_LINE
@@ -48,7 +48,7 @@ class Composer(composer.Composer):
             draft = self.draft()  # None in the middle of a redraw too
             return draft != before and (draft is not None or bool(self._obstacle(message)))
 
-        return await keyboard.screen_shows(self._runtime, has_changed, _TAKE_SECONDS)
+        return await outgoing.screen_shows(self._runtime, has_changed, _TAKE_SECONDS)
 
 
 def typable(text: str) -> str:

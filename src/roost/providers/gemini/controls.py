@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from roost.model.errors import Conflict
 from roost.model.session import Setting
-from roost.providers.driving import keyboard
+from roost.providers.driving import outgoing
 from roost.providers.gemini import screen
 from roost.providers.gemini.pace import ready_for_key
 from roost.terminal.runtime import Runtime
@@ -26,16 +26,16 @@ async def set_mode(runtime: Runtime, wanted: str, is_idle: Callable[[], bool]) -
         return screen.mode(runtime.screen.lines())
 
     async with runtime.exclusive_input():
-        await keyboard.settle(runtime)
+        await outgoing.settle(runtime)
         for _ in range(len(MODES) + 1):
             await ready_for_key(runtime)
-            if not await keyboard.screen_shows(runtime, is_idle, _WINDING_DOWN_SECONDS):
+            if not await outgoing.screen_shows(runtime, is_idle, _WINDING_DOWN_SECONDS):
                 raise Conflict(BETWEEN_TURNS)
-            if not await keyboard.screen_shows(runtime, mode, _REDRAW_SECONDS):
+            if not await outgoing.screen_shows(runtime, mode, _REDRAW_SECONDS):
                 raise Conflict("Gemini CLI's screen does not show its mode. Change it in the terminal.")
             if mode() == wanted:
                 return
-            if not await _press(runtime, keyboard.SHIFT_TAB, mode):
+            if not await _press(runtime, outgoing.SHIFT_TAB, mode):
                 break
     raise Conflict("Gemini CLI does not offer that mode now. Choose another.")
 
@@ -52,16 +52,16 @@ async def interrupt(runtime: Runtime, *, turn_is_coming: bool) -> None:
 
     async with runtime.exclusive_input():  # a message that is being typed goes first
         if turn_is_coming:
-            await keyboard.screen_shows(runtime, lambda: not is_idle(), _KEY_SECONDS)
+            await outgoing.screen_shows(runtime, lambda: not is_idle(), _KEY_SECONDS)
         for _ in range(_MOST_DIALOGS):
             await ready_for_key(runtime)
             # Two Escapes at rest would clear the draft, or open the rewind menu.
-            if is_idle() or not await _press(runtime, keyboard.ESCAPE, scene):
+            if is_idle() or not await _press(runtime, outgoing.ESCAPE, scene):
                 return
-            await keyboard.screen_shows(runtime, is_idle, _WINDING_DOWN_SECONDS)
+            await outgoing.screen_shows(runtime, is_idle, _WINDING_DOWN_SECONDS)
 
 
 async def _press(runtime: Runtime, key: bytes, look: Callable[[], object]) -> bool:
     before = look()
     runtime.write(key)
-    return await keyboard.screen_shows(runtime, lambda: look() not in (before, None), _KEY_SECONDS)
+    return await outgoing.screen_shows(runtime, lambda: look() not in (before, None), _KEY_SECONDS)

@@ -14,7 +14,7 @@ from typing import Any
 from roost.model import wire
 from roost.model.item import Item
 from roost.model.outbox import normalised
-from roost.providers.driving.follower import read_on
+from roost.providers.driving.outgoing import read_on
 from roost.providers.gemini import files
 from roost.providers.gemini.records import GeminiReader
 from roost.providers.reporter import Reporter

@@ -9,7 +9,7 @@ from pathlib import Path
 from roost.model.approval import DENY, Answer, Approval, Choice
 from roost.model.errors import Conflict
 from roost.model.outbox import normalised
-from roost.providers.driving import keyboard
+from roost.providers.driving import outgoing
 from roost.providers.gemini import approvals, questions, screen
 from roost.providers.gemini.conversation import Place
 from roost.providers.gemini.pace import ready_for_key
@@ -63,19 +63,19 @@ class Dialogs:
         async with runtime.exclusive_input():
             await ready_for_key(runtime)
             since_key = asyncio.get_running_loop().time() - runtime.last_typed_at
-            await keyboard.screen_shows(runtime, is_over, _REACTION_SECONDS - since_key)
-            await keyboard.screen_shows(runtime, lambda: self._dialog() or is_over(), _KEY_SECONDS)
+            await outgoing.screen_shows(runtime, is_over, _REACTION_SECONDS - since_key)
+            await outgoing.screen_shows(runtime, lambda: self._dialog() or is_over(), _KEY_SECONDS)
             if is_over() or (dialog := self._dialog()) is None:
                 raise Conflict("That approval is no longer open: it was answered, or the agent moved on.")
             if choice:
                 if choice != DENY and "●" not in "".join(dialog.rows):
                     raise Conflict("Gemini CLI's dialog is not taking keys. Answer in its terminal.")
-                runtime.write(keyboard.ESCAPE if choice == DENY else choice.id.encode())
+                runtime.write(outgoing.ESCAPE if choice == DENY else choice.id.encode())
             elif questions.is_untouched(dialog, approval.questions[0]):
                 await self._fill_in(list(questions.keys(approval.questions, answer.answers or [])), is_over)
             else:
                 raise Conflict("Someone has begun to answer in the terminal. Finish there.")
-            if not await keyboard.screen_shows(runtime, is_over, _KEY_SECONDS):
+            if not await outgoing.screen_shows(runtime, is_over, _KEY_SECONDS):
                 raise Conflict("Gemini CLI did not take the answer. Look in its terminal.")
 
     async def _fill_in(self, keys: list[bytes], is_over: Callable[[], bool]) -> None:
@@ -87,7 +87,7 @@ class Dialogs:
             await ready_for_key(self._runtime)
 
     async def _moves_on(self, before: screen.Dialog | None, is_over: Callable[[], bool]) -> bool:
-        return await keyboard.screen_shows(
+        return await outgoing.screen_shows(
             self._runtime, lambda: is_over() or self._dialog() not in (before, None), _KEY_SECONDS
         )
 

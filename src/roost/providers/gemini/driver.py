@@ -12,9 +12,8 @@ from roost.model.message import Message
 from roost.model.outbox import normalised
 from roost.model.session import Capability, State
 from roost.providers.base import CHAT, HostedDriver, NotSent
-from roost.providers.driving import keyboard
-from roost.providers.driving.composer import Typed
-from roost.providers.driving.follower import Spell
+from roost.providers.driving import keyboard, outgoing
+from roost.providers.driving.outgoing import Spell, Typed
 from roost.providers.gemini import controls, screen
 from roost.providers.gemini.activity import Activity, Judge, Signs
 from roost.providers.gemini.composer import Composer
@@ -252,7 +251,7 @@ class GeminiDriver(HostedDriver):
             self._look()
             return self.memory.place.reader.facts.model == model
 
-        if not await keyboard.screen_shows(self.runtime, is_set, _MODEL_SECONDS):
+        if not await outgoing.screen_shows(self.runtime, is_set, _MODEL_SECONDS):
             raise Conflict("Gemini CLI did not change its model. Choose it in the terminal.")
 
     async def set_mode(self, mode: str) -> None:

@@ -13,7 +13,8 @@ from roost.model import wire
 from roost.model.errors import Conflict
 from roost.model.message import Message
 from roost.model.session import State
-from roost.providers.base import Driver, InputBox, NotSent
+from roost.providers.base import Driver, NotSent
+from roost.providers.driving.box import InputBox
 from roost.providers.driving.keyboard import as_visible_text
 from roost.providers.herdr.conversation import Conversation
 from roost.providers.herdr.typist import Typist

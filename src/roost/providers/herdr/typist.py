@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from roost.herdr.client import Client, Pane
 from roost.herdr.protocol import HerdrError
 from roost.model.outbox import normalised
-from roost.providers.base import InputBox, NotSent, Unconfirmed
+from roost.providers.base import NotSent, Unconfirmed
+from roost.providers.driving.box import InputBox
 from roost.providers.driving.keyboard import as_visible_text
 
 _NOTHING_SENT = ("unreachable", "invalid_text", "too_large", "pane_not_found", "pane_send_failed")
@@ -41,8 +42,12 @@ def contents(screen: str, box: InputBox) -> str | None:
         if "2" not in style and not ("7" in style and "2" in following)
     )
     if any("↑" in text for text, _ in rows[rules[-2]]):
-        return _SCROLLED + normalised(typed.removeprefix(box.prompt))
-    return normalised(typed.removeprefix(box.prompt)) if typed.startswith(box.prompt) else None
+        return _SCROLLED + normalised(typed.removeprefix("".join(box.signs[:1])))
+    return (
+        normalised(typed.removeprefix("".join(box.signs[:1])))
+        if typed.startswith("".join(box.signs[:1]))
+        else None
+    )
 
 
 def _runs(row: str) -> list[tuple[str, frozenset[str]]]:
@@ -98,7 +103,7 @@ class Typist:
             for piece in rest:
                 await self._client.send_input(self._pane.pane_id, piece)
             await self._see(text)
-            await self._client.send_input(self._pane.pane_id, keys=self._box.submit)
+            await self._client.send_input(self._pane.pane_id, keys=self._box.submit.split())
         except HerdrError as error:
             raise _stopped(error.message) from error
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from roost.model.provider import ProviderInfo
-from roost.providers.base import HostedDriver, InputBox, Launch, Provider
+from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.bridge import bridged
+from roost.providers.driving.outgoing import PaneBox
 from roost.providers.pi import arguments
 from roost.providers.pi.driver import PiDriver
 from roost.providers.pi.history import PiHistory
@@ -44,7 +45,7 @@ class Pi(Provider):
         ],
     )
     history = PiHistory("pi")
-    input_box = InputBox()
+    input_box = PaneBox()
     parent_markers: tuple[str, ...] = (
         *("AI_AGENT", "PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE"),
         *("PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL", "OSC7577_TOKEN"),

@@ -10,7 +10,7 @@ from roost.model.errors import Conflict
 from roost.model.item import Item
 from roost.model.message import Message
 from roost.providers.base import HostedDriver, NotSent
-from roost.providers.driving import keyboard
+from roost.providers.driving import keyboard, outgoing
 from roost.providers.reporter import Reporter
 from roost.providers.shell.draft import Draft
 from roost.terminal.runtime import Runtime
@@ -57,7 +57,7 @@ class Typist(HostedDriver):
     async def send(self, message: Message) -> None:
         text = keyboard.as_text(message.prompt).strip("\n")
         async with self.runtime.exclusive_input():
-            await keyboard.settle(self.runtime)
+            await outgoing.settle(self.runtime)
             keys = await self._keys_for(text)
             if reason := self.hold(message) or (not self._is_idle() and "The program is no longer idle"):
                 raise NotSent(reason)
@@ -102,7 +102,7 @@ class Typist(HostedDriver):
         screen = self.runtime.screen
         typable = "\n" not in text and "\t" not in text and len(text.encode()) <= _LINE_BYTES
         # A line editor turns bracketed paste on a moment after its program has said that it is idle.
-        if await keyboard.screen_shows(self.runtime, lambda: screen.bracketed_paste, 0 if typable else 2):
+        if await outgoing.screen_shows(self.runtime, lambda: screen.bracketed_paste, 0 if typable else 2):
             return keyboard.paste(text)
         if not typable:
             raise Conflict(

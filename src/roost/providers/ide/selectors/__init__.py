@@ -19,7 +19,7 @@ from roost.model.provider import ProviderInfo
 from roost.model.session import Capability
 from roost.model.transitions import TITLE_CHARS
 from roost.providers.base import Unconfirmed
-from roost.providers.driving.follower import Spell
+from roost.providers.driving.outgoing import Spell
 from roost.providers.ide import catalog
 from roost.providers.ide.channel import EMPTY, Channel
 from roost.providers.ide.chat import Chat

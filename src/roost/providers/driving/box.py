@@ -1,0 +1,73 @@
+"""How an agent's input box is read and typed into."""
+
+import re
+from collections.abc import Iterator
+
+from roost.model.outbox import normalised
+from roost.providers.driving import keyboard
+from roost.terminal.screen import Screen
+
+_RULE = re.compile(r"─{3}.*─|─+")  # it may carry a name, or a count of hidden lines
+_ENDING_CHARS = 40
+_PASTE_CHARS = 500  # agents fold a longer paste into a placeholder, or tell the model to trust it less
+
+
+def ending(text: str) -> str:
+    """The last characters of a text. A long one scrolls in the box, so only they can be checked."""
+    return normalised(text)[-_ENDING_CHARS:]
+
+
+class InputBox:
+    """A box between the two lowest rules of the screen. A subclass says how its agent's differs."""
+
+    signs: tuple[str, ...] = ()
+    """What the box begins with, even when it is empty. Any but the first is a part of the draft."""
+    command_prefixes: tuple[str, ...] = ("/", "!")
+    after_paste = ""
+    """Keys to press before a message is submitted."""
+    submit = "enter"
+    clear = ""
+    """Keys that empty the box between turns. Without them Roost never takes back what it has typed."""
+
+    def rows(self, lines: list[str]) -> range | None:
+        """Those that the box takes; None if it is not on the screen."""
+        rules = [row for row, line in enumerate(lines) if _RULE.fullmatch(line.rstrip())][-2:]
+        if len(rules) < 2 or rules[1] - rules[0] < 2:
+            return None
+        has_sign = not self.signs or lines[rules[0] + 1][:2].strip() in self.signs or "↑" in lines[rules[0]]
+        return range(rules[0] + 1, rules[1]) if has_sign else None
+
+    def draft(self, screen: Screen) -> str | None:
+        """The text in the box; None if no box is on the screen."""
+        lines, indent = screen.lines(), 2 * bool(self.signs)
+        if (rows := self.rows(lines)) is None:
+            return None
+        sign = next((sign for sign in self.signs[1:] if lines[rows[0]].startswith(sign)), "")
+        # A placeholder is faint, but for the cursor on its first letter.
+        drawn = [cell for cell in screen.cells(rows[0])[indent:] if cell.text.strip()]
+        if any(cell.faint for cell in drawn) and all(cell.faint or cell.inverse for cell in drawn):
+            return sign
+        return sign + "\n".join(lines[row][indent:].rstrip() for row in rows)
+
+    def holds(self, draft: str, text: str) -> bool:
+        """Whether a draft is this text and nothing else, as far as the box shows."""
+        shown = normalised(draft)
+        return shown.endswith(ending(text)) and normalised(text).endswith(shown)
+
+    def to_insert(self, screen: Screen) -> str:
+        """The keys that leave an editing mode in which the box takes no text, if it is in one."""
+        return ""
+
+    def pieces(self, text: str) -> Iterator[str]:
+        """The text as it is pasted."""
+        for line in keyboard.as_visible_text(text).rstrip().splitlines(keepends=True):
+            yield from (line[at : at + _PASTE_CHARS] for at in range(0, len(line), _PASTE_CHARS))
+
+    def is_command(self, text: str) -> bool:
+        """Whether the agent would run this text instead of giving it to the model."""
+        typed = keyboard.as_visible_text(text)
+        return keyboard.is_slash_command(typed) or ("!" in self.command_prefixes and typed.startswith("!"))
+
+    def lost_submit(self, before: str, after: str) -> bool:
+        """Whether the submit key is to be pressed again, given the draft before it and a while after."""
+        return before == after
