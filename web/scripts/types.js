@@ -4,7 +4,10 @@ import { writeFileSync } from "node:fs";
 import openapiTS, { astToString } from "openapi-typescript";
 
 const python = process.env.PYTHON ?? "../.venv/bin/python";
-const schema = JSON.parse(execFileSync(python, ["-m", "roost.server.schema"], { maxBuffer: 1 << 26 }));
+const program = `import json
+from roost.server import app, schema
+print(json.dumps(schema.describe(app.bare_app())))`;
+const schema = JSON.parse(execFileSync(python, ["-c", program], { maxBuffer: 1 << 26 }));
 const types = await openapiTS({ ...schema, paths: {} }, { defaultNonNullable: false });
 const text = `// Generated from the Python model by \`npm run types\`. Do not edit.\n\n${astToString(types)}`;
 

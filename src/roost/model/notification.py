@@ -51,6 +51,7 @@ class PushSubscription(Data):
 
     endpoint: str
     keys: PushKeys
+    expirationTime: float | None = None
 
 
 @dataclass

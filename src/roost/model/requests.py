@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from roost.model.message import Attachment
 from roost.model.wire import Data
-from roost.model.workspace import Preset, Settings
+from roost.model.workspace import Preset
 
 
 @dataclass
@@ -64,11 +64,20 @@ class MarksEdit(Data):
 
 
 @dataclass
+class SettingsEdit(Data):
+    long_running_minutes: float | None = None
+    show_activity: bool | None = None
+    sound: bool | None = None
+    webhook_url: str | None = None
+    retention_days: int | None = None
+
+
+@dataclass
 class WorkspaceEdit(Data):
     order: list[str] | None = None
     split: list[str] | None = None
     presets: list[Preset] | None = None
-    settings: Settings | None = None
+    settings: SettingsEdit | None = None
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
@@ -17,6 +17,7 @@ from roost.model.requests import Problem
 from roost.server import dashboard, forwarding
 from roost.server.auth import Auth
 from roost.server.committing import committing
+from roost.server.fields import refuse_unknown_fields
 from roost.server.guard import API, Guard, problem
 from roost.server.routes import (
     devices,
@@ -76,7 +77,12 @@ def bare_app() -> FastAPI:
     )
     app.exception_handler(Elsewhere)(forwarding.forward_session)
     for router in ROUTERS:
-        app.include_router(router, prefix=API, responses={"4XX": {"model": Problem}, 503: {"model": Problem}})
+        app.include_router(
+            router,
+            prefix=API,
+            dependencies=[Depends(refuse_unknown_fields)],
+            responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
+        )
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)
     async def openapi() -> JSONResponse:

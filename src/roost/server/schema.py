@@ -1,6 +1,5 @@
-"""The OpenAPI document. `python -m roost.server.schema` prints it, for generating the dashboard's types."""
+"""The OpenAPI document, from which the dashboard's types are generated too."""
 
-import json
 from typing import Any
 
 from fastapi import FastAPI
@@ -18,9 +17,3 @@ def describe(app: FastAPI) -> dict[str, Any]:
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     document["security"] = [{"token": []}]
     return document
-
-
-if __name__ == "__main__":
-    from roost.server.app import bare_app
-
-    print(json.dumps(describe(bare_app()), indent=1))

@@ -18,9 +18,11 @@ _YEAR_MINUTES = 365 * 24 * 60
 
 
 def edit_workspace(log: Log, edit: WorkspaceEdit) -> Workspace:
+    earlier, changes = log.tables.workspace(), _given(edit)
     if edit.settings:
-        _check(edit.settings)
-    workspace = replace(log.tables.workspace(), **_given(edit))
+        changes["settings"] = replace(earlier.settings, **_given(edit.settings))
+        _check(changes["settings"])
+    workspace = replace(earlier, **changes)
     log.commit(WorkspaceChanged(workspace))
     return workspace
 

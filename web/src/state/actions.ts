@@ -3,7 +3,6 @@ import { api, sessionPath } from "../api/client";
 import type { Schema, Session, Settings } from "../api/types";
 import { go, sessionUrl } from "../app/location";
 import { attempt } from "../ui/toast";
-import { useStore } from "./store";
 
 export const interrupt = (id: string) => attempt(api.post(sessionPath(id, "interrupt")));
 export const stop = (id: string) => attempt(api.post(sessionPath(id, "stop")));
@@ -21,5 +20,4 @@ export const mark = (id: string, edit: Schema<"MarksEdit">) =>
 
 export const editWorkspace = (edit: Schema<"WorkspaceEdit">) => attempt(api.patch("workspace", edit));
 
-export const editSettings = (edit: Partial<Settings>) =>
-  editWorkspace({ settings: { ...useStore.getState().workspace.settings, ...edit } });
+export const editSettings = (settings: Partial<Settings>) => editWorkspace({ settings });
