@@ -40,7 +40,10 @@ def search_command(parser: ArgumentParser) -> Run:
                 break
         if arguments.json:
             return print_json(hits[:limit])
-        rows = [(h.session, age(h.at), cut(sessions[h.session].name, 28), h.snippet) for h in hits[:limit]]
+        rows = [
+            (h.session, age(h.at), cut(sessions[h.session].name, 28), "[undone] " * h.undone + h.snippet)
+            for h in hits[:limit]
+        ]
         print_table(("ID", "AGE", "NAME", "TEXT"), rows, "Nothing matches.")
         if len(hits) > limit:
             print("There are older matches. --limit shows more.")

@@ -9,7 +9,7 @@ from roost.cli.filters import add_filters, chosen_filter
 from roost.cli.output import age, cut, plain, print_json, print_table
 from roost.client import Client, machines
 from roost.model.approval import Approval
-from roost.model.item import Item
+from roost.model.item import Item, one_line
 from roost.model.session import Session
 
 
@@ -29,7 +29,7 @@ def ls_command(parser: ArgumentParser) -> Run:
                 s.id,
                 *([names.get(s.machine, "")] if names else []),
                 s.provider,
-                s.state,
+                _state(s),
                 age(s.state_since),
                 str(s.queue_length or ""),
                 cut(s.name, 40),
@@ -113,6 +113,13 @@ def _short(folder: str) -> str:
     return f"~{folder.removeprefix(home)}" if f"{folder}/".startswith(f"{home}/") else folder
 
 
+def _state(s: Session) -> str:
+    """Such as `working (Retrying…)`, or `idle (1 in background)`."""
+    label = s.label if s.state in ("working", "unknown") else None
+    notes = filter(None, (label and cut(label, 24), s.background and f"{len(s.background)} in background"))
+    return s.state + (f" ({said})" if (said := ", ".join(map(str, notes))) else "")
+
+
 def _facts(s: Session) -> dict[str, object]:
     why = s.label or s.end_reason
     return {
@@ -121,6 +128,7 @@ def _facts(s: Session) -> dict[str, object]:
         "agent": s.provider,
         "folder": s.cwd + (f" ({s.branch})" if s.branch else ""),
         "state": f"{s.state} for {age(s.state_since)}" + (f": {why}" if why else ""),
+        "running": "; ".join(one_line(task.text) for task in s.background),
         "told by": s.state_source,
         "limited": s.limitation,
         "error": s.failure and s.failure.text,
@@ -144,4 +152,4 @@ def _approval_text(approval: Approval) -> str:
 def _item_text(item: Item) -> str:
     heading = f"{item.tool.name} ({item.tool.status}) {item.tool.summary}" if item.tool else f"{item.kind}:"
     body = (item.tool and item.tool.diff) or item.text
-    return f"{heading}\n{textwrap.indent(body.rstrip(), '  ')}".rstrip()
+    return f"{'[undone] ' * item.undone}{heading}\n{textwrap.indent(body.rstrip(), '  ')}".rstrip()

@@ -51,6 +51,7 @@ class Hit(Data):
     snippet: str
     kind: ItemKind
     at: float
+    undone: bool = False
 
 
 @dataclass

@@ -954,7 +954,7 @@ export interface components {
             split: string[];
             /** Presets */
             presets: components["schemas"]["Preset-Output"][];
-            settings: components["schemas"]["Settings-Output"];
+            settings: components["schemas"]["Settings"];
         };
         /** WorkspaceChanged */
         WorkspaceChanged: {
@@ -1143,6 +1143,11 @@ export interface components {
             kind: "user" | "assistant" | "tool" | "thinking" | "terminal" | "notice";
             /** At */
             at: number;
+            /**
+             * Undone
+             * @default false
+             */
+            undone: boolean;
         };
         /** HostedRuntime */
         HostedRuntime: {
@@ -1555,6 +1560,8 @@ export interface components {
             /** Endpoint */
             endpoint: string;
             keys: components["schemas"]["PushKeys"];
+            /** Expirationtime */
+            expirationTime?: number | null;
         };
         /** ScreenText */
         ScreenText: {
@@ -1585,61 +1592,18 @@ export interface components {
             /** Mode */
             mode?: string | null;
         };
-        /** Settings */
-        "Settings-Input": {
-            /**
-             * Long Running Minutes
-             * @default 10
-             */
-            long_running_minutes?: number;
-            /**
-             * Show Activity
-             * @default true
-             */
-            show_activity?: boolean;
-            /**
-             * Sound
-             * @default false
-             */
-            sound?: boolean;
-            /**
-             * Webhook Url
-             * @default
-             */
-            webhook_url?: string;
-            /**
-             * Retention Days
-             * @default 0
-             */
-            retention_days?: number;
-        };
-        /** Settings */
-        "Settings-Output": {
-            /**
-             * Long Running Minutes
-             * @default 10
-             */
-            long_running_minutes: number;
-            /**
-             * Show Activity
-             * @default true
-             */
-            show_activity: boolean;
-            /**
-             * Sound
-             * @default false
-             */
-            sound: boolean;
-            /**
-             * Webhook Url
-             * @default
-             */
-            webhook_url: string;
-            /**
-             * Retention Days
-             * @default 0
-             */
-            retention_days: number;
+        /** SettingsEdit */
+        SettingsEdit: {
+            /** Long Running Minutes */
+            long_running_minutes?: number | null;
+            /** Show Activity */
+            show_activity?: boolean | null;
+            /** Sound */
+            sound?: boolean | null;
+            /** Webhook Url */
+            webhook_url?: string | null;
+            /** Retention Days */
+            retention_days?: number | null;
         };
         /** WorkspaceEdit */
         WorkspaceEdit: {
@@ -1649,7 +1613,7 @@ export interface components {
             split?: string[] | null;
             /** Presets */
             presets?: components["schemas"]["Preset-Input"][] | null;
-            settings?: components["schemas"]["Settings-Input"] | null;
+            settings?: components["schemas"]["SettingsEdit"] | null;
         };
         /** Worktree */
         Worktree: {

@@ -6,9 +6,11 @@ import { onSend } from "../composer/sending";
 import { Age } from "../ui/Age";
 import { Button } from "../ui/Button";
 import { ChatContext } from "./context";
+import { type Choices, isFold, toggled, withFolds } from "./folds";
 import { RowView } from "./RowView";
 import { contains, type Row } from "./rows";
 import type { Transcript, Window } from "./transcript";
+import { FoldHeading } from "./Undone";
 import { distanceToEnd, useFollow } from "./useFollow";
 
 const LOAD_AHEAD_PX = 600;
@@ -25,7 +27,9 @@ interface Props {
 export function ItemList({ session, transcript, window, rows, target }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const [start] = useState(() => rows.findIndex((row) => contains(row, target)));
+  const [choices, setChoices] = useState<Choices>({});
+  const lines = useMemo(() => withFolds(rows, choices, target), [rows, choices, target]);
+  const [start] = useState(() => lines.findIndex((line) => !isFold(line) && contains(line, target)));
   const { following, follow, pin, onScroll, onWheel, onClick } = useFollow(
     scroller,
     start < 0 && !window.more_after,
@@ -51,6 +55,12 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
     if (element.scrollTop < LOAD_AHEAD_PX) transcript.loadOlder();
     if (distanceToEnd(element) < LOAD_AHEAD_PX) transcript.loadNewer();
   }
+
+  // A page that goes wholly into a closed fold resizes nothing, and so would not ask for the next.
+  const foldedAtEdge = [lines[0], lines.at(-1)].some((line) => line && isFold(line) && !line.open);
+  useEffect(() => {
+    if (foldedAtEdge) loadNearEdge();
+  });
 
   function toLatest() {
     if (window.more_after) return transcript.loadNewest();
@@ -79,7 +89,7 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
         <ChatContext value={context}>
           <Virtualizer
             ref={list}
-            data={rows}
+            data={lines}
             shift={shift}
             bufferSize={600}
             onResize={() => {
@@ -87,17 +97,26 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
               loadNearEdge();
             }}
           >
-            {(row) => (
-              <div key={row.item.id} className="chat-column">
-                <RowView row={row} />
-              </div>
-            )}
+            {(line) =>
+              isFold(line) ? (
+                <div key={`fold ${line.undone.at(-1)?.item.id}`} className="chat-column">
+                  <FoldHeading fold={line} onToggle={() => setChoices(toggled(choices, line))} />
+                </div>
+              ) : (
+                <div key={line.item.id} className="chat-column">
+                  <div className={line.item.undone ? "undone" : undefined}>
+                    <RowView row={line} />
+                  </div>
+                </div>
+              )
+            }
           </Virtualizer>
         </ChatContext>
         <div className="chat-column transcript-end row">
           {session.state === "working" && !window.more_after && (
             <>
-              <LoaderCircle className="spin" /> Working{" "}
+              <LoaderCircle className="spin" />
+              <span className="truncate">{session.label ?? "Working"}</span>
               <Age since={session.turn_started_at ?? session.state_since} />
             </>
           )}

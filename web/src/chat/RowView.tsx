@@ -1,4 +1,4 @@
-import { Brain, CircleAlert, Info, Paperclip } from "lucide-react";
+import { Brain, CircleAlert, Info, Paperclip, Undo2 } from "lucide-react";
 import { useContext, useDeferredValue } from "react";
 import type { Item } from "../api/types";
 import { Badge } from "../ui/Badge";
@@ -8,6 +8,7 @@ import { Markdown } from "../ui/Markdown";
 import { ChatContext, useOpen, useWholeItem } from "./context";
 import type { Row } from "./rows";
 import { ToolBubble } from "./ToolBubble";
+import { EditAgain } from "./Undone";
 
 const SAID_LINES = 16;
 const SAID_CHARS = 1600;
@@ -28,7 +29,9 @@ export function RowView({ row }: { row: Row }) {
       data-target={isTarget || undefined}
       data-streaming={row.streaming || undefined}
     >
+      {item.undone && isTarget && <Badge icon={Undo2}>Undone</Badge>}
       {item.kind === "user" && <Said item={item} isTarget={isTarget} />}
+      {item.kind === "user" && item.undone && !item.parent && <EditAgain text={item.text} />}
       {item.kind === "assistant" && <Reply row={row} />}
       {item.kind === "thinking" && <Thinking item={item} isTarget={isTarget} />}
       {item.kind === "terminal" && <Output row={row} isTarget={isTarget} />}

@@ -1,4 +1,4 @@
-import { Ban, Check, ChevronRight, CircleStop, Hand, LoaderCircle, X } from "lucide-react";
+import { Ban, Check, ChevronRight, CircleHelp, CircleStop, Hand, LoaderCircle, X } from "lucide-react";
 import { useContext } from "react";
 import type { Item, Tool } from "../api/types";
 import { type Status, StatusIcon } from "../session/status";
@@ -17,6 +17,7 @@ const STATUS: Record<Tool["status"] | "waiting", Status> = {
   failed: { label: "Failed", tone: "error", icon: X },
   denied: { label: "Denied", tone: "neutral", icon: Ban },
   interrupted: { label: "Interrupted", tone: "neutral", icon: CircleStop },
+  unknown: { label: "Unknown", tone: "neutral", icon: CircleHelp },
 };
 
 export function ToolBubble({ row, tool }: { row: Row; tool: Tool }) {
@@ -26,7 +27,9 @@ export function ToolBubble({ row, tool }: { row: Row; tool: Tool }) {
     state.sessions[session]?.approvals.some(({ call }) => call === item.id),
   );
   // A transcript may stop in the middle of a call.
-  const cutOff = useStore((state) => tool.status === "running" && !(session in state.sessions));
+  const cutOff = useStore(
+    (state) => tool.status === "running" && (item.undone || !(session in state.sessions)),
+  );
   const status = STATUS[waiting ? "waiting" : cutOff ? "interrupted" : tool.status];
   const [open, toggle] = useOpen(item.id, target === item.id);
   const [workOpen, toggleWork] = useOpen(

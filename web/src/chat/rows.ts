@@ -15,7 +15,8 @@ export function toRows(items: Item[], tails: Tail[], showActivity: boolean, targ
     const isActivity = item.kind === "thinking" || item.kind === "terminal";
     if (isActivity && item.id !== target && (!showActivity || !item.text.trim())) return;
     const row = { item, streaming, output: [], work: [] };
-    (calls.get(item.call)?.output ?? calls.get(item.parent)?.work ?? rows).push(row);
+    const under = (id: string | null) => (calls.get(id)?.item.undone === item.undone ? calls.get(id) : null);
+    (under(item.call)?.output ?? under(item.parent)?.work ?? rows).push(row);
     if (item.kind === "tool") calls.set(item.id, row);
   };
   for (const item of items) add(item, false);
@@ -39,5 +40,7 @@ function asItem({ id, kind, text, parent }: Tail): Item {
     is_error: false,
     position: 0,
     truncated: false,
+    undoes: null,
+    undone: false,
   };
 }

@@ -6,6 +6,7 @@ import { onEvent } from "../state/events";
 import { setBehind } from "../sync/connection";
 
 const PAGE_ITEMS = 80;
+const MOST_ITEMS = 1000;
 
 export interface Window extends ItemPage {
   loaded: boolean;
@@ -20,12 +21,26 @@ type Merge = (window: Window, page: ItemPage) => Partial<Window>;
 
 const replace: Merge = ({ generation }, page) => ({ ...page, generation: generation + 1 });
 
-/** Take the newest page, and keep the reader's place if it joins what they have. */
-const refresh: Merge = (window, page) => {
-  const joint = window.items.findIndex(({ id }) => id === page.items[0]?.id);
-  if (joint < 0 || (joint > 0 && !page.more_before)) return replace(window, page);
-  return { items: [...window.items.slice(0, joint), ...page.items], more_after: false };
-};
+/** Keep the reader's place if the page begins where their window does. */
+const refresh: Merge = (window, page) =>
+  page.items[0] && page.items[0].id === window.items[0]?.id ? page : replace(window, page);
+
+type Query = { around?: string; before?: number; after?: number; limit?: number };
+type Get = (query: Query) => Promise<ItemPage>;
+
+/** All of a window again, since any of its items may have been undone. If it is gone, the newest page. */
+async function reread({ items, more_after }: Window, get: Get): Promise<ItemPage> {
+  const last = items.at(-1);
+  const end = last && more_after && { before: last.position + 1, limit: Math.min(items.length, PAGE_ITEMS) };
+  const placeOf = (page: ItemPage) => items.findIndex(({ id }) => id === page.items[0]?.id);
+  let page = await get(end || {});
+  if (end && placeOf(page) < 0) return get({});
+  while (page.more_before && placeOf(page) > 0) {
+    const older = await get({ before: page.items[0]?.position, limit: Math.min(placeOf(page), MOST_ITEMS) });
+    page = { ...page, items: [...older.items, ...page.items], more_before: older.more_before };
+  }
+  return page;
+}
 
 export class Transcript {
   readonly store = createStore<Window>(() => ({
@@ -44,7 +59,7 @@ export class Transcript {
 
   /** Load the newest items, or those around one, and follow events. Returns the way to stop. */
   open(around?: string): () => void {
-    const stopHearing = onEvent((event) => this.hear(event));
+    const stopHearing = onEvent((event) => this.hear(event, around));
     this.load({ around }, replace);
     return () => {
       stopHearing();
@@ -76,21 +91,20 @@ export class Transcript {
     }));
   }
 
-  private hear(event: Event): void {
+  private hear(event: Event, around?: string): void {
     if (event.type === "item" && event.session === this.session) {
       this.pending?.heard.push(event.item);
       this.store.setState((window) => withItem(window, event.item));
     } else if (event.type === "snapshot" || (event.type === "transcript" && event.session === this.session)) {
-      this.load({}, refresh);
+      const window = this.store.getState();
+      if (window.loaded) this.load((get) => reread(window, get), refresh);
+      else this.load({ around }, replace);
     } else if (event.type === "caught_up") {
       this.retry?.();
     }
   }
 
-  private async load(
-    query: { around?: string; before?: number; after?: number },
-    merge: Merge,
-  ): Promise<void> {
+  private async load(query: Query | ((get: Get) => Promise<ItemPage>), merge: Merge): Promise<void> {
     this.pending?.stop.abort();
     const pending = { stop: new AbortController(), heard: [] };
     const { signal } = pending.stop;
@@ -98,11 +112,9 @@ export class Transcript {
     this.retry = undefined;
     setBehind(this, true);
     try {
-      const page = await api.get<ItemPage>(
-        sessionPath(this.session, "items"),
-        { ...query, limit: PAGE_ITEMS },
-        signal,
-      );
+      const get: Get = (one) =>
+        api.get(sessionPath(this.session, "items"), { limit: PAGE_ITEMS, ...one }, signal);
+      const page = await (typeof query === "function" ? query(get) : get(query));
       if (signal.aborted) return;
       this.pending = undefined;
       setBehind(this, false);
@@ -112,7 +124,8 @@ export class Transcript {
     } catch (error) {
       if (signal.aborted) return;
       this.pending = undefined;
-      if (query.around && error instanceof ApiError && error.status === 404) return this.loadNewest();
+      const isGone = error instanceof ApiError && error.status === 404;
+      if (isGone && "around" in query && query.around) return this.loadNewest();
       this.retry = () => this.load(query, merge);
       this.store.setState({ error: errorText(error) });
     }

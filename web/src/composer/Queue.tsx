@@ -32,7 +32,9 @@ export function Queue({ session }: { session: Session }) {
   const messages = useStore((state) => state.queues[session.id] ?? NONE);
   const outgoing = useOutgoing().messages.filter((message) => message.session === session.id);
   const queued = messages.filter(({ status }) => status === "queued");
-  const reason = session.hold?.text ?? session.paused;
+  // A failed message holds nothing up, and gives its own reason.
+  const waiting = messages.some(({ status }) => status !== "failed");
+  const reason = waiting && (session.hold?.text ?? session.paused);
   if (!messages.length && !outgoing.length) return null;
   return (
     <section className="queue" aria-label="Queue">
@@ -102,6 +104,7 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
           Held here
         </Badge>
       )}
+      {message.status === "failed" && <Badge tone="error">Not sent</Badge>}
       {PROGRESS[message.status] && <Badge tone="working">{PROGRESS[message.status]}</Badge>}
       {stuck && (
         <>

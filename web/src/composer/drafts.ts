@@ -27,6 +27,12 @@ export function setDraft(id: string, text: string): void {
   saveSoon(id);
 }
 
+/** Put text that was not sent, or was undone, in front of the draft. */
+export function giveBack(id: string, text: string): void {
+  const draft = draftOf(id);
+  if (!`${draft}\n\n`.startsWith(`${text}\n\n`)) setDraft(id, [text, draft].filter(Boolean).join("\n\n"));
+}
+
 const savedDraft = (id: string) => useStore.getState().marks[id]?.draft ?? "";
 const forget = (id: string) => useUnsaved.setState((unsaved) => without(unsaved, id), true);
 

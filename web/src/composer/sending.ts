@@ -6,7 +6,7 @@ import type { Attachment } from "../api/types";
 import { onEvent } from "../state/events";
 import { toast } from "../ui/toast";
 import { restoreAttachments } from "./attachments";
-import { draftOf, setDraft } from "./drafts";
+import { giveBack } from "./drafts";
 
 const TIMEOUT_MS = 30_000;
 
@@ -77,7 +77,7 @@ async function handOver(message: Outgoing): Promise<boolean> {
 
 export function takeBack({ id, session, text, attachments }: Outgoing): void {
   remove(id);
-  setDraft(session, [text, draftOf(session)].filter(Boolean).join("\n\n"));
+  giveBack(session, text);
   restoreAttachments(session, attachments);
 }
 

@@ -1,10 +1,11 @@
-import { CircleAlert, SearchX } from "lucide-react";
+import { CircleAlert, SearchX, Undo2 } from "lucide-react";
 import { Link } from "wouter";
 import type { Event, Schema, Session } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { Whereabouts } from "../session/Whereabouts";
 import { titleOf } from "../state/selectors";
 import { useStore } from "../state/store";
+import { Badge } from "../ui/Badge";
 import { Empty } from "../ui/Page";
 import { More, When } from "./parts";
 import { type Query, usePages, useVersion } from "./usePages";
@@ -74,6 +75,7 @@ function Row({ hit, session, terms }: { hit: Hit; session: Session; terms: strin
         <span className="truncate">
           {KINDS[hit.kind]} in <strong>{title}</strong>
         </span>
+        {hit.undone && <Badge icon={Undo2}>Undone</Badge>}
         <Whereabouts session={session} />
       </div>
     </li>

@@ -1,7 +1,8 @@
-import { BellOff, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
+import { BellOff, CircleAlert, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
 import { Link } from "wouter";
 import type { Session } from "../api/types";
 import { sessionUrl } from "../app/location";
+import { BackgroundBadge } from "../session/Background";
 import { sessionCommands } from "../session/commands";
 import { StatusIcon, useStatus } from "../session/status";
 import { Whereabouts } from "../session/Whereabouts";
@@ -23,7 +24,11 @@ export function SessionRow({ session, selected, onSelect }: Props) {
   const status = useStatus(session);
   const marks = useStore((state) => state.marks[session.id]);
   const title = useStore(() => titleOf(session));
-  const { usage, queue_length } = session;
+  const { usage } = session;
+  const failed = useStore(
+    (state) => state.queues[session.id]?.filter(({ status }) => status === "failed").length ?? 0,
+  );
+  const queued = useStore((state) => state.queues[session.id]?.length ?? 0) - failed;
   return (
     <li className="session-row" data-row data-selected={selected}>
       <input
@@ -49,7 +54,13 @@ export function SessionRow({ session, selected, onSelect }: Props) {
       </div>
       <p className="session-row-line truncate">{latestLine(session)}</p>
       <div className="session-row-counts row">
-        {queue_length > 0 && <Badge icon={ListOrdered}>{queue_length} queued</Badge>}
+        <BackgroundBadge session={session} />
+        {queued > 0 && <Badge icon={ListOrdered}>{queued} queued</Badge>}
+        {failed > 0 && (
+          <Badge tone="error" icon={CircleAlert}>
+            {failed} failed
+          </Badge>
+        )}
         {usage && <span>{formatCount(usage.input_tokens + usage.output_tokens)} tokens</span>}
       </div>
       <Menu commands={() => sessionCommands(session)}>

@@ -1,15 +1,16 @@
-import { CircleAlert, CircleStop, Hand, Info, type LucideIcon, Play, Unplug } from "lucide-react";
+import { CircleAlert, CircleHelp, CircleStop, Hand, Info, type LucideIcon, Play, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Session } from "../api/types";
 import { resume } from "../state/actions";
 import { canResume } from "../state/selectors";
 import type { Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { Background } from "./Background";
 import { CarryOn } from "./CarryOn";
 import { closeTab } from "./commands";
 import { OpenTerminal } from "./OpenTerminal";
 
-/** Whatever keeps a session from simply taking a message, with the way out. */
+/** Whatever keeps a session from simply taking a message, with the way out; and what it still runs. */
 export function Notices({ session, view }: { session: Session; view: string }) {
   const { state, failure, limitation } = session;
   return (
@@ -27,6 +28,9 @@ export function Notices({ session, view }: { session: Session; view: string }) {
         >
           <OpenTerminal session={session} />
         </Notice>
+      )}
+      {state === "unknown" && session.label && (
+        <Notice tone="neutral" icon={CircleHelp} text={session.label} />
       )}
       {state === "disconnected" ? (
         <Notice tone="error" icon={Unplug} text={limitation ?? "This session is out of reach."} />
@@ -51,6 +55,7 @@ export function Notices({ session, view }: { session: Session; view: string }) {
           )}
         </Notice>
       )}
+      <Background session={session} />
     </>
   );
 }

@@ -16,7 +16,10 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#&]")
 
 
 async def markdown(items: ItemTable, session: Session, agent: str) -> AsyncIterator[str]:
-    """A page at a time. What the two sides said is Markdown already; all else is quoted or fenced."""
+    """The conversation, a page at a time, with what the agent has dropped marked as undone.
+
+    What the two sides said is Markdown already; all else is quoted or fenced.
+    """
     facts = {
         "Agent": agent,
         "Folder": session.cwd,
@@ -30,7 +33,8 @@ async def markdown(items: ItemTable, session: Session, agent: str) -> AsyncItera
         page, parts = items.after(session.id, position, _PAGE_ITEMS, whole=True), []
         for item in page.items:
             now = "User" if item.kind == "user" and not item.parent else _literal(agent)
-            if now != speaker and item.kind != "notice":
+            now += " (undone)" * item.undone
+            if item.kind != "notice" and now != speaker:
                 parts.append(f"## {(speaker := now)}")
             parts.append(_quoted(_body(item)) if item.parent else _body(item))
             position = item.position
@@ -57,7 +61,9 @@ def _body(item: Item) -> str:
         return _fenced(item.text, "")
     if item.kind == "thinking":
         return _quoted(f"*Thinking*\n\n{item.text}")
-    return _quoted(_literal(item.text)) if item.kind == "notice" else item.text.rstrip()
+    if item.kind == "notice":
+        return _quoted("(undone) " * item.undone + _literal(item.text))
+    return item.text.rstrip()
 
 
 def _fenced(text: str, language: str) -> str:

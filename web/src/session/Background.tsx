@@ -1,0 +1,31 @@
+import { Cog } from "lucide-react";
+import type { Session } from "../api/types";
+import { Badge } from "../ui/Badge";
+
+/** Work that goes on whatever the session's state, such as a development server. */
+export function Background({ session: { background } }: { session: Session }) {
+  if (!background.length) return null;
+  return (
+    <section className="background row" aria-label="In the background">
+      <span className="row">
+        <Cog /> In the background
+      </span>
+      <ul className="grow">
+        {background.map(({ id, text }) => (
+          <li key={id} className="truncate" title={text}>
+            {text}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function BackgroundBadge({ session: { background } }: { session: Session }) {
+  if (!background.length) return null;
+  return (
+    <Badge icon={Cog} title={background.map(({ text }) => text).join("\n")}>
+      {background.length} in background
+    </Badge>
+  );
+}
