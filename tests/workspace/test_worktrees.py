@@ -73,7 +73,7 @@ def test_its_changes_are_against_where_it_branched_even_after_a_rebase(roost, re
     assert "committed.txt (added, +1 -0)\n@@ -0,0 +1 @@\n+by the agent\n" in roost.cli("changes", session)
 
 
-def test_a_start_that_fails_says_why_and_leaves_nothing(roost, repository, tmp_path):
+def test_a_start_that_fails_says_why_and_leaves_no_session_worktree_or_branch(roost, repository, tmp_path):
     before = roost.client.sessions(history=True), worktrees(roost)
     server = f"{sys.executable} -c 'import time; time.sleep(600)' & echo $! > {tmp_path}/pid"
     setup = f"touch made; {server}; echo 설치 실패 >&2; exit 7"

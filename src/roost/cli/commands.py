@@ -44,7 +44,7 @@ COMMANDS = {
     "delete": ("lifecycle", "Delete an ended session from Roost"),
     "inbox": ("reading", "List what needs you"),
     "changes": ("review", "Print a session's git diff, new files included"),
-    "worktrees": ("review", "List or remove the git worktrees that Roost made"),
+    "worktrees": ("worktrees", "List, remove or restore the git worktrees that Roost made"),
     "runtimes": ("runtimes", "List, recover, stop or prune hosted runtimes"),
     "ide": ("ide", "Launch an IDE with its debug port, name one that has it open, or list them"),
     "machine": ("machines", "List machines, add one over SSH, or join a NATS fleet"),

@@ -1,6 +1,7 @@
 """Commands that start, change, await and end sessions."""
 
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import replace
@@ -81,8 +82,19 @@ def delete_command(parser: ArgumentParser) -> Run:
     def delete(client: Client, reference: str) -> None:
         session = client.session(reference)
         client.delete(session.id)
-        if session.worktree and os.path.isdir(session.worktree):
-            print("Its worktree is kept. `roost worktrees` says why.")
+        if not session.worktree:
+            return
+        machine = machines.find(client, session.machine)
+        command = "roost worktrees" + (f" --machine {machine.id}" if machine.link != "local" else "")
+        if machine.link != "local":
+            print(f"`{command}` shows whether its worktree is kept or in the trash.", file=sys.stderr)
+        elif os.path.isdir(session.worktree):
+            print(f"Its worktree is kept. `{command}` says why.")
+        else:
+            print(
+                f"Its worktree is in the trash. `{command} --restore {session.id}` undoes that.",
+                file=sys.stderr,
+            )
 
     return _acting(parser, delete)
 

@@ -1,12 +1,12 @@
-"""Commands that show a session's changes, and list or remove worktrees."""
+"""The command that shows a session's changes."""
 
 from argparse import ArgumentParser, Namespace
 
 from roost.cli.commands import Run, add_json, add_session
-from roost.cli.output import plain, print_json, print_table
+from roost.cli.output import plain, print_json
 from roost.client import Client
 from roost.client.transport import route
-from roost.model.review import ChangedFile, Changes, Worktree
+from roost.model.review import ChangedFile, Changes
 
 
 def changes_command(parser: ArgumentParser) -> Run:
@@ -32,20 +32,3 @@ def _heading(file: ChangedFile) -> str:
     name = f"{file.old_path} → {file.path}" if file.old_path else file.path
     facts = (file.status, file.mode, "binary" if file.binary else f"+{file.added} -{file.removed}")
     return f"{name} ({', '.join(filter(None, facts))})"
-
-
-def worktrees_command(parser: ArgumentParser) -> Run:
-    add_json(parser)
-    parser.add_argument("--remove", metavar="NAME", help="by its name or its session; never one with work")
-
-    def run(arguments: Namespace) -> None:
-        client = Client.local()
-        if arguments.remove is not None:
-            client.request("DELETE", route("worktrees", arguments.remove))
-        worktrees = client.call(list[Worktree], "GET", "worktrees")
-        if arguments.json:
-            return print_json(worktrees)
-        rows = [(w.name, w.branch or "-", w.session or "-", w.kept_because or "-") for w in worktrees]
-        return print_table(("NAME", "BRANCH", "SESSION", "KEPT BECAUSE"), rows, "Roost has no worktree.")
-
-    return run

@@ -81,6 +81,12 @@ class WorkspaceEdit(Data):
 
 
 @dataclass
+class EmptyTrash(Data):
+    names: list[str] | None = None
+    """Erase only these worktrees: those that the user was asked about."""
+
+
+@dataclass
 class Folders(Data):
     """One step of the folder picker."""
 

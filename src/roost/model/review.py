@@ -5,6 +5,8 @@ from typing import Literal
 
 from roost.model.wire import Data
 
+TRASH_DAYS = 14
+
 FileStatus = Literal["added", "modified", "deleted", "renamed"]
 
 
@@ -46,3 +48,21 @@ class Worktree(Data):
     """The session that it was made for, unless that was deleted."""
     kept_because: str | None
     """Why it cannot be removed now."""
+
+
+@dataclass
+class TrashedWorktree(Data):
+    """A worktree that was removed, and can be restored until it expires."""
+
+    name: str
+    path: str
+    """Where it was, and where it comes back."""
+    branch: str | None
+    sessions: list[str]
+    """The ids of the sessions that it was made for, deleted ones too."""
+    title: str
+    """The name of the first of them."""
+    size: int
+    """Of its files, in bytes."""
+    removed_at: float
+    expires_at: float

@@ -1093,6 +1093,11 @@ export interface components {
              */
             current: boolean;
         };
+        /** EmptyTrash */
+        EmptyTrash: {
+            /** Names */
+            names?: string[] | null;
+        };
         /**
          * Folders
          * @description One step of the folder picker.
@@ -1604,6 +1609,28 @@ export interface components {
             webhook_url?: string | null;
             /** Retention Days */
             retention_days?: number | null;
+        };
+        /**
+         * TrashedWorktree
+         * @description A worktree that was removed, and can be restored until it expires.
+         */
+        TrashedWorktree: {
+            /** Name */
+            name: string;
+            /** Path */
+            path: string;
+            /** Branch */
+            branch: string | null;
+            /** Sessions */
+            sessions: string[];
+            /** Title */
+            title: string;
+            /** Size */
+            size: number;
+            /** Removed At */
+            removed_at: number;
+            /** Expires At */
+            expires_at: number;
         };
         /** WorkspaceEdit */
         WorkspaceEdit: {

@@ -4,7 +4,7 @@ import { confirm } from "../ui/Dialog";
 export function confirmRemoval(path: string, done: () => void): void {
   confirm(
     "Remove this worktree?",
-    "Its folder, with any files that git ignores, and its branch are deleted, and its session can no longer be resumed. Roost refuses if it holds uncommitted, untracked or unmerged work.",
+    "Its folder, with any files that git ignores, and its branch go to the trash. For 14 days you can restore them from the Machines page. Roost refuses if it holds uncommitted, untracked or unmerged work.",
     "Remove",
     () => api.delete(path).then(done),
   );

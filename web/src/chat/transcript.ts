@@ -1,7 +1,7 @@
 /** A window on one session's items, kept true by pages and events. */
 import { createStore } from "zustand";
 import { ApiError, api, errorText, sessionPath } from "../api/client";
-import type { Event, Item, ItemPage } from "../api/types";
+import type { Event, ItemPage } from "../api/types";
 import { onEvent } from "../state/events";
 import { setBehind } from "../sync/connection";
 
@@ -17,6 +17,7 @@ export interface Window extends ItemPage {
   olderPages: number;
 }
 
+type ItemEvent = Extract<Event, { type: "item" }>;
 type Merge = (window: Window, page: ItemPage) => Partial<Window>;
 
 const replace: Merge = ({ generation }, page) => ({ ...page, generation: generation + 1 });
@@ -52,7 +53,7 @@ export class Transcript {
     olderPages: 0,
   }));
   /** The page on its way, and the items heard meanwhile, which may be newer than its own. */
-  private pending?: { stop: AbortController; heard: Item[] };
+  private pending?: { stop: AbortController; heard: ItemEvent[] };
   private retry?: () => void;
 
   constructor(private readonly session: string) {}
@@ -93,8 +94,8 @@ export class Transcript {
 
   private hear(event: Event, around?: string): void {
     if (event.type === "item" && event.session === this.session) {
-      this.pending?.heard.push(event.item);
-      this.store.setState((window) => withItem(window, event.item));
+      this.pending?.heard.push(event);
+      this.store.setState((window) => withItem(window, event));
     } else if (event.type === "snapshot" || (event.type === "transcript" && event.session === this.session)) {
       const window = this.store.getState();
       if (window.loaded) this.load((get) => reread(window, get), refresh);
@@ -132,11 +133,14 @@ export class Transcript {
   }
 }
 
-function withItem(window: Window, item: Item): Window {
+/** An item takes the place of the one with its id, or else of the stand-in that it `replaces`. */
+function withItem(window: Window, { item, replaces }: ItemEvent): Window {
   const { items } = window;
-  const known = items.findLastIndex(({ id }) => id === item.id);
+  const placeOf = (wanted: string | null) => items.findLastIndex(({ id }) => id === wanted);
+  const known = placeOf(item.id) < 0 ? placeOf(replaces) : placeOf(item.id);
   if (known >= 0) return { ...window, items: items.with(known, item) };
   const place = items.findLastIndex(({ position }) => position < item.position) + 1;
+  if (items[place]?.position === item.position) return window; // a stand-in, which a page has replaced already
   const outside = (place === 0 && window.more_before) || (place === items.length && window.more_after);
   return outside ? window : { ...window, items: items.toSpliced(place, 0, item) };
 }

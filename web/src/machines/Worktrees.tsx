@@ -5,12 +5,35 @@ import { confirmRemoval } from "../changes/worktree";
 import { shortPath } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
+import { Trash } from "./Trash";
 import { useListing } from "./useListing";
 
-/** So that a worktree which outlives its session is not forgotten. */
+/** A machine's worktrees and their trash, so that one which outlives its session is not forgotten. */
 export function Worktrees({ machine, path }: { machine: Machine; path: string }) {
-  const { data: worktrees, refresh } = useListing<Schema<"Worktree">>(machine.id, path);
-  if (!worktrees?.length) return null;
+  const kept = useListing<Schema<"Worktree">>(machine.id, path);
+  const trash = useListing<Schema<"TrashedWorktree">>(machine.id, `${path}/trash`);
+  function refresh() {
+    kept.refresh();
+    trash.refresh();
+  }
+  return (
+    <>
+      {!!kept.data?.length && <List machine={machine} path={path} worktrees={kept.data} refresh={refresh} />}
+      {!!trash.data?.length && (
+        <Trash machine={machine} path={`${path}/trash`} trashed={trash.data} refresh={refresh} />
+      )}
+    </>
+  );
+}
+
+interface ListProps {
+  machine: Machine;
+  path: string;
+  worktrees: Schema<"Worktree">[];
+  refresh: () => void;
+}
+
+function List({ machine, path, worktrees, refresh }: ListProps) {
   return (
     <section className="machine-tool" aria-label={`Worktrees on ${machine.name}`}>
       <header className="row">

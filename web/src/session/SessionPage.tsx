@@ -5,6 +5,7 @@ import { Link, useParams } from "wouter";
 import { sessionPath } from "../api/client";
 import type { Session } from "../api/types";
 import { useGet } from "../api/useGet";
+import { go, sessionUrl } from "../app/location";
 import { onEvent } from "../state/events";
 import { useStore } from "../state/store";
 import { useViewing } from "../sync/useViewing";
@@ -36,6 +37,11 @@ export function SessionPage() {
 
 function SessionPane({ id, live, ...pane }: { id: string; live?: Session; active: boolean; split: boolean }) {
   const stored = useStoredSession(live ? null : id);
+  // The address may have a name, or the id of a session whose conversation another has taken over.
+  const current = !live && stored.data?.id !== id && stored.data?.id;
+  useEffect(() => {
+    if (current && pane.active) go(`${sessionUrl(current)}${location.search}`, true);
+  }, [current, pane.active]);
   // A session that has just gone to history stays on screen while it is fetched.
   const lastSeen = useRef(live);
   lastSeen.current = live ?? lastSeen.current;

@@ -131,7 +131,7 @@ export async function closeTab(id: string): Promise<void> {
 function confirmDelete(session: Session): void {
   confirm(
     `Delete “${titleOf(session)}”?`,
-    `Roost forgets this conversation. This cannot be undone.${session.worktree ? " Its worktree goes too, unless it holds work or is in use; Machines then lists it." : ""}`,
+    `Roost forgets this conversation. This cannot be undone.${session.worktree ? " Its worktree goes to the trash for 14 days, or is kept if it holds work or is in use. Machines lists both." : ""}`,
     "Delete",
     () => api.delete(sessionPath(session.id)).then(() => leave(session.id)),
   );

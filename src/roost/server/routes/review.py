@@ -1,35 +1,54 @@
 """A session's changes, and the worktrees that Roost made."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from roost.model.review import Changes, Worktree
+from roost.model.requests import EmptyTrash
+from roost.model.review import Changes, TrashedWorktree, Worktree
 from roost.server.context import Live, TheDaemon
 from roost.sessions.review.changes import changes
 
 router = APIRouter(tags=["review"])
 
-_comparing = asyncio.Semaphore(2)  # the other threads are needed to start agents
+_comparing = ThreadPoolExecutor(2)  # the other threads are needed to start agents
 
 
 @router.get("/sessions/{id}/changes")
 async def get_changes(live: Live, path: Annotated[list[str] | None, Query(max_length=100)] = None) -> Changes:
     """The git diff of its checkout, new files included. With `path`, only that file, and more of it."""
-    async with _comparing:
-        return await asyncio.to_thread(changes, live.session.cwd, path or ())
+    return await asyncio.wrap_future(_comparing.submit(changes, live.session.cwd, path or ()))
 
 
 @router.delete("/sessions/{id}/worktree", status_code=204)
 async def remove_session_worktree(daemon: TheDaemon, live: Live) -> None:
-    """Refused while it holds uncommitted, untracked or unmerged work, or a session is open in it."""
+    """Moves it to the trash. Refused while it holds uncommitted, untracked or unmerged work, or is in use."""
     await daemon.worktrees.remove(daemon.worktrees.of(live.session))
 
 
 @router.get("/worktrees")
 async def list_worktrees(daemon: TheDaemon) -> list[Worktree]:
     return await daemon.worktrees.all()
+
+
+@router.get("/worktrees/trash")
+async def list_trash(daemon: TheDaemon) -> list[TrashedWorktree]:
+    """The removed worktrees that can still be restored, newest first."""
+    return await daemon.worktrees.trashed()
+
+
+@router.post("/worktrees/trash/empty", status_code=204)
+async def empty_trash(daemon: TheDaemon, request: EmptyTrash | None = None) -> None:
+    """Erases them for good."""
+    await daemon.worktrees.empty_trash(request.names if request else None)
+
+
+@router.post("/worktrees/trash/{name:path}/restore")
+async def restore_worktree(daemon: TheDaemon, name: str) -> Worktree:
+    """By its name, its path or its session, even a deleted one."""
+    return await daemon.worktrees.restore(name)
 
 
 @router.delete("/worktrees/{name:path}", status_code=204)

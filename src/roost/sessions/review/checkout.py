@@ -38,33 +38,35 @@ class Checkout:
         self.cwd.mkdir(parents=True, exist_ok=True)
 
     def discard(self) -> None:
-        """Only for one that no agent has worked in."""
+        """Clear away what a `make` that failed has left."""
         shutil.rmtree(self.path, ignore_errors=True)
         self._git.optional("worktree", "remove", "--force", "--force", str(self.path))
         self._git.optional("branch", "--delete", "--force", self._origin.branch)
 
 
 def inspect(path: Path) -> tuple[str | None, str | None]:
-    """Its branch, and the work that removing it would lose."""
+    """A worktree's branch, and the reason why it must be kept, if there is one."""
     try:
         git = Git.looking(path)
         origin = Origin.read(git)
         if origin is None:
             return None, "Roost did not make it"
         branch = git.optional("branch", "--show-current")
-        return branch, _unsaved_files(git) or _unmerged_commits(git, {origin.branch, branch or origin.branch})
+        branches = {origin.branch, branch or origin.branch}
+        return branch, _unsaved_files(git) or _unmerged_commits(git, branches) or _held_by_git(git)
     except GitError as error:
         return None, f"it cannot be checked ({error})"
 
 
-def remove(path: Path) -> None:
-    """With the branch that was made for it. Git checks once more that no file is lost."""
-    git = Git.looking(path).configured({"status.showUntrackedFiles": "all"})
-    origin = Origin.read(git)
-    repository = Git(path / git.line("rev-parse", "--git-common-dir"), git.env, _CHECKOUT_SECONDS)
-    repository.run("worktree", "remove", str(path))
-    if origin:
-        repository.optional("branch", "--delete", "--force", origin.branch)
+def _held_by_git(git: Git) -> str | None:
+    """Why git itself would not remove it."""
+    if git.own_path("locked").exists():
+        return "it is locked with `git worktree lock`"
+    entries = git.run("ls-files", "-z", "--stage").split(b"\0")
+    inner = (os.fsdecode(entry.partition(b"\t")[2]) for entry in entries if entry.startswith(b"160000"))
+    if git.own_path("modules").exists() or any((git.folder / name / ".git").exists() for name in inner):
+        return "it has submodules, whose work is not checked"
+    return None
 
 
 def _unsaved_files(git: Git) -> str | None:

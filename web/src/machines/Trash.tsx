@@ -1,0 +1,74 @@
+import { Trash2 } from "lucide-react";
+import { api } from "../api/client";
+import type { Machine, Schema } from "../api/types";
+import { Button, IconButton } from "../ui/Button";
+import { confirm } from "../ui/Dialog";
+import { formatBytes, formatTime, plural } from "../ui/format";
+import { attempt, toast } from "../ui/toast";
+
+type Trashed = Schema<"TrashedWorktree">;
+
+interface Props {
+  machine: Machine;
+  /** Where the API has this machine's trash. */
+  path: string;
+  trashed: Trashed[];
+  refresh: () => void;
+}
+
+/** The worktrees that were removed, and can still be restored. */
+export function Trash({ machine, path, trashed, refresh }: Props) {
+  function erase(title: string, chosen: Trashed[]) {
+    confirm(
+      title,
+      `This erases ${plural(chosen.length, "worktree")} (${sizeOf(chosen)}) on ${machine.name}, with the files that git ignores, such as .env. It cannot be undone.`,
+      "Erase",
+      () => api.post(`${path}/empty`, { names: chosen.map(({ name }) => name) }).finally(refresh),
+    );
+  }
+  async function restore(name: string) {
+    const request = api.post<Schema<"Worktree">>(`${path}/${encodeURIComponent(name)}/restore`);
+    await attempt(request.then(({ branch }) => toast(`Restored${branch ? `, on ${branch}` : ""}.`)));
+    refresh();
+  }
+  return (
+    <section className="machine-tool" aria-label={`Trash on ${machine.name}`}>
+      <header className="row">
+        <h3>Trash</h3>
+        <span className="grow truncate muted">{`${trashed.length} · ${sizeOf(trashed)}`}</span>
+        <Button onClick={() => erase("Empty the trash?", trashed)}>Empty…</Button>
+      </header>
+      <ul>
+        {trashed.map((worktree) => {
+          const { name, title, branch, size, removed_at, expires_at } = worktree;
+          return (
+            <li key={name} className="machine-row" aria-label={name}>
+              <div className="grow">
+                <strong>{title || name}</strong>
+                <p className="muted">{[title && name, branch].filter(Boolean).join(" · ")}</p>
+                <p className="muted" title={`Removed ${formatTime(removed_at)}`}>
+                  {formatBytes(size)} · {timeLeft(expires_at)}
+                </p>
+              </div>
+              <div className="row">
+                <Button onClick={() => restore(name)}>Restore</Button>
+                <IconButton
+                  icon={Trash2}
+                  label="Erase…"
+                  onClick={() => erase(`Erase ${name}?`, [worktree])}
+                />
+              </div>
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}
+
+const sizeOf = (trashed: Trashed[]) => formatBytes(trashed.reduce((sum, { size }) => sum + size, 0));
+
+function timeLeft(expiresAt: number): string {
+  const days = Math.round((expiresAt - Date.now() / 1000) / 86400);
+  return days < 1 ? "erased within a day" : `erased in ${plural(days, "day")}`;
+}
