@@ -8,6 +8,7 @@ from tests.contract.subject import Subject
 
 class DemoSubject(Subject):
     tool = "Bash"
+    stalls = False
     allow_keys, deny_keys, dialog = "1", "3", "needs your answer"
     model, mode = "demo-thoughtful", "auto"
 

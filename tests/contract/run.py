@@ -15,12 +15,16 @@ class Run:
         self.id = None
         self._position = 0
         self._gates = []
+        self._sent = set()
+        self.first_env = {}
+        """Variables that only the first launch is given, and that a resume or a fork must remember."""
 
     def begin(self):
         if not daemon.running(self.roost.home):
             self.roost.start()
         if self.id is None:
-            self.id = self.roost.new(self.subject.provider, *self.subject.args, ready=None)
+            env, self._sent = self.roost.env | self.first_env, set()
+            self.id = self.roost.new(self.subject.provider, *self.subject.args, env=env, ready=None)
         self.ready()
         self._position = max((item.position for item in self.roost.items(self.id)), default=0)
         return self
@@ -60,6 +64,7 @@ class Run:
         return self.wait(lambda now: now.state == "idle" and not now.sending and not now.queue_length)
 
     def send(self, message):
+        self._sent.add(getattr(message, "text", message))
         return self.client.send(self.id, message)
 
     def ask(self, text):
@@ -109,6 +114,21 @@ class Run:
         meanwhile()
         self.roost.start()
         assert self.session.pid == pid
+
+    def assert_chat_is_true(self):
+        """The live user messages are those that the model last got, in order, and no call is left running."""
+        items = self.roost.items(self.id)
+        assert not [item for item in items if item.tool and item.tool.status in ("running", "unknown")]
+        said = [item for item in items if item.kind == "user" and item.parent is None]
+        if not said:
+            return
+        live = [item.text.strip() for item in said if not item.undone]
+        shown, received = "\n".join(live), self.subject.received(self)
+        texts = {text.strip() for text in (*self._sent, *(item.text for item in said))}
+        assert {text: received.count(text) for text in texts} == {text: shown.count(text) for text in texts}
+        at = 0
+        for text in live:
+            at = received.index(text, at) + len(text)
 
     def assert_received_once(self, *words):
         """The agent and the chat each have these once, in this order."""

@@ -10,11 +10,14 @@ from roost.model.requests import Launch, NewMessage, SessionEdit
 SCENARIOS = []
 
 
-def scenario(*needs, unless=()):
-    """It runs where all that it needs is declared, and then counts as proof of those capabilities."""
+def scenario(*needs, unless=(), main=False):
+    """It runs where all that it needs is declared, and then counts as proof of those capabilities.
+
+    A `main` one also runs in a lived-in home.
+    """
 
     def register(function):
-        function.needs, function.unless = set(needs), set(unless)
+        function.needs, function.unless, function.main = set(needs), set(unless), main
         SCENARIOS.append(function)
         return function
 
@@ -24,7 +27,7 @@ def scenario(*needs, unless=()):
 # A turn
 
 
-@scenario("send", "replies")
+@scenario("send", "replies", main=True)
 def a_reply_streams_and_is_then_stored_once(run, subject):
     run.hold_turn()
     assert "Released." not in run.text("assistant")
@@ -93,7 +96,7 @@ def messages_reach_the_program_once_and_in_order(run, subject):
     run.assert_received_once(*words)
 
 
-@scenario("send", "replies")
+@scenario("send", "replies", main=True)
 def queued_messages_go_in_order_one_a_turn(run, subject):
     run.hold_turn()
     first, cancelled, last = words = [run.word() for _ in range(3)]
@@ -108,7 +111,7 @@ def queued_messages_go_in_order_one_a_turn(run, subject):
     assert [item.kind for item in said[-4:]] == ["user", "assistant"] * 2
 
 
-@scenario("send_now")
+@scenario("send_now", main=True)
 def send_now_overtakes_the_queue_and_aborts_nothing(run, subject):
     run.hold_turn()
     logged = len(run.roost.model.log)
@@ -124,7 +127,7 @@ def send_now_overtakes_the_queue_and_aborts_nothing(run, subject):
     assert not any(record.get("aborted") for record in run.roost.model.log[logged:])
 
 
-@scenario("interrupt")
+@scenario("interrupt", main=True)
 def an_interrupt_ends_the_turn_and_pauses_the_queue(run, subject):
     run.hold_turn()
     run.send(subject.say(word := run.word()))
@@ -138,6 +141,19 @@ def an_interrupt_ends_the_turn_and_pauses_the_queue(run, subject):
     run.assert_received_once(word)
     assert "Released." not in run.text("assistant")
     assert run.text("assistant").count("line-00") == 1 or not subject.streams
+
+
+@scenario("interrupt", "stalls")
+def an_interrupt_before_the_first_word_leaves_the_chat_as_the_agent_has_it(run, subject):
+    run.send(subject.stall(word := run.word()))
+    run.until(lambda: word in subject.received(run) and word in run.text("user"))
+    run.wait("working")
+    run.client.interrupt(run.id)
+    run.wait("idle")
+    run.until(lambda: run.items("notice"))
+    run.ask(subject.say(later := run.word()))
+    assert later in run.text("assistant")
+    assert [item.undone for item in run.items("user")] == [word not in subject.received(run), False]
 
 
 @scenario("send", "replies")
@@ -170,7 +186,7 @@ def assert_too_late(run, approval):
         run.client.answer(run.id, approval.id, Answer(allow))
 
 
-@scenario("approve")
+@scenario("approve", main=True)
 def allowing_from_roost_runs_the_command(run, subject):
     name, approval = run.open_approval()
     assert approval.kind == "tool" and f"touch {name}" in approval.text
@@ -226,7 +242,7 @@ def a_message_during_an_approval_waits_and_answers_nothing(run, subject):
     run.assert_received_once(word)
 
 
-@scenario("approve", "interrupt")
+@scenario("approve", "interrupt", main=True)
 def an_interrupt_closes_an_open_approval(run, subject):
     name, _ = run.open_approval()
     run.client.interrupt(run.id)
@@ -240,7 +256,7 @@ def saved_settings(run):
     return run.subject.settings and (run.roost.user_home / run.subject.settings).read_bytes()
 
 
-@scenario("models")
+@scenario("models", main=True)
 def the_model_changes_for_this_session_only(run, subject):
     before, saved = run.wait(lambda now: now.models), saved_settings(run)
     assert subject.model in [model.id for model in before.models] and before.model != subject.model
@@ -250,7 +266,7 @@ def the_model_changes_for_this_session_only(run, subject):
     run.wait(lambda now: subject.model in (now.model or ""))
 
 
-@scenario("modes")
+@scenario("modes", main=True)
 def the_mode_changes_and_outlasts_a_message(run, subject):
     before, saved = run.wait(lambda now: now.modes and now.mode), saved_settings(run)
     assert before.mode != subject.mode
@@ -286,18 +302,21 @@ def a_turn_and_the_queue_survive_a_daemon_crash(run, subject):
     assert [reply.count(part) for part in ("line-00", "line-02", "Released.", word)] == [1, 1, 1, 1]
 
 
-@scenario("fork")
+@scenario("fork", main=True)
 def a_fork_has_the_past_and_goes_its_own_way(run, subject):
     shared, own = run.word(), run.word()
     parent = run.ask(subject.say(shared))
     run.id = run.client.fork(parent.id, Launch(env=run.roost.env)).id
     run.rest()
+    run.until(lambda: shared in "\n".join(run.roost.texts(run.id, "user")))
     fork = run.ask(subject.say(own))
     assert fork.native_id and fork.native_id != parent.native_id
     for text in (subject.received(run), "\n".join(run.roost.texts(fork.id, "user"))):
         assert (text.count(shared), text.count(own)) == (1, 1)
+    run.assert_chat_is_true()
     run.client.stop(fork.id)
     run.id = parent.id
+    run.ask(subject.say(run.word()))
     assert own not in run.text("user") and run.session.native_id == parent.native_id
 
 
@@ -312,7 +331,7 @@ def resume(run):
     return run.ready()
 
 
-@scenario("stop", "resume", "send", "replies")
+@scenario("stop", "resume", "send", "replies", main=True)
 def a_stopped_conversation_resumes_with_nothing_lost_or_doubled(run, subject):
     first, second = run.word(), run.word()
     before = run.ask(subject.say(first))

@@ -5,13 +5,17 @@ scenario that its provider's declared capabilities allow, all on one daemon and 
 The defaults suit a real agent on the scripted model; such a subject carries `pytest.mark.slow`.
 """
 
+import socket
+
 import pytest
 
 from roost.providers import registry
 from tests.contract.run import Run
 from tests.contract.scenarios import SCENARIOS
+from tests.rig import agent_home
+from tests.rig.roost import PATH, Roost
 
-_TRAITS = ("replies", "streams", "thinks", "counts_usage")
+_TRAITS = ("replies", "streams", "thinks", "counts_usage", "stalls")
 
 
 class Subject:
@@ -38,6 +42,7 @@ class Subject:
     streams = True
     thinks = True
     counts_usage = True
+    stalls = True
 
     def prepare(self, roost):
         """Change the scratch home or `roost.env`, before the first launch."""
@@ -60,6 +65,10 @@ class Subject:
     def hold(self, gate):
         """Streams `line-00` to `line-02`, and `Released.` once the file `gate` exists."""
         return f"@@hold {gate}"
+
+    def stall(self, word):
+        """Gets no reply for minutes."""
+        return f"{word} @@wait 300"
 
     def command(self, command):
         """Runs a command without asking."""
@@ -121,3 +130,39 @@ class Subject:
 
     def test_contract(self, run, scenario):
         scenario(run, self)
+        if run.id:
+            run.assert_chat_is_true()
+
+
+class LivedIn:
+    """Put before a subject among a class's bases, it runs the main scenarios in a set-up as people have it.
+
+    The project is reached through a link, and the environment names a proxy that refuses everything but
+    does not apply to `localhost`, where the model is.
+    """
+
+    def live_in(self, roost):
+        """Set the agent up with vim mode, changed key bindings, the user's own hooks and its config folder
+        elsewhere. Gives the variables that name that folder."""
+        raise NotImplementedError
+
+    @classmethod
+    def scenarios(cls):
+        return [scenario for scenario in super().scenarios() if scenario.main]
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def shared_run(cls, tmp_path_factory):
+        with Roost(tmp_path_factory.mktemp("lived-in")) as roost, socket.socket() as proxy:
+            proxy.bind(("127.0.0.1", 0))
+            address = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+            model = roost.model.url.replace("127.0.0.1", "localhost")
+            roost.env |= agent_home.prepare(roost.user_home, roost.work, model, PATH)
+            roost.env |= {"HTTP_PROXY": address, "HTTPS_PROXY": address, "NO_PROXY": "localhost"}
+            (link := roost.folder / "linked").symlink_to(roost.work)
+            roost.work, subject = link, cls()
+            subject.prepare(roost)
+            run = Run(roost, subject)
+            run.first_env = subject.live_in(roost)
+            roost.start()
+            yield run
