@@ -18,13 +18,15 @@ LINES = [
     {"type": "session", "id": "one", "transcript": "/nowhere/one.jsonl"},
     {"type": "state", "state": "blocked", "label": "Why"},
     {"type": "turn_end", "outcome": "error", "error": "No", "cause": "login"},
-    {"type": "item", "id": "u", "kind": "user", "text": "Hi", "at": 5, "message": "m"},
+    {"type": "item", "id": "u", "kind": "user", "text": "Hi", "at": 5, "message": "m", "undoes": "t"},
     {"type": "item", "id": "t", "kind": "tool", "tool": {"name": "sh", "input": {"a": [1]}, "diff": "+"}},
     {"type": "tail", "id": "r", "kind": "assistant", "text": "He", "append": True, "parent": "t"},
     {"type": "drop_tail", "id": "r"},
     APPROVAL | {"questions": [{"text": "Which?", "options": [{"label": "A"}]}], "call": "t"},
     {"type": "approval_closed", "id": "a"},
     {"type": "returned", "message": "m"},
+    {"type": "refused", "message": "m", "reason": "No"},
+    {"type": "details", "background": [{"id": "b", "text": "make", "call": "t"}]},
     {"type": "details", "title": "T", "models": [{"id": "m", "label": "M"}], "usage": {"input_tokens": 1}},
     {"type": "result", "request": "m", "error": "No", "retry": True},
     {"type": "record", "record": {"type": "message"}},
@@ -110,6 +112,18 @@ def test_a_lost_connection_withdraws_state_and_cards_until_the_agent_returns(sha
     agent.tell({"type": "approval_closed", "id": "a"}, {"type": "state", "state": "idle"})
     request = json.loads(agent.requests.readline())
     assert request == {"type": "send", "request": message.id, "text": "Hello", "now": False}
+
+
+def test_a_message_that_is_refused_later_fails_and_the_queue_goes_on(shared_roost, session, connect):
+    agent = connect()
+    agent.tell({"type": "state", "state": "idle"})
+    first, second = (shared_roost.client.send(session, text) for text in ("One", "Two"))
+    assert json.loads(agent.requests.readline())["request"] == first.id
+    agent.tell({"type": "result", "request": first.id})
+    agent.tell({"type": "refused", "message": first.id, "reason": "Not on Fridays"})
+    assert json.loads(agent.requests.readline())["request"] == second.id
+    failed = shared_roost.client.queue(session)[0]
+    assert (failed.status, failed.problem) == ("failed", "Not on Fridays")
 
 
 def test_another_version_falls_back_to_the_terminal(shared_roost, session, connect):

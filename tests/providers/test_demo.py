@@ -59,6 +59,20 @@ def test_numbers_size_a_scene_and_a_limit_names_its_cause(shared_roost, demo):
     assert shared_roost.ask(demo, "limit").failure.kind == "usage_limit"
 
 
+def test_undo_takes_back_the_turns_before_it(shared_roost, demo):
+    for text in ("say one", "say two", "say three", "undo", "undo", "undo 0"):
+        shared_roost.ask(demo, text)
+    live = [item.text for item in shared_roost.items(demo) if not item.undone and item.kind != "notice"]
+    assert live == ["say one", "one"]
+
+
+def test_background_work_leaves_it_idle_and_a_retry_is_labelled(shared_roost, demo):
+    now = shared_roost.ask(demo, "serve 600")
+    assert now.state == "idle" and [task.text for task in now.background] == ["npm run dev"]
+    shared_roost.client.send(demo, "retry 600")
+    assert shared_roost.wait(demo, lambda now: (now.label or "").startswith("Retrying")).state == "working"
+
+
 def test_a_draft_in_its_terminal_outlasts_a_message_and_is_sent_by_enter(shared_roost, demo):
     shared_roost.type(demo, "say 안녕x\x7f")
     shared_roost.ask(demo, "say first")

@@ -98,6 +98,8 @@ class BridgeDriver(HostedDriver):
                 self._close_approvals([ours for ours, its in self.memory.approvals.items() if its == line.id])
             case protocol.Returned():
                 report.returned(line.message)
+            case protocol.Refused():
+                report.refused(line.message, one_line(line.reason))
             case protocol.Details():
                 given = {name: value for name, value in asdict(line).items() if value is not None}
                 usage = {"usage": Usage(**asdict(line.usage))} if line.usage else {}

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, ValidationError, convert
 from roost.model import wire
 from roost.model.approval import Choice, Question
 from roost.model.item import ItemKind, Tool
-from roost.model.session import Setting
+from roost.model.session import BackgroundTask, Setting
 
 VERSION = 1
 
@@ -53,6 +53,7 @@ class Item(Line):
     call: Id | None = None
     parent: Id | None = None
     is_error: bool = False
+    undoes: Id | None = None
     message: Id | None = None
 
     def __post_init__(self) -> None:
@@ -97,6 +98,11 @@ class Returned(Line):
     message: Id
 
 
+class Refused(Line):
+    message: Id
+    reason: str
+
+
 class Usage(Struct):
     input_tokens: Count = 0
     output_tokens: Count = 0
@@ -110,6 +116,7 @@ class Details(Line):
     mode: Id | None = None
     modes: Settings | None = None
     usage: Usage | None = None
+    background: Annotated[list[BackgroundTask], Meta(max_length=100)] | None = None
     command_prefixes: Annotated[list[Id], Meta(max_length=5000)] | None = None
 
 
@@ -137,6 +144,7 @@ AnyLine = (
     | Approval
     | ApprovalClosed
     | Returned
+    | Refused
     | Details
     | Result
     | Record

@@ -31,6 +31,16 @@ class Conversation:
                     latest[line.get("id")] = line
         return iter(latest.values())
 
+    def prompts(self) -> list[str]:
+        """The ids of the user's messages, without those that were undone."""
+        live: list[str] = []
+        for line in self.lines():
+            if line.get("undoes") in live:
+                del live[live.index(line["undoes"]) :]
+            if line.get("kind") == "user":
+                live.append(line["id"])
+        return live
+
     def fork(self) -> "Conversation":
         copy = Conversation()
         for line in self.lines():

@@ -28,7 +28,9 @@ Send me one of these words:
 | `question`, `plan` | The other things that an agent asks |
 | `agents` | A subagent's work, grouped under its call |
 | `slow` | A long reply: meanwhile queue messages, send one now, or stop me |
-| `error`, `limit` | A failed turn, which pauses the queue |
+| `serve` | Work that goes on in the background |
+| `undo` | A turn that is taken back |
+| `retry`, `error`, `limit` | A request that is tried again; a failed turn, which pauses the queue |
 
 Then switch to the **terminal**: it is the same session."""
 
@@ -150,6 +152,26 @@ async def agents(stage: Stage, _: str) -> None:
     await stage.say("My subagent found two callers.")
 
 
+async def serve(stage: Stage, argument: str) -> None:
+    task = {"id": "server", "text": "npm run dev"}
+    stage.tell("details", background=[task])
+    seconds = _numbers(argument, 60)[0]
+    asyncio.get_running_loop().call_later(seconds, lambda: stage.tell("details", background=[]))
+    await stage.say(f"My pretend server runs for {seconds:g} seconds. Meanwhile I take messages.")
+
+
+async def undo(stage: Stage, argument: str) -> None:
+    first, *_ = stage.conversation.prompts()[-1 - int(_numbers(argument, 1)[0]) :]
+    stage.item("notice", "Went back to an earlier point", undoes=first)
+
+
+async def retry(stage: Stage, argument: str) -> None:
+    stage.tell("state", state="working", label="Retrying: the demo's pretend model is overloaded")
+    await asyncio.sleep(_numbers(argument, 5)[0])
+    stage.set_working(True)
+    await stage.say("The second try worked.")
+
+
 async def error(stage: Stage, text: str) -> None:
     raise TurnFailed(text or "API error 500: the demo's pretend model failed")
 
@@ -160,7 +182,10 @@ async def limit(stage: Stage, _: str) -> None:
 
 _SCENES: dict[str, Callable[[Stage, str], Awaitable[None]]] = {
     scene.__name__: scene
-    for scene in (say, think, slow, hold, long, tool, approve, edit, question, plan, agents, error, limit)
+    for scene in (
+        *(say, think, slow, hold, long, tool, approve, edit, question, plan, agents),
+        *(serve, undo, retry, error, limit),
+    )
 }
 
 
