@@ -1,18 +1,36 @@
 """A damaged database costs no agent its work, and no message that can still be read."""
 
 import random
+import shutil
 import sqlite3
 from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
 
-from roost.model.events import MessageChanged, SessionChanged, WorkspaceChanged
+from roost.client.following import follow
+from roost.model import wire
+from roost.model.approval import Answer
+from roost.model.errors import Unavailable
+from roost.model.events import (
+    MachineChanged,
+    MachineRemoved,
+    MessageChanged,
+    SessionChanged,
+    WorkspaceChanged,
+)
+from roost.model.machine import Machine, NewMachine
 from roost.model.message import Message
 from roost.model.session import Session
 from roost.model.workspace import Preset, Settings, Workspace
+from roost.store import backup
 from roost.store.log import Log
+from roost.store.recovery import mark_damaged
+from roost.system import daemon
 from roost.system.health import local_checks
+from tests.core.test_security import cookie_of, fetch
 from tests.rig.waiting import has_ended, until
 
 
@@ -50,24 +68,117 @@ def test_a_damaged_database_is_kept_aside_and_the_agent_comes_back(roost, damage
     assert roost.texts(session, "assistant") == ["before", "after"]
 
 
-def test_damage_that_shows_only_in_use_says_what_to_do_and_that_works(roost):
+def is_rebuilt(roost):
+    return list(roost.home.path.glob("roost.db.damaged-*[0-9]"))
+
+
+def answers(roost):
+    with suppress(Unavailable):
+        return roost.client.queue(roost.client.sessions()[0].id) is not None
+
+
+@pytest.mark.parametrize("table", ["items_by_position", "items", "events", "trigrams_data"])
+def test_damage_that_shows_in_use_is_mended_and_the_session_carries_on(roost, table):
     session = roost.new("demo")
     roost.ask(session, "say before")
-    roost.cli("stop", ended := roost.new("demo"))
-    roost.cli("shutdown")
-    overwrite_table(roost.home.database, "items_by_position")
+    roost.client.send(session, "approve make deploy")
+    asked, queued = roost.approval(session), roost.client.send(session, "say queued")
+    process = daemon.running(roost.home)
+    overwrite_table_in_use(roost.home.database, table)
     roost.expects_faults = True
-    roost.start()
-    assert "damaged" in roost.refused("log", ended)
-    roost.cli("shutdown")
-    roost.start()
-    roost.ask(session, "say after")
-    assert roost.texts(session, "assistant") == ["before", "after"]
-    assert list(roost.home.path.glob("roost.db.damaged-*"))
+    with suppress(Unavailable):
+        roost.client.answer(session, asked.id, Answer("allow"))
+    until(lambda: is_rebuilt(roost) and answers(roost))
+    roost.rest(session)
+    assert roost.texts(session, "user") == ["say before", "approve make deploy", queued.text]
+    assert [item.tool.status for item in roost.items(session, "tool")] == ["completed"]
+    assert daemon.running(roost.home) == process and len(is_rebuilt(roost)) == 1
 
 
-def mark_damaged(path):
-    path.with_name(f"{path.name}.is-damaged").touch()
+def overwrite_table_in_use(path, name):
+    """A write from outside makes the daemon read its pages anew."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("INSERT INTO records VALUES ('test', '', '0')")
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    overwrite_table(path, name)
+
+
+def test_damage_that_only_a_read_meets_is_mended_too(roost):
+    roost.ask(ended := roost.new("demo"), "say only here")
+    roost.cli("stop", ended)
+    roost.new("demo")
+    overwrite_table_in_use(roost.home.database, "items_by_position")
+    roost.expects_faults = True
+    with suppress(Unavailable):
+        roost.items(ended)
+    until(lambda: is_rebuilt(roost) and answers(roost))
+    assert roost.texts(ended, "assistant") == ["only here"]
+
+
+def doctor_says(roost):
+    return roost.run("doctor", env={"PATH": "/nowhere"}).stdout
+
+
+@pytest.mark.parametrize("loss", ["empty", "missing"])
+def test_a_lost_database_is_restored_from_the_backup_less_what_was_deleted(roost, loss):
+    session, deleted = roost.new("demo", name="Fix the login"), roost.new("demo", name="private name")
+    roost.client.send(session, "approve make deploy")
+    asked = roost.approval(session)
+    waiting, cancelled = (roost.client.send(session, text).id for text in ("say waiting", "private message"))
+    call = partial(roost.client.call, object)
+    for each, draft in ((session, "private draft"), (session, "my draft"), (deleted, "private too")):
+        call("PATCH", f"sessions/{each}/marks", {"draft": draft})
+    workspace = call("PATCH", "workspace", {"order": [session], "settings": {"sound": True}})
+    kept, revoked = ({"Cookie": cookie_of(roost).partition(";")[0]} for _ in range(2))
+    roost.cli("devices", "--revoke", revoked["Cookie"].split("=")[1].split(".")[0])
+    roost.client.cancel(session, cancelled)
+    roost.client.stop(deleted)
+    roost.client.delete(deleted)
+    roost.kill()
+    files = list(backup.folder_of(roost.home.database).iterdir())
+    assert not any(path.stat().st_mode & 0o077 for path in (files[0].parent, *files))
+    assert b"private" not in b"".join(path.read_bytes() for path in files)
+    roost.home.database.unlink()
+    if loss == "empty":
+        roost.home.database.touch()
+
+    roost.start()
+    assert [(s.id, s.name) for s in roost.client.sessions(history=True)] == [(session, "Fix the login")]
+    assert [fetch(roost, "GET", "/api/v1/sessions", each).status for each in (kept, revoked)] == [200, 401]
+    with closing(follow(roost.client)) as stream:
+        snapshot = next(stream)
+    assert (wire.to_builtins(snapshot.workspace), snapshot.marks[0].draft) == (workspace, "my draft")
+    assert [(message.id, message.status) for message in snapshot.messages] == [(waiting, "unconfirmed")]
+    assert roost.answer(session, "allow").id == asked.id
+    assert f"The database was {loss}" in doctor_says(roost)
+    roost.client.request("DELETE", "doctor/recovery")
+    assert "The database was" not in doctor_says(roost)
+
+
+@pytest.mark.parametrize(
+    "lose", [Path.unlink, partial(Path.write_bytes, data=b"")], ids=["deleted", "emptied"]
+)
+async def test_a_file_that_is_lost_in_use_takes_no_message_and_is_replaced(stored, lose):
+    with closing(Log(stored, "here")) as log:
+        lose(stored)
+        with pytest.raises(Unavailable, match="damaged"):
+            log.commit(MessageChanged(Message("new", "near", "e")), durable=True)
+    with closing(Log(stored, "here")) as log:
+        assert [message.status for message in log.tables.messages.waiting("near")] == ["accepted", "queued"]
+
+
+async def test_machines_and_the_messages_held_for_them_come_back(stored):
+    held, machine = Message("held", "far", "e", held=True, sent_at=7), Machine("there", "box", link="ssh")
+    with closing(Log(stored, "here")) as log:
+        login = partial(log.tables.records.put, "ssh", "ssh:there", NewMachine("me@box"))
+        log.commit(MachineChanged(machine), login, MessageChanged(held), MachineChanged(Machine("gone", "")))
+        log.commit(MachineRemoved("gone"))
+    stored.write_bytes(b"")
+    with closing(Log(stored, "here")) as log:
+        snapshot = log.tables.snapshot(0)
+        assert snapshot.machines == [machine] and log.tables.messages.waiting("far") == [held]
+        assert log.tables.records.get("ssh", "ssh:there", NewMachine).target == "me@box"
+        assert {session.id for session in snapshot.sessions} == {"near", "quiet", "far"}
 
 
 @pytest.mark.parametrize("fault", ["sessions", "records", "power cut"])
@@ -120,10 +231,11 @@ async def stored(tmp_path):
 async def test_only_this_machines_own_is_rescued_and_the_file_stays_as_it_was(stored):
     before = stored.read_bytes()
     mark_damaged(stored)
+    shutil.rmtree(backup.folder_of(stored))
     with closing(Log(stored, "here")) as log:
         tables = log.tables
-        assert tables.workspace() == Workspace([], [], [Preset("p", "demo", "/")], Settings(sound=True))
-        assert [session.id for session in tables.sessions.active()] == ["near"]
+        assert tables.workspace() == Workspace(["gone"], [], [Preset("p", "demo", "/")], Settings(sound=True))
+        assert {session.id for session in tables.sessions.active()} == {"near", "quiet"}
         sent, following = tables.messages.waiting("near")
         assert (sent.sent_at, following.text, following.now) == (5, "c", False)
         assert not tables.messages.waiting("far")

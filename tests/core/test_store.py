@@ -13,9 +13,9 @@ from roost.model.history import Filter
 from roost.model.item import Item
 from roost.model.session import Session
 from roost.store import database, event_table, pacing
-from roost.store.damage import connect_sound
 from roost.store.feed import Feed
 from roost.store.log import Log
+from roost.store.recovery import connect_sound
 from roost.store.search import search
 from roost.system.tasks import within
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 
 from roost.model import wire
 from roost.model.attention import Attention
+from roost.model.health import Recovery
 from roost.model.item import Item
 from roost.model.machine import Machine
 from roost.model.message import Message
@@ -159,12 +160,14 @@ class LinkMeasured(Data):
 
 @dataclass
 class StorageChanged(Data):
-    """Whether the daemon can store what happens. On a connect it is sent only if there is trouble."""
+    """Whether the daemon can store what happens. On a connect it is sent only if it has something to say."""
 
     failure: str | None = None
     """Why nothing can be put on disk. Meanwhile new messages and sessions are refused, and queues wait."""
     is_lossy: bool = False
     """Chats are not up to date either, and catch up when the trouble ends."""
+    recovery: Recovery | None = None
+    """The last one, until the user dismisses it."""
     type: Literal["storage"] = "storage"
 
 

@@ -1,4 +1,4 @@
-"""What `roost doctor` finds."""
+"""What `roost doctor` finds, and what Roost has mended by itself."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -22,3 +22,12 @@ class Checkup(Data):
     version: str
     """The daemon's."""
     checks: list[Check]
+
+
+@dataclass
+class Recovery(Data):
+    """Roost has replaced a database that was damaged or lost."""
+
+    at: float
+    text: str
+    """What happened, what came back, and what is left for the user to do."""

@@ -8,7 +8,7 @@ import signal
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import replace
 from logging.handlers import RotatingFileHandler
 from urllib.parse import urlsplit
@@ -17,12 +17,14 @@ import uvicorn
 import uvloop
 
 from roost.model import limits
-from roost.model.errors import Conflict
+from roost.model.errors import Conflict, Unavailable
 from roost.server.app import create_app
 from roost.server.site import Site
 from roost.sessions.daemon import Daemon
-from roost.system.daemon import Address, announce, last_address, lock, token
+from roost.store import damage
+from roost.system.daemon import Address, announce, last_address, lock, running, token
 from roost.system.home import Home
+from roost.system.tasks import spawn
 
 DEFAULT_PORT = 7667
 _LOG_BYTES = 5 * 1024 * 1024
@@ -33,19 +35,30 @@ def serve(home: Home, host: str, port: int | None, base_path: str | None, public
     lock(home)
     listener = _listen(home, host, port)
     _start_logging(home)
-    uvloop.run(_run(home, replace(site, port=listener.getsockname()[1]), listener))
+    site = replace(site, port=listener.getsockname()[1])
+    # Each part remembers something of the database, so for a new one all are made anew. A new event loop
+    # leaves no timer of the old ones, and requests wait in the listener meanwhile.
+    while uvloop.run(_run(home, site, listener)):
+        gc.unfreeze()
 
 
 class _Server(uvicorn.Server):
+    was_signalled = False
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """uvicorn would raise the signal again when it ends, before the daemon has closed."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, self.handle_exit, number, None)
+            asyncio.get_running_loop().add_signal_handler(number, self._end, number)
         yield
 
+    def _end(self, number: int) -> None:
+        self.was_signalled = True
+        self.handle_exit(number, None)
 
-async def _run(home: Home, site: Site, listener: socket.socket) -> None:
+
+async def _run(home: Home, site: Site, listener: socket.socket) -> bool:
+    """Serve until told to stop, or until the database must be opened anew. Says whether it must."""
     daemon = Daemon(home)
     app, machines = create_app(daemon, site, token(home))
     config = uvicorn.Config(
@@ -60,16 +73,38 @@ async def _run(home: Home, site: Site, listener: socket.socket) -> None:
         access_log=False,  # a sign-in link has the token in it
         timeout_graceful_shutdown=2,
     )
-    await daemon.start()
-    try:
+    server = _Server(config)
+
+    async def stop_to_reopen() -> None:
+        await daemon.log.must_reopen.wait()
+        server.should_exit = True
+
+    spawn(stop_to_reopen())
+    async with AsyncExitStack() as closing:
+        closing.enter_context(_passing_over_damage())
+        closing.callback(daemon.log.close)
+        closing.push_async_callback(daemon.close)
+        await daemon.start()
+        closing.push_async_callback(machines.close)
         machines.start()
         gc.freeze()  # what start-up made stays for good, and need not lengthen every collection
-        announce(home, Address(os.getpid(), site.local_url, site.public_url))
-        print(f"Roost is serving {site.public_url}/ ; `roost` prints a link that signs you in.", flush=True)
-        await _Server(config).serve([listener])
-    finally:
-        await machines.close()
-        await daemon.close()
+        if running(home) is None:
+            announce(home, Address(os.getpid(), site.local_url, site.public_url))
+            greeting = f"Roost is serving {site.public_url}/ ; `roost` prints a link that signs you in.\n"
+            with suppress(OSError):  # its output may go to the full disk
+                os.write(1, greeting.encode())
+        await server.serve([listener.dup()])
+    return not server.was_signalled
+
+
+@contextmanager
+def _passing_over_damage() -> Iterator[None]:
+    """A part that meets damage while it starts or stops is no reason to end."""
+    try:
+        yield
+    except Unavailable as error:
+        if not damage.is_damage(error.__cause__):
+            raise
 
 
 def _listen(home: Home, host: str, port: int | None) -> socket.socket:

@@ -1,12 +1,14 @@
-"""Whether each provider's program is installed, and in which version."""
+"""The checks of `roost doctor` that need the daemon: its database, and each provider's program."""
 
 import asyncio
 import logging
 import re
 import shutil
 import subprocess
+import time
 from collections.abc import Mapping
 
+from roost.model.events import StorageChanged
 from roost.model.health import Check
 from roost.model.provider import ProviderInfo
 from roost.providers.base import Provider
@@ -17,6 +19,18 @@ log = logging.getLogger(__name__)
 
 _ANSWER_SECONDS = 30
 _VERSION = re.compile(r"\d+(?:\.\d+)+(?:-[\w.]+)?")
+
+
+def of_storage(storage: StorageChanged) -> list[Check]:
+    checks = []
+    if storage.failure:
+        cure = "Agents keep working, and Roost goes on by itself once it can write."
+        checks.append(Check("database", "problem", storage.failure, cure))
+    if recovery := storage.recovery:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(recovery.at))
+        cure = "If it happens again, check the disk. Dismissing the dashboard's notice ends this warning."
+        checks.append(Check("database", "warning", f"{when}: {recovery.text}", cure))
+    return checks or [Check("database", "ok", "It takes writes")]
 
 
 async def examine(registry: Registry, env: Mapping[str, str], login: Mapping[str, str]) -> list[Check]:

@@ -1,67 +1,74 @@
-"""Finding that the database is damaged, and beginning a new one beside it."""
+"""Telling that the database is damaged: at the start, and from whatever a table raises in use."""
 
-import logging
+import inspect
 import sqlite3
-import time
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import wraps
 from pathlib import Path
+from typing import Any, NoReturn
 
 from roost.model import wire
-from roost.model.errors import Unavailable
-from roost.store import database
-from roost.store.rescue import rescue
 from roost.store.tables import Tables
 
-log = logging.getLogger(__name__)
+
+class Damaged(sqlite3.DatabaseError):
+    """Damage that SQLite itself does not notice."""
 
 
-def connect_sound(path: Path, machine: str) -> sqlite3.Connection:
-    """A damaged file is kept aside under another name, and a new one is begun."""
-    if not _mark(path).exists():
-        try:
-            return _checked(path, machine)
-        except (sqlite3.DatabaseError, wire.DecodeError, UnicodeError) as error:
-            if isinstance(error, sqlite3.Error) and not _is_damage(error):
-                raise Unavailable(
-                    f"Cannot open {path}: {error}. Check the disk and its permissions."
-                ) from error
-            log.error("Cannot read the database: %s", error)
-    aside = f"{path}.damaged-{time.time_ns()}"
-    for suffix in ("", "-wal", "-shm"):
-        if (part := Path(f"{path}{suffix}")).exists():
-            part.rename(f"{aside}{suffix}")
-    _mark(path).unlink(missing_ok=True)
-    log.error("The database is damaged. It is kept as %s, and a new one is begun.", aside)
-    db = database.connect(path)
-    rescue(machine, Path(aside), db)
-    return db
+def is_damage(error: BaseException | None) -> bool:
+    """SQLite has no checksums, so changed bytes inside a row show only when that is decoded."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    is_garbled = type(error) in (wire.DecodeError, UnicodeDecodeError, Damaged)
+    return is_garbled or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-def note(path: Path, error: Exception) -> bool:
-    """Whether the error shows damage. If so the file is marked, for the next opening to set it aside."""
-    if found := _is_damage(error):
-        with suppress(OSError):
-            _mark(path).touch()
-    return found
-
-
-def _checked(path: Path, machine: str) -> sqlite3.Connection:
+def check(db: sqlite3.Connection, machine: str) -> None:
     """What start-up reads must be sound. Checking the items too would cost as much as they are large."""
-    with ExitStack() as unless_sound:
-        db = unless_sound.enter_context(closing(database.connect(path)))
+    try:
         for table, column in (("sessions", "body"), ("messages", "body"), ("sqlite_sequence", "seq")):
             db.execute(f"SELECT sum(length({column})) FROM {table}").fetchone()
-        # SQLite has no checksums, so a changed byte inside a row shows only when that is decoded.
         for (body,) in db.execute("SELECT CAST(body AS BLOB) FROM records"):
             wire.decode(body or b"", object)
         Tables(db, machine).snapshot(0)
-        unless_sound.pop_all()
-    return db
+    except wire.DecodeError as error:
+        raise Damaged(error) from error
 
 
-def _is_damage(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+class FileWatch:
+    """SQLite goes on writing to a file that was deleted or emptied under it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._inode = path.stat().st_ino
+
+    def check(self) -> None:
+        with suppress(FileNotFoundError):
+            if (found := self._path.stat()).st_size and found.st_ino == self._inode:
+                return
+        raise Damaged("its file was deleted, emptied or replaced")
 
 
-def _mark(path: Path) -> Path:
-    return path.with_name(f"{path.name}.is-damaged")
+def watch(table: object, on_damage: Callable[[Exception], NoReturn]) -> None:
+    """Pass the damage that any public method of `table` meets to `on_damage`, whoever its caller is."""
+
+    def watched(method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*args: object, **options: object) -> Any:
+            try:
+                return method(*args, **options)
+            except Exception as error:
+                if is_damage(error):
+                    on_damage(error)
+                raise
+
+        def generate(*args: object, **options: object) -> Iterator[Any]:
+            found, end = method(*args, **options), object()
+            step = watched(next)
+            while (each := step(found, end)) is not end:
+                yield each
+
+        return wraps(method)(generate if inspect.isgeneratorfunction(method) else call)
+
+    for name, method in inspect.getmembers(table, inspect.ismethod):
+        if not name.startswith("_"):
+            setattr(table, name, watched(method))

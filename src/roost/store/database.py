@@ -117,10 +117,10 @@ def _require_search() -> None:
         ) from error
 
 
-def connect(path: Path) -> sqlite3.Connection:
+def connect(path: Path, vfs: str = "unix") -> sqlite3.Connection:
     _require_search()
     path.touch(mode=0o600)
-    db = sqlite3.connect(path, isolation_level=None)
+    db = sqlite3.connect(f"{path.absolute().as_uri()}?vfs={vfs}", uri=True, isolation_level=None)
     try:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):

@@ -21,7 +21,6 @@ class Feed:
         self.followers: set[Follower] = set()
         self._tails = Tails()
         self._inbox = events.InboxChanged()
-        self._storage = events.StorageChanged()
         self._epoch = log.tables.identity.epoch
         self._jobs: dict[str, events.Progress] = {}
         log.listeners.append(self._publish)
@@ -44,8 +43,8 @@ class Feed:
         if frames is None:
             frames = [wire.encode(self.log.tables.snapshot(self.log.seq))]
         live: list[events.LiveEvent] = [*self._tails.whole(), self._inbox, *self._jobs.values()]
-        if self._storage != events.StorageChanged():
-            live.append(self._storage)
+        if self.log.storage != events.StorageChanged():
+            live.append(self.log.storage)
         return [*frames, *map(wire.encode, live), self.caught_up()]
 
     def tails(self) -> list[events.Tail]:
@@ -58,8 +57,6 @@ class Feed:
         self._tails.apply(event)
         if isinstance(event, events.InboxChanged):
             self._inbox = event
-        elif isinstance(event, events.StorageChanged):
-            self._storage = event
         elif isinstance(event, events.Progress):
             self._jobs[event.job] = event
             if event.done >= event.total:
@@ -73,7 +70,7 @@ class Feed:
 
 
 class Follower:
-    """Its queue is bounded: one that falls behind gets a new snapshot, and slows nobody."""
+    """One reader of the feed. One that falls behind gets a new snapshot, and so slows nobody."""
 
     def __init__(self, feed: Feed, cursor: str | None) -> None:
         self.viewing: frozenset[str] = frozenset()

@@ -8,10 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from roost.model import events
 from roost.model.errors import Unavailable
-from roost.store import damage
+from roost.model.health import Recovery
+from roost.store import damage, recovery
+from roost.store.backup import Backup
 from roost.store.event_table import EventTable
 from roost.store.pacing import Pacer
 from roost.store.tables import Identity, Tables
@@ -34,7 +37,7 @@ _DAMAGED = "Roost's database is damaged. Roost recovers by itself if there is di
 class Log:
     def __init__(self, path: Path, machine: str) -> None:
         self.path = path
-        self._db = damage.connect_sound(path, machine)
+        self._db = recovery.connect_sound(path, machine)
         self.tables = Tables(self._db, machine)
         self.events = EventTable(self._db, self.tables)
         self.listeners: list[Listener] = []
@@ -45,13 +48,18 @@ class Log:
         self.must_reopen = asyncio.Event()
         """Set once a lossy log can be closed and opened anew, which is what mends it."""
         self._transaction = Transaction(self._db, self.tables, self.events)
+        self._backup = Backup(path, self._db, self.tables)
+        self._file = damage.FileWatch(path)
+        self._recovery = self.tables.records.get(*recovery.RECOVERY, Recovery)
+        for table in (self.tables, *vars(self.tables).values(), self.events):
+            damage.watch(table, self._refuse)
         self._pacer = Pacer(self.flush)
         self.held, self.unhurried = self._pacer.held, self._pacer.unhurried
         self._news: News = []
         self._before: dict[Callable[[], object], None] = {}
         self._after: dict[Callable[[], object], None] = {}
         self._retry: asyncio.TimerHandle | None = None
-        self._halted = False
+        self._halted = self._is_damaged = False
         self._unsaved_mark = path.with_name(f"{path.name}.unsaved")
         self._is_marked = False
         if self._unsaved_mark.exists():
@@ -61,6 +69,14 @@ class Log:
     def seq(self) -> int:
         """The last event that followers were told of."""
         return self.events.published
+
+    @property
+    def storage(self) -> events.StorageChanged:
+        return events.StorageChanged(self.failure, self.is_lossy, self._recovery)
+
+    def dismiss_recovery(self) -> None:
+        self._recovery = None
+        self.append(partial(self.tables.records.remove, *recovery.RECOVERY), self.storage)
 
     def append(self, *changes: Change) -> None:
         """Reads see these at once. The values inside must not be changed afterwards."""
@@ -96,6 +112,7 @@ class Log:
                 except sqlite3.OperationalError as error:
                     self._keep_in_memory(error)
             failure = self.failure
+            self._back_up()
             self._publish()
         if failure:
             raise Unavailable(failure)
@@ -111,6 +128,12 @@ class Log:
             self._retry.cancel()
         self._halted = self.is_lossy = True
         self.failure = self.failure or "Roost is stopping. Try again soon."
+        if self._is_damaged:
+            self._is_damaged = False
+            try:
+                recovery.replace(self.path, self.tables.identity.machine, self._db, in_use=True)
+            except (sqlite3.Error, OSError) as error:
+                logger.error("Cannot replace the damaged database yet: %s", error)
         self._db.close()
 
     def _flush(self, *, retry: bool) -> None:
@@ -121,9 +144,16 @@ class Log:
                 self._save()
             elif not self.is_lossy:
                 self._limit_memory()
+        self._back_up()
         self._publish()
 
+    def _back_up(self) -> None:
+        if not self.failure:
+            with self._or_halt():
+                self._backup.update()
+
     def _save(self) -> None:
+        self._file.check()
         try:
             self._transaction.commit()
         except sqlite3.OperationalError as error:
@@ -183,11 +213,18 @@ class Log:
         self._halted = self.is_lossy = True
         self._news = [(event, frame) for event, frame in self._news if not isinstance(event, events.Logged)]
         self._transaction.roll_back()
-        self._fail(_DAMAGED if damage.note(self.path, error) else _FULL.format(error))
+        self._is_damaged = damage.is_damage(error)
+        if self._is_damaged:
+            recovery.mark_damaged(self.path)
+        self._fail(_DAMAGED if self._is_damaged else _FULL.format(error))
+
+    def _refuse(self, error: Exception) -> NoReturn:
+        self.halt(error)
+        raise Unavailable(self.failure) from error
 
     def _fail(self, failure: str | None) -> None:
         self.failure = failure
-        self._news[:0] = self._transaction.add([events.StorageChanged(failure, self.is_lossy)])
+        self._news[:0] = self._transaction.add([self.storage])
         self._pacer.request()
         if failure and not self._retry:
             self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self._try_again)

@@ -1,51 +1,179 @@
-"""Takes from a damaged database what no agent keeps a copy of: waiting messages, settings and presets."""
+"""Fills a new database from the backup, and from what can still be read of a damaged one."""
 
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import TypeVar
+from itertools import takewhile
+from os.path import exists
+from typing import Any, TypeVar
 
-from roost.model import wire
+from roost.model import transitions, wire
+from roost.model.item import Item
 from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Session
-from roost.model.workspace import Workspace
-from roost.store.records import Records
-from roost.store.sessions import MessageTable, SessionTable
+from roost.model.workspace import Marks, Workspace
+from roost.store import backup
+from roost.store.tables import Tables
 
 T = TypeVar("T")
 
 _DOUBT = "Rescued from a damaged database. Look in the chat before you retry."
+_RUNTIME = "runtime"
+_UNREADABLE = (wire.DecodeError, UnicodeError, TypeError)  # SQLite's error may quote the damaged bytes
 
 
-def rescue(machine: str, damaged: Path, new: sqlite3.Connection) -> None:
-    with closing(sqlite3.connect(f"{damaged.absolute().as_uri()}?mode=ro", uri=True)) as old, new:
-        new.execute("BEGIN")
-        for kept in _readable(old, Workspace, "records WHERE kind = 'workspace'"):
-            Records(new).put("workspace", "", Workspace(presets=kept.presets, settings=kept.settings))
-        for message in _readable(old, Message, "messages WHERE NOT finished"):
+class Rescue:
+    """`is_current`: the damage was met in use, so whatever can be read is as the last commit left it."""
+
+    def __init__(
+        self, machine: str, old: sqlite3.Connection, new: sqlite3.Connection, *, is_current: bool
+    ) -> None:
+        self.doubted_messages = 0
+        self.cut_chats = 0
+        """How many sessions have lost some of their items."""
+        self._old, self._new = old, new
+        self._tables = Tables(new, machine)
+        self._machine = machine
+        self._is_current = is_current
+        self._misses = 0
+
+    def run(self, kept: Iterable[backup.Entry], chat_bytes: int) -> None:
+        """Chats are copied newest first. Past `chat_bytes` of text, those in history are left behind."""
+        entries = list(kept)
+        found = {s.id: s for s in self._read(Session, "sessions") if s.machine == self._machine}
+        sessions = {s.id: s for s in _values(entries, backup.SESSION, Session)} | found
+        self._new.execute("BEGIN")
+        complete = set()
+        for session in sorted(found.values(), key=lambda s: (s.archived, -s.active_at)):
+            is_reread = session.external and session.archived and exists(session.transcript_path or "")
+            if not is_reread and (chat_bytes > 0 or not session.archived):
+                size, is_whole = self._copy_chat(session)
+                chat_bytes -= size
+                complete |= {session.id} if is_whole else set()
+            if is_reread or session.id in complete:
+                self.cut_chats -= 1
+        self.cut_chats += sum(session.machine == self._machine for session in sessions.values())
+        self._copy_messages(entries, sessions)
+        for session in sessions.values():
+            self._copy_session(session, is_whole=session.id in complete, is_found=session.id in found)
+        self._copy_records(entries)
+        self._tables.index.write()
+        self._new.execute("COMMIT")
+
+    def _copy_chat(self, session: Session) -> tuple[int, bool]:
+        """Gives the size of its text, and whether that is all of it."""
+        misses = self._misses
+        links = self._copy_rows("conversations", "session", session.id)
+        if not links:
+            return 0, self._misses == misses
+        conversation = links[0][1]
+        keys = [key for (key,) in self._rows("SELECT key FROM items WHERE conversation = ?", conversation)]
+        if self._misses != misses:  # by the other index
+            query = "SELECT key FROM items INDEXED BY items_by_position WHERE conversation = ?"
+            keys += (key for (key,) in self._rows(query, conversation))
+            query = "SELECT key FROM items WHERE conversation = ? ORDER BY id"
+            keys += (key for (key,) in self._rows(query, conversation))
+        column = "coalesce(whole, preview)"
+        items = [
+            item for key in set(keys) for item in self._read(Item, "items WHERE key = ?", key, column=column)
+        ]
+        items.sort(key=lambda item: item.position)
+        is_whole = self._misses == misses
+        if not is_whole and session.transcript_path:  # what is read again is put at the end
+            items = [item for _, item in takewhile(lambda at: at[0] == at[1].position, enumerate(items, 1))]
+        for item in items:
+            self._tables.items.put(session.id, item, as_given=True)
+        self._copy_rows("attachments", "conversation", conversation)
+        if is_whole:
+            self._copy_rows("records", "key", f"conversation:{conversation}", holds=object)
+        return sum(len(item.text) + 200 for item in items), is_whole
+
+    def _copy_messages(self, entries: list[backup.Entry], sessions: dict[str, Session]) -> None:
+        found = self._read(Message, "messages WHERE NOT finished")
+        for message in (*found, *_values(entries, backup.MESSAGE, Message)):
             # Without its row, a session may still come back from its runtime's note.
-            session = next(_readable(old, Session, "sessions WHERE id = ?", message.session), None)
-            if message.held or (session and session.machine != machine):
-                continue
-            if session:
-                SessionTable(new).put(session)
-            MessageTable(new).put(_in_doubt(message))
+            owner = sessions.get(message.session) or next(
+                self._read(Session, "sessions WHERE id = ?", message.session), None
+            )
+            if message.held:  # its machine takes a message once, by its id
+                self._tables.messages.put(message)
+            elif owner is None or owner.machine == self._machine:
+                self._tables.messages.put(message if self._is_current else _in_doubt(message))
+        for session in sessions.values():  # so that one which is sent again is known by its id
+            self._copy_rows("messages", "finished AND session", session.id, holds=Message)
+            waiting = self._tables.messages.waiting(session.id)
+            self.doubted_messages += sum(message.problem == _DOUBT for message in waiting)
+
+    def _copy_session(self, session: Session, *, is_whole: bool, is_found: bool) -> None:
+        records = self._tables.records
+        for kind, body in self._rows(
+            "SELECT kind, CAST(body AS BLOB) FROM records WHERE key = ?", session.id
+        ):
+            with suppress(*_UNREADABLE):
+                if kind == "marks":
+                    records.put(kind, session.id, wire.decode(body, Marks))
+                elif kind == _RUNTIME:
+                    # Otherwise the runtime's own note says where to go on, for the holder may be ahead.
+                    if self._is_current and is_found:
+                        saved = wire.decode(body, dict[str, Any])
+                        records.put(kind, session.id, saved if is_whole else saved | {"recovered": True})
+                elif is_whole or not session.external:
+                    records.put(kind, session.id, wire.decode(body, object))
+        is_own = session.machine == self._machine
+        if is_own and session.external and not is_whole and session.state != "ended":
+            transitions.end(session, "exited", None, time.time())  # until it is found again
+            session.archived = not self._tables.messages.waiting(session.id)
+        self._tables.sessions.put(session)
+
+    def _copy_records(self, entries: list[backup.Entry]) -> None:
+        """Devices and machines come from the backup alone: the file may have lost the news of a removal."""
+        for workspace in self._read(Workspace, "records WHERE kind = 'workspace'"):
+            self._tables.records.put("workspace", "", workspace)
+        for entry in entries:
+            if entry.kind not in (backup.SESSION, backup.MESSAGE):
+                self._tables.records.put(entry.kind, entry.key, entry.value)
+
+    def _copy_rows(self, table: str, column: str, value: str, holds: type | None = None) -> list[Any]:
+        """Copy rows as they are. With `holds`, only those whose body still reads as that."""
+        copied = []
+        body = "CAST(body AS BLOB)" if holds else "NULL"
+        for data, *row in self._rows(f"SELECT {body}, * FROM {table} WHERE {column} = ?", value):
+            try:
+                if holds:
+                    wire.decode(data, holds)
+                self._new.execute(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+                copied.append(row)
+            except (*_UNREADABLE, sqlite3.IntegrityError):
+                self._misses += 1
+        return copied
+
+    def _read(self, shape: type[T], rows: str, *values: object, column: str = "body") -> Iterator[T]:
+        """The rows that come before the damage, less those that no longer decode."""
+        for (body,) in self._rows(f"SELECT CAST({column} AS BLOB) FROM {rows}", *values):
+            try:
+                yield wire.decode(body, shape)
+            except _UNREADABLE:
+                self._misses += 1
+
+    def _rows(self, query: str, *values: object) -> Iterator[Any]:
+        try:
+            yield from self._old.execute(query, values)
+        except (sqlite3.DatabaseError, UnicodeError, MemoryError):
+            self._misses += 1
+
+
+def _values(entries: list[backup.Entry], kind: str, shape: type[T]) -> Iterator[T]:
+    for entry in entries:
+        if entry.kind == kind:
+            with suppress(wire.DecodeError):
+                yield wire.convert(entry.value, shape)
 
 
 def _in_doubt(message: Message) -> Message:
-    """The file may have lost the news that it was sent, so it waits for the user."""
+    """The news that it was sent may be lost, so it waits for the user."""
     was_sent = message.status in (*IN_FLIGHT, "unconfirmed")
     # The chat is read again from its start, and an earlier message of the same text is no receipt.
     sent_at = message.sent_at if was_sent else time.time()
     return replace(message, status="unconfirmed", problem=_DOUBT, now=False, sent_at=sent_at)
-
-
-def _readable(db: sqlite3.Connection, shape: type[T], rows: str, *values: str) -> Iterator[T]:
-    """The rows that come before the damage, less those that no longer decode."""
-    with suppress(sqlite3.DatabaseError, UnicodeError):  # SQLite's error may quote the damaged bytes
-        for (body,) in db.execute(f"SELECT CAST(body AS BLOB) FROM {rows}", values):
-            with suppress(wire.DecodeError, UnicodeError, TypeError):
-                yield wire.decode(body, shape)

@@ -5,6 +5,7 @@ import json
 import os
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from roost.model.errors import Conflict
@@ -34,6 +35,8 @@ def lock(home: Home) -> None:
         with suppress(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             os.ftruncate(descriptor, 0)
+            for link in _links(home):
+                link.unlink(missing_ok=True)
             return
         time.sleep(0.02)
     os.close(descriptor)
@@ -43,8 +46,13 @@ def lock(home: Home) -> None:
 
 def announce(home: Home, address: Address) -> None:
     """The daemon is ready. The file stays afterwards, so that the next one can take the same port."""
-    write_private(home.address, json.dumps(address._asdict()).encode())
-    home.lock.write_text(str(address.pid))
+    try:
+        write_private(home.address, json.dumps(address._asdict()).encode())
+        home.lock.write_text(str(address.pid))
+    except OSError:  # a full disk still takes a short symbolic link, which needs no block
+        for link, value in zip(_links(home), address, strict=True):
+            link.unlink(missing_ok=True)
+            link.symlink_to(str(value))
 
 
 def is_locked(home: Home) -> bool:
@@ -66,5 +74,15 @@ def last_address(home: Home) -> Address | None:
 
 def running(home: Home) -> Address | None:
     """The address of the daemon, if one is ready."""
-    address = last_address(home) if is_locked(home) else None
-    return address if address and home.lock.read_text() == str(address.pid) else None
+    if not is_locked(home):
+        return None
+    if (address := last_address(home)) and home.lock.read_text() == str(address.pid):
+        return address
+    with suppress(FileNotFoundError):
+        pid, url, public_url = map(os.readlink, _links(home))
+        return Address(int(pid), url, public_url)
+    return None
+
+
+def _links(home: Home) -> list[Path]:
+    return [home.address.with_suffix(f".{name}") for name in Address._fields]

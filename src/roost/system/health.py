@@ -15,7 +15,7 @@ _LEAST_FREE_BYTES = 50_000_000
 
 def local_checks(home: Home) -> list[Check]:
     damaged = sorted(home.path.glob(f"{home.database.name}.damaged-*[0-9]"))
-    cure = "Sessions that had ended are only in there; `sqlite3 FILE .recover` reads them. Then delete it."
+    cure = "If you miss a chat, `sqlite3 FILE .recover` may find it. Then delete the file."
     aside = [Check("database", "warning", f"A damaged database was kept as {path}", cure) for path in damaged]
     return [_home(home), _sqlite(), *aside]
 
@@ -36,7 +36,7 @@ def _home(home: Home) -> Check:
     if mode & 0o022:
         return Check("home", "problem", f"Other users can write in {home.path}", cure)
     if mode & 0o011:
-        for path in (home.token, home.database, home.runtimes):
+        for path in (home.token, home.database, home.database.with_suffix(".backup"), home.runtimes):
             if path.exists() and path.stat().st_mode & 0o077:
                 return Check("home", "problem", f"Other users can read {path}", cure)
     if mode & 0o077:

@@ -580,6 +580,16 @@ export interface components {
              */
             free_text: boolean;
         };
+        /**
+         * Recovery
+         * @description Roost has replaced a database that was damaged or lost.
+         */
+        Recovery: {
+            /** At */
+            at: number;
+            /** Text */
+            text: string;
+        };
         /** Session */
         Session: {
             /** Id */
@@ -816,7 +826,7 @@ export interface components {
         };
         /**
          * StorageChanged
-         * @description Whether the daemon can store what happens. On a connect it is sent only if there is trouble.
+         * @description Whether the daemon can store what happens. On a connect it is sent only if it has something to say.
          */
         StorageChanged: {
             /**
@@ -829,6 +839,8 @@ export interface components {
              * @default false
              */
             is_lossy: boolean;
+            /** @default null */
+            recovery: components["schemas"]["Recovery"] | null;
             /**
              * Type
              * @default storage

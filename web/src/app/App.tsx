@@ -5,6 +5,7 @@ import { SignIn } from "../auth/SignIn";
 import { useShortcuts } from "../palette/useShortcuts";
 import { useStore } from "../state/store";
 import { useSync } from "../sync/connection";
+import { StorageBanner } from "../sync/StorageBanner";
 import { ReconnectButton, SyncBanner } from "../sync/SyncStatus";
 import { DialogHost } from "../ui/Dialog";
 import { Loadable } from "../ui/Loadable";
@@ -31,6 +32,7 @@ function Workspace() {
       <Sidebar />
       <main>
         <SyncBanner />
+        <StorageBanner />
         <Switch>
           {routes.map(({ path, page: Page }) => (
             <Route key={path} path={path}>

@@ -26,6 +26,7 @@ function changes(state: State, event: Event): Partial<State> | undefined {
         queues: event.messages.reduce(withMessage, {}),
         workspace: event.workspace,
         tails: {},
+        storage: undefined,
       };
     case "session":
       // History stays out of the store, as it does out of the snapshot.
@@ -66,6 +67,8 @@ function changes(state: State, event: Event): Partial<State> | undefined {
             ? { ...state.progress, [event.job]: event }
             : without(state.progress, event.job),
       };
+    case "storage":
+      return { storage: event };
     case "caught_up":
       return { clockOffset: event.now - Date.now() / 1000 };
     default:

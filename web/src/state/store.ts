@@ -6,6 +6,7 @@ import type {
   Message,
   Progress,
   ProviderInfo,
+  Schema,
   Session,
   Tail,
   Workspace,
@@ -27,6 +28,8 @@ export interface State {
   inbox: Attention[];
   progress: Record<string, Progress>;
   providers: ProviderInfo[];
+  /** What the daemon has said of its database, if anything. */
+  storage: Schema<"StorageChanged"> | undefined;
   /** Seconds by which the daemon's clock is ahead of this device's. */
   clockOffset: number;
 }
@@ -45,6 +48,7 @@ export const useStore = create<State>(() => ({
   inbox: [],
   progress: {},
   providers: [],
+  storage: undefined,
   clockOffset: 0,
 }));
 

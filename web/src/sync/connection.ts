@@ -65,7 +65,7 @@ function connect(): void {
   loadProviders(); // a refused socket does not say why, so this is also how a 401 is found
   socket = openSocket("events", { cursor: log && `${log}:${seq}` });
   socket.onopen = () => {
-    useStore.setState({ tails: {}, progress: {} });
+    useStore.setState({ tails: {}, progress: {}, storage: undefined });
     setViewing(viewing);
   };
   socket.onmessage = ({ data }) => take(JSON.parse(data));

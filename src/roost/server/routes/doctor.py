@@ -18,8 +18,17 @@ async def run_doctor(daemon: TheDaemon, launch: Launch | None = None) -> Checkup
     login = await daemon.supervisor.login.get(fresh=True)
     env = launch.env if launch and launch.env is not None else login
     return Checkup(
-        __version__, local_checks(daemon.home) + await doctor.examine(daemon.providers, env, login)
+        __version__,
+        local_checks(daemon.home)
+        + doctor.of_storage(daemon.log.storage)
+        + await doctor.examine(daemon.providers, env, login),
     )
+
+
+@router.delete("/doctor/recovery", status_code=204)
+async def dismiss_recovery(daemon: TheDaemon) -> None:
+    """Ends the notice that the database was rebuilt, in every dashboard and in `roost doctor`."""
+    daemon.log.dismiss_recovery()
 
 
 @router.get("/providers/problems")

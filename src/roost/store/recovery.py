@@ -1,0 +1,138 @@
+"""Opening the database whatever state it is in. A damaged one is set aside, and another takes its place."""
+
+import logging
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from roost.model.errors import Unavailable
+from roost.model.health import Recovery
+from roost.store import backup, damage, database
+from roost.store.records import Records
+from roost.store.rescue import Rescue
+from roost.store.tables import Tables
+
+log = logging.getLogger(__name__)
+
+RECOVERY = ("recovery", "")
+"""The record that tells of the last recovery, until the user dismisses it."""
+_CHAT_BYTES = 32 * 2**20  # copying them keeps the daemon away for some seconds
+_PARTS = ("", "-wal", "-shm")
+
+
+def connect_sound(path: Path, machine: str) -> sqlite3.Connection:
+    try:
+        if not path.exists() and not backup.folder_of(path).exists():
+            with _successor(path) as db:
+                Tables(db, machine)
+            _put_in_place(path)
+        elif not path.exists() or not path.stat().st_size:
+            replace(path, machine, sqlite3.connect(":memory:"), was="empty" if path.exists() else "missing")
+        elif sound := _checked(path, machine):
+            return sound
+        else:
+            replace(path, machine, sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True))
+        return database.connect(path)
+    except (sqlite3.Error, OSError) as error:
+        raise Unavailable(
+            f"Cannot open {path}: {error}. Check for free disk space, and the permissions."
+        ) from error
+
+
+def mark_damaged(path: Path) -> None:
+    """If this daemon ends before it has replaced the file, the next one does."""
+    with suppress(OSError):
+        _mark(path).touch(mode=0o600)
+
+
+def replace(
+    path: Path, machine: str, old: sqlite3.Connection, *, was: str = "damaged", in_use: bool = False
+) -> None:
+    """Rescue what `old` still reads, and close it. The file stays until the new database is whole."""
+    with closing(old), _successor(path) as new:
+        with suppress(sqlite3.Error, UnicodeError):
+            old.execute("PRAGMA writable_schema = ON")  # or nothing is read of a file that is cut short
+        kept = list(backup.entries(path))
+        rescue = Rescue(machine, old, new, is_current=in_use)
+        rescue.run(kept, min(_CHAT_BYTES, shutil.disk_usage(path.parent).free // 16))
+        Records(new).put(*RECOVERY, Recovery(time.time(), _account(was, bool(kept), rescue)))
+    aside = f"{path}.damaged-{time.time_ns()}"
+    if path.exists() and path.stat().st_size:
+        for suffix in _PARTS:
+            with suppress(FileNotFoundError):
+                Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+    log.error("The database was %s, and a new one is begun", was)
+    _put_in_place(path)
+
+
+def _checked(path: Path, machine: str) -> sqlite3.Connection | None:
+    """None if it is damaged."""
+    if _mark(path).exists():
+        return None
+    try:
+        with ExitStack() as unless_sound:
+            db = unless_sound.enter_context(closing(_connect(path)))
+            damage.check(db, machine)
+            unless_sound.pop_all()
+    except (sqlite3.Error, UnicodeError) as error:
+        if not damage.is_damage(error):
+            raise
+        log.error("Cannot read the database: %s", error)
+        return None
+    return db
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    try:
+        return database.connect(path)
+    except sqlite3.OperationalError:
+        # A full disk has no room for the -shm file. This way needs none, and keeps other processes out.
+        return database.connect(path, vfs="unix-excl")
+
+
+@contextmanager
+def _successor(path: Path) -> Iterator[sqlite3.Connection]:
+    """A new database under another name, so that an empty file is never of Roost's own making."""
+    _remove(new := _new(path))
+    try:
+        with closing(database.connect(new)) as db:
+            yield db
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # closing would do it, but tells of no failure
+    except BaseException:
+        _remove(new)
+        raise
+
+
+def _put_in_place(path: Path) -> None:
+    _remove(path)
+    _new(path).rename(path)
+    _mark(path).unlink(missing_ok=True)
+
+
+def _remove(path: Path) -> None:
+    for suffix in _PARTS:
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def _account(was: str, has_backup: bool, rescue: Rescue) -> str:
+    said = [f"The database was {was}, and Roost has rebuilt it. Running agents were not disturbed."]
+    if has_backup:
+        said.append("Devices, machines, settings, drafts and queues came back from the backup.")
+    else:
+        said.append("There was no backup, so devices and machines must be added again.")
+    if rescue.cut_chats or was != "damaged":
+        said.append("Some chats are read again from the agents' own records, and may lack parts.")
+    if count := rescue.doubted_messages:
+        said.append(f"Waiting messages that you must retry or drop: {count}.")
+    return " ".join(said)
+
+
+def _new(path: Path) -> Path:
+    return path.with_name(f"{path.name}.new")
+
+
+def _mark(path: Path) -> Path:
+    return path.with_name(f"{path.name}.is-damaged")
