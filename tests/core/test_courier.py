@@ -1,40 +1,111 @@
-"""A session's queue, with a driver that takes every message and says nothing."""
+"""A session's queue, with a driver in place of an agent."""
 
 from contextlib import closing
 
+import pytest
+
+from roost.model.errors import Conflict, Unavailable
 from roost.model.item import Item
-from roost.model.requests import NewMessage
+from roost.model.message import Message
+from roost.model.requests import MessageEdit, NewMessage
 from roost.model.session import Session
 from roost.providers.base import Driver
 from roost.sessions import commands
+from roost.sessions.attention.inbox import Inbox
 from roost.sessions.live import LiveSession
+from roost.sessions.queue import courier
 from roost.store.log import Log
 from tests.terminal.support import until
 
 
 class Silent(Driver):
+    """Takes every message but those that ask to be refused, and starts no turn."""
+
     async def send(self, message):
-        self.report.item(Item(message.id, message.sent_at, "user", message.text), message=message.id)
+        if message.text == "raise":
+            raise Conflict("No such command.")
+        if message.text == "report":
+            self.report.refused(message.id, "No such command.")
+        else:
+            self.report.item(Item(message.id, message.sent_at, "user", message.text), message=message.id)
 
     async def interrupt(self):
         pass
 
 
-async def test_an_interrupt_that_found_no_turn_does_not_hide_the_next_one(tmp_path):
+@pytest.fixture
+async def live(tmp_path, monkeypatch):
+    monkeypatch.setattr(courier, "_TURN_SECONDS", 3600)
     with closing(Log(tmp_path / "roost.db", "here")) as log:
         session = Session("s", "demo", "here", "/", capabilities=["send", "interrupt"])
         live = LiveSession(log, session, session.capabilities)
         live.driver = live.courier.driver = Silent(live)
         live.state("idle", "api")
-        commands.send(live, NewMessage("first"))
-        await commands.interrupt(live)  # before it was handed over
-        commands.send(live, NewMessage("second"))
-        log.commit()
-        await until(lambda: session.queue_length == 1)
-
-        live.state("working", "api")
-        live.turn_ended("interrupted")  # in the agent's own terminal
-        live.state("idle", "api")
-        log.commit()
-        assert session.hold.text == "Paused after an interrupt"
+        yield live
         live.release_driver()
+
+
+def statuses(live):
+    return [message.status for message in live.outbox.messages]
+
+
+async def test_an_interrupt_that_found_no_turn_does_not_hide_the_next_one(live):
+    commands.send(live, NewMessage("first"))
+    live.log.commit()
+    await commands.interrupt(live)  # before it was handed over
+    commands.send(live, NewMessage("second"))
+    await until(lambda: len(live.outbox.messages) == 1)
+
+    live.state("working", "api")
+    live.turn_ended("interrupted")  # in the agent's own terminal
+    live.state("idle", "api")
+    live.log.commit()
+    assert live.session.hold.text == "Paused after an interrupt"
+
+
+@pytest.mark.parametrize("error", [Conflict, Unavailable, OSError])
+async def test_a_failed_interrupt_pauses_the_queue_only_if_it_takes_effect(live, error):
+    live.state("working", "api")
+    commands.send(live, NewMessage("next"))
+    with pytest.raises(error), live.courier.interrupting():
+        raise error("The turn goes on.")
+    assert live.session.paused is None
+    live.turn_ended("interrupted")
+    assert live.session.paused
+
+
+async def test_a_failed_interrupt_keeps_the_pause_if_the_turn_ended_meanwhile(live):
+    live.state("working", "api")
+    commands.send(live, NewMessage("next"))
+    with pytest.raises(Unavailable), live.courier.interrupting():
+        live.state("idle", "api")
+        raise Unavailable("The agent does not answer.")
+    assert live.session.paused
+
+
+@pytest.mark.parametrize("refusal", ["raise", "report"])
+async def test_a_refused_message_is_in_the_inbox_while_the_queue_goes_on(live, refusal):
+    inbox = Inbox(live.log)
+    refused, _, _ = (commands.send(live, NewMessage(text)) for text in (refusal, "second", "third"))
+    await until(lambda: statuses(live) == ["failed", "queued"])
+    live.state("working", "api")
+    live.log.commit()
+    (entry,) = inbox.current()
+    assert entry.text == "A message was refused (No such command); retry or drop it"
+    live.state("idle", "api")
+    await until(lambda: statuses(live) == ["failed"])
+    for state in ("working", "idle"):
+        live.state(state, "api")
+    live.log.commit()
+    assert not live.session.sending and inbox.current() == [entry]
+
+    commands.edit_message(live, refused.id, MessageEdit(text="mended"))
+    commands.retry_message(live, refused.id)
+    await until(lambda: not statuses(live) and not inbox.current())
+
+
+async def test_a_message_that_is_taken_over_goes_last(live):
+    live.state("working", "api")
+    commands.send(live, NewMessage("own"))
+    live.outbox.take_over(Message("m", "earlier", "taken over"))
+    assert [message.text for message in live.log.tables.messages.waiting("s")] == ["own", "taken over"]

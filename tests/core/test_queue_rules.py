@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from roost.model.message import IN_FLIGHT, STUCK, Message, MessageStatus
+from roost.model.message import IN_FLIGHT, Message, MessageStatus
 from roost.model.outbox import match_receipt, next_step
 from roost.model.session import Hold, Session, State
 
@@ -35,7 +35,7 @@ def test_a_message_goes_only_when_it_is_safe(state, specs, paused, turn_expected
     step = next_step(now, messages, turn_expected=turn_expected)
     queued = [message for message in messages if message.status == "queued"]
     if isinstance(step, Message):
-        assert not paused and not any(m.status in (*STUCK, "sending") for m in messages)
+        assert not paused and not any(m.status in ("unconfirmed", "sending") for m in messages)
         assert step == next((message for message in queued if message.now), queued[0])
         if state == "idle":
             assert not turn_expected and not any(m.status in IN_FLIGHT for m in messages)

@@ -65,10 +65,11 @@ def queue_command(parser: ArgumentParser) -> Run:
         messages = client.queue(session)
         if arguments.json:
             return print_json(messages)
-        print_table(
-            ("ID", "STATUS", "TEXT"), [(m.id, m.status, m.text[:200]) for m in messages], "Nothing waits."
-        )
-        hold = client.session(session).hold
-        return print(f"\n{plain(hold.text)}") if hold else None
+        rows = [(m.id, m.status, m.text[:200]) for m in messages]
+        print_table(("ID", "STATUS", "TEXT"), rows, "Nothing waits.")
+        notes = [f"{message.id}: {message.problem}" for message in messages if message.problem]
+        if hold := client.session(session).hold:
+            notes.append(hold.text)
+        return print("", *map(plain, notes), sep="\n") if notes else None
 
     return run

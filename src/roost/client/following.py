@@ -9,7 +9,8 @@ from websockets.exceptions import ConnectionClosed
 from roost.client.api import Client
 from roost.model import events, wire
 from roost.model.errors import Conflict, NotFound, Unavailable
-from roost.model.message import STUCK
+from roost.model.item import one_line
+from roost.model.message import STUCK, Message
 from roost.model.requests import NewMessage
 from roost.model.session import Session
 
@@ -66,14 +67,17 @@ def send_and_wait(client: Client, session: str, request: NewMessage, timeout: fl
     with closing(follow(client, timeout)) as stream:
         next(stream)  # follow from before the send, so that nothing is missed
         message = client.send(session_id, request)
+        key = (session_id, message.id)
         while True:
             event = next(stream)
             if isinstance(event, events.Snapshot):
                 message = client.send(session_id, NewMessage(request.text, message.id))
-            elif isinstance(event, events.MessageChanged) and event.message.id == message.id:
+            elif (
+                isinstance(event, events.MessageChanged) and (event.message.session, event.message.id) == key
+            ):
                 message = event.message
             if message.status in (*STUCK, "cancelled"):
-                raise Conflict(f"The message is {message.status}. {message.problem or ''}".strip())
+                raise _not_taken(message)
             current = _session_in(client, event, session_id)
             if current and message.status == "delivered" and _turn_is_over(current, message.sent_at or 0):
                 if current.failure:
@@ -81,6 +85,14 @@ def send_and_wait(client: Client, session: str, request: NewMessage, timeout: fl
                 return _reply(client, session_id, message.item)
             if current and current.state == "ended":
                 raise Conflict("The session ended before it took the message. `roost resume` continues it.")
+
+
+def _not_taken(message: Message) -> Conflict:
+    if message.status == "cancelled":
+        return Conflict("The message was cancelled.")
+    fate = "was refused" if message.status == "failed" else "is unconfirmed"
+    cure = f"Run `roost queue {message.session} --retry {message.id}`, or `--cancel` it"
+    return Conflict(f"The message {fate}: {one_line(message.problem or '', 1000).rstrip('.')}. {cure}.")
 
 
 def _turn_is_over(session: Session, sent_at: float) -> bool:
@@ -93,11 +105,17 @@ def _reply(client: Client, session_id: str, prompt_id: str | None) -> str:
         prompt = client.item(session_id, prompt_id or "")
     except NotFound:  # it was a command that began a new conversation
         return ""
+    if prompt.undone:
+        raise Conflict(
+            "The agent dropped the message before it answered. Send it again if you still want it."
+        )
     said: list[str] = []
     for item in client.items(session_id, after=prompt.position):
-        if item.kind == "user" and item.parent is None and said:
+        if item.undone or item.parent:
+            continue
+        if item.kind == "user" and said:
             break
-        if item.kind == "assistant" and item.parent is None:
+        if item.kind == "assistant":
             said.append(item.text.rstrip())
     return "\n\n".join(said)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from roost.model import limits
 from roost.model.errors import Invalid, TooLarge
+from roost.model.item import one_line
 from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Hold, Session
 
@@ -45,11 +46,9 @@ def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool
 
     `turn_expected`: a message was handed over and the turn that it starts has not been seen yet.
     """
-    if any(message.status == "unconfirmed" for message in queue):
-        return Hold("A message did not arrive for certain; retry or drop it", stalled=True)
+    if hold := doubt(queue):
+        return hold
     queued = [message for message in queue if message.status == "queued"]
-    if not queued and queue and all(message.status == "failed" for message in queue):
-        return Hold("A message was refused; retry or drop it", stalled=True)
     if not queued or any(message.status == "sending" for message in queue):
         return None
     if session.paused:
@@ -62,6 +61,22 @@ def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool
     if turn_expected or any(message.status in IN_FLIGHT for message in queue):
         return None
     return urgent or queued[0]
+
+
+def doubt(queue: Sequence[Message]) -> Hold | None:
+    """The hold that an unconfirmed message puts on the later ones, which may depend on it."""
+    if message := next((message for message in queue if message.status == "unconfirmed"), None):
+        return Hold("A message did not arrive for certain; retry or drop it", True, message.sent_at or 0)
+    return None
+
+
+def or_refusal(hold: Hold | None, queue: Sequence[Message]) -> Hold | None:
+    """What to tell the user of a queue: what stalls it, else the latest refusal, else why it waits."""
+    refused = [(m.sent_at or m.created_at, m.problem or "") for m in queue if m.status == "failed"]
+    if not refused or (hold and hold.stalled):
+        return hold
+    since, reason = max(refused)
+    return Hold(f"A message was refused ({one_line(reason).rstrip('.')}); retry or drop it", True, since)
 
 
 def match_receipt(queue: Sequence[Message], text: str, at: float, statuses: Sequence[str]) -> Message | None:

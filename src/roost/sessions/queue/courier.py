@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from roost.model import outbox as rules
-from roost.model.errors import Conflict, RoostError, Unavailable
+from roost.model.errors import RoostError, Unavailable
 from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Failure, Hold, Session
 from roost.model.transitions import TurnOutcome
@@ -38,19 +38,30 @@ class Courier:
         self._changed = changed
         self._task: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
+        self._hold = session.hold
+        self._last_sent: str | None = None
         self._turn_expected = False
         self._quiet_since: float | None = None
         self._refusal: tuple[str, float] | None = None
         self._interrupt_asked = False
 
+    def pause(self, reason: str | None) -> None:
+        """Hold the queue until the user acts. None resumes it."""
+        self._session.paused = reason
+        self._changed()
+
     @contextmanager
     def interrupting(self) -> Iterator[None]:
-        """Pause the queue ahead of the turn's end, unless the agent refuses to be interrupted."""
+        """Pause the queue ahead of the turn's end, and take that back if the interrupt fails.
+
+        Should it take effect after all, `turn_ended` pauses the queue again. If the turn has ended
+        meanwhile, the pause stays: the user asked to stop, and may well have been obeyed.
+        """
         before = self._session.paused
         self._session.paused, self._interrupt_asked = "Paused after an interrupt", True
         try:
             yield
-        except Conflict:
+        except Exception:
             if self._interrupt_asked and self._session.paused:  # else the turn or the pause ended meanwhile
                 self._session.paused = before
             self._interrupt_asked = False
@@ -88,12 +99,15 @@ class Courier:
         """Take the next step, and describe the queue in the session."""
         session, now = self._session, time.time()
         self._expire(now)
-        if not self._outbox.messages:
+        if any(message.id == self._last_sent for message in self._outbox.having(("failed",))):
+            self._turn_expected = False
+        if not self._outbox.pending:
             session.paused = None
         step = None if self._task else self._next_step(now)
         if isinstance(step, Message):
             self._task = spawn(self._hand_over())
-        session.hold = self._aged(step, now) if isinstance(step, Hold) else None
+        self._hold = self._aged(step, now) if isinstance(step, Hold) else None
+        session.hold = rules.or_refusal(self._hold, self._outbox.messages)
         session.queue_length = len(self._outbox.messages)
         session.sending = bool(self._task or self._turn_expected or self._outbox.having(IN_FLIGHT))
         if self._timer is None and self.driver and self._is_waiting():
@@ -101,7 +115,7 @@ class Courier:
 
     def _is_waiting(self) -> bool:
         """For something that only the passing of time brings."""
-        unripe = self.held_by_driver and not (self._session.hold and self._session.hold.stalled)
+        unripe = self.held_by_driver and not (self._hold and self._hold.stalled)
         return self._quiet_since is not None or self._refusal is not None or unripe
 
     def _wake(self) -> None:
@@ -110,7 +124,8 @@ class Courier:
 
     def _expire(self, now: float) -> None:
         in_flight = self._outbox.having(IN_FLIGHT)
-        resting = self.driver and not self._task and self._session.state in ("idle", "unknown")
+        is_frozen = self._session.state_source == "process"  # it takes the message once it goes on
+        resting = self.driver and not (self._task or is_frozen) and self._session.state in ("idle", "unknown")
         if not resting or not (in_flight or self._turn_expected):
             self._quiet_since = None
         elif self._quiet_since is None:
@@ -134,7 +149,7 @@ class Courier:
         return Hold(reason) if reason else step
 
     def _aged(self, hold: Hold, now: float) -> Hold:
-        earlier = self._session.hold
+        earlier = self._hold
         since = earlier.since if earlier and earlier.text == hold.text else now
         return Hold(
             hold.text, hold.stalled or (self.held_by_driver and now - since > _STALLED_SECONDS), since
@@ -158,7 +173,7 @@ class Courier:
         except Unavailable as error:
             self._refusal = (str(error), time.time() + _RETRY_SECONDS)
             return
-        self._turn_expected = self._session.state == "idle"
+        self._last_sent, self._turn_expected = message.id, self._session.state == "idle"
         if self._turn_expected:
             self._interrupt_asked = False  # it found no turn to end, and says nothing about this one
         try:

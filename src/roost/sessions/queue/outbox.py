@@ -18,8 +18,16 @@ from roost.store.log import Log
 _AWAITING_RECEIPT = (*IN_FLIGHT, "unconfirmed")
 
 
+def new_message_id(request: NewMessage) -> str:
+    if request.id is not None and not 0 < len(request.id) <= limits.NAME_CHARS:
+        raise Invalid(f"A message id has 1 to {limits.NAME_CHARS} characters. Choose another.")
+    return request.id or secrets.token_hex(6)
+
+
 class Outbox:
     """Messages are replaced, never changed in place, because the log still holds the earlier value."""
+
+    _FIRST_POSITION = 1
 
     def __init__(self, log: Log, session_id: str) -> None:
         self._log = log
@@ -30,29 +38,36 @@ class Outbox:
     def messages(self) -> list[Message]:
         return sorted(self._waiting.values(), key=lambda message: message.position)
 
+    @property
+    def pending(self) -> list[Message]:
+        """The messages that may yet reach the agent. A refused one only waits for the user."""
+        return [message for message in self.messages if message.status != "failed"]
+
     def having(self, statuses: Sequence[str]) -> list[Message]:
         return [message for message in self.messages if message.status in statuses]
 
     def find(self, message_id: str) -> Message | None:
         return self._waiting.get(message_id) or self._log.tables.messages.get(self._session_id, message_id)
 
-    def add(self, request: NewMessage, *, is_command: bool) -> Message:
+    def add(self, request: NewMessage, **fields: Any) -> Message:
         text = rules.checked_text(request.text, has_attachments=bool(request.attachments))
-        if request.id is not None and not 0 < len(request.id) <= limits.NAME_CHARS:
-            raise Invalid(f"A message id has 1 to {limits.NAME_CHARS} characters. Choose another.")
         if len(self._waiting) >= limits.QUEUE_LENGTH:
             raise TooMany(f"{limits.QUEUE_LENGTH} messages are already waiting. Cancel some, or wait.")
         message = Message(
-            id=request.id or secrets.token_hex(6),
+            id=new_message_id(request),
             session=self._session_id,
             text=text,
-            position=max((message.position for message in self._waiting.values()), default=0) + 1,
+            position=self._end(),
             now=request.now,
-            is_command=is_command,
             attachments=request.attachments,
             created_at=time.time(),
+            **fields,
         )
         return self.commit(message)
+
+    def take_over(self, message: Message) -> None:
+        """Put a message that waited in another session at the end of this queue."""
+        self._append(replace(message, session=self._session_id, position=self._end()))
 
     def edit(self, message_id: str, edit: MessageEdit, *, is_command: bool) -> Message:
         message = self._changeable(message_id, ("queued", *STUCK), "changed")
@@ -60,7 +75,9 @@ class Outbox:
             text = rules.checked_text(edit.text, has_attachments=bool(message.attachments))
             message = self.commit(replace(message, text=text, is_command=is_command))
         if edit.index is not None:
-            self._move(self._changeable(message_id, ("queued",), "moved"), edit.index)
+            self._move(
+                self._changeable(message_id, ("queued",), "moved"), edit.index, self.having(("queued",))
+            )
         return self._waiting[message_id]
 
     def cancel(self, message_id: str) -> Message:
@@ -72,7 +89,7 @@ class Outbox:
 
     def retry(self, message_id: str) -> Message:
         message = self._changeable(message_id, STUCK, "retried")
-        return self.commit(replace(message, status="queued", problem=None))
+        return self.commit(replace(message, status="queued", problem=None, sent_at=None))
 
     def accept(self, text: str | None, message_id: str | None) -> None:
         message = self._receipt_for(text, message_id, time.time(), ("sending", "unconfirmed"))
@@ -92,9 +109,7 @@ class Outbox:
             self.update(message_id, status="failed", problem=reason)
 
     def update(self, message_id: str, **changes: Any) -> None:
-        message = replace(self._waiting[message_id], **changes)
-        self._log.append(MessageChanged(message))
-        self._remember(message)
+        self._append(replace(self._waiting[message_id], **changes))
 
     def commit(self, *messages: Message) -> Message:
         """On disk when this returns; if that fails, nothing has changed."""
@@ -102,6 +117,13 @@ class Outbox:
         for message in messages:
             self._remember(message)
         return messages[0]
+
+    def _append(self, message: Message) -> None:
+        self._log.append(MessageChanged(message))
+        self._remember(message)
+
+    def _end(self) -> int:
+        return max((message.position + 1 for message in self._waiting.values()), default=self._FIRST_POSITION)
 
     def _remember(self, message: Message) -> None:
         self._waiting[message.id] = message
@@ -123,12 +145,9 @@ class Outbox:
             raise Conflict(f"The message is already {message.status}, so it cannot be {verb}.")
         return message
 
-    def _move(self, message: Message, index: int) -> None:
-        queued = self.having(("queued",))
-        order = [other for other in queued if other.id != message.id]
+    def _move(self, message: Message, index: int, among: list[Message]) -> None:
+        order = [other for other in among if other.id != message.id]
         order.insert(min(max(index, 0), len(order)), message)
-        moved = [
-            replace(new, position=old.position) for old, new in zip(queued, order, strict=True) if old != new
-        ]
-        if moved:
+        pairs = zip(among, order, strict=True)
+        if moved := [replace(new, position=old.position) for old, new in pairs if old != new]:
             self.commit(*moved)
