@@ -85,15 +85,18 @@ class Sshd(Server):
 
     ready = "Server listening"
 
-    def __init__(self, folder, roost, **env):
+    def __init__(self, folder, roost, *, jump_to=None, **env):
         super().__init__(folder)
         for key in ("host", "user"):
             make_key(folder / key)
         variables = " ".join(f'"{name}={value}"' for name, value in (roost.env | env).items())
+        forwarding = "DisableForwarding yes"
+        if jump_to:
+            forwarding = f"PermitOpen 127.0.0.1:{jump_to.port} 127.0.0.1:{self.port}"
         (folder / "sshd_config").write_text(
             f"ListenAddress 127.0.0.1:{self.port}\nHostKey {folder}/host\nPidFile none\n"
             f"AuthorizedKeysFile {folder}/user.pub\nStrictModes no\nUsePAM no\nPermitUserRC no\n"
-            f"PasswordAuthentication no\nKbdInteractiveAuthentication no\nDisableForwarding yes\n"
+            f"PasswordAuthentication no\nKbdInteractiveAuthentication no\n{forwarding}\n"
             f"SetEnv {variables}\n"
         )
         if os.geteuid() == 0:
@@ -109,7 +112,7 @@ def make_key(path):
     return path
 
 
-def introduce(roost, alias, sshd, *, port=None, key=None, host_key=None):
+def introduce(roost, alias, sshd, *, port=None, key=None, host_key=None, settings=()):
     """Put a host in the SSH configuration of `roost`'s user. Call it before that daemon starts.
 
     ssh finds its files through the password database and not through HOME, so a wrapper names them.
@@ -129,6 +132,7 @@ def introduce(roost, alias, sshd, *, port=None, key=None, host_key=None):
             f" IdentitiesOnly yes\n IdentityAgent none\n GlobalKnownHostsFile /dev/null\n"
             f" UserKnownHostsFile {folder}/known-{alias}\n KexAlgorithms curve25519-sha256\n"
         )
+        config.writelines(f" {setting}\n" for setting in settings)
 
 
 class Cable:

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 
-from roost.machines.link import LinkError
+from roost.machines.errors import LinkError
 from roost.machines.registry import Machines
 from roost.model import events
 from roost.model.item import Item
@@ -21,6 +21,15 @@ async def eventually(condition):
         while not (value := condition()):
             await asyncio.sleep(0.01)
     return value
+
+
+def fail_once(monkeypatch, owner, name):
+    def fail(*_):
+        monkeypatch.setattr(owner, name, sound)
+        raise RuntimeError("it fails once")
+
+    sound = getattr(owner, name)
+    monkeypatch.setattr(owner, name, fail)
 
 
 class Simulated:
@@ -94,10 +103,10 @@ class Wire:
     def renew(self):
         pass
 
-    async def carry(self, trunk):
-        far = self.far.machines.gateway.trunk()
+    async def carry(self, multiplexer):
+        far = self.far.machines.gateway.multiplexer()
         try:
-            await first_to_end(self._pass(trunk, far), self._pass(far, trunk))
+            await first_to_end(self._pass(multiplexer, far), self._pass(far, multiplexer))
         finally:
             far.fail(LinkError("closed"))
 

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from roost.client import history, machines
+from roost.client.following import send_and_wait
 from roost.client.transport import route
 from roost.model.approval import Answer
 from roost.model.errors import Conflict, Forbidden, NotFound, Unavailable
@@ -170,6 +171,53 @@ def test_the_link_is_cut_mid_stream(pair, demo, tmp_path):
     assert_arrived_once(
         pair, demo, "say an earlier needle", f"hold {gate}", "say one", "say three", "say two"
     )
+
+
+def test_a_call_is_unknown_while_its_machine_is_out_of_reach(pair, tmp_path):
+    near, session, gate = pair.near, pair.new("claude"), tmp_path / "gate"
+
+    def statuses():
+        return [item.tool.status for item in near.client.items(session) if item.tool]
+
+    near.cli("send", session, f"@@sh until [ -e {gate} ]; do sleep 0.1; done; touch waited ;; @@say Done.")
+    near.approval(session)
+    near.cli("approve", session)
+    near.until(session, lambda: statuses() == ["running"])
+    pair.cut()
+    assert statuses() == ["unknown"]
+    pair.mend()
+    assert statuses() == ["running"]
+    pair.cut()
+    gate.touch()
+    pair.far.wait(session, "idle")
+    pair.mend()
+    until(lambda: statuses() == ["completed"])
+    near.client.stop(session)
+    pair.assert_replica_equals_source()
+
+
+def test_a_message_that_the_machine_refuses_holds_up_no_other(pair, demo):
+    client, missing = pair.near.client, Attachment("a", "/not/uploaded", 1)
+    pair.cut()
+    with ThreadPoolExecutor() as threads:
+        request = NewMessage("say with a file", "refused", attachments=[missing])
+        waiting = threads.submit(send_and_wait, client, demo, request, PATIENCE)
+        until(lambda: client.queue(demo))
+        client.send(demo, "say next")
+        pair.mend()
+        with pytest.raises(Conflict, match=r"was refused: \w.*--retry refused"):
+            waiting.result()
+    pair.near.until(demo, lambda: pair.near.texts(demo, "assistant") == ["next"])
+    pair.near.cli("wait", demo, "--state", "idle", "--timeout", str(PATIENCE))
+    assert pair.near.cli("send", demo, "say later", "--wait") == "later"
+    (left,) = client.queue(demo)
+    assert (left.id, left.status) == ("refused", "failed") and left.problem in pair.near.cli("queue", demo)
+    (entry,) = (entry for entry in client.inbox() if (entry.session, entry.reason) == (demo, "stalled_queue"))
+    assert left.problem[:30] in entry.text
+    assert client.retry(demo, "refused").status == "queued"
+    until(lambda: client.queue(demo)[0].status == "failed")
+    client.cancel(demo, "refused")
+    assert_arrived_once(pair, demo, "say next", "say later")
 
 
 def test_an_approval_is_never_kept_for_later(pair, demo):

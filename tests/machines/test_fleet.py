@@ -5,21 +5,24 @@ import json
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import nats
 import nkeys
 import pytest
 from nacl.signing import SigningKey
 
+from roost.machines import requests
+from roost.machines.errors import LinkError
+from roost.machines.fleet import member
 from roost.machines.fleet.publisher import PART
-from roost.machines.link import LinkError
 from roost.machines.protocol import Batch, Census, Request
 from roost.model import events, wire
 from roost.model.errors import Invalid
 from roost.model.machine import JoinFleet
 from tests.machines.pair import SMALL_PAYLOAD
 from tests.machines.servers import Cable, Nats, documented_config, free_port, program
-from tests.machines.simulated import eventually
+from tests.machines.simulated import eventually, fail_once
 
 pytestmark = pytest.mark.slow
 
@@ -121,6 +124,41 @@ async def test_a_batch_whose_acknowledgement_is_lost_is_kept_once(serve, simulat
         await worker.close()
 
 
+async def test_a_fleet_whose_loop_fails_comes_back(serve, simulate, monkeypatch, caplog):
+    server, desk = serve(), simulate("desk")
+    await join(desk, server.url())
+    fail_once(monkeypatch, member, "pause_after")
+    server.kill()
+    await eventually(lambda: "fails once" in caplog.text)
+    server.start()
+    await eventually(lambda: desk.machines.local.fleet.connected)
+
+
+@pytest.mark.parametrize("may_purge", [True, False])
+async def test_an_upgraded_machine_purges_its_old_batches(serve, simulate, caplog, may_purge):
+    server = serve() if may_purge else serve(documented_config())
+    desk, worker = simulate("desk"), simulate("w1")
+    await join(desk, server.url("desk:desk-password"))
+    await join(worker, server.url("w1:w1-password"), worker=True)
+    await desk.close()
+    session = worker.session("said", args=["--api-key", "DUMMY123"])
+    await published(worker)
+    await worker.close()
+
+    worker = simulate("w1")  # as the upgrade leaves it
+    worker.tables.records.put("fleet", "fleet:published", 1)
+    worker.log.commit(events.SessionChanged(replace(worker.tables.sessions.get(session), args=[])))
+    await published(worker)
+    await simulate("desk").equals(worker)
+    assert worker.tables.records.get("fleet", "fleet:published", int) is None
+    assert ("nats stream purge ROOST" in caplog.text) != may_purge
+    if may_purge:
+        async with client(server.url()) as connection:
+            reader = await connection.jetstream().pull_subscribe("roost.log.w1.*", stream="ROOST")
+            kept = b"".join(message.data for message in await reader.fetch(1000))
+        assert b"said" in kept and b"DUMMY123" not in kept
+
+
 async def test_two_members_watch_each_other_and_long_tails_arrive_whole(serve, simulate):
     url, one, other = serve().url(), simulate("one"), simulate("other")
     session = one.session("one's")
@@ -153,7 +191,7 @@ async def test_with_the_documented_permissions_a_worker_speaks_only_for_itself(s
         await desk.equals(worker)
         await published(worker)
         assert (
-            await desk.machines.peers[worker.id].call(Request("http", "GET", "providers"), b"")
+            await requests.call(desk.machines.peers[worker.id], Request("http", "GET", "providers"), b"")
         ).status == 200
         assert not worker.machines.peers
     await eventually(lambda: w1.machines.local.fleet.problem is None)
@@ -179,7 +217,7 @@ async def test_with_the_documented_permissions_a_worker_speaks_only_for_itself(s
     w1.session("after those in the stream")
     await desk.equals(w1)
     assert desk.copy_of(w2.id) == w2.copy_of(w2.id) and desk.items(session)
-    assert desk.machines.peers[w2.id].replica.place.seq < 10**6
+    assert desk.machines.peers[w2.id].replica.cursor.seq < 10**6
 
 
 async def test_a_failed_join_says_why_and_keeps_nothing(serve, simulate, tmp_path, monkeypatch):

@@ -8,18 +8,20 @@ from functools import partial
 
 import pytest
 
-from roost.machines import screening
-from roost.machines.link import LinkError
-from roost.machines.protocol import Batch, Census, Live, Page, Request, Response
-from roost.machines.trunk import Trunk
+from roost.machines import requests, screening, source
+from roost.machines.errors import LinkError
+from roost.machines.multiplexer import Multiplexer
+from roost.machines.protocol import Batch, Census, Live, Origin, Page, Request, Response
 from roost.model import events, wire
 from roost.model.item import Item, Tool
+from roost.model.machine import PROTOCOL
 from roost.model.message import Message
-from roost.model.session import Session
+from roost.model.requests import NewMessage
+from roost.model.session import BackgroundTask, Session
 from roost.model.workspace import Marks, Settings, Workspace
 from roost.sessions.attention.inbox import Inbox
 from roost.store import event_table
-from tests.machines.simulated import eventually
+from tests.machines.simulated import eventually, fail_once
 
 
 @pytest.fixture
@@ -154,6 +156,98 @@ async def test_a_machine_out_of_reach_is_one_inbox_entry_and_streams_nothing(lin
     assert not inbox.current()
 
 
+def call(name, status="running"):
+    return Item(name, 1, "tool", tool=Tool("Bash", {"command": "y" * 20_000}, status))
+
+
+def statuses(machine, session):
+    return [item.tool.status for item in machine.items(session)]
+
+
+@pytest.mark.parametrize("missed", [0, 30])
+async def test_nothing_looks_live_while_its_machine_is_out_of_reach(short_log, linked, simulate, missed):
+    near, far, peer = linked
+    session = far.session(label="Retrying", background=[BackgroundTask("1", "npm run dev")])
+    calls = [call("goes on"), call("ends"), call("lost there", "unknown"), call("done", "completed")]
+    far.log.commit(*(events.ItemChanged(session, item) for item in calls))
+    await near.equals(far)
+    await peer.stop()
+    peer.replica.describe(state="offline")
+    assert statuses(near, session) == ["unknown", "unknown", "unknown", "completed"]
+    shown = near.tables.sessions.get(session)
+    assert (shown.state, shown.label, shown.background) == ("disconnected", None, [])
+
+    await near.close()
+    far.log.commit(events.ItemChanged(session, call("ends", "failed")))
+    far.session(*["enough to expire the cursor"] * missed)
+    (near := simulate("near")).watch(far)
+    await near.equals(far)
+    assert statuses(near, session) == ["running", "failed", "unknown", "completed"]
+
+
+async def test_a_call_that_a_stream_brings_from_a_machine_that_is_gone_is_unknown(linked):
+    near, far, peer = linked
+    session = far.session()
+    await near.equals(far)
+    await peer.stop()
+    peer.replica.describe(state="offline")
+    far.log.commit(events.ItemChanged(session, call("late")))
+    with far.machines.source.export(replace(peer.replica.cursor)) as export:
+        peer.sync.take_streamed((await export.next()).batch)
+    assert statuses(near, session) == ["unknown"]
+    peer.start()
+    await near.equals(far)
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_the_same_items_are_undone_live_and_after_a_catch_up(short_log, simulate, monkeypatch, seed):
+    monkeypatch.setattr(source, "_PAGE_ITEMS", 3)
+    dice, near, far = random.Random(seed), simulate("near"), simulate("far")
+    peer, session = near.watch(far), far.session()
+    for step in range(60):
+        undoes = str(dice.randrange(step)) if step and dice.random() < 0.25 else None
+        item = Item(str(step), 1, "terminal", "x" * dice.choice([1, 9000]), undoes=undoes)
+        far.log.commit(events.ItemChanged(session, item), *[events.TranscriptChanged(session)] * bool(undoes))
+        if step == 25:
+            await peer.stop()
+        elif step == 50:
+            peer.start()
+        if step % 8 == 0 and not 25 < step < 50:
+            await near.equals(far)
+    (late := simulate("late")).watch(far)
+    for replica in (near, late):
+        await replica.equals(far)
+        assert {item.undone for item in replica.items(session)} == {True, False}
+
+
+async def test_a_link_whose_loop_fails_comes_back(linked, monkeypatch, caplog):
+    near, far, peer = linked
+    await peer.stop()
+    fail_once(monkeypatch, peer, "_connect")
+    peer.start()
+    far.session("after the failure")
+    await near.equals(far)
+    assert "fails once" in caplog.text
+
+
+async def test_messages_go_on_after_their_loop_fails(linked, monkeypatch):
+    near, far, peer = linked
+    session = far.session(capabilities=["send"])
+    await near.equals(far)
+    await peer.stop()
+    peer.start()
+    courier = near.machines.couriers[far.id]
+    fail_once(monkeypatch, courier, "_hand_over")
+    assert (await courier.send(near.tables.sessions.get(session), NewMessage("hello"))).held
+    await eventually(lambda: far.requests == [("POST", f"sessions/{session}/messages")])
+
+
+def test_an_earlier_protocol_is_followed_and_a_later_one_refused():
+    assert screening.origin(Origin("a" * 12, "box", "0.1", "/", "e", protocol=1))
+    with pytest.raises(LinkError, match=r"Roost 9\.0, which this version cannot follow\. Install the same"):
+        screening.origin(Origin("a" * 12, "box", "9.0", "/", "e", protocol=PROTOCOL + 1))
+
+
 async def test_a_third_machines_sessions_go_no_further(linked, simulate):
     near, far, _ = linked
     third = simulate("third")
@@ -201,7 +295,7 @@ async def test_a_machine_can_change_only_its_own_sessions(linked, simulate):
             events.SessionRemoved(victim),
         ]
     forged.append(events.MessageChanged(Message("m", own, "as if typed here", held=True)))
-    origin, seq = far.machines.source.origin(), peer.replica.place.seq
+    origin, seq = far.machines.source.origin(), peer.replica.cursor.seq
     peer.replica.take(
         Batch(
             origin,
@@ -220,7 +314,7 @@ async def test_a_machine_can_change_only_its_own_sessions(linked, simulate):
     near.log.commit()
     assert others() == before
     assert near.tables.sessions.ids_of(far.id) == [own] and near.texts(own) == ["own"]
-    assert not peer.replica.held()
+    assert not peer.replica.sessions.held()
 
 
 async def test_sizes_are_bounded(linked, monkeypatch):
@@ -256,15 +350,15 @@ async def test_a_link_reaches_only_own_sessions_and_tools(linked, simulate, meth
     path = path.format(own=far.session(), third=third.session())
     far.watch(third)
     await far.equals(third)
-    assert (await peer.call(Request("http", method, path), b"")).status == status
+    assert (await requests.call(peer, Request("http", method, path), b"")).status == status
     assert far.requests == ([(method, path)] if status == 200 else [])
 
 
 async def test_a_request_that_a_stalled_link_delivers_late_is_dropped(linked):
     _, far, peer = linked
-    trunk = Trunk()
-    carrying = asyncio.create_task(peer.link.carry(trunk))
-    with trunk.open() as channel:
+    multiplexer = Multiplexer()
+    carrying = asyncio.create_task(peer.link.carry(multiplexer))
+    with multiplexer.open() as channel:
         late = Request("http", "POST", f"sessions/{far.session()}/approvals/1", expires=time.time() - 1)
         await channel.send(wire.encode(late))
         await channel.send(b"{}")
@@ -277,14 +371,14 @@ async def test_a_silent_link_first_lags_and_then_is_given_up(linked, monkeypatch
     near, far, peer = linked
     session = far.session()
     await near.equals(far)
-    monkeypatch.setattr("roost.machines.peer._LATE_SECONDS", 0.01)
-    monkeypatch.setattr("roost.machines.peer.SILENCE_SECONDS", 0.2)
+    monkeypatch.setattr("roost.machines.sync._LATE_SECONDS", 0.01)
+    monkeypatch.setattr("roost.machines.sync.SILENCE_SECONDS", 0.2)
     seen = []
     near.log.listeners.append(lambda e, _: isinstance(e, events.MachineChanged) and seen.append(e.machine))
-    monkeypatch.setattr(Trunk, "feed", lambda *_: None)
+    monkeypatch.setattr(Multiplexer, "feed", lambda *_: None)
     peer.renew()
     await eventually(lambda: not peer.online)
     assert seen[0].lagging and "does not answer" in peer.machine.problem
     assert near.tables.sessions.get(session).state == "disconnected"
     with pytest.raises(LinkError, match="box is out of reach"):
-        await peer.call(Request("http", "GET", "providers"), b"")
+        await requests.call(peer, Request("http", "GET", "providers"), b"")

@@ -1,7 +1,10 @@
 """What is particular to SSH: starting the far daemon, saying what is wrong, and watching each other."""
 
 import json
+import subprocess
+from contextlib import contextmanager
 
+import psutil
 import pytest
 
 from roost.client import machines
@@ -15,6 +18,16 @@ from tests.rig.waiting import PATIENCE, until
 
 pytestmark = pytest.mark.slow
 
+HABITS = {
+    "tunnel": ["SessionType none", "ForkAfterAuthentication yes", "StdinNull yes"],
+    "desk": [
+        "RemoteCommand tmux",
+        "RequestTTY force",
+        "PermitLocalCommand yes",
+        "LocalCommand touch $HOME/local",
+    ],
+}
+
 
 @pytest.fixture(scope="module")
 def both(tmp_path_factory):
@@ -24,13 +37,28 @@ def both(tmp_path_factory):
         with Sshd(folder / "near-sshd", near) as near_sshd:
             introduce(far, "near", near_sshd)
             without_roost = f"{far.folder}/ssh:/usr/bin:/bin"
-            with Sshd(folder / "sshd", far) as sshd, Sshd(folder / "bare", far, PATH=without_roost) as bare:
+            with (
+                Sshd(folder / "sshd", far) as sshd,
+                Sshd(folder / "bare", far, PATH=without_roost) as bare,
+                Sshd(folder / "gate", far, jump_to=sshd) as gate,
+            ):
+                sharing = ["ControlMaster auto", f"ControlPath {folder}/@%n"]
+                introduce(near, "shared", sshd, settings=sharing)
+                introduce(near, "gate", gate, settings=sharing)
+                introduce(near, "behind", sshd, settings=["ProxyJump gate"])
+                introduce(near, "two-behind", sshd, settings=["ProxyJump gate,gate-again"])
+                introduce(near, "gate-again", gate)
+                introduce(near, "unknown-key", sshd, key=make_key(folder / "no-use"), settings=sharing)
+                for alias, settings in HABITS.items():
+                    introduce(near, alias, sshd, settings=settings)
                 introduce(near, "far", sshd)
                 introduce(near, "itself", near_sshd)
                 introduce(near, "bare", bare)
                 introduce(near, "stranger", sshd, host_key="")
                 introduce(near, "changed", sshd, host_key=bare.host_key())
-                introduce(near, "locked", sshd, key=make_key(folder / "other-key"))
+                introduce(
+                    near, "locked", sshd, key=make_key(folder / "other-key"), settings=["LogLevel QUIET"]
+                )
                 introduce(near, "off", sshd, port=free_port())
                 yield near.start(), far
                 near.kill()
@@ -89,6 +117,58 @@ def test_a_target_is_never_an_option_or_a_command(both, target):
 def test_a_machine_cannot_watch_itself(both):
     with pytest.raises(Conflict, match="itself is this machine"):
         machines.add(both[0].client, NewMachine("itself"))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@contextmanager
+def users_own_ssh(roost, *arguments):
+    """A login that stays open. Gives a function that says whether it still answers."""
+    argv = [roost.folder / "ssh/ssh", *arguments, "cat"]
+    with subprocess.Popen(
+        argv, env=roost.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as ssh:
+
+        def answers():
+            return ssh.poll() is None and ssh.stdin.write(b"x") and ssh.stdout.read(1) == b"x"
+
+        assert answers()
+        yield answers
+
+
+@pytest.mark.parametrize(
+    ("target", "users_host"), [("shared", "shared"), ("behind", "gate"), ("two-behind", "gate")]
+)
+def test_closing_a_link_ends_none_of_the_users_logins(both, target, users_host):
+    near, _ = both
+    machines.add(near.client, NewMachine(target, "box"))
+    with users_own_ssh(near, users_host) as answers:
+        below = psutil.Process(daemon.running(near.home).pid).children(recursive=True)
+        links = [child for child in below if child.name() == "ssh"]
+        machines.remove(near.client, "box")
+        until(lambda: all(map(has_ended, links)))
+        assert links and answers()
+
+
+def test_a_login_that_only_the_user_can_make_is_shared(both):
+    near, _ = both
+    with users_own_ssh(near, "-i", near.folder.parent / "sshd/user", "unknown-key") as answers:
+        assert machines.add(near.client, NewMachine("unknown-key", "box")).state == "online"
+        machines.remove(near.client, "box")
+        assert answers()
+
+
+@pytest.mark.parametrize("target", HABITS)
+def test_settings_for_the_users_own_logins_do_not_apply(both, target):
+    near, _ = both
+    assert machines.add(near.client, NewMachine(target, "box")).state == "online"
+    machines.remove(near.client, "box")
+    assert not (near.user_home / "local").exists()
 
 
 def test_the_far_daemon_is_started_but_a_shutdown_stands_until_reconnect(both):

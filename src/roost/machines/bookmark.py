@@ -1,9 +1,9 @@
-"""A `Place` that is kept in the database."""
+"""A `Cursor` that is kept in the database."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from roost.machines.protocol import Place
+from roost.machines.protocol import Cursor
 from roost.store.log import Log, Write
 
 
@@ -13,16 +13,16 @@ class Bookmark:
     def __init__(self, log: Log, name: str) -> None:
         self._records = log.tables.records
         self._key = f"place:{name}"
-        self.place = self._records.get("place", self._key, Place) or Place()
-        self.place.owed = self._records.all(self._key, int)
+        self.cursor = self._records.get("place", self._key, Cursor) or Cursor()
+        self.cursor.owed = self._records.all(self._key, int)
 
     def saving(self, sessions: Iterable[str] = ()) -> Write:
-        """Stores the place as it is now, and what is owed of these sessions."""
-        place = replace(self.place, owed={})
-        owed = {session: self.place.owed.get(session) for session in sessions}
+        """Stores the cursor as it is now, and what is owed of these sessions."""
+        cursor = replace(self.cursor, owed={})
+        owed = {session: self.cursor.owed.get(session) for session in sessions}
 
         def write() -> None:
-            self._records.put("place", self._key, place)
+            self._records.put("place", self._key, cursor)
             for session, position in owed.items():
                 if position is None:
                     self._records.remove(self._key, session)
@@ -32,7 +32,7 @@ class Bookmark:
         return write
 
     def erasing(self) -> Write:
-        owed, self.place = self.place.owed, Place()
+        owed, self.cursor = self.cursor.owed, Cursor()
         forget_owed = self.saving(owed)
 
         def write() -> None:

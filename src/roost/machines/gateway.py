@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from starlette.types import ASGIApp, Message, Scope
 
-from roost.machines.link import LinkError
-from roost.machines.protocol import HEAD_BYTES, Place, Request, Response
+from roost.machines.errors import LinkError
+from roost.machines.multiplexer import Channel, Multiplexer
+from roost.machines.protocol import HEAD_BYTES, Cursor, Request, Response
 from roost.machines.source import Source
-from roost.machines.trunk import Channel, Trunk
 from roost.model import limits, wire
 from roost.model.errors import Forbidden, NotFound, RoostError, TooLate
 from roost.system.tasks import spawn
@@ -24,8 +24,8 @@ class Gateway:
         self._source = source
         self._api = api
 
-    def trunk(self) -> Trunk:
-        return Trunk(lambda channel: spawn(self._serve(channel)))
+    def multiplexer(self) -> Multiplexer:
+        return Multiplexer(lambda channel: spawn(self._serve(channel)))
 
     async def _serve(self, channel: Channel) -> None:
         with channel, suppress(LinkError, wire.DecodeError):
@@ -33,18 +33,18 @@ class Gateway:
             if request.kind == "pulse":
                 await channel.send(wire.encode(self._source.pulse()))
             elif request.kind == "log":
-                sending = spawn(self._send_log(channel, request.place or Place()))
+                sending = spawn(self._send_log(channel, request.place or Cursor()))
                 await channel.ended.wait()
                 sending.cancel()
             else:
                 await self._serve_api(channel, request)
 
-    async def _send_log(self, channel: Channel, place: Place) -> None:
-        with channel, suppress(LinkError), self._source.export(place) as export:
+    async def _send_log(self, channel: Channel, cursor: Cursor) -> None:
+        with channel, suppress(LinkError), self._source.export(cursor) as export:
             while True:
                 update = await export.next()
                 if update.batch:
-                    place.advance(update.batch)
+                    cursor.advance(update.batch)
                 await channel.send(wire.encode(update))
 
     async def _serve_api(self, channel: Channel, request: Request) -> None:

@@ -1,18 +1,11 @@
-"""The interface behind which SSH and NATS sit."""
+"""The interface behind which SSH and NATS sit, and the pace at which both are tried again."""
 
-from typing import TYPE_CHECKING, NoReturn, Protocol
+import random
+from typing import NoReturn, Protocol
 
-from roost.model.errors import Unavailable
+from roost.machines.multiplexer import Multiplexer
 
-if TYPE_CHECKING:
-    from roost.machines.trunk import Trunk
-
-
-class LinkError(Unavailable):
-    def __init__(self, message: str, *, final: bool = False) -> None:
-        super().__init__(message)
-        self.final = final
-        """Trying again will not help."""
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 15.0
 
 
 class Link(Protocol):
@@ -21,8 +14,13 @@ class Link(Protocol):
     patience: float
     """Seconds that the first answer may take."""
 
-    async def carry(self, trunk: "Trunk") -> NoReturn:
-        """Move the trunk's bytes both ways, until cancelled or until a `LinkError` says why it cannot."""
+    async def carry(self, multiplexer: Multiplexer) -> NoReturn:
+        """Move its bytes both ways, until cancelled or until a `LinkError` says why that cannot be."""
 
     def renew(self) -> None:
         """A person asks for another try."""
+
+
+def pause_after(failures: int) -> float:
+    """The seconds before the next try. They vary, so that a fleet does not come back all at once."""
+    return min(_FIRST_PAUSE * 1.6 ** min(failures, 20), _LONGEST_PAUSE) * random.uniform(0.8, 1.2)

@@ -12,6 +12,9 @@ from roost.model.session import Session
 MESSAGE_BYTES = 64 * 1024 * 1024
 """The most that a batch, a reply or a socket's frame from another machine may have."""
 HEAD_BYTES = 16 * 1024 * 1024
+BEAT_SECONDS = 5.0
+SILENCE_SECONDS = 15.0
+"""How long a machine may leave a pulse unanswered, and how late a request may reach it."""
 JUST_CONNECTED = -1
 """The `upto` of the empty `Live` with which a machine greets its fleet."""
 
@@ -98,7 +101,7 @@ class Update:
 
 
 @dataclass
-class Place:
+class Cursor:
     """How much of a machine a follower has. Both ends move it on by the same rule."""
 
     epoch: str = ""
@@ -109,6 +112,9 @@ class Place:
     """The epoch before this one, whose batches a stream may still hold."""
     owed: dict[str, int] = field(default_factory=dict)
     """Transcripts still to come, with the position that each has reached."""
+
+    def covers(self, epoch: str, seq: int) -> bool:
+        return self.epoch == epoch and self.seq >= seq and self.hole is None
 
     def advance(self, batch: Batch) -> set[str]:
         """Gives the sessions for which `owed` has changed."""
@@ -145,7 +151,8 @@ class Request:
     content_type: str = ""
     expires: float | None = None
     """By the far clock. What a stalled link delivers later than this is not carried out."""
-    place: Place | None = None
+    place: Cursor | None = None
+    """Where the log is to begin."""
 
 
 @dataclass

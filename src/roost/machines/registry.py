@@ -1,66 +1,42 @@
-"""The list of machines: adding, renaming and removing them, and joining a fleet."""
+"""What a person does with machines: add, rename and remove them, and join or leave a fleet."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
 from starlette.types import ASGIApp
 
-from roost.machines import screening, ssh
-from roost.machines.gateway import Gateway
-from roost.machines.held import Held
-from roost.machines.link import Link, LinkError
-from roost.machines.peer import Peer, take_pulse
-from roost.machines.replica import Replica
-from roost.machines.source import Source
-from roost.machines.trunk import Trunk
+from roost.machines import ssh
+from roost.machines.errors import LinkError
+from roost.machines.fleet.member import Fleet
+from roost.machines.known import KnownMachines
+from roost.machines.multiplexer import Multiplexer
+from roost.machines.peer import Peer
+from roost.machines.sync import take_pulse
 from roost.model import events
-from roost.model.errors import Conflict, Invalid, NotFound, TooMany
+from roost.model.errors import Conflict, Invalid
 from roost.model.machine import JoinFleet, Machine, NewMachine
 from roost.sessions.commands import checked_name
 from roost.store.feed import Feed
 from roost.system.tasks import first_to_end, within
-
-if TYPE_CHECKING:
-    from roost.machines.fleet import Fleet
 
 _SSH = "ssh"
 _FLEET = ("fleet", "fleet:")
 _SETTLE_SECONDS = 30.0
 
 
-class Machines:
+class Machines(KnownMachines):
     def __init__(self, feed: Feed, api: ASGIApp, login: Callable[[], Awaitable[Mapping[str, str]]]) -> None:
-        self.log = feed.log
-        self.id = self.log.tables.identity.machine
-        self.peers: dict[str, Peer] = {}
-        self.held: dict[str, Held] = {}
-        self._feed = feed
-        self._api = api
+        super().__init__(feed, api)
         self._login = login
-        self._records = self.log.tables.records
         self._fleet: Fleet | None = None
         self._changing = asyncio.Lock()
 
-    @cached_property
-    def source(self) -> Source:
-        """Made when another machine first asks, so that a machine on its own pays nothing."""
-        return Source(self._feed)
-
-    @cached_property
-    def gateway(self) -> Gateway:
-        return Gateway(self.source, self._api)
-
-    @property
-    def local(self) -> Machine:
-        return self._records.get("machine", self.id, Machine) or Machine(self.id, "")
-
     def start(self) -> None:
         if joined := self._records.get(*_FLEET, JoinFleet):
-            self._fleet = self._fleet_for(joined)
+            self._fleet = Fleet(self, joined)
             self._fleet.start()
         for machine in self._records.all("machine", Machine).values():
             if given := self._records.get(_SSH, f"{_SSH}:{machine.id}", NewMachine):
@@ -73,36 +49,12 @@ class Machines:
         if self._fleet:
             await self._fleet.stop()
 
-    def all(self) -> list[Machine]:
-        peers = sorted(self.peers.values(), key=lambda peer: peer.machine.name)
-        return [self.local, *(replace(peer.machine, latency=peer.latency, lag=peer.lag) for peer in peers)]
-
-    def find(self, reference: str) -> Machine:
-        """By id or by name."""
-        machines = self.all()
-        match [m for m in machines if m.id == reference] or [m for m in machines if m.name == reference]:
-            case [machine]:
-                return machine
-            case []:
-                raise NotFound(f"There is no machine {reference!r}. `roost machine` lists them.")
-            case several:
-                ids = ", ".join(machine.id for machine in several)
-                raise Invalid(f"Several machines are called {reference!r} ({ids}). Use one of these ids.")
-
-    def watch(self, machine: Machine, link: Link) -> Peer:
-        if len(self.peers) >= screening.MACHINES:
-            raise TooMany(f"{screening.MACHINES} machines are listed already. Remove some.")
-        peer = self.peers[machine.id] = Peer(Replica(self.log, machine), link)
-        self.held[machine.id] = Held(peer)
-        peer.start()
-        return peer
-
     async def add(self, request: NewMachine) -> Machine:
         """Nothing is kept unless the machine answers."""
         request = ssh.checked(request)
         name = self._free_name(request.name) if request.name else None
-        link, trunk = ssh.SshLink(request, self._login), Trunk()
-        origin = (await first_to_end(take_pulse(trunk, link.patience), link.carry(trunk))).origin
+        link, multiplexer = ssh.SshLink(request, self._login), Multiplexer()
+        origin = (await first_to_end(take_pulse(multiplexer, link.patience), link.carry(multiplexer))).origin
         if known := next((machine for machine in self.all() if machine.id == origin.id), None):
             raise Conflict(
                 f"{request.target} is {'this machine' if known.id == self.id else 'listed already'}, as "
@@ -120,7 +72,7 @@ class Machines:
         machine = self.find(reference)
         name = self._free_name(name, machine.id)
         if peer := self.peers.get(machine.id):
-            peer.change(name=name)
+            peer.replica.describe(name=name)
         else:
             self.log.commit(events.MachineChanged(replace(machine, name=name)))
         return self.find(machine.id)
@@ -144,7 +96,7 @@ class Machines:
         """Joining again changes the credentials or the server, and keeps the replicas."""
         async with self._changing:
             name = self._free_name(request.name, self.id) if request.name else None
-            fleet = self._fleet_for(request)
+            fleet = Fleet(self, request)
             await fleet.try_out()
             if self._fleet:
                 await self._fleet.stop()
@@ -172,11 +124,6 @@ class Machines:
             left = events.MachineChanged(replace(self.local, fleet=None))
             self.log.commit(partial(self._records.remove, *_FLEET), left, *fleet.forgetting())
 
-    def _fleet_for(self, settings: JoinFleet) -> "Fleet":
-        from roost.machines.fleet import Fleet
-
-        return Fleet(self, settings)
-
     def _in_fleet(self) -> list[Peer]:
         return [peer for peer in self.peers.values() if peer.machine.link == "nats"]
 
@@ -187,8 +134,8 @@ class Machines:
 
     async def _forget(self, peer: Peer) -> None:
         await peer.stop()
-        peer.change(state="offline")
-        del self.peers[peer.machine.id], self.held[peer.machine.id]
+        peer.replica.describe(state="offline")
+        del self.peers[peer.machine.id], self.couriers[peer.machine.id]
         self.log.append(partial(self._records.remove, _SSH, f"{_SSH}:{peer.machine.id}"))
         peer.replica.erase()
 
@@ -208,5 +155,5 @@ class Machines:
 
 def _check_nothing_waits(peers: list[Peer], force: bool) -> None:
     for peer in peers:
-        if (count := len(peer.replica.held())) and not force:
+        if (count := peer.replica.sessions.held()) and not force:
             raise Conflict(f"{count} message(s) wait for {peer.machine.name}. Cancel them, or use --force.")

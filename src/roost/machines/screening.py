@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from typing import TypeVar
 
+from roost.machines.errors import garbled
 from roost.machines.protocol import Origin
-from roost.machines.trunk import garbled
 from roost.model import limits, wire
 from roost.model.item import Item, within_limits
 from roost.model.machine import PROTOCOL
@@ -37,7 +37,7 @@ def read(data: bytes | str, kind: type[T]) -> T:
 
 
 def origin(given: Origin) -> Origin:
-    if given.protocol != PROTOCOL or not is_id(given.id) or len(given.epoch) > 64:
+    if given.protocol > PROTOCOL or not is_id(given.id) or len(given.epoch) > 64:
         raise garbled(f"data of Roost {given.version[:40]}, which this version cannot follow")
     name = " ".join(given.name[: limits.NAME_CHARS].split())
     return replace(given, name=name, version=given.version[:40], home=given.home[:_ID_CHARS])

@@ -1,4 +1,4 @@
-"""This machine's own sessions as batches, for a follower at any place."""
+"""This machine's own sessions as batches, for a follower at any cursor."""
 
 import asyncio
 import time
@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from roost.machines.protocol import Batch, Census, Live, Origin, Page, Place, Pulse, Update
+from roost.machines.protocol import Batch, Census, Cursor, Live, Origin, Page, Pulse, Update
 from roost.model import events, limits, wire
 from roost.model.item import Item, preview
 from roost.model.machine import Machine
@@ -47,8 +47,8 @@ class Source:
         return self.log.tables.sessions.machine_of(session) == self.machine
 
     @contextmanager
-    def export(self, place: Place) -> Iterator["Export"]:
-        self._exports.add(export := Export(self, place))
+    def export(self, cursor: Cursor) -> Iterator["Export"]:
+        self._exports.add(export := Export(self, cursor))
         try:
             yield export
         finally:
@@ -74,10 +74,10 @@ class Source:
 class Export:
     """Reads the log as fast as its follower takes it, so nothing is queued but the pieces of tails."""
 
-    def __init__(self, source: Source, place: Place) -> None:
+    def __init__(self, source: Source, cursor: Cursor) -> None:
         self._source = source
         self._log = source.log
-        self._place = place
+        self._cursor = cursor
         self._begun = False
         self._introduced: set[str] = set()
         self._woken = asyncio.Event()
@@ -111,13 +111,13 @@ class Export:
         self.wake()
 
     async def next(self) -> Update:
-        """The caller advances the place by the batch, once that is delivered."""
+        """The caller advances the cursor by the batch, once that is delivered."""
         while not (self._is_behind() or self._pieces != [] or self._dropped):
             self._woken.clear()
             await self._woken.wait()
             await asyncio.sleep(_GATHER_SECONDS)
         batch = self._batch() if self._is_behind() else None
-        upto = batch.upto if batch else self._place.seq
+        upto = batch.upto if batch else self._cursor.seq
         self._begun = True
         update = Update(batch, self._live(upto) if upto >= self._source.head else None)
         if upto >= self._source.head:
@@ -125,26 +125,28 @@ class Export:
         return update
 
     def _is_behind(self) -> bool:
-        place = self._place
-        return not self._begun or place.seq < self._source.head or bool(place.owed) or place.hole is not None
+        cursor = self._cursor
+        return (
+            not self._begun or cursor.seq < self._source.head or bool(cursor.owed) or cursor.hole is not None
+        )
 
     def _batch(self) -> Batch:
-        place, log = self._place, self._log
-        batch = Batch(self._source.origin(), place.seq, log.seq, self._oldest)
-        if place.epoch != batch.origin.epoch or place.hole is not None or not log.events.keeps(place.seq):
+        cursor, log = self._cursor, self._log
+        batch = Batch(self._source.origin(), cursor.seq, log.seq, self._oldest)
+        if cursor.epoch != batch.origin.epoch or cursor.hole is not None or not log.events.keeps(cursor.seq):
             batch.census, batch.complete = self._census(), False
             return batch
         size = 0
-        for seq, frame in log.events.of_own_sessions(place.seq):
+        for seq, frame in log.events.of_own_sessions(cursor.seq):
             size += self._add(batch, wire.decode(frame, dict[str, Any])) + len(frame)
             if size > _BATCH_BYTES:
                 batch.upto, batch.complete = seq, False
                 return batch
-        for session in [] if batch.rewritten else islice(place.owed, _PAGES):
-            batch.pages.append(page := self._page(session, place.owed[session]))
+        for session in [] if batch.rewritten else islice(cursor.owed, _PAGES):
+            batch.pages.append(page := self._page(session, cursor.owed[session]))
             if (size := size + len(wire.encode(page))) > _BATCH_BYTES:
                 break
-        batch.complete = not batch.rewritten and sum(page.last for page in batch.pages) == len(place.owed)
+        batch.complete = not batch.rewritten and sum(page.last for page in batch.pages) == len(cursor.owed)
         return batch
 
     def _add(self, batch: Batch, event: dict[str, Any]) -> int:
@@ -164,7 +166,7 @@ class Export:
 
     def _census(self) -> Census:
         tables = self._log.tables
-        sessions = tables.sessions.where("machine = ? AND archived = 0", self._source.machine)
+        sessions = tables.sessions.active(self._source.machine)
         messages = [message for session in sessions for message in tables.messages.waiting(session.id)]
         return Census(sessions, messages, self._log.events.revisions())
 

@@ -9,14 +9,14 @@ from contextlib import suppress
 from typing import NoReturn
 
 from roost import __version__
-from roost.machines.link import LinkError
-from roost.machines.trunk import Trunk
+from roost.machines import ssh_options
+from roost.machines.errors import LinkError
+from roost.machines.multiplexer import Multiplexer
 from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.machine import GREETING, PROTOCOL, SHUT_DOWN_STATUS, NewMachine
 from roost.system.tasks import first_to_end, spawn, within
 
-_OPTIONS = ("BatchMode=yes", "ClearAllForwardings=yes", "RemoteCommand=none", "RequestTTY=no")
 # A command run by sshd gets none of what a login shell adds to PATH.
 _USUAL_PLACES = "$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin"
 _INSTALL = "the same way as here (Roost's README has the command)"
@@ -50,7 +50,7 @@ class SshLink:
     def renew(self) -> None:
         self._was_shut_down = False
 
-    async def carry(self, trunk: Trunk) -> NoReturn:
+    async def carry(self, multiplexer: Multiplexer) -> NoReturn:
         ssh = await self._start()
         assert ssh.stdin and ssh.stdout and ssh.stderr
         said = bytearray()
@@ -59,7 +59,7 @@ class SshLink:
             with suppress(ConnectionError):
                 if await self._greeted(ssh.stdout):
                     self._was_shut_down = False
-                    await first_to_end(_receive(ssh.stdout, trunk), _send(trunk, ssh.stdin))
+                    await first_to_end(_receive(ssh.stdout, multiplexer), _send(multiplexer, ssh.stdin))
             await asyncio.wait([listening], timeout=2)  # a ControlMaster keeps the pipe open
             with suppress(TimeoutError):
                 await within(ssh.wait(), 2)
@@ -76,12 +76,13 @@ class SshLink:
         serve = "machine serve --no-start" if self._was_shut_down else "machine serve"
         home = '"$HOME"/' if self._command.startswith("~/") else ""
         script = f'PATH="$PATH:{_USUAL_PLACES}"; exec {home}{program} {serve}'
-        options = [word for option in _OPTIONS for word in ("-o", option)]
+        env = {**os.environ, **await self._login()}
         try:
             return await asyncio.create_subprocess_exec(
-                *("ssh", *options, "-o", "ConnectTimeout=20", "--", self._target),
+                "ssh",
+                *await ssh_options.arguments(["--", self._target], env),
                 f"sh -c {shlex.quote(script)}",
-                env={**os.environ, **await self._login()},
+                env=env,
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.PIPE,
@@ -135,13 +136,13 @@ class SshLink:
         return LinkError(f"There is no connection to {target}{cause}. Check that `ssh {target}` works.")
 
 
-async def _receive(output: asyncio.StreamReader, trunk: Trunk) -> None:
+async def _receive(output: asyncio.StreamReader, multiplexer: Multiplexer) -> None:
     while data := await output.read(256 * 1024):
-        trunk.feed(data)
+        multiplexer.feed(data)
 
 
-async def _send(trunk: Trunk, pipe: asyncio.StreamWriter) -> None:
-    while data := await trunk.drain():
+async def _send(multiplexer: Multiplexer, pipe: asyncio.StreamWriter) -> None:
+    while data := await multiplexer.drain():
         if pipe.is_closing():
             return
         pipe.write(data)

@@ -5,8 +5,8 @@ from typing import Literal
 
 from roost.model.wire import Data
 
-PROTOCOL = 1
-"""Of links. It rises only with a change that an older daemon cannot read."""
+PROTOCOL = 2
+"""Of links. It rises with a change that an older daemon would misread, which then refuses to follow."""
 GREETING = "roost-link "
 """Begins the line that `roost machine serve` prints before it relays."""
 SHUT_DOWN_STATUS = 3

@@ -9,12 +9,12 @@ from fastapi import Request, Response, WebSocket, WebSocketDisconnect
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from roost.machines import protocol
-from roost.machines.held import Held
-from roost.machines.link import LinkError
-from roost.machines.peer import Peer, Reply
+from roost.machines import protocol, requests
+from roost.machines.errors import LinkError
+from roost.machines.multiplexer import Channel
+from roost.machines.peer import Peer
 from roost.machines.registry import Machines
-from roost.machines.trunk import Channel
+from roost.machines.remote_courier import RemoteCourier, reads_as_command
 from roost.model import wire
 from roost.model.errors import Conflict, Elsewhere, Invalid, NotFound, RoostError
 from roost.model.message import Message
@@ -48,7 +48,7 @@ async def forward_session(connection: HTTPConnection, far: Elsewhere) -> Respons
         if isinstance(connection, WebSocket):
             return await _forward_socket(connection, peer, path)
         assert isinstance(connection, Request)
-        if message := await _act_on_queue(connection, machines.held[far.machine], far.session, rest):
+        if message := await _act_on_queue(connection, machines.couriers[far.machine], far.session, rest):
             return Response(
                 wire.encode(message), 201 if rest == "/messages" else 200, None, "application/json"
             )
@@ -62,22 +62,31 @@ async def forward(request: Request, peer: Peer, path: str) -> Response:
     if not path.endswith("/attachments") and "env" in (fields := wire.foreign_object(body) or {}):
         body = wire.encode(fields | {"env": None})  # this machine's variables and keys stay here
     query, kind = request.scope["query_string"].decode("latin-1"), request.headers.get("content-type", "")
-    return _response(await peer.call(protocol.Request("http", request.method, path, query, kind), body))
+    return _response(
+        await requests.call(peer, protocol.Request("http", request.method, path, query, kind), body)
+    )
 
 
-async def _act_on_queue(request: Request, held: Held, session: str, rest: str) -> Message | None:
+async def _act_on_queue(
+    request: Request, courier: RemoteCourier, session_id: str, rest: str
+) -> Message | None:
     """Sending, and changes to a message that still waits on this machine."""
+    if not rest.startswith("/messages"):
+        return None
+    body = await request.body()
+    session, outbox = request.app.state.daemon.session(session_id), courier.sessions.outbox(session_id)
     try:
-        match request.method, *rest.split("/")[1:]:
-            case "POST", "messages":
-                given = wire.decode(await request.body(), NewMessage)
-                return await held.send(request.app.state.daemon.session(session), given)
-            case method, "messages", str(name), *action if message := held.find(session, name):
-                if method == "PATCH":
-                    return held.edit(message, wire.decode(await request.body(), MessageEdit))
-                if action == ["now"]:
-                    raise Conflict("The message has not reached its machine yet, so it cannot be sent now.")
-                return held.retry(message) if action == ["retry"] else held.cancel(message)
+        match request.method, *rest.split("/")[2:]:
+            case ("POST",):
+                return await courier.send(session, wire.decode(body, NewMessage))
+            case "PATCH", str(name) if outbox.holds(name):
+                edit = wire.decode(body, MessageEdit)
+                return outbox.edit(name, edit, is_command=reads_as_command(session, edit.text or ""))
+            case "POST", str(name), "now" if outbox.holds(name):
+                raise Conflict("The message has not reached its machine yet, so it cannot be sent now.")
+            case method, str(name), *_ if outbox.holds(name):
+                courier.wake()
+                return outbox.cancel(name) if method == "DELETE" else outbox.retry(name)
     except wire.DecodeError as error:
         raise Invalid(f"body: {error}. See {API}/openapi.json.") from error
     return None
@@ -85,8 +94,8 @@ async def _act_on_queue(request: Request, held: Held, session: str, rest: str) -
 
 async def _forward_socket(socket: WebSocket, peer: Peer, path: str) -> Response | None:
     query = socket.scope["query_string"].decode("latin-1")
-    with await peer.open(protocol.Request("websocket", "GET", path, query)) as channel:
-        if (reply := await peer.reply(channel)).status != 101:
+    with await requests.begin(peer, protocol.Request("websocket", "GET", path, query)) as channel:
+        if (reply := await requests.reply(peer, channel)).status != 101:
             return _response(reply)
         await socket.accept()
         with suppress(LinkError):
@@ -107,7 +116,7 @@ async def _listen(socket: WebSocket, channel: Channel) -> None:
         await channel.send(frame)
 
 
-def _response(reply: Reply) -> Response:
+def _response(reply: requests.Reply) -> Response:
     """A far machine can neither redirect the browser nor sign it out."""
     status = reply.status
     if not (200 <= status < 300 or 400 <= status < 600) or status == 401:

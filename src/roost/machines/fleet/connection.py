@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 from urllib.parse import unquote, urlsplit
 
-from roost.machines.link import LinkError
+from roost.machines.errors import LinkError
 from roost.model.errors import Invalid
 from roost.model.machine import JoinFleet
 from roost.system.tasks import within

@@ -6,23 +6,22 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
-from roost.machines.fleet import trunks
+from roost.machines.errors import LinkError
+from roost.machines.fleet import calls
 from roost.machines.fleet.connection import Connection, checked, without_secret
 from roost.machines.fleet.publisher import Publisher
 from roost.machines.fleet.watcher import POSITION, Watcher, ensure_stream
-from roost.machines.link import LinkError
-from roost.machines.peer import SILENCE_SECONDS, Peer, pause_after
-from roost.machines.protocol import Origin
-from roost.machines.trunk import Trunk
+from roost.machines.known import KnownMachines
+from roost.machines.link import pause_after
+from roost.machines.multiplexer import Multiplexer
+from roost.machines.peer import Peer
+from roost.machines.protocol import SILENCE_SECONDS, Origin
 from roost.model.events import MachineChanged
 from roost.model.machine import JoinFleet, Machine, Membership
 from roost.store.log import Write
-from roost.system.tasks import first_to_end, spawn, within
-
-if TYPE_CHECKING:
-    from roost.machines.registry import Machines
+from roost.system.tasks import first_to_end, keep_running, within
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +32,7 @@ _DRAIN_SECONDS = 10.0
 class Fleet:
     """Its connection is tried for as long as the daemon runs, because nobody can dial in to a worker."""
 
-    def __init__(self, machines: "Machines", settings: JoinFleet) -> None:
+    def __init__(self, machines: KnownMachines, settings: JoinFleet) -> None:
         self.settings = checked(settings, machines.local.name)
         self.status = Membership(without_secret(self.settings.url), self.settings.name or "")
         self._connection: Connection | None = None
@@ -61,7 +60,7 @@ class Fleet:
         self._ignored = set(self._records.get(*_IGNORED, list[str]) or ())
         self._publisher = Publisher(self._machines.source, self._address)
         self._report()
-        self._task = spawn(self._keep_up())
+        self._task = keep_running("the fleet", self._keep_up)
 
     def renew(self) -> None:
         if self._connection is None:
@@ -132,7 +131,8 @@ class Fleet:
             self._report(connected=False, problem=problem)
             self._tried.set()
             with suppress(TimeoutError):
-                await within(self._hurry.wait(), pause_after(failures))
+                async with asyncio.timeout(pause_after(failures)):
+                    await self._hurry.wait()
 
     async def _serve(self, connection: Connection) -> NoReturn:
         publisher = self._publisher
@@ -140,7 +140,7 @@ class Fleet:
         watcher = Watcher(self._machines.log, self._peer_for)
         if watching := not self.settings.worker and await watcher.listen(connection):
             await watcher.read_stream(connection)
-        await trunks.Answering(
+        await calls.Answering(
             connection, self._address, self._machines.gateway, publisher.repeat_tails
         ).listen()
         await publisher.announce(connection)
@@ -155,7 +155,7 @@ class Fleet:
 
     async def _publish(self, connection: Connection) -> NoReturn:
         """Without a stream the machine can still be watched: its log is then asked for directly."""
-        failures, known = 0, self._publisher.bookmark.place
+        failures, known = 0, self._publisher.bookmark.cursor
         while True:
             before = known.seq
             try:
@@ -191,11 +191,11 @@ class FleetLink:
         self._fleet = fleet
         self._address = address
 
-    async def carry(self, trunk: Trunk) -> NoReturn:
+    async def carry(self, multiplexer: Multiplexer) -> NoReturn:
         connection = await self._fleet.connection()
         if not self._fleet.status.watching:
             raise LinkError("This machine joined as a worker. Join again as a watcher.", final=True)
-        await trunks.call(connection, self._address, trunk)
+        await calls.call(connection, self._address, multiplexer)
 
     def renew(self) -> None:
         self._fleet.renew()

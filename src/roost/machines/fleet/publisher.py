@@ -1,22 +1,30 @@
 """Puts this machine's log in the stream, whether or not anyone is watching."""
 
 import asyncio
+import logging
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 from roost.machines.bookmark import Bookmark
+from roost.machines.errors import LinkError
 from roost.machines.fleet.connection import STREAM, Connection
-from roost.machines.link import LinkError
 from roost.machines.protocol import JUST_CONNECTED, Batch, Live
 from roost.machines.source import Export, Source
 from roost.model import wire
 
+log = logging.getLogger(__name__)
+
 PART = "Roost-Part"
 """The header `BATCH INDEX COUNT` on each chunk of a batch."""
 _ACK_SECONDS = 15.0
-_STREAM_SEQ = ("fleet", "fleet:published")
+_PURGE_SECONDS = 3.0  # a request that the permissions forbid gets no answer
+_STREAM_SEQ = ("fleet", "fleet:acknowledged")
+_UNMASKED = ("fleet", "fleet:published")
+"""The record that protocol 1 left of its batches, which have sessions' secret arguments in full."""
 
 
 class Publisher:
@@ -38,14 +46,15 @@ class Publisher:
 
     async def drain(self) -> None:
         """Until all that this machine has is in the stream."""
-        place = self.bookmark.place
-        while place.seq < self._source.head or place.owed or place.hole is not None:
+        cursor = self.bookmark.cursor
+        while cursor.seq < self._source.head or cursor.owed or cursor.hole is not None:
             self._progressed.clear()
             await self._progressed.wait()
 
     async def run(self, connection: Connection, on_progress: Callable[[], None]) -> NoReturn:
+        await self._purge_unmasked(connection)
         try:
-            with self._source.export(self.bookmark.place) as self._export:
+            with self._source.export(self.bookmark.cursor) as self._export:
                 while True:
                     await self._publish_batch(connection)  # under the same ids, so the stream keeps it once
                     update = await self._export.next()
@@ -56,6 +65,23 @@ class Publisher:
                         await self._publish_live(connection, update.live)
         finally:
             self._export = None
+
+    async def _purge_unmasked(self, connection: Connection) -> None:
+        from nats.js.errors import NotFoundError
+
+        records, subject = self._source.log.tables.records, f"roost.log.*.{self._source.machine}"
+        if records.get(*_UNMASKED, int) is None:
+            return
+        with connection.explained(), suppress(NotFoundError):
+            try:
+                await connection.nats.jetstream(timeout=_PURGE_SECONDS).purge_stream(STREAM, subject=subject)
+                self.bookmark.cursor.hole = -1  # so that all is published again
+            except TimeoutError:
+                if await connection.was_allowed():
+                    raise
+                cure = f"nats stream purge {STREAM} --subject '{subject}'"
+                log.warning("The stream may still hold secret arguments of sessions. Run `%s`.", cure)
+        self._source.log.commit(self.bookmark.saving(), partial(records.remove, *_UNMASKED))
 
     async def _publish_batch(self, connection: Connection) -> None:
         if self._unacknowledged is None:
@@ -69,12 +95,12 @@ class Publisher:
             if not is_duplicate:
                 is_new_stream |= seq <= self._stream_seq
                 self._stream_seq = seq
-        self._unacknowledged, log, place = None, self._source.log, self.bookmark.place
-        changed = place.advance(batch)
+        self._unacknowledged, cursor = None, self.bookmark.cursor
+        changed = cursor.advance(batch)
         if is_new_stream and not batch.census:
-            place.hole = -1
-        stream_seq = self._stream_seq
-        log.append(self.bookmark.saving(changed), lambda: log.tables.records.put(*_STREAM_SEQ, stream_seq))
+            cursor.hole = -1
+        keep_seq = partial(self._source.log.tables.records.put, *_STREAM_SEQ, self._stream_seq)
+        self._source.log.append(self.bookmark.saving(changed), keep_seq)
         self._progressed.set()
 
     async def _publish(self, connection: Connection, part: str, chunk: bytes) -> tuple[int, bool]:

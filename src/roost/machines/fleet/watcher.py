@@ -10,9 +10,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from roost.machines import screening
+from roost.machines.errors import LinkError
 from roost.machines.fleet.connection import NAME, STREAM, Connection
 from roost.machines.fleet.publisher import PART
-from roost.machines.link import LinkError
 from roost.machines.peer import Peer
 from roost.machines.protocol import MESSAGE_BYTES, Batch, Live, Origin
 from roost.model.errors import RoostError
@@ -118,7 +118,7 @@ class Watcher:
             if data := self._gather(message, seq):
                 batch = screening.read(data, Batch)
                 if peer := self._sender(message.subject, batch.origin):
-                    peer.take_streamed(batch)
+                    peer.sync.take_streamed(batch)
         except RoostError as error:
             self._complain(message.subject, error)
         # After a restart, reading begins at the first chunk of any batch that is not whole yet.

@@ -7,10 +7,10 @@ from urllib.parse import quote
 from fastapi import APIRouter, Depends, Path, Request, Response, WebSocket
 from starlette.requests import HTTPConnection
 
+from roost.machines.errors import LinkError
 from roost.machines.gateway import TOOLS
-from roost.machines.link import LinkError
+from roost.machines.multiplexer import Multiplexer
 from roost.machines.registry import Machines
-from roost.machines.trunk import Trunk
 from roost.model.errors import Forbidden
 from roost.model.machine import JoinFleet, Machine, MachineEdit, NewMachine
 from roost.server import forwarding
@@ -86,19 +86,19 @@ async def leave_fleet(machines: All, force: bool = False) -> None:
 @router.websocket("/link")
 async def serve_link(socket: WebSocket, machines: All) -> None:
     await socket.accept()
-    trunk = machines.gateway.trunk()
+    multiplexer = machines.gateway.multiplexer()
     try:
         with suppress(LinkError):
-            await until_one_ends(_send(socket, trunk), _listen(socket, trunk))
+            await until_one_ends(_send(socket, multiplexer), _listen(socket, multiplexer))
     finally:
-        trunk.fail(LinkError("The watching machine has gone."))
+        multiplexer.fail(LinkError("The watching machine has gone."))
 
 
-async def _send(socket: WebSocket, trunk: Trunk) -> None:
+async def _send(socket: WebSocket, multiplexer: Multiplexer) -> None:
     while True:
-        await socket.send_bytes(await trunk.drain())
+        await socket.send_bytes(await multiplexer.drain())
 
 
-async def _listen(socket: WebSocket, trunk: Trunk) -> None:
+async def _listen(socket: WebSocket, multiplexer: Multiplexer) -> None:
     async for frame in frames(socket):
-        trunk.feed(frame if isinstance(frame, bytes) else frame.encode())
+        multiplexer.feed(frame if isinstance(frame, bytes) else frame.encode())

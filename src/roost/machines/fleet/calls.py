@@ -1,4 +1,4 @@
-"""Trunks over NATS. Daemon NATS may drop a message, so each is numbered, and a missing one ends the trunk."""
+"""Multiplexers over NATS. Core NATS may drop a message, so each is numbered, and a gap ends the call."""
 
 import asyncio
 import secrets
@@ -8,11 +8,11 @@ from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING, NoReturn
 
+from roost.machines.errors import LinkError
 from roost.machines.fleet.connection import Connection
 from roost.machines.gateway import Gateway
-from roost.machines.link import LinkError
-from roost.machines.peer import BEAT_SECONDS, SILENCE_SECONDS
-from roost.machines.trunk import Trunk
+from roost.machines.multiplexer import Multiplexer
+from roost.machines.protocol import BEAT_SECONDS, SILENCE_SECONDS
 from roost.system.tasks import first_to_end, spawn
 
 if TYPE_CHECKING:
@@ -24,8 +24,10 @@ _MOST_WATCHERS = 1000
 
 
 class _End:
-    def __init__(self, connection: Connection, trunk: Trunk, subject: str, reply: str = "") -> None:
-        self.trunk = trunk
+    def __init__(
+        self, connection: Connection, multiplexer: Multiplexer, subject: str, reply: str = ""
+    ) -> None:
+        self.multiplexer = multiplexer
         self._connection = connection
         self._subject = subject
         self._reply = reply
@@ -41,7 +43,7 @@ class _End:
             if int.from_bytes(message.data[:_NUMBER_BYTES]) != self._expected:
                 raise LinkError("Its connection to the fleet was interrupted.")
             self._expected += 1
-            self.trunk.feed(message.data[_NUMBER_BYTES:])
+            self.multiplexer.feed(message.data[_NUMBER_BYTES:])
         except LinkError as error:
             if not self._failed.done():
                 self._failed.set_result(error)
@@ -60,15 +62,15 @@ class _End:
         numbers = count()
         with self._connection.explained():
             while True:
-                data = await self.trunk.drain(self._connection.chunk_bytes)
+                data = await self.multiplexer.drain(self._connection.chunk_bytes)
                 number = next(numbers).to_bytes(_NUMBER_BYTES)
                 await self._connection.nats.publish(self._subject, number + data, self._reply)
 
 
-async def call(connection: Connection, address: str, trunk: Trunk) -> NoReturn:
+async def call(connection: Connection, address: str, multiplexer: Multiplexer) -> NoReturn:
     """The watching end. `address` is NAME.ID."""
     reply = f"roost.reply.{address}.{secrets.token_hex(8)}"
-    end = _End(connection, trunk, f"roost.call.{address}", reply)
+    end = _End(connection, multiplexer, f"roost.call.{address}", reply)
     with connection.explained():
         subscription = await connection.nats.subscribe(reply, cb=end.take)
     try:
@@ -79,7 +81,7 @@ async def call(connection: Connection, address: str, trunk: Trunk) -> NoReturn:
 
 
 class Answering:
-    """The watched end: one trunk for each reply subject."""
+    """The watched end: one multiplexer for each reply subject."""
 
     def __init__(
         self, connection: Connection, address: str, gateway: Gateway, on_watcher: Callable[[], None]
@@ -100,7 +102,7 @@ class Answering:
         if reply not in self._ends:
             if message.data == _HANG_UP or len(self._ends) >= _MOST_WATCHERS:
                 return
-            self._ends[reply] = _End(self._connection, self._gateway.trunk(), reply)
+            self._ends[reply] = _End(self._connection, self._gateway.multiplexer(), reply)
             spawn(self._serve(reply))
             self._on_watcher()
         await self._ends[reply].take(message)
@@ -109,12 +111,12 @@ class Answering:
         end = self._ends[reply]
         try:
             with suppress(LinkError):
-                await first_to_end(end.run(), _until_silent(end.trunk))
+                await first_to_end(end.run(), _until_silent(end.multiplexer))
         finally:
-            end.trunk.fail(LinkError("The watching machine has gone."))
+            end.multiplexer.fail(LinkError("The watching machine has gone."))
             del self._ends[reply]
 
 
-async def _until_silent(trunk: Trunk) -> None:
-    while (left := trunk.heard_at + 2 * (SILENCE_SECONDS + BEAT_SECONDS) - time.monotonic()) > 0:
+async def _until_silent(multiplexer: Multiplexer) -> None:
+    while (left := multiplexer.heard_at + 2 * (SILENCE_SECONDS + BEAT_SECONDS) - time.monotonic()) > 0:
         await asyncio.sleep(left)

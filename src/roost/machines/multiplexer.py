@@ -12,7 +12,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Self
 
-from roost.machines.link import LinkError
+from roost.machines.errors import LinkError, garbled
 
 _HEADER = struct.Struct("!IBI")  # channel, kind, length
 _PIECE_BYTES = 32 * 1024
@@ -34,11 +34,7 @@ class Closed(LinkError):
         super().__init__("The other machine closed the connection. Try again.")
 
 
-def garbled(what: str) -> LinkError:
-    return LinkError(f"It sent {what}. Install the same version of Roost on both machines.", final=True)
-
-
-class Trunk:
+class Multiplexer:
     def __init__(self, accept: Callable[["Channel"], object] | None = None) -> None:
         """Only the end without `accept` opens channels."""
         self.heard_at = time.monotonic()
@@ -108,10 +104,10 @@ class Trunk:
 
 
 class Channel:
-    def __init__(self, trunk: Trunk, number: int) -> None:
+    def __init__(self, multiplexer: Multiplexer, number: int) -> None:
         self.number = number
         self.ended = asyncio.Event()
-        self._trunk = trunk
+        self._multiplexer = multiplexer
         self._pieces: deque[tuple[_Kind, bytes]] = deque()
         self._parts = bytearray()
         self._credit = _WINDOW_BYTES
@@ -127,7 +123,7 @@ class Channel:
         self.close()
 
     def close(self) -> None:
-        self._trunk.forget(self.number)
+        self._multiplexer.forget(self.number)
         self.end()
 
     async def send(self, message: bytes | str) -> None:
@@ -138,7 +134,7 @@ class Channel:
                 while self._credit < _cost(piece) or self.ended.is_set():
                     await self._change()
                 self._credit -= _cost(piece)
-                self._trunk.write(self.number, kind if end >= len(data) else _Kind.PART, piece)
+                self._multiplexer.write(self.number, kind if end >= len(data) else _Kind.PART, piece)
 
     async def receive(self, most: int) -> bytes | str:
         while True:
@@ -149,7 +145,7 @@ class Channel:
             if self._consumed >= _WINDOW_BYTES // 2 and not self.ended.is_set():
                 self._consumed -= _WINDOW_BYTES // 2
                 self._granted += _WINDOW_BYTES // 2
-                self._trunk.write(self.number, _Kind.CREDIT)
+                self._multiplexer.write(self.number, _Kind.CREDIT)
             self._parts += piece
             if len(self._parts) > most:
                 raise garbled(f"a message of over {most >> 20} MiB")
@@ -177,7 +173,7 @@ class Channel:
 
     async def _change(self) -> None:
         if self.ended.is_set():
-            raise LinkError(str(self._trunk.failure)) if self._trunk.failure else Closed()
+            raise LinkError(str(self._multiplexer.failure)) if self._multiplexer.failure else Closed()
         self._changed.clear()
         await self._changed.wait()
 

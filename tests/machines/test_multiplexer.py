@@ -3,14 +3,14 @@ import os
 
 import pytest
 
-from roost.machines.link import LinkError
-from roost.machines.trunk import Closed, Trunk
+from roost.machines.errors import LinkError
+from roost.machines.multiplexer import Closed, Multiplexer
 
 
 @pytest.fixture
 async def ends():
     accepted = asyncio.Queue()
-    near, far = Trunk(), Trunk(accepted.put_nowait)
+    near, far = Multiplexer(), Multiplexer(accepted.put_nowait)
 
     async def carry(source, sink):
         while True:
@@ -53,7 +53,7 @@ async def test_a_message_over_the_limit_is_refused(ends):
 
 
 async def test_a_far_end_may_not_open_channels_overrun_a_window_or_send_noise():
-    opening = Trunk()
+    opening = Multiplexer()
     channel = opening.open()
     opened = await opening.drain()
     await channel.send(bytes(30_000))
@@ -63,7 +63,7 @@ async def test_a_far_end_may_not_open_channels_overrun_a_window_or_send_noise():
         (piece * 20, "more than was asked"),
         (b"\xff" * 9, "not Roost's"),
     ):
-        watching = Trunk()
+        watching = Multiplexer()
         watching.open()
         with pytest.raises(LinkError, match=cause):
             watching.feed(data)

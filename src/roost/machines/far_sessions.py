@@ -1,0 +1,142 @@
+"""One machine's sessions. Each is shown as the machine reported it, unless that may no longer be true."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from roost.machines import screening
+from roost.machines.protocol import Census
+from roost.machines.remote_outbox import RemoteOutbox
+from roost.model import events, transitions
+from roost.model import outbox as rules
+from roost.model.machine import OUT_OF_REACH, Machine
+from roost.model.message import Message
+from roost.model.session import Hold, Session
+from roost.store.log import Log
+
+_REPORTED = "reported"  # the record of a session that is shown otherwise
+_DELETED = "deleted"
+
+
+class FarSessions:
+    def __init__(self, log: Log, machine: Machine) -> None:
+        self.machine = machine
+        self.active = {session.id for session in log.tables.sessions.active(machine.id)}
+        self.outboxes = {session: RemoteOutbox(log, session, self.show_again) for session in self.active}
+        self._log = log
+        self._tables = log.tables
+        self._count = len(self._tables.sessions.ids_of(machine.id))
+
+    def owns(self, session_id: str) -> bool:
+        return session_id in self.active or self._tables.sessions.machine_of(session_id) == self.machine.id
+
+    def outbox(self, session_id: str) -> RemoteOutbox:
+        if session_id not in self.outboxes:
+            self.outboxes[session_id] = RemoteOutbox(self._log, session_id, self.show_again)
+        return self.outboxes[session_id]
+
+    def held(self) -> int:
+        """How many messages wait here for the machine."""
+        return sum(len(outbox.messages) for outbox in self.outboxes.values())
+
+    def take(self, session: Session) -> None:
+        if session.machine != self.machine.id or not screening.is_id(session.id):
+            return
+        is_new = not self.owns(session.id)
+        if is_new and (self._count >= screening.SESSIONS or self._tables.sessions.machine_of(session.id)):
+            return
+        if session.archived or session.id in self.active or len(self.active) < screening.ACTIVE_SESSIONS:
+            self._count += is_new
+            self._show(screening.session(session))
+
+    def take_message(self, given: Message) -> None:
+        if self.owns(given.session) and (message := screening.message(given)):
+            self._log.append(events.MessageChanged(message))
+            if outbox := self.outboxes.get(message.session):
+                outbox.release(message.id)
+
+    def take_census(self, census: Census) -> None:
+        for session_id in set(self._tables.sessions.ids_of(self.machine.id)) - census.revisions.keys():
+            self.remove(session_id)
+        # One that has gone to history meanwhile is told with its transcript; until then it is just ended.
+        for session_id in self.active - {session.id for session in census.sessions}:
+            if (session := self._reported(session_id)) and session.state_source != _DELETED:
+                self._show(replace(_stilled(session), state="ended", archived=True))
+        for session in census.sessions:
+            self.take(session)
+        waiting = {(message.session, message.id) for message in census.messages}
+        for session_id in self.active:
+            for message in self._tables.messages.waiting(session_id):
+                if not message.held and (session_id, message.id) not in waiting:
+                    self._log.append(events.MessageChanged(replace(message, status="delivered")))
+        for message in census.messages:
+            self.take_message(message)
+
+    def remove(self, session_id: str) -> None:
+        """Messages that still wait for it are not thrown away with it: the user drops them."""
+        if (held := self._held_for(session_id)) and (reported := self._reported(session_id)):
+            ended = replace(_stilled(reported), capabilities=[])
+            transitions.end(ended, "exited", None, reported.active_at)
+            self._show(replace(ended, state_source=_DELETED))
+            for message in held:
+                self.outbox(session_id).update(
+                    message.id, status="failed", problem="Its session was deleted."
+                )
+            return
+        self._log.append(events.SessionRemoved(session_id))
+        self._count -= 1
+        self.active.discard(session_id)
+        self.outboxes.pop(session_id, None)
+
+    def show_again(self, session_id: str) -> None:
+        if reported := self._reported(session_id):
+            if reported.state_source == _DELETED and not self._held_for(session_id):
+                self.remove(session_id)
+            else:
+                self._show(reported)
+
+    def _show(self, reported: Session) -> None:
+        session, records = _shown(reported, self.machine, self._held_for(reported.id)), self._tables.records
+        if session != self._tables.sessions.get(reported.id):
+            self._log.append(events.SessionChanged(session))
+        if session is reported:
+            self._log.append(partial(records.remove, _REPORTED, reported.id))
+        else:
+            self._log.append(partial(records.put, _REPORTED, reported.id, reported))
+        (self.active.discard if session.archived else self.active.add)(reported.id)
+
+    def _held_for(self, session_id: str) -> list[Message]:
+        return outbox.messages if (outbox := self.outboxes.get(session_id)) else []
+
+    def _reported(self, key: str) -> Session | None:
+        return self._tables.records.get(_REPORTED, key, Session) or self._tables.sessions.get(key)
+
+
+def _stilled(session: Session) -> Session:
+    """The session without all that only a running agent has."""
+    return replace(session, label=None, approvals=[], background=[], sending=False, turn_started_at=None)
+
+
+def _shown(session: Session, machine: Machine, held: Sequence[Message]) -> Session:
+    online = machine.state == "online"
+    if not online and session.state != "ended" and not session.archived:
+        session = replace(
+            _stilled(session),
+            state="disconnected",
+            state_since=machine.since,
+            state_source=OUT_OF_REACH,
+            limitation=f"{machine.name} is out of reach. This is the last that is known of the session.",
+            hold=session.hold and Hold(f"Queued on {machine.name}, which is out of reach"),
+            paused=None,
+        )
+    if not held:
+        return session
+    doubt = rules.doubt(held)
+    hold = doubt or (session.hold if online else Hold(f"Waiting for {machine.name} to come back"))
+    return replace(
+        session,
+        archived=False,
+        queue_length=session.queue_length + len(held),
+        sending=session.sending or (online and not doubt and any(m.status == "queued" for m in held)),
+        hold=rules.or_refusal(hold, held),
+    )

@@ -1,0 +1,65 @@
+"""This machine and those that it watches."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from starlette.types import ASGIApp
+
+from roost.machines import screening
+from roost.machines.gateway import Gateway
+from roost.machines.link import Link
+from roost.machines.peer import Peer
+from roost.machines.remote_courier import RemoteCourier
+from roost.machines.replica import Replica
+from roost.machines.source import Source
+from roost.model.errors import Invalid, NotFound, TooMany
+from roost.model.machine import Machine
+from roost.store.feed import Feed
+
+
+class KnownMachines:
+    def __init__(self, feed: Feed, api: ASGIApp) -> None:
+        self.log = feed.log
+        self.id = self.log.tables.identity.machine
+        self.peers: dict[str, Peer] = {}
+        self.couriers: dict[str, RemoteCourier] = {}
+        self._feed = feed
+        self._api = api
+        self._records = self.log.tables.records
+
+    @cached_property
+    def source(self) -> Source:
+        """Made when another machine first asks, so that a machine on its own pays nothing."""
+        return Source(self._feed)
+
+    @cached_property
+    def gateway(self) -> Gateway:
+        return Gateway(self.source, self._api)
+
+    @property
+    def local(self) -> Machine:
+        return self._records.get("machine", self.id, Machine) or Machine(self.id, "")
+
+    def all(self) -> list[Machine]:
+        peers = sorted(self.peers.values(), key=lambda peer: peer.machine.name)
+        return [self.local, *(replace(p.machine, latency=p.sync.latency, lag=p.sync.lag) for p in peers)]
+
+    def find(self, reference: str) -> Machine:
+        """By id or by name."""
+        machines = self.all()
+        match [m for m in machines if m.id == reference] or [m for m in machines if m.name == reference]:
+            case [machine]:
+                return machine
+            case []:
+                raise NotFound(f"There is no machine {reference!r}. `roost machine` lists them.")
+            case several:
+                ids = ", ".join(machine.id for machine in several)
+                raise Invalid(f"Several machines are called {reference!r} ({ids}). Use one of these ids.")
+
+    def watch(self, machine: Machine, link: Link) -> Peer:
+        if len(self.peers) >= screening.MACHINES:
+            raise TooMany(f"{screening.MACHINES} machines are listed already. Remove some.")
+        peer = self.peers[machine.id] = Peer(Replica(self.log, machine), link)
+        self.couriers[machine.id] = RemoteCourier(peer)
+        peer.start()
+        return peer
