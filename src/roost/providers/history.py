@@ -73,6 +73,13 @@ class History(ABC):
         """Asked just before a resume, of an agent that shows this much but cannot say what is `running`."""
         return False
 
+    def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
+        """`is_open`, answered with words that name the process outside Roost, or with none.
+
+        `hosted_until` says, of each conversation in its folder that Roost has hosted, until when it did.
+        """
+        return "another process" if self.is_open(native_id, env) else ""
+
 
 class LineHistory(History):
     """For an agent that appends one JSON record a line to one file a conversation."""

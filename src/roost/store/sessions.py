@@ -71,6 +71,12 @@ class SessionTable:
         inside = self.where("machine = ?1 AND substr(cwd, 1, length(?2)) = ?2", machine, path)
         return sorted((s for s in inside if s.worktree == path), key=lambda session: session.created_at)
 
+    def hosted_until(self, machine: str, cwd: str) -> dict[str, float]:
+        """When Roost last hosted each conversation of a folder, by native id. Infinite while it does."""
+        found = self.where("machine = ? AND cwd = ? ORDER BY active_at", machine, cwd)
+        hosted = (s for s in found if not s.external)
+        return {s.native_id: s.state_since if s.state == "ended" else inf for s in hosted if s.native_id}
+
     def expired(self, machine: str, before: float, count: int) -> list[Session]:
         """The oldest in history that were last active before this time, and have no waiting message."""
         clause = """archived = 1 AND machine = ? AND active_at < ?

@@ -33,7 +33,7 @@ class Conversation:
 def opened_by(
     command: str, native_id: str, conversations: Iterable[Conversation], hosted_until: Mapping[str, float]
 ) -> str:
-    """The answer to `History.is_open`. `conversations` is read only if the agent runs somewhere."""
+    """The answer to `History.opened_by`. `conversations` is read only if the agent runs somewhere."""
     running = processes(command)
     found = running and writer_of(native_id, running, conversations, hosted_until)
     return f"`{command}` (process {found.pid}, in {found.folder})" if found else ""

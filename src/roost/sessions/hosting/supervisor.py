@@ -252,8 +252,9 @@ class Supervisor:
             raise Conflict(
                 f"The session {other.id} has this conversation open. Go on there, or stop it first."
             )
-        if await asyncio.to_thread(provider.history.is_open, session.native_id, env):
-            raise Conflict("This conversation is open outside Roost. End it there, then resume it here.")
+        hosted_until = self._log.tables.sessions.hosted_until(session.machine, session.cwd)
+        if found := await asyncio.to_thread(provider.history.opened_by, session.native_id, env, hosted_until):
+            raise Conflict(f"This conversation is open outside Roost, in {found}. End it there first.")
 
     def _keep_first_viewer(self, session_id: str, viewer: Viewer) -> None:
         def give_up() -> None:
