@@ -108,6 +108,15 @@ def test_a_wrong_version_says_what_to_do(both, program, theirs):
         machines.add(near.client, NewMachine("far", command=script(far, "other version", program)))
 
 
+def test_a_machine_that_greets_with_an_earlier_protocol_is_followed(both):
+    near, far = both
+    program = f"""echo '{GREETING}{{"protocol": 1}}'; {ROOST} "$@" | (read blank; read greeting; exec cat)"""
+    assert (
+        machines.add(near.client, NewMachine("far", "box", script(far, "earlier", program))).state == "online"
+    )
+    machines.remove(near.client, "box")
+
+
 @pytest.mark.parametrize("target", ["", "-oProxyCommand=true", "two words", "host;true"])
 def test_a_target_is_never_an_option_or_a_command(both, target):
     with pytest.raises(Invalid, match="not an SSH target"):

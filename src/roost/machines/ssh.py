@@ -99,7 +99,7 @@ class SshLink:
                 if not (line := await output.readline()):
                     return False
                 if greeting := wire.foreign_object(line.partition(GREETING.encode())[2]):
-                    if greeting.get("protocol") != PROTOCOL:
+                    if greeting.get("protocol") not in range(1, PROTOCOL + 1):
                         raise self._wrong_version(f"Roost {str(greeting.get('version'))[:40]}")
                     return True
         raise LinkError(f"The login shell on {self._target} prints without end. Quieten it.", final=True)
