@@ -9,6 +9,7 @@ from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.session import Session
 from roost.model.workspace import Settings, Workspace
+from roost.sessions.conversations import Conversations
 from roost.sessions.history.retention import Retention
 from roost.sessions.roster import Roster
 from roost.store.log import Log
@@ -31,7 +32,7 @@ async def test_a_tab_a_waiting_message_and_another_machines_session_are_kept(tmp
         )
         removed = asyncio.Event()
         log.listeners.append(lambda event, _: isinstance(event, events.SessionRemoved) and removed.set())
-        running = asyncio.create_task(Retention(Roster(log, {})).run())
+        running = asyncio.create_task(Retention(Conversations(Roster(log, {}))).run())
         await removed.wait()  # the oldest go first, so the others have been passed over
         running.cancel()
 

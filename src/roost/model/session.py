@@ -70,6 +70,15 @@ class Hold(Data):
 
 
 @dataclass
+class Alias(Data):
+    """An earlier session whose conversation another has taken over. Its id and name lead to that one."""
+
+    id: str
+    name: str = ""
+    """What the user called it, if anything."""
+
+
+@dataclass
 class Session(Data):
     id: str
     provider: str
@@ -82,7 +91,12 @@ class Session(Data):
     named: bool = False
     title: str = ""
     """The agent's own title for the task, or else the first prompt."""
+    aliases: list[Alias] = field(default_factory=list)
+    """The sessions that had its conversation before, oldest first."""
     args: list[str] = field(default_factory=list)
+    """Secret values are masked."""
+    home_variables: dict[str, str | None] = field(default_factory=dict)
+    """The variables that say where the agent keeps this conversation; None for one that was not set."""
     branch: str | None = None
     worktree: str | None = None
     """The git worktree that Roost made for it."""

@@ -1,6 +1,5 @@
 """How a session changes when its agent reports a state, or ends."""
 
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -49,7 +48,7 @@ def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
 
 
 def begin(session: Session, now: float) -> None:
-    """A runtime of Roost's own now hosts it."""
+    """Make a session ready for a process that has just opened its conversation."""
     enter(session, "starting", "", None, now)
     session.end_reason = session.exit_code = session.failure = session.paused = None
     session.archived = session.external = False
@@ -70,14 +69,3 @@ def note_item(session: Session, item: Item) -> None:
     elif item.kind in ("user", "assistant", "notice"):
         session.last_line = closing_words(item.text)
     session.active_at = max(session.active_at, item.at)
-
-
-def split_off(session: Session, past_id: str, now: float) -> Session:
-    """The conversation so far as a session in history; `session` itself starts afresh."""
-    past = deepcopy(session)
-    end(past, "exited", None, now)
-    past.id, past.archived, past.name, past.named = past_id, True, past.title, False
-    past.queue_length, past.sending, past.hold, past.paused, past.worktree = 0, False, None, None, None
-    session.title, session.last_line, session.usage, session.skipped_records = "", "", None, 0
-    session.completed_at = session.failure = None
-    return past

@@ -10,6 +10,7 @@ from roost.model.requests import MessageEdit, NewMessage, SessionEdit
 from roost.model.session import Capability, Session, Setting
 from roost.providers.base import Driver, RemoteView
 from roost.sessions.live import LiveSession
+from roost.sessions.saved import LAST_SCREEN
 
 _LACKS: dict[Capability, str] = {
     "send": "cannot take messages",
@@ -79,8 +80,7 @@ def retry_message(live: LiveSession, message_id: str) -> Message:
 
 
 def resume_queue(live: LiveSession) -> None:
-    live.session.paused = None
-    live.changed()
+    live.courier.pause(None)
 
 
 async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
@@ -116,10 +116,22 @@ async def edit(live: LiveSession, change: SessionEdit) -> None:
         async with live.lock:
             await _driver(live, "modes").set_mode(_offered(session.modes, change.mode, "mode"))
     if name is not None:
-        session.name, session.named = name, bool(name)
+        live.rename(name)
     if change.archived is not None:
-        session.archived = change.archived
+        live.archive(change.archived)
     live.changed()
+
+
+async def screen_text(live: LiveSession) -> str:
+    """What the agent's terminal shows, or showed when it ended."""
+    if live.driver:
+        await live.driver.refresh_screen()
+    text = live.driver.screen_text() if live.driver else None
+    if text is None:
+        text = live.log.tables.conversations.record(LAST_SCREEN, live.session.id, str)
+    if text is None:
+        raise Conflict("This session has no screen to show. `roost log` prints its transcript.")
+    return text
 
 
 async def open_view(live: LiveSession) -> RemoteView:
@@ -145,6 +157,9 @@ def _driver(live: LiveSession, capability: Capability) -> Driver:
     if live.courier.driver is None:
         raise Conflict(f"This session is {live.session.state}. Resume or reconnect it first.")
     require(live, capability)
+    live.check_process()
+    if live.session.state_source == "process":
+        raise Conflict(f"{live.session.label}.")
     return live.courier.driver
 
 

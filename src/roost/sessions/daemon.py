@@ -5,6 +5,7 @@ import secrets
 import shutil
 import socket
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from roost import __version__
@@ -15,18 +16,25 @@ from roost.model.session import Session
 from roost.providers import registry
 from roost.sessions.attention.inbox import Inbox
 from roost.sessions.attention.notifier import Notifier
+from roost.sessions.conversations import Conversations
 from roost.sessions.directory import SessionDirectory
 from roost.sessions.history.keeper import HistoryKeeper
+from roost.sessions.hosting.environment import LoginEnvironment
+from roost.sessions.hosting.hosts import Hosts
+from roost.sessions.hosting.launching import Launcher
+from roost.sessions.hosting.recovery import Recovery
 from roost.sessions.hosting.runtimes import Runtimes
+from roost.sessions.hosting.secret_arguments import SecretArguments
 from roost.sessions.hosting.supervisor import Supervisor
 from roost.sessions.queue.attachments import Attachments
 from roost.sessions.review.branches import Branches
+from roost.sessions.review.worktrees import Worktrees
 from roost.sessions.roster import Roster
 from roost.store.feed import Feed
 from roost.store.log import Log
 from roost.system.files import kept_text, private_folder
 from roost.system.home import Home
-from roost.system.tasks import spawn
+from roost.system.tasks import keep_running
 
 
 class Daemon:
@@ -40,32 +48,47 @@ class Daemon:
         self.feed = Feed(self.log)
         self.providers = registry.load(home.path / "providers")
         self.roster = Roster(self.log, self.providers)
-        self.supervisor = Supervisor(home, self.roster, self.providers)
-        self.runtimes = Runtimes(self.roster, self.supervisor)
-        self.worktrees = self.supervisor.worktrees
+        self.conversations = Conversations(self.roster)
+        self.login = LoginEnvironment()
+        self.secret_arguments = SecretArguments(home.path / "secret-arguments", self.log, self.providers)
+        self.worktrees = Worktrees(home, self.roster)
+        self.hosts = Hosts(home)
+        self.launcher = Launcher(self.hosts, self.conversations, self.login, self.secret_arguments)
+        self._recovery = Recovery(self.hosts, self.roster)
+        self.supervisor = Supervisor(
+            self.providers, self.conversations, self.hosts, self.launcher, self._recovery, self.worktrees
+        )
+        self.runtimes = Runtimes(self.roster, self.hosts, self._recovery, self.supervisor)
         self.inbox = Inbox(self.log)
         self.notifier = Notifier(home, self.feed)
         self.attachments = Attachments(self.log, home.path / "attachments")
-        self.history = HistoryKeeper(self.roster, self.supervisor, self.providers)
+        self.history = HistoryKeeper(self.conversations, self.hosts, self.login)
         Branches(self.roster)
         self._background: list[asyncio.Task[None]] = []
 
     async def start(self) -> None:
         self._announce_machine()
+        self.secret_arguments.hide_stored(map(self.hosts.folder, self.hosts.runtime_ids()))
         self.roster.load_active()
-        await self.supervisor.restore()
-        self._background += self.history.start()
+        await self._recovery.restore()
+        self._background += [
+            *self.history.start(),
+            keep_running("silent runtimes", self._recovery.wait_for_the_silent),
+            keep_running("frozen agents", self.hosts.watch_for_freezing),
+            keep_running("the trash of worktrees", self.worktrees.expire_trash),
+        ]
         for name, provider in self.providers.items():
-            folder = self.home.path / "providers" / name
-            directory = SessionDirectory(self.roster, folder, self.providers, self.supervisor.login.get)
-            self._background.append(spawn(provider.watch(directory)))
+            directory = SessionDirectory(
+                self.conversations, self.home.path / "providers" / name, self.login.get
+            )
+            self._background.append(keep_running(f"the provider {name}", partial(provider.watch, directory)))
 
     async def close(self) -> None:
         self.notifier.close()
         for task in self._background:
             task.cancel()
         await asyncio.gather(*self._background, return_exceptions=True)
-        await self.supervisor.detach_all()
+        await self.hosts.detach_all()
         self.log.close()
 
     def session(self, reference: str) -> Session:
@@ -73,7 +96,7 @@ class Daemon:
         return self.tables.sessions.resolve(reference)
 
     async def provider_infos(self) -> list[ProviderInfo]:
-        path = (await self.supervisor.login.get()).get("PATH")
+        path = (await self.login.get()).get("PATH")
         self.providers.refresh()
         infos = [provider.info for provider in self.providers.values()]
         return [

@@ -1,18 +1,18 @@
 """Sessions that a provider finds instead of starting: an IDE's chats, another program's panes."""
 
-import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from roost.model import transitions, wire
+from roost.model import wire
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
-from roost.providers.base import D, Driver, Provider
+from roost.providers.base import D, Driver
 from roost.providers.reporter import Reporter
+from roost.sessions.conversations import Conversations
 from roost.sessions.live import LiveSession
-from roost.sessions.roster import Roster
 from roost.system.files import private_folder
 
 _MEMORY = "driver"
@@ -21,14 +21,13 @@ _MEMORY = "driver"
 class SessionDirectory:
     def __init__(
         self,
-        roster: Roster,
+        conversations: Conversations,
         folder: Path,
-        providers: Mapping[str, Provider],
         environment: Callable[[], Awaitable[Mapping[str, str]]],
     ) -> None:
-        self.providers = providers
+        self.providers = conversations.roster.providers
         self._environment = environment
-        self._roster = roster
+        self._conversations, self._roster = conversations, conversations.roster
         self._folder = folder
         self._attached: dict[Driver, LiveSession] = {}
 
@@ -50,15 +49,11 @@ class SessionDirectory:
     ) -> D:
         roster = self._roster
         live = roster.by_native_id(info.name, native_id) or self._from_agent(info, native_id)
-        live = live or roster.adopt(roster.blank(info, cwd))
+        live = live or roster.adopt(replace(roster.blank(info, cwd), native_id=native_id))
         live.release_driver()
-        session = live.session
-        kept = (session.paused, session.failure) if session.state != "ended" else (None, None)
-        transitions.begin(session, time.time())
-        session.paused, session.failure = kept  # coming back is not the user's word to go on
-        session.external, session.native_id, live.declared = True, native_id, list(info.capabilities)
-        live.limit(None)
-        made = driver(live, roster.log.tables.records.get(_MEMORY, session.id, dict[str, Any]) or {})
+        live.become(info)
+        live.begin(external=True)
+        made = driver(live, roster.log.tables.records.get(_MEMORY, live.session.id, dict[str, Any]) or {})
         live.driver = live.courier.driver = made
         live.on_settled = partial(self._save, live, made)
         self._attached[made] = live
@@ -81,19 +76,14 @@ class SessionDirectory:
     def _from_agent(self, info: ProviderInfo, native_id: str) -> LiveSession | None:
         own = self.providers.get(info.name)
         live = self._roster.by_native_id(own.agent, native_id) if own and own.agent else None
-        if live is None or self._roster.driven(native_id):
-            return None
-        live.session.provider, live.session.kind, live.claims = info.name, info.kind, {}
-        return live
+        return None if self._conversations.driven(native_id) else live
 
     def _end(self, live: LiveSession) -> None:
         if not (live.session.last_line or live.outbox.messages):
             live.remove()
             return
-        if agent := self._roster.agent_of(live.session):
-            live.session.provider, live.session.kind = agent.info.name, agent.info.kind
-        if known := self.providers.get(live.session.provider):  # all that its provider can do, such as resume
-            live.declared = list(known.info.capabilities)
+        if known := self._conversations.agent_of(live.session) or self.providers.get(live.session.provider):
+            live.become(known.info)  # with all that its provider can do, such as resume
         live.end("exited")
 
     def knows(self, info: ProviderInfo, native_id: str) -> bool:

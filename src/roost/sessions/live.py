@@ -1,34 +1,29 @@
 """One local session in memory: what its driver reports becomes events."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property
 from typing import Literal, Unpack
 
 from roost.model import events, transitions
 from roost.model.approval import Approval
-from roost.model.item import Item, ToolStatus, cut_off, is_open_call, one_line, updated, within_limits
+from roost.model.item import Item, ToolStatus, one_line
 from roost.model.message import IN_FLIGHT, Message
-from roost.model.session import Capability, EndReason, Session, State
-from roost.model.tails import Tails
+from roost.model.provider import ProviderInfo
+from roost.model.session import Capability, EndReason, Failure, Session, State
 from roost.model.transitions import Claim, Source, TurnOutcome
 from roost.providers.base import Driver
 from roost.providers.reporter import Details
+from roost.sessions.chat import Chat, renew_last_line
 from roost.sessions.queue.courier import Courier
 from roost.sessions.queue.outbox import Outbox
 from roost.store.log import Log
 
 
-def new_session_id() -> str:
-    return secrets.token_hex(6)
-
-
 class LiveSession:
-    """The `Reporter` that drivers are given."""
+    """The `Reporter` that drivers are given, and the writer of its session's state."""
 
     def __init__(self, log: Log, session: Session, declared: Sequence[Capability]) -> None:
         self.log = log
@@ -36,16 +31,18 @@ class LiveSession:
         self.declared = list(declared)
         self.driver: Driver | None = None
         self.claims: dict[Source, Claim] = {}
-        self.tails = Tails()
+        self.chat = Chat(log, session.id)
         self.lock = asyncio.Lock()
         """Held by whatever types into the agent or answers it."""
         self.outbox = Outbox(log, session.id)
         self.courier = Courier(session, self.outbox, self.lock, self.changed)
         self.on_settled: Callable[[], None] | None = None
         """Appends what must be committed together with this session's changes."""
-        self.on_identity: Callable[[LiveSession], None] | None = None
+        self.on_identity: Callable[[LiveSession, str | None, str | None], None] | None = None
+        self.check_process: Callable[[], None] = lambda: None
+        """Makes sure of the state, just before something is handed to the agent."""
         self._published = log.tables.sessions.get(session.id)
-        self._removed = False
+        self.is_removed = False
 
     @property
     def in_flight(self) -> Sequence[Message]:
@@ -74,8 +71,7 @@ class LiveSession:
         if self.session.state != before:
             self.courier.state_changed()
             if self.session.state == "idle":
-                self._keep_tails()
-                self._cut_off_calls("interrupted", but=[t.call for t in self.session.background if t.call])
+                self.break_off("interrupted", self._is_in_background)
             if self.driver:
                 self.driver.on_state()
         self.changed()
@@ -87,21 +83,14 @@ class LiveSession:
 
     def item(self, item: Item, *, replaces: str | None = None, message: str | None = None) -> None:
         stored = self.stored_item(item.id)
-        item = updated(stored, within_limits(item))
-        if item == stored:
-            for tail_id in (item.id, replaces):
-                if tail_id and self.tails.is_open(self.session.id, tail_id):
-                    self.drop_tail(tail_id)
+        if not (changed := self.chat.put(stored, item, replaces)):
             return
-        self._publish(events.ItemChanged(self.session.id, item, replaces))
-        if item.undoes != (stored and stored.undoes):
-            self.log.append(events.TranscriptChanged(self.session.id))
-        if is_open_call(item):
-            self._open_calls.add(item.id)
-        if item.parent is None:
-            if item.kind == "user" and stored is None:
-                self.outbox.deliver(item, message)
-            transitions.note_item(self.session, item)
+        if changed.parent is None and not changed.undone:
+            if changed.kind == "user" and stored is None:
+                self.outbox.deliver(changed, message)
+            transitions.note_item(self.session, changed)
+        if changed.undoes != (stored and stored.undoes):
+            renew_last_line(self.session, self.log.tables.items)
         self.changed()
 
     def stored_item(self, item_id: str) -> Item | None:
@@ -119,10 +108,10 @@ class LiveSession:
         append: bool = True,
         parent: str | None = None,
     ) -> None:
-        self._publish(events.Tail(self.session.id, item_id, kind, text, append, parent))
+        self.chat.publish(events.Tail(self.session.id, item_id, kind, text, append, parent))
 
     def drop_tail(self, item_id: str) -> None:
-        self._publish(events.TailDropped(self.session.id, item_id))
+        self.chat.publish(events.TailDropped(self.session.id, item_id))
 
     def open_approval(self, approval: Approval) -> None:
         if all(approval.id != other.id for other in self.session.approvals):
@@ -147,14 +136,8 @@ class LiveSession:
         self.changed()
 
     def identity(self, native_id: str | None, transcript_path: str | None = None) -> None:
-        session = self.session
-        is_new = native_id != session.native_id
-        if is_new and session.native_id is not None:
-            self._leave_conversation()
-        session.native_id = native_id
-        session.transcript_path = transcript_path or (None if is_new else session.transcript_path)
-        if is_new and native_id and self.on_identity:
-            self.on_identity(self)
+        if self.on_identity:
+            self.on_identity(self, native_id, transcript_path)
         self.changed()
 
     def describe(self, **details: Unpack[Details]) -> None:
@@ -170,40 +153,83 @@ class LiveSession:
         self.session.capabilities = [capability for capability in self.declared if capability not in without]
         self.changed()
 
+    def rename(self, name: str) -> None:
+        """With no name it goes by its title."""
+        self.session.name, self.session.named = name, bool(name)
+        self.changed()
+
+    def archive(self, archived: bool) -> None:
+        self.session.archived = archived
+        self.changed()
+
+    def become(self, info: ProviderInfo) -> None:
+        """Go on as a session of this provider, as when an editor's panel opens or closes the conversation."""
+        if info.name != self.session.provider:
+            self.session.provider, self.session.kind, self.claims = info.name, info.kind, {}
+        self.declared = list(info.capabilities)
+
+    def begin(self, *, external: bool = False) -> None:
+        """A process has it open now: under a runtime of Roost's own, or else an `external` one."""
+        session = self.session
+        kept = (session.paused, session.failure) if external and session.state != "ended" else (None, None)
+        transitions.begin(session, time.time())
+        session.paused, session.failure = kept  # coming back is not the user's word to go on
+        session.external = external
+        self.limit(None)
+
+    def host(self, pid: int, claims: dict[Source, Claim]) -> None:
+        self.session.pid, self.claims = pid, dict(claims)
+
     def release_driver(self) -> None:
         driver, self.driver = self.driver, None
         self.courier.stop()
         if driver:
             driver.close()
 
+    def break_off(self, status: ToolStatus, spared: Callable[[Item], bool] = lambda call: False) -> None:
+        """No more will come of this turn. Text that was cut off is still what the agent said."""
+        for item in self.chat.unfinished():
+            self.item(item)
+        self.chat.cut_off_calls(status, spared)
+
     def disconnect(self, reason: str) -> None:
         self.release_driver()
-        self._keep_tails()
-        self._cut_off_calls("unknown")
+        self.break_off("unknown")
         self.claims, self.session.approvals, self.session.limitation = {}, [], reason
         transitions.enter(self.session, "disconnected", "", None, time.time())
         self.changed()
 
-    def end(self, reason: EndReason, exit_code: int | None = None) -> None:
+    def reconnect(
+        self, approvals: list[Approval], limitation: str | None, claims: dict[Source, Claim]
+    ) -> None:
+        """Undo `disconnect`: its runtime answers again, and goes on from where it was."""
+        session, self.claims = self.session, dict(claims)
+        session.approvals, session.limitation, session.archived = approvals, limitation, False
+        transitions.decide(session, self.claims, time.time())
+        self.changed()
+
+    def end(self, reason: EndReason, exit_code: int | None = None, failure: Failure | None = None) -> None:
         self.release_driver()
-        self._keep_tails()
-        self._cut_off_calls("interrupted")
+        self.break_off("interrupted")
         self.claims = {}
         self.limit(None)
         self.courier.give_up("The session ended before the agent confirmed it.")
         transitions.end(self.session, reason, exit_code, time.time())
+        self.session.failure = failure or self.session.failure
         # What ended as intended needs no tab; a failure, or a message left waiting, does.
         as_intended = reason == "stopped" or (reason == "exited" and not exit_code)
-        self.session.archived = as_intended and not self.outbox.messages
+        self.archive(as_intended and not self.outbox.messages)
 
     def remove(self) -> None:
         self.release_driver()
-        self._removed = True
+        self.is_removed = True
         self.log.append(events.SessionRemoved(self.session.id))
 
     def _settle(self) -> None:
-        if self._removed:
+        if self.is_removed:
             return
+        if self.outbox.having(("queued",)):
+            self.check_process()
         self.courier.settle()
         self.session.name = self.session.name if self.session.named else self.session.title
         if self.session != self._published:
@@ -212,38 +238,6 @@ class LiveSession:
         if self.on_settled:
             self.on_settled()
 
-    def _publish(self, event: events.ItemChanged | events.Tail | events.TailDropped) -> None:
-        self.tails.apply(event)
-        self.log.append(event)
-
-    def _keep_tails(self) -> None:
-        """Text that was cut off is still what the agent said."""
-        for tail in self.tails.whole():
-            if tail.text.strip():
-                self.item(Item(tail.id, time.time(), tail.kind, tail.text, parent=tail.parent))
-            else:
-                self.drop_tail(tail.id)
-
-    @cached_property
-    def _open_calls(self) -> set[str]:
-        """The ids of the tool items that may still lack a result."""
-        return set(self.log.tables.items.open_calls(self.session.id))
-
-    def _cut_off_calls(self, status: ToolStatus, but: Sequence[str] = ()) -> None:
-        """A subagent's calls are spared with the call that began it."""
-        calls = [call for call in map(self.stored_item, self._open_calls) if call and is_open_call(call)]
-        self._open_calls = {call.id for call in calls}
-        for call in calls:
-            if call.id not in but and call.parent not in but and cut_off(call, status) != call:
-                self._publish(events.ItemChanged(self.session.id, cut_off(call, status)))
-
-    def _leave_conversation(self) -> None:
-        """The session keeps its tab, runtime and queue; what was said so far gets an id of its own."""
-        self._keep_tails()
-        self._cut_off_calls("interrupted")
-        past = transitions.split_off(self.session, new_session_id(), time.time())
-        # A found session has a stand-in title before anything is said in it.
-        if (past.last_line if past.external else past.title) or past.usage:
-            self.log.append(
-                events.SessionChanged(past), events.TranscriptChanged(self.session.id, moved_to=past.id)
-            )
+    def _is_in_background(self, call: Item) -> bool:
+        """Whether a call goes on after its turn. A subagent's calls do with the call that began it."""
+        return any(task.call and task.call in (call.id, call.parent) for task in self.session.background)

@@ -62,9 +62,17 @@ class Eraser:
         )
         return logged + reported
 
-    def free_pages(self) -> None:
-        """Write the whole file anew. It takes as long as the file is large."""
-        self._db.execute("VACUUM")
+    def free_pages(self) -> bool:
+        """Write the whole file anew, which takes as long as it is large. False if there is no room."""
+        temp_store = self._db.execute("PRAGMA temp_store").fetchone()[0]
+        self._db.execute("PRAGMA temp_store = FILE")
+        try:
+            self._db.execute("VACUUM")
+        except sqlite3.OperationalError:
+            return False
+        finally:
+            self._db.execute(f"PRAGMA temp_store = {temp_store}")
+        return self.journal()
 
     def journal(self) -> bool:
         """Empty the write-ahead log, which holds pages as they were. False if a reader was in the way."""

@@ -39,7 +39,9 @@ def search(database: Path, text: str, only: Filter, cursor: int | None, limit: i
                 following = str(key)
                 break
             found = phrase.search(content) or max(patterns, key=lambda p: len(p.pattern)).search(content)
-            hits.append(Hit(session, item.id, _snippet(content, found), item.kind, item.at))
+            hits.append(
+                Hit(session, item.id, _snippet(content, found), item.kind, item.at, undone=item.undone)
+            )
         sessions = list(filter(None, map(SessionTable(db).get, {hit.session for hit in hits})))
     hits.sort(key=lambda hit: -hit.at)  # keys tell the time only to the second
     return SearchPage(hits, {session.id: session for session in sessions}, terms, following)

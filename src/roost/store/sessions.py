@@ -50,7 +50,7 @@ class SessionTable:
         self._db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
 
     def get(self, session_id: str) -> Session | None:
-        return next(iter(self.where("id = ?", session_id)), None)
+        return next(iter(self._where("id = ?", session_id)), None)
 
     def machine_of(self, session_id: str) -> str | None:
         row = self._db.execute("SELECT machine FROM sessions WHERE id = ?", (session_id,)).fetchone()
@@ -63,17 +63,19 @@ class SessionTable:
 
     def active(self, machine: str | None = None) -> list[Session]:
         """The sessions that have a tab, oldest first: of every machine, or of one."""
-        found = self.where("machine = ? AND archived = 0", machine) if machine else self.where("archived = 0")
+        found = (
+            self._where("machine = ? AND archived = 0", machine) if machine else self._where("archived = 0")
+        )
         return sorted(found, key=lambda session: session.created_at)
 
     def in_worktree(self, machine: str, path: str) -> list[Session]:
         """The sessions that this worktree was made for, oldest first."""
-        inside = self.where("machine = ?1 AND substr(cwd, 1, length(?2)) = ?2", machine, path)
+        inside = self._where("machine = ?1 AND substr(cwd, 1, length(?2)) = ?2", machine, path)
         return sorted((s for s in inside if s.worktree == path), key=lambda session: session.created_at)
 
     def hosted_until(self, machine: str, cwd: str) -> dict[str, float]:
         """When Roost last hosted each conversation of a folder, by native id. Infinite while it does."""
-        found = self.where("machine = ? AND cwd = ? ORDER BY active_at", machine, cwd)
+        found = self._where("machine = ? AND cwd = ? ORDER BY active_at", machine, cwd)
         hosted = (s for s in found if not s.external)
         return {s.native_id: s.state_since if s.state == "ended" else inf for s in hosted if s.native_id}
 
@@ -82,13 +84,13 @@ class SessionTable:
         clause = """archived = 1 AND machine = ? AND active_at < ?
             AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND NOT finished)
             ORDER BY active_at LIMIT ?"""
-        return self.where(clause, machine, before, count)
+        return self._where(clause, machine, before, count)
 
     def with_arguments(self) -> list[Session]:
-        return self.where("""instr(body, CAST('"args":["' AS BLOB))""")
+        return self._where("""instr(body, CAST('"args":["' AS BLOB))""")
 
     def archived(self) -> list[Session]:
-        return self.where("archived = 1 ORDER BY active_at DESC")
+        return self._where("archived = 1 ORDER BY active_at DESC")
 
     def history(self, only: Filter, cursor: str | None, limit: int) -> HistoryPage:
         clauses, values = conditions(only)
@@ -101,7 +103,7 @@ class SessionTable:
         except ValueError as error:
             raise Invalid("The cursor is not one that a page gave. Start again without it.") from error
         order = "ORDER BY active_at DESC, id DESC LIMIT ?"
-        found = self.where(f"{clause} AND (active_at, id) < (?, ?) {order}", *values)
+        found = self._where(f"{clause} AND (active_at, id) < (?, ?) {order}", *values)
         following = f"{found[-2].active_at!r}:{found[-2].id}" if len(found) > limit else None
         return HistoryPage(found[:limit], total, following)
 
@@ -112,7 +114,7 @@ class SessionTable:
         return HistoryChoices([name for (name,) in providers], [cwd for (cwd,) in folders])
 
     def with_native_id(self, machine: str, native_id: str) -> list[Session]:
-        return self.where("native_id = ? AND machine = ?", native_id, machine)
+        return self._where("native_id = ? AND machine = ?", native_id, machine)
 
     def by_native_id(self, machine: str, provider: str, native_id: str) -> Session | None:
         found = (s for s in self.with_native_id(machine, native_id) if s.provider == provider)
@@ -120,7 +122,7 @@ class SessionTable:
 
     def successor_of(self, session_id: str) -> Session | None:
         """The session with this id, or else the one that has taken over its conversation."""
-        found = self.where(f"id = ?1 OR {_ALIAS.format('id', '= ?1')}", session_id)
+        found = self._where(f"id = ?1 OR {_ALIAS.format('id', '= ?1')}", session_id)
         return next(iter(found), None)
 
     def resolve(self, reference: str) -> Session:
@@ -135,7 +137,7 @@ class SessionTable:
             _ALIAS.format("id", "BETWEEN ?1 AND ?1 || '~'"),
         )
         for search in searches if reference else ():
-            match self.where(f"{search} LIMIT 5", reference):
+            match self._where(f"{search} LIMIT 5", reference):
                 case [session]:
                     return session
                 case [_, *_] as several:
@@ -147,7 +149,7 @@ class SessionTable:
         query = "SELECT cwd FROM sessions WHERE machine = ? GROUP BY cwd ORDER BY max(active_at) DESC LIMIT ?"
         return [cwd for (cwd,) in self._db.execute(query, (machine, count))]
 
-    def where(self, clause: str, *values: object) -> list[Session]:
+    def _where(self, clause: str, *values: object) -> list[Session]:
         rows = self._db.execute(f"SELECT body FROM sessions WHERE {clause}", values)
         return [wire.decode(body, Session) for (body,) in rows]
 

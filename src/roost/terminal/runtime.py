@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 from collections import deque
 from collections.abc import Callable
@@ -52,7 +53,8 @@ class Runtime:
         self._audience.on_keys.append(self._waker.on_keys)
         self._parser = status.StatusParser()
         self._answering = self._needs_redraw = False
-        self._groups: tuple[int, ...] = ()
+        self.groups: tuple[int, ...] = ()
+        """The process groups of the program and its companions."""
         self._syncs: deque[asyncio.Future[bool]] = deque()
         self._screen_waiters: set[asyncio.Future[bool]] = set()
         self._over, self._holder_gone = asyncio.Event(), asyncio.Event()
@@ -196,6 +198,9 @@ class Runtime:
     async def stop(self) -> None:
         """End the program and its companions. Returns after `on_exit`."""
         self._link.send(holder.STOP)
+        if not self._link.closed:
+            with suppress(ProcessLookupError):
+                os.kill(self.holder_pid, signal.SIGCONT)  # a frozen holder would never read that
         self._link.resume()
         await self._over.wait()
 
@@ -249,7 +254,7 @@ class Runtime:
         elif kind == holder.SYNCED and self._syncs:
             self._synced(refused=bool(holder.numbers(payload, 1)[0]))
         elif kind == holder.GROUPS:
-            self._groups = holder.numbers(payload)
+            self.groups = holder.numbers(payload)
         elif kind == holder.CAUGHT_UP:
             self._catch_up()
         elif kind == holder.EXITED:
@@ -365,7 +370,7 @@ class Runtime:
         if self.exited:
             return
         # Nobody else is left to end them, and without their terminal they can do no more work.
-        for group in self._groups:
+        for group in self.groups:
             for number in (signal.SIGHUP, signal.SIGTERM):
                 holder.signal_group(group, number)
         self._exit(None)

@@ -4,6 +4,19 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /**
+         * Alias
+         * @description An earlier session whose conversation another has taken over. Its id and name lead to that one.
+         */
+        Alias: {
+            /** Id */
+            id: string;
+            /**
+             * Name
+             * @default
+             */
+            name: string;
+        };
         /** Approval */
         Approval: {
             /** Id */
@@ -621,8 +634,14 @@ export interface components {
              * @default
              */
             title: string;
+            /** Aliases */
+            aliases: components["schemas"]["Alias"][];
             /** Args */
             args: string[];
+            /** Home Variables */
+            home_variables: {
+                [key: string]: string | null;
+            };
             /** Branch */
             branch: string | null;
             /** Worktree */

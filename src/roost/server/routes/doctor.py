@@ -15,7 +15,7 @@ router = APIRouter(tags=["doctor"])
 @router.post("/doctor")
 async def run_doctor(daemon: TheDaemon, launch: Launch | None = None) -> Checkup:
     """Asks each installed agent for its version, in the given environment or else the login shell's."""
-    login = await daemon.supervisor.login.get(fresh=True)
+    login = await daemon.login.get(fresh=True)
     env = launch.env if launch and launch.env is not None else login
     return Checkup(
         __version__,

@@ -52,9 +52,7 @@ async def get_history_choices(daemon: TheDaemon) -> HistoryChoices:
 @router.post("/history/import")
 async def import_transcript(daemon: TheDaemon, request: Import) -> Session:
     """Answers when the file is read; `progress` events tell how far that is. Safe to repeat."""
-    return await importing.import_file(
-        daemon.roster, daemon.providers, await daemon.supervisor.login.get(), request
-    )
+    return await importing.import_file(daemon.conversations, await daemon.login.get(), request)
 
 
 @router.get("/search")

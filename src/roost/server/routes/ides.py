@@ -32,14 +32,14 @@ async def remove_ide(address: str) -> None:
 
 @router.get("/ides/apps")
 async def list_ide_apps(daemon: TheDaemon) -> list[IdeApp]:
-    return launch.apps(await daemon.supervisor.login.get())
+    return launch.apps(await daemon.login.get())
 
 
 @router.post("/ides/launch")
 async def launch_ide(daemon: TheDaemon, request: IdeLaunch) -> Ide:
     """Starts an IDE with a debug port on loopback. One that runs without a port is left alone: 409."""
     folder = existing_folder(request.folder) if request.folder else None
-    return await WATCHER.launch(request.name, folder, request.env or await daemon.supervisor.login.get())
+    return await WATCHER.launch(request.name, folder, request.env or await daemon.login.get())
 
 
 @router.get("/sessions/{id}/chats")

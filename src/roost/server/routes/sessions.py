@@ -55,7 +55,7 @@ async def stop_session(daemon: TheDaemon, live: Live) -> Session:
 
 @router.post("/sessions/{id}/resume")
 async def resume_session(daemon: TheDaemon, live: Live, launch: Launch | None = None) -> Session:
-    await daemon.history.outside.look()  # two processes must not write to one conversation
+    await daemon.history.watch_only.look()  # two processes must not write to one conversation
     await daemon.supervisor.resume(live, launch or Launch())
     return live.settled()
 
@@ -73,7 +73,5 @@ async def answer_approval(live: Live, approval: str, answer: Answer) -> Session:
 
 
 @router.get("/sessions/{id}/screen")
-async def get_screen(daemon: TheDaemon, live: Live) -> ScreenText:
-    if live.driver:
-        await live.driver.refresh_screen()
-    return ScreenText(daemon.supervisor.screen_text(live))
+async def get_screen(live: Live) -> ScreenText:
+    return ScreenText(await commands.screen_text(live))

@@ -15,9 +15,9 @@ router = APIRouter()
 @router.websocket("/sessions/{id}/terminal")
 async def view_terminal(socket: WebSocket, daemon: TheDaemon, live: Live, from_start: bool = False) -> None:
     commands.require(live, "terminal")
-    viewer = daemon.supervisor.first_viewers.pop(live.session.id, None) if from_start else None
+    viewer = daemon.launcher.first_viewers.pop(live.session.id, None) if from_start else None
     if viewer is None:
-        hosted = daemon.supervisor.running(live)
+        hosted = daemon.hosts.running(live)
         if hosted is None:
             raise Conflict(f"This session is {live.session.state}, so it has no terminal. Resume it first.")
         viewer = hosted.runtime.add_viewer()

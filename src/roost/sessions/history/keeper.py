@@ -1,16 +1,17 @@
 """Runs the parts of history, and wakes them when an agent's folder changes."""
 
 import asyncio
-from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
-from roost.providers.base import Provider
-from roost.sessions.history.outside import Outside
+from roost.sessions.conversations import Conversations
+from roost.sessions.history.leftovers import cut_off_stored_calls
 from roost.sessions.history.retention import Retention
 from roost.sessions.history.scanner import Scanner
-from roost.sessions.hosting.supervisor import Supervisor
-from roost.sessions.roster import Roster
-from roost.system.tasks import spawn
+from roost.sessions.history.watch_only import WatchOnly
+from roost.sessions.hosting.environment import LoginEnvironment
+from roost.sessions.hosting.hosts import Hosts
+from roost.system.tasks import first_to_end, keep_running
 from roost.system.watching import watch_folders
 
 _STEP_MS = 200
@@ -18,20 +19,25 @@ _MISSING_STEP_MS = 500
 
 
 class HistoryKeeper:
-    def __init__(self, roster: Roster, supervisor: Supervisor, providers: Mapping[str, Provider]) -> None:
-        self.outside: Outside = Outside(roster, supervisor, providers, lambda: self._scanner.nudge())
-        self._scanner = Scanner(roster, self.outside, providers, supervisor.login.get)
-        self._retention = Retention(roster)
-        self._providers, self._login = providers, supervisor.login
+    def __init__(self, conversations: Conversations, hosts: Hosts, login: LoginEnvironment) -> None:
+        self.watch_only: WatchOnly = WatchOnly(conversations, hosts, login, lambda: self._scanner.nudge())
+        self._scanner = Scanner(conversations, self.watch_only, login.get)
+        self._retention = Retention(conversations)
+        self._roster, self._login = conversations.roster, login
 
     def start(self) -> list[asyncio.Task[None]]:
-        self.outside.restore()
-        parts = (self.outside.run(), self._scanner.run(), self._retention.run(), self._watch())
-        return [spawn(part) for part in parts]
+        self.watch_only.restore()
+        return [
+            keep_running("watch-only sessions", self.watch_only.run),
+            keep_running("finding conversations", self._scanner.run),
+            keep_running("retention", self._retention.run),
+            keep_running("the agents' folders", self._watch),
+            keep_running("calls left running", partial(cut_off_stored_calls, self._roster, self.watch_only)),
+        ]
 
     async def _watch(self) -> None:
         env = await self._login.get()
-        histories = [provider.history for provider in self._providers.values() if provider.history]
+        histories = [provider.history for provider in self._roster.providers.values() if provider.history]
         roots = {root for history in histories for root in history.roots(env)}
         flat = {root for history in histories if not history.has_subfolders for root in history.roots(env)}
         while True:
@@ -47,20 +53,14 @@ class HistoryKeeper:
 
         def changed(added: bool) -> None:
             check(added)
-            self.outside.nudge()
+            self.watch_only.nudge()
             self._scanner.nudge()
 
-        watches = []
-        for folders, deep in ((present - flat, True), (present & flat, False)):
-            if folders:
-                watches.append(spawn(watch_folders(folders.copy, changed, recursive=deep, step_ms=_STEP_MS)))
+        watches = [
+            watch_folders(folders.copy, changed, recursive=deep, step_ms=_STEP_MS)
+            for folders, deep in ((present - flat, True), (present & flat, False))
+            if folders
+        ]
         if missing := roots - present:
-            watches.append(
-                spawn(watch_folders(lambda: missing, check, recursive=False, step_ms=_MISSING_STEP_MS))
-            )
-        try:
-            await outdated.wait()
-        finally:
-            for watch in watches:
-                watch.cancel()
-            await asyncio.gather(*watches, return_exceptions=True)
+            watches.append(watch_folders(lambda: missing, check, recursive=False, step_ms=_MISSING_STEP_MS))
+        await first_to_end(outdated.wait(), *watches)

@@ -7,21 +7,24 @@ get two when it is done: the session, and `TranscriptChanged`, which tells them 
 import asyncio
 import hashlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from typing import Any, TypeVar
 
 from roost.model import events, transitions
-from roost.model.item import Item, is_open_call, one_line, updated, within_limits
+from roost.model.item import Item, ToolStatus, is_open_call, one_line, updated, within_limits
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
+from roost.providers.base import Provider
 from roost.providers.history import Batch, History
 from roost.providers.transcript import Facts
-from roost.sessions.roster import Roster
+from roost.sessions.chat import Chat, renew_last_line
+from roost.sessions.conversations import Conversations
+from roost.sessions.hosting.homes import home_in
 from roost.store.index import searchable
 from roost.store.items import STEP_CHARS
 from roost.store.log import Change
@@ -56,29 +59,45 @@ class Copied:
     bookmark: dict[str, Any] | None = None
     unannounced: bool = False
     """Items were written that followers have not heard of."""
+    is_outdated: bool = False
+    """An older reader copied it. It is read again only for what that one could not mark, and what is new."""
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A provider that has a history, and the user's environment, which says where that is."""
+
+    provider: Provider
+    history: History
+    env: Mapping[str, str]
 
 
 class Reading:
-    """Of a transcript in the agent's own folder. Subclasses say what else to wait for, and to report."""
+    """One pass over a transcript in its agent's folder. Subclasses say what else to wait for and report."""
 
     def __init__(
-        self, roster: Roster, info: ProviderInfo, history: History, location: str, native_id: str | None
+        self, conversations: Conversations, agent: Agent, location: str, native_id: str | None
     ) -> None:
-        self.roster, self.info, self.history, self.location = roster, info, history, location
-        self.native_id = native_id
-        self._log, self._tables = roster.log, roster.log.tables
+        self.conversations, self.roster = conversations, conversations.roster
+        self.agent, self.info = agent, agent.provider.info
+        self.location, self.native_id = location, native_id
+        self._log, self._tables = self.roster.log, self.roster.log.tables
         self._copied = Copied()
         self._session_id: str | None = None
         self._changed = False
         self._events_left = 0
         self._floor = -inf
+        """The chat up to this time is settled: nothing is added to it."""
+        self._is_continuing = self._has_news = False
+        self._undoes: str | None = None
+        """Where an item that was left out went back to. The next one goes back there in its place."""
 
     def must_wait(self, facts: Facts) -> bool:
         """Whether the conversation is, or may be, one whose driver reads it."""
-        return self.roster.driven(self.native_id) is not None
+        return self.conversations.driven(self.native_id) is not None
 
     def deleted_at(self) -> float | None:
-        return self.roster.deleted_at(self.info.name, self.native_id)
+        return self.conversations.deleted_at(self.info.name, self.native_id)
 
     def is_worth_listing(self, items: list[Item]) -> bool:
         """An agent leaves a file behind for a mere `/clear` or `/model`."""
@@ -87,6 +106,7 @@ class Reading:
 
     def locate(self, session: Session) -> None:
         session.transcript_path = self.location
+        session.home_variables = session.home_variables or home_in(self.agent.provider, self.agent.env)
         if session.state == "ended" and (
             session.limitation in (_NO_TRANSCRIPT, _NO_FOLDER) or not session.cwd
         ):
@@ -101,18 +121,24 @@ class Reading:
         return live.session if live else stored
 
     async def run(self, *, from_start: bool = False) -> bool:
-        """Whether it read to the end; if not, it had to wait."""
+        """Copy what is new. Says whether it read to the end; if not, it had to wait."""
         if session := self.session():
             self._open(session)
         try:
-            return await self._read(None if from_start else self._copied.bookmark)
+            bookmark = None if from_start else self._copied.bookmark
+            self._is_continuing = bookmark is not None
+            finished = await self._read(bookmark)
+            status = await self._status_of_open_calls() if finished else None
         finally:
             if self._session_id:
-                self.roster.being_read.remove(self._session_id)
+                self.conversations.being_read.remove(self._session_id)
             self._announce()
+        if status and (session := self.session()) and session.state == "ended":
+            Chat(self._log, session.id).cut_off_calls(status)
+        return finished
 
     async def _read(self, bookmark: dict[str, Any] | None, *, revived: bool = False) -> bool:
-        batches, items = self.history.read(self.location, bookmark), list[Item]()
+        batches, items = self.agent.history.read(self.location, bookmark), list[Item]()
         last = None
         while batch := await in_thread(next, batches, None):
             last, self.native_id = batch, self.native_id or batch.facts.native_id
@@ -152,10 +178,11 @@ class Reading:
 
     def _open(self, session: Session) -> None:
         self._session_id, self._events_left = session.id, _ITEM_EVENTS
-        self.roster.being_read.append(session.id)
+        self.conversations.being_read.append(session.id)
         self._copied = self._tables.conversations.record(self._record_kind, session.id, Copied) or Copied()
-        if not session.external and (last := self._tables.items.last(session.id)):
-            self._floor = last.at  # up to there a driver has chosen what the chat shows
+        is_settled = self._copied.is_outdated or not session.external  # a driver chose what it shows
+        if is_settled and (last := self._tables.items.last(session.id)):
+            self._floor = last.at
 
     def _new_session(self, items: list[Item]) -> Session:
         session = self.roster.blank(self.info, "")
@@ -163,49 +190,79 @@ class Reading:
         session.native_id, session.external, session.archived = self.native_id, True, True
         session.state, session.end_reason = "ended", "exited"
         self._session_id = session.id
-        self.roster.being_read.append(session.id)
+        self.conversations.being_read.append(session.id)
         return session
 
     def _commit(self, session: Session, items: list[Item], batch: Batch, *, ends_batch: bool) -> None:
         before, news = deepcopy(session), self._news(session.id, items)
+        live = self.roster.live.get(session.id)
         for item in news:
-            if item.parent is None:
+            if item.parent is None and item.at >= self._floor and not item.undone:
                 transitions.note_item(session, item)
+            if live:
+                live.chat.note_call(item)
         if news or session.external:
             _describe(session, batch.facts)
         self.locate(session)
         self._changed |= session != before
+        self._has_news |= bool(news)
         self._events_left -= len(news)
-        changes: list[Change] = [partial(self._tables.sessions.put, session)]
-        if self._events_left >= 0:
-            changes += [events.ItemChanged(session.id, item) for item in news]
-        else:
-            changes += [partial(self._put, session.id, item) for item in news]
         copied = Copied(
             batch.bookmark if ends_batch else self._copied.bookmark,
             self._copied.unannounced or self._events_left < 0 or any(item.undoes for item in news),
+            self._copied.is_outdated and not (ends_batch and batch.done >= batch.total),
         )
         if news or session != before or copied != self._copied:
             self._log.commit(
-                *changes,
-                partial(self._tables.conversations.put_record, self._record_kind, session.id, copied),
+                partial(self._tables.sessions.put, session),
+                *(self._storing(session.id, item) for item in news),
+                self._saving(session.id, copied),
             )
         self._copied = copied
+        if any(item.undoes for item in news):
+            renew_last_line(session, self._tables.items)
+            self._log.append(partial(self._tables.sessions.put, session))
 
-    def _put(self, session_id: str, item: Item) -> None:
-        self._tables.items.put(session_id, item)
+    def _storing(self, session_id: str, item: Item) -> Change:
+        def put_unannounced() -> None:
+            self._tables.items.put(session_id, item)
+
+        return events.ItemChanged(session_id, item) if self._events_left >= 0 else put_unannounced
+
+    def _saving(self, session_id: str, copied: Copied) -> Change:
+        return partial(self._tables.conversations.put_record, self._record_kind, session_id, copied)
 
     def _news(self, session_id: str, items: list[Item]) -> list[Item]:
         """The items that are new, or have changed."""
         news: dict[str, Item] = {}
         for item in map(within_limits, items):
             stored = news.get(item.id) or self._tables.items.get(session_id, item.id)
-            if stored is None:
-                if item.at >= self._floor:
-                    news[item.id] = item
-            elif (is_open_call(stored) or stored.at > self._floor) and updated(stored, item) != stored:
-                news[item.id] = updated(stored, item)
+            if stored is None and item.at < self._floor:
+                self._undoes = item.undoes or self._undoes
+                continue
+            if self._undoes and self._follows(session_id, stored, self._undoes):
+                item, self._undoes = replace(item, undoes=item.undoes or self._undoes), None
+            if stored and not self._may_change(stored):
+                item = replace(stored, undoes=item.undoes)
+            if (item := updated(stored, item)) != stored:
+                news[item.id] = item
         return list(news.values())
+
+    def _may_change(self, stored: Item) -> bool:
+        """Whether a record may change this item. A new one may give a cut-off call its result after all."""
+        return stored.at > self._floor or is_open_call(stored) or bool(stored.tool and self._is_continuing)
+
+    def _follows(self, session_id: str, stored: Item | None, other_id: str) -> bool:
+        other = self._tables.items.get(session_id, other_id)
+        return not (stored and other) or stored.position > other.position
+
+    async def _status_of_open_calls(self) -> ToolStatus | None:
+        """The status for the calls without a result, if the conversation has ended and has any."""
+        session, items = self.session(), self._tables.items
+        if not (self._has_news and session and session.state == "ended" and items.open_calls(session.id)):
+            return None
+        is_open = await in_thread(self.agent.history.is_open, self.native_id, self.agent.env)
+        return "unknown" if is_open else "interrupted"
 
     def _announce(self) -> None:
         session = self.session()
@@ -216,11 +273,8 @@ class Reading:
         if self._copied.unannounced or self._changed:
             self._log.append(events.SessionChanged(deepcopy(session)))
         if self._copied.unannounced:
-            copied = Copied(self._copied.bookmark)
-            self._log.append(
-                events.TranscriptChanged(session.id),
-                partial(self._tables.conversations.put_record, self._record_kind, session.id, copied),
-            )
+            announced = replace(self._copied, unannounced=False)
+            self._log.append(events.TranscriptChanged(session.id), self._saving(session.id, announced))
 
     @property
     def _record_kind(self) -> str:

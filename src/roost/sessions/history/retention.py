@@ -7,11 +7,12 @@ from math import inf
 
 from roost.model import events
 from roost.model.errors import Unavailable
+from roost.sessions.conversations import Conversations
 from roost.sessions.history.reading import PAUSE_SECONDS
-from roost.sessions.roster import Roster
 from roost.store.log import Log
 
 _DAY = 86400
+_RETRY_SECONDS = 1.0
 _LONGEST_SLEEP = 3600.0  # a timer stands still while the machine sleeps
 
 
@@ -24,10 +25,12 @@ def cutoff(log: Log) -> float:
 class Retention:
     """Each machine applies its own setting to its own sessions."""
 
-    def __init__(self, roster: Roster) -> None:
-        self._roster, self._log = roster, roster.log
+    def __init__(self, conversations: Conversations) -> None:
+        self._roster, self._log = conversations.roster, conversations.roster.log
+        self._being_read = conversations.being_read
         self._news = asyncio.Event()
-        roster.log.listeners.append(self._follow)
+        self._has_deleted = False
+        self._log.listeners.append(self._follow)
 
     async def run(self) -> None:
         while True:
@@ -35,18 +38,20 @@ class Retention:
             with suppress(Unavailable):
                 while self._step():
                     await asyncio.sleep(PAUSE_SECONDS)
+                self._has_deleted = self._has_deleted and not self._log.tables.erase.journal()
+            longest = None if cutoff(self._log) == -inf else _LONGEST_SLEEP
             with suppress(TimeoutError):
-                async with asyncio.timeout(None if cutoff(self._log) == -inf else _LONGEST_SLEEP):
+                async with asyncio.timeout(_RETRY_SECONDS if self._has_deleted else longest):
                     await self._news.wait()
 
     def _step(self) -> bool:
-        """Whether there was something to do."""
+        """Delete a little. Says whether there was something to delete."""
         self._log.commit()
         tables = self._log.tables
         if tables.items.discarded():
             self._log.commit(tables.items.sweep)
             return True
-        unfinished = self._roster.being_read  # their newest items are yet to come
+        unfinished = self._being_read  # their newest items are yet to come
         old = tables.sessions.expired(self._roster.machine, cutoff(self._log), len(unfinished) + 1)
         expired = [session for session in old if session.id not in unfinished]
         for session in expired:
@@ -54,6 +59,7 @@ class Retention:
         return bool(expired)
 
     def _follow(self, event: events.Event, frame: bytes) -> None:
+        self._has_deleted |= isinstance(event, events.SessionRemoved)
         archived = isinstance(event, events.SessionChanged) and event.session.archived
         if archived or isinstance(event, events.SessionRemoved | events.WorkspaceChanged):
             self._news.set()

@@ -11,13 +11,13 @@ from roost.model import events
 from roost.model.errors import Unavailable
 from roost.model.provider import ProviderInfo
 from roost.providers.base import Provider
-from roost.providers.history import Batch, Found, History
+from roost.providers.history import Batch, Found
 from roost.providers.transcript import Facts
-from roost.sessions.history.outside import Outside
+from roost.sessions.conversations import Conversations
 from roost.sessions.history.progress import Job
-from roost.sessions.history.reading import Reading, in_thread, set_resumable
+from roost.sessions.history.reading import Agent, Reading, in_thread, set_resumable
 from roost.sessions.history.retention import cutoff
-from roost.sessions.roster import Roster
+from roost.sessions.history.watch_only import WatchOnly
 
 log = logging.getLogger(__name__)
 
@@ -38,20 +38,15 @@ class Seen:
 class Scanner:
     def __init__(
         self,
-        roster: Roster,
-        outside: Outside,
-        providers: Mapping[str, Provider],
+        conversations: Conversations,
+        watch_only: WatchOnly,
         environment: Callable[[], Awaitable[Mapping[str, str]]],
     ) -> None:
-        self._roster, self._outside, self._providers, self._environment = (
-            roster,
-            outside,
-            providers,
-            environment,
-        )
+        roster = self._roster = conversations.roster
+        self._conversations, self._watch_only, self._environment = conversations, watch_only, environment
         self._log, self._records = roster.log, roster.log.tables.records
         self._seen: dict[str, dict[str, Seen]] = {}
-        self._conversations: dict[str, str | None] = {}
+        self._open: dict[str, str | None] = {}
         """What each active session had open when last heard of."""
         self._news = asyncio.Event()
         roster.log.listeners.append(self._follow)
@@ -63,7 +58,9 @@ class Scanner:
         while True:
             self._news.clear()
             env, began = await self._environment(), time.process_time()
-            changed = [each for p in list(self._providers.values()) for each in await self._changed(p, env)]
+            changed = [
+                each for p in list(self._roster.providers.values()) for each in await self._changed(p, env)
+            ]
             rest = min(_LONGEST_REST, max(_SHORTEST_REST, (time.process_time() - began) * _REST_FACTOR))
             try:
                 await self._read_all(changed)
@@ -80,10 +77,10 @@ class Scanner:
             self.nudge()
         elif isinstance(event, events.SessionChanged) and event.session.machine == self._roster.machine:
             session = event.session
-            had = self._conversations.pop(session.id, "")
+            had = self._open.pop(session.id, "")
             if session.state != "ended":
-                self._conversations[session.id] = session.native_id
-            if had not in ("", self._conversations.get(session.id, "")):
+                self._open[session.id] = session.native_id
+            if had not in ("", self._open.get(session.id, "")):
                 self.nudge()
 
     async def _changed(self, provider: Provider, env: Mapping[str, str]) -> list["_Scanning"]:
@@ -107,7 +104,11 @@ class Scanner:
                 self._note_loss(provider.info, native_id, location)
         return [
             _Scanning(
-                self._roster, self._outside, provider.info, history, found, known.native_id if known else None
+                self._conversations,
+                self._watch_only,
+                Agent(provider, history, env),
+                found,
+                known.native_id if known else None,
             )
             for location, found in listed.items()
             if found.modified_at >= oldest
@@ -117,7 +118,7 @@ class Scanner:
     async def _read_all(self, changed: list["_Scanning"]) -> None:
         if not changed:
             return
-        await self._outside.look()
+        await self._watch_only.look()
         changed.sort(key=lambda reading: reading.found.modified_at)
         total = len(changed)
         with Job(self._log, "history", long=total >= _MANY) as job:
@@ -160,19 +161,18 @@ class _Scanning(Reading):
 
     def __init__(
         self,
-        roster: Roster,
-        outside: Outside,
-        info: ProviderInfo,
-        history: History,
+        conversations: Conversations,
+        watch_only: WatchOnly,
+        agent: Agent,
         found: Found,
         native_id: str | None,
     ) -> None:
-        super().__init__(roster, info, history, found.location, native_id)
-        self.found, self._outside = found, outside
+        super().__init__(conversations, agent, found.location, native_id)
+        self.found, self._watch_only = found, watch_only
 
     def must_wait(self, facts: Facts) -> bool:
         name = self.info.name
-        return (name, self.native_id) in self._outside.running or self._outside.may_be_hosted(
+        return (name, self.native_id) in self._watch_only.running or self._watch_only.may_be_hosted(
             name, self.native_id, facts.cwd, self.found.modified_at
         )
 

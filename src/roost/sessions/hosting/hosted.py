@@ -3,66 +3,29 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
-from roost.herdr.receiver import PaneState
 from roost.model import wire
-from roost.model.events import Tail
-from roost.model.session import EndReason, Failure, Session, State
-from roost.model.transitions import Claim, Source
+from roost.model.session import EndReason, Failure, State
+from roost.model.transitions import Source
 from roost.providers.base import Provider
+from roost.sessions.hosting.freezing import Freezing
 from roost.sessions.hosting.pane_reports import CHANNEL, PaneReports
 from roost.sessions.live import LiveSession
+from roost.sessions.saved import LAST_SCREEN, SAVED, Note, Saved
 from roost.system.tasks import spawn
-from roost.terminal.folder import RuntimeFolder
 from roost.terminal.runtime import Progress, Runtime, SideRecord
 from roost.terminal.status import Status
 
 log = logging.getLogger(__name__)
 
-SAVED = "runtime"
-LAST_SCREEN = "last_screen"
 _STARTING_SECONDS = 60.0
 _SAVE_SECONDS = 2.0
 _FAILURE_LINES = 12
 
 
-@dataclass
-class Saved:
-    """All that is needed to go on with a runtime after a restart."""
-
-    progress: Progress = field(default_factory=Progress)
-    memory: dict[str, Any] = field(default_factory=dict)
-    claims: dict[Source, Claim] = field(default_factory=dict)
-    tails: list[Tail] = field(default_factory=list)
-    pane: PaneState = field(default_factory=PaneState)
-    recovered: bool = False
-    """It comes from the note beside the runtime, not from the database."""
-
-
-@dataclass
-class Note:
-    """Kept beside the runtime, to recover it when the database has lost the session."""
-
-    session: Session
-    saved: Saved
-
-
-def read_note(folder: RuntimeFolder) -> Note | None:
-    """None if it is missing or damaged."""
-    if found := folder.read_note():
-        with suppress(wire.DecodeError):
-            note = wire.decode(found[0], Note)
-            note.saved.progress = found[1]
-            return note
-    return None
-
-
 class Hosted:
-    """The runtime's listener."""
+    """One session under a runtime, and that runtime's listener."""
 
     def __init__(self, live: LiveSession, provider: Provider, runtime: Runtime, saved: Saved) -> None:
         self.live = live
@@ -73,8 +36,9 @@ class Hosted:
         self._appended = saved.progress
         self._saving: asyncio.TimerHandle | None = None
         self._starting = asyncio.get_running_loop().call_later(_STARTING_SECONDS, live.decide)
-        live.session.pid = runtime.pid
-        live.claims = dict(saved.claims)
+        live.host(runtime.pid, saved.claims)
+        self.freezing = Freezing(live, runtime)
+        live.check_process = self.freezing.look
         for tail in saved.tails:
             live.tail(tail.id, tail.kind, tail.text, append=False, parent=tail.parent)
         if runtime.missed_output:
@@ -99,6 +63,8 @@ class Hosted:
         self._save_soon()
 
     def on_screen(self) -> None:
+        if self.freezing.is_frozen:
+            self.freezing.look()
         if (
             self.runtime.missed_output
             and "" not in self.runtime.progress.statuses
@@ -121,11 +87,12 @@ class Hosted:
         screen = self.runtime.screen.text()
         reason: EndReason = "stopped" if self._stopping else "lost" if code is None else "exited"
         self._let_go()
-        live.end(reason, code)
+        failure = None
         if reason == "exited" and code:
             lines = [line for line in screen.splitlines() if line.strip()][-_FAILURE_LINES:]
             how = f"Exited with status {code}" if code > 0 else f"Ended by signal {-code}"
-            session.failure = Failure("\n".join([how, *lines]), at=time.time())
+            failure = Failure("\n".join([how, *lines]), at=time.time())
+        live.end(reason, code, failure)
         records = live.log.tables.records
         live.log.append(
             partial(records.remove, SAVED, session.id),
@@ -146,7 +113,7 @@ class Hosted:
         await self.runtime.detach()
 
     def _let_go(self) -> None:
-        self.live.on_settled = None
+        self.live.on_settled, self.live.check_process = None, lambda: None
         self.caught_up.set()
         self._starting.cancel()
         if self._saving:
@@ -161,7 +128,7 @@ class Hosted:
     def _saved(self) -> Saved:
         memory = wire.to_builtins(self.driver.memory) or {}
         live, pane = self.live, self._reports.receiver.pane
-        return Saved(self.runtime.progress, memory, live.claims, live.tails.whole(), pane)
+        return Saved(self.runtime.progress, memory, live.claims, live.chat.tails.whole(), pane)
 
     def _save_soon(self) -> None:
         """What caused no event needs no commit of its own, but the holder keeps it until one comes."""

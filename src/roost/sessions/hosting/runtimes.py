@@ -7,17 +7,18 @@ import psutil
 
 from roost.model.errors import Conflict, Invalid, NotFound
 from roost.model.runtime import HostedRuntime
-from roost.sessions.hosting.hosted import read_note
+from roost.sessions.hosting.hosts import Hosts
+from roost.sessions.hosting.recovery import Recovery
 from roost.sessions.hosting.supervisor import Supervisor
 from roost.sessions.live import LiveSession
 from roost.sessions.roster import Roster
+from roost.sessions.saved import read_note
 from roost.terminal.link import end_holder_and_wait
 
 
 class Runtimes:
-    def __init__(self, roster: Roster, supervisor: Supervisor) -> None:
-        self._roster = roster
-        self._supervisor = supervisor
+    def __init__(self, roster: Roster, hosts: Hosts, recovery: Recovery, supervisor: Supervisor) -> None:
+        self._roster, self._hosts, self._recovery, self._supervisor = roster, hosts, recovery, supervisor
 
     async def all(self) -> list[HostedRuntime]:
         measured = await asyncio.to_thread(list, map(_measured, self._found()))
@@ -27,7 +28,7 @@ class Runtimes:
         runtime = self._resolve(reference)
         if runtime.state == "dead":
             raise Conflict("That runtime has ended. Prune it, then resume its session.")
-        return await self._supervisor.recover(runtime.session)
+        return await self._recovery.recover(runtime.session)
 
     async def stop(self, reference: str) -> None:
         runtime = self._resolve(reference)
@@ -35,8 +36,8 @@ class Runtimes:
         if live and live.session.state != "ended":
             await self._supervisor.stop(live)
         else:
-            async with self._supervisor.turn(runtime.session):
-                folder = self._supervisor.folder(runtime.session)
+            async with self._hosts.turn(runtime.session):
+                folder = self._hosts.folder(runtime.session)
                 await end_holder_and_wait(folder)
                 folder.remove()
 
@@ -47,20 +48,20 @@ class Runtimes:
             live = self._roster.live.get(runtime.session)
             if live and live.session.state != "ended" and not live.session.external:
                 live.end("lost")
-            self._supervisor.folder(runtime.session).remove()
+            self._hosts.folder(runtime.session).remove()
         return dead
 
     def _found(self) -> list[HostedRuntime]:
-        return list(filter(None, map(self._described, self._supervisor.runtime_ids())))
+        return list(filter(None, map(self._described, self._hosts.runtime_ids())))
 
     def _described(self, session_id: str) -> HostedRuntime | None:
         """None for one that is just starting or ending."""
-        folder, hosted = self._supervisor.folder(session_id), self._supervisor.hosted.get(session_id)
+        folder, hosted = self._hosts.folder(session_id), self._hosts.hosted.get(session_id)
         holder_pid = folder.holder_pid()
         session = self._roster.log.tables.sessions.get(session_id)
         runtime = HostedRuntime(session_id, "attached", listed=session is not None, holder_pid=holder_pid)
         if hosted is None:
-            if self._supervisor.turn(session_id).locked() and not (holder_pid and session):
+            if self._hosts.turn(session_id).locked() and not (holder_pid and session):
                 return None
             runtime.state = "detached" if holder_pid else "dead"
         elif hosted.live.session.state == "ended":

@@ -12,11 +12,11 @@ from pathlib import Path
 from roost.model.errors import Conflict, Invalid, NotFound, RoostError
 from roost.model.review import TrashedWorktree, Worktree
 from roost.model.session import Session
-from roost.sessions.hosting.hosted import read_note
 from roost.sessions.review import checkout
 from roost.sessions.review.setup import set_up
 from roost.sessions.review.trash import Trash
 from roost.sessions.roster import Roster
+from roost.sessions.saved import read_note
 from roost.system.files import private_folder
 from roost.system.home import Home
 from roost.terminal.folder import RuntimeFolder

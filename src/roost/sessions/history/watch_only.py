@@ -2,21 +2,23 @@
 
 import asyncio
 import logging
+import os
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from roost.model import transitions
 from roost.model.errors import RoostError
 from roost.model.session import State
 from roost.providers.base import Provider
-from roost.providers.history import Batch, History
+from roost.providers.history import Batch
 from roost.providers.transcript import Facts
-from roost.sessions.history.reading import Reading, in_thread
-from roost.sessions.hosting.supervisor import Supervisor
+from roost.sessions.conversations import Conversations
+from roost.sessions.history.reading import Agent, Reading, in_thread
+from roost.sessions.hosting.environment import LoginEnvironment
+from roost.sessions.hosting.hosts import Hosts
 from roost.sessions.live import LiveSession
-from roost.sessions.roster import Roster
 from roost.system.tasks import spawn
+from roost.terminal.processes import program_processes
 
 log = logging.getLogger(__name__)
 
@@ -28,17 +30,14 @@ Key = tuple[str, str]
 """A provider's name and a native id."""
 
 
-class Outside:
+class WatchOnly:
     def __init__(
-        self,
-        roster: Roster,
-        supervisor: Supervisor,
-        providers: Mapping[str, Provider],
-        on_end: Callable[[], None],
+        self, conversations: Conversations, hosts: Hosts, login: LoginEnvironment, on_end: Callable[[], None]
     ) -> None:
         self.running: dict[Key, State] = {}
-        self._roster, self._supervisor, self._providers, self._on_end = roster, supervisor, providers, on_end
-        self._log = roster.log
+        self._conversations, self._hosts, self._login, self._on_end = conversations, hosts, login, on_end
+        self._roster = conversations.roster
+        self._log, self._providers = self._roster.log, self._roster.providers
         self._hosted: set[Key] = set()
         self._watched: dict[Key, LiveSession] = {}
         self._followers: dict[Key, tuple[asyncio.Task[None], asyncio.Event]] = {}
@@ -46,7 +45,7 @@ class Outside:
         self._news = asyncio.Event()
 
     def restore(self) -> None:
-        """After a restart. They were not cut off, so they must not be reported as disconnected."""
+        """Watch again those from before a restart. They were not cut off, so they are not disconnected."""
         for session_id in self._log.tables.records.all(_WATCHED, bool):
             live = self._roster.live.get(session_id)
             if live and live.session.external and live.session.state == "disconnected":
@@ -73,27 +72,28 @@ class Outside:
 
     def may_be_hosted(self, provider: str, native_id: str | None, cwd: str | None, at: float) -> bool:
         """An agent may write a conversation's file before it has told Roost that conversation's id."""
-        if self._roster.driven(native_id) or (provider, native_id) in self._hosted:
+        if self._conversations.driven(native_id) or (provider, native_id) in self._hosted:
             return True
         return (provider, native_id) not in self.running and any(
             (s.provider, s.cwd, s.native_id) == (provider, cwd, None)
             and s.state != "ended"
             and s.created_at <= at
-            for s in (hosted.live.session for hosted in self._supervisor.hosted.values())
+            for s in (hosted.live.session for hosted in self._hosts.hosted.values())
         )
 
     async def look(self) -> None:
         """Bring every watch-only session's state up to date."""
         async with self._looking:
-            env, pids = await self._supervisor.login.get(), self._hosted_pids()
+            env, hosted = await self._login.get(), self._hosted_groups()
             driven = {live.session.native_id for live in self._roster.live.values() if live.driver}
-            running, processes = await asyncio.to_thread(_survey, dict(self._providers), env)
-            pids |= self._hosted_pids()  # before and after, for one that has just ended or begun
-            self._hosted = {key for key, pid in processes.items() if (key[0], pid) in pids}
+            running, pids = await asyncio.to_thread(_survey, dict(self._providers), env)
+            hosted |= self._hosted_groups()  # before and after, for one that has just ended or begun
+            pids = {key: pid for key, pid in pids.items() if key[1] not in driven}
+            self._hosted = await asyncio.to_thread(_hosted_among, pids, hosted) if pids else set()
             self.running = {
                 key: state
                 for key, state in running.items()
-                if not (key in self._hosted or key[1] in driven or self._roster.driven(key[1]))
+                if not (key in self._hosted or key[1] in driven or self._conversations.driven(key[1]))
             }
             for key in self._watched.keys() - self.running.keys():
                 self._release(key)
@@ -107,13 +107,13 @@ class Outside:
 
     def show(self, key: Key) -> None:
         live = self._watched.get(key) or self._roster.by_native_id(*key)
-        if live is None or live.driver or key not in self.running:
+        if live is None or live.driver or live.is_removed or key not in self.running:
             return
         if key not in self._watched:
-            if live.session.state != "ended" or self._supervisor.turn(live.session.id).locked():
+            if live.session.state != "ended" or self._hosts.turn(live.session.id).locked():
                 return  # another provider expects it back, or it is being resumed
-            transitions.begin(live.session, time.time())
-            live.session.external, live.declared = True, list(self._providers[key[0]].info.capabilities)
+            live.become(self._providers[key[0]].info)
+            live.begin(external=True)
             live.limit(WATCH_ONLY, without=live.declared)
             self._watched[key] = live
             self._log.append(partial(self._log.tables.records.put, _WATCHED, live.session.id, True))
@@ -121,30 +121,38 @@ class Outside:
 
     def _release(self, key: Key) -> None:
         live = self._watched.pop(key)
+        if live.is_removed:  # a tab has taken it over
+            return
         self._log.append(partial(self._log.tables.records.remove, _WATCHED, live.session.id))
         if live.driver:  # a provider that can do more with it has taken it over
             live.state(None, "status_file")
-        elif live.session.limitation == WATCH_ONLY and live.session.id in self._roster.live:
+        elif live.session.limitation == WATCH_ONLY:
             live.end("exited")
 
     def _recheck(self) -> None:
         if self.running:
             self.nudge()
 
-    def _hosted_pids(self) -> set[tuple[str, int | None]]:
-        return {(h.live.session.provider, h.runtime.pid) for h in self._supervisor.hosted.values()}
+    def _hosted_groups(self) -> set[tuple[str, int]]:
+        hosted = self._hosts.hosted.values()
+        return {
+            (h.live.session.provider, group) for h in hosted for group in (h.runtime.pid, *h.runtime.groups)
+        }
 
     async def _follow(self, key: Key, env: Mapping[str, str]) -> None:
         provider, news = self._providers[key[0]], self._followers[key][1]
         location: str | None = None
-        history = provider.history
-        assert history
+        assert provider.history
+        agent, is_first = Agent(provider, provider.history, env), True
         try:
             while key in self.running:
                 news.clear()
+                began_at = time.time()
                 try:
-                    if location := location or await in_thread(history.locate, key[1], env):
-                        await _Following(self, self._roster, provider, history, location, key).run()
+                    if location := location or await in_thread(agent.history.locate, key[1], env):
+                        await _Following(self, self._conversations, agent, location, key).run()
+                        self._settle_calls(key, began_at, is_first=is_first)
+                        is_first = False
                 except (OSError, RoostError) as error:
                     log.debug("Cannot follow %s: %s", location, error)
                     location = None
@@ -153,20 +161,51 @@ class Outside:
             del self._followers[key]
             self._on_end()
 
+    def _settle_calls(self, key: Key, began_at: float, *, is_first: bool) -> None:
+        """Make the calls agree with the state, which comes from another source than the transcript."""
+        live = self._watched.get(key)
+        if live is None or live.driver or live.is_removed:
+            return
+        if live.session.state == "idle":
+            live.chat.cut_off_calls("interrupted", lambda call: call.at > began_at - _RECHECK_SECONDS)
+        elif is_first and live.session.state in ("working", "blocked"):  # it was taken for ended too soon
+            last = self._log.tables.items.last(live.session.id)
+            if last and last.tool and last.tool.status in ("interrupted", "unknown") and not last.text:
+                live.chat.reopen(last.id)
+
 
 class _Following(Reading):
     def __init__(
-        self, outside: Outside, roster: Roster, provider: Provider, history: History, location: str, key: Key
+        self, watch_only: WatchOnly, conversations: Conversations, agent: Agent, location: str, key: Key
     ) -> None:
-        super().__init__(roster, provider.info, history, location, key[1])
-        self._outside, self._key = outside, key
+        super().__init__(conversations, agent, location, key[1])
+        self._watch_only, self._key = watch_only, key
 
     def must_wait(self, facts: Facts) -> bool:
-        return super().must_wait(facts) or self._key not in self._outside.running
+        return super().must_wait(facts) or self._key not in self._watch_only.running
 
     def on_step(self, batch: Batch) -> None:
         if (session := self.session()) and session.state == "ended":
-            self._outside.show(self._key)
+            self._watch_only.show(self._key)
+
+
+def _hosted_among(pids: Mapping[Key, int], groups: set[tuple[str, int]]) -> set[Key]:
+    """The conversations whose process is an agent that Roost hosts, be it under a launcher."""
+    in_question = {(key[0], _group_of(pid)) for key, pid in pids.items()}
+    own = {
+        (provider, process.pid)
+        for provider, group in groups
+        if (provider, group) in in_question
+        for process in program_processes([group])
+    }
+    return {key for key, pid in pids.items() if (key[0], pid) in own | groups}
+
+
+def _group_of(pid: int) -> int | None:
+    try:
+        return os.getpgid(pid)
+    except OSError:
+        return None
 
 
 def _survey(

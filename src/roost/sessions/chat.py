@@ -1,0 +1,89 @@
+"""One session's chat: its items, the text still being generated, and the calls that have no result yet."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+
+from roost.model import events, transitions
+from roost.model.item import Item, ToolStatus, cut_off, is_open_call, updated, within_limits
+from roost.model.session import Session
+from roost.model.tails import Tails
+from roost.store.items import ItemTable
+from roost.store.log import Log
+
+_PAGE_ITEMS = 20
+
+
+class Chat:
+    def __init__(self, log: Log, session_id: str) -> None:
+        self.tails = Tails()
+        self._log, self._items = log, log.tables.items
+        self._session_id = session_id
+
+    def put(self, stored: Item | None, item: Item, replaces: str | None) -> Item | None:
+        """Add or change an item. Gives it as it now is, or None if that is how it was."""
+        item = updated(stored, within_limits(item))
+        if item == stored:
+            for tail_id in (item.id, replaces):
+                if tail_id and self.tails.is_open(self._session_id, tail_id):
+                    self.publish(events.TailDropped(self._session_id, tail_id))
+            return None
+        self.publish(events.ItemChanged(self._session_id, item, replaces))
+        if item.undoes != (stored and stored.undoes):
+            self._log.append(events.TranscriptChanged(self._session_id))
+        self.note_call(item)
+        return item
+
+    def publish(self, event: events.ItemChanged | events.Tail | events.TailDropped) -> None:
+        self.tails.apply(event)
+        self._log.append(event)
+
+    def unfinished(self) -> list[Item]:
+        """The open tails, as the items to keep in their place. Those without words are dropped."""
+        kept: list[Item] = []
+        for tail in self.tails.whole():
+            if tail.text.strip():
+                kept.append(Item(tail.id, time.time(), tail.kind, tail.text, parent=tail.parent))
+            else:
+                self.publish(events.TailDropped(self._session_id, tail.id))
+        return kept
+
+    def note_call(self, item: Item) -> None:
+        """Be told of a stored item, so that it can be cut off if it is a call that never ends."""
+        if is_open_call(item):
+            self._open_calls.add(item.id)
+
+    def cut_off_calls(self, status: ToolStatus, spared: Callable[[Item], bool] = lambda call: False) -> None:
+        stored = (self._items.get(self._session_id, call_id) for call_id in self._open_calls)
+        calls = [call for call in stored if call and is_open_call(call)]
+        self._open_calls = {call.id for call in calls}
+        for call in calls:
+            if not spared(call) and cut_off(call, status) != call:
+                self.publish(events.ItemChanged(self._session_id, cut_off(call, status)))
+
+    def reopen(self, call_id: str) -> None:
+        """A call that was cut off turns out to be running."""
+        if call := self._items.get(self._session_id, call_id):
+            self.publish(events.ItemChanged(self._session_id, cut_off(call, "running")))
+            self._open_calls.add(call_id)
+
+    def reload(self) -> None:
+        """The session has another conversation now."""
+        self._open_calls = set(self._items.open_calls(self._session_id))
+
+    @cached_property
+    def _open_calls(self) -> set[str]:
+        """The ids of the tool items that may still lack a result."""
+        return set(self._items.open_calls(self._session_id))
+
+
+def renew_last_line(session: Session, items: ItemTable) -> None:
+    """After a rewind: take the session's last line from the newest item that the agent still has."""
+    session.last_line, position = "", None
+    while page := items.before(session.id, position, _PAGE_ITEMS).items:
+        for item in reversed(page):
+            if item.parent is None and not item.undone:
+                transitions.note_item(session, item)
+                if session.last_line:
+                    return
+        position = page[0].position

@@ -1,0 +1,101 @@
+"""Copying a transcript into the store, from a history that says what each test needs."""
+
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from roost.model.item import Item, Tool
+from roost.providers.claude import PROVIDERS
+from roost.providers.demo import Demo
+from roost.providers.history import Batch, History
+from roost.providers.transcript import Facts
+from roost.sessions.conversations import Conversations
+from roost.sessions.history.reading import Agent, Copied, Reading
+from roost.sessions.hosting.homes import home_of, with_home
+from roost.sessions.roster import Roster
+from roost.store.log import Log
+from tests.history.transcripts import Transcript
+
+CALL = Item("call", 2, "tool", tool=Tool("Bash"))
+
+
+class Scripted(History):
+    roots = find = recognises = None
+    opened = False
+
+    def __init__(self, log):
+        self.log, self.items = log, []
+        self.provider = Demo()
+        self.provider.home_variables = ("DEMO_HOME", "DEMO_DATA")
+        self.conversations = Conversations(Roster(log, {"demo": self.provider}))
+
+    def read(self, location, bookmark):
+        new = self.items[bookmark["next"] if bookmark else 0 :]
+        yield Batch(new, Facts("native", "/"), {"next": len(self.items)}, 1, 1)
+
+    def is_open(self, native_id, env):
+        return self.opened
+
+    async def grow(self, *items):
+        """Add to the transcript and read it. Gives the chat."""
+        self.items += items
+        reading = Reading(
+            self.conversations, Agent(self.provider, self, {"DEMO_HOME": "/d"}), "file", "native"
+        )
+        await reading.run()
+        self.session = reading.session()
+        return self.log.tables.items.after(self.session.id, 0, 99).items
+
+
+@pytest.fixture
+async def history(tmp_path):
+    with closing(Log(tmp_path / "roost.db", "here")) as log:
+        yield Scripted(log)
+
+
+@pytest.mark.parametrize(("opened", "status"), [(False, "interrupted"), (True, "unknown")])
+async def test_a_call_without_a_result_is_not_running_and_may_still_get_one(history, opened, status):
+    history.opened = opened
+    [call] = await history.grow(CALL)
+    assert call.tool.status == status
+    [call] = await history.grow(replace(CALL, text="done", tool=Tool("Bash", status="completed")))
+    assert (call.tool.status, call.text) == ("completed", "done")
+
+
+async def test_what_an_older_reader_copied_gets_its_marks_and_nothing_out_of_order(history):
+    said = [Item(text, at, "user", text) for at, text in enumerate(["a", "b", "c", "d", "e"], 1)]
+    await history.grow(*said)
+    outdate = history.log.tables.conversations.put_record
+    history.log.commit(partial(outdate, "copied:file", history.session.id, Copied(is_outdated=True)))
+    history.items = [
+        *said[:2],
+        replace(said[2], undoes="b"),
+        said[3],
+        Item("n", 4.5, "notice", undoes="d"),
+        said[4],
+    ]
+    chat = await history.grow()
+    assert [item.id for item in chat] == ["a", "b", "c", "d", "e"]
+    assert [item.id for item in chat if item.undone] == ["b", "d"]
+    assert history.session.last_line == "e"
+
+
+async def test_a_found_conversation_remembers_which_variables_were_set(history):
+    await history.grow(CALL)
+    home = history.session.home_variables
+    assert with_home({"DEMO_DATA": "/other", "KEPT": "1"}, home) == {"DEMO_HOME": "/d", "KEPT": "1"}
+
+
+@pytest.mark.parametrize("folder", ["work-account", ".claude"])
+async def test_a_session_that_remembers_no_home_has_it_worked_out_from_its_transcript(
+    history, tmp_path, folder
+):
+    claude, transcript = PROVIDERS[0], Transcript().chat("hello")
+    path = transcript.save(Path(tmp_path, folder, "projects/-src-app", f"{transcript.id}.jsonl"))
+    session = history.conversations.roster.blank(claude.info, "/")
+    session.native_id, session.transcript_path = transcript.id, str(path)
+    home = home_of(claude, session, {"HOME": str(tmp_path), "CLAUDE_CONFIG_DIR": "/another"})
+    assert home == {"CLAUDE_CONFIG_DIR": None if folder == ".claude" else str(tmp_path / folder)}
