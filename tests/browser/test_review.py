@@ -7,6 +7,7 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.browser.dashboard import button, choose, group, items, serious_violations, status, tabs
+from tests.machines.pair import linked
 from tests.rig.waiting import until
 from tests.workspace.repository import Repository
 from tests.workspace.test_runtimes import lose_database
@@ -104,3 +105,33 @@ def test_runtimes_are_recovered_stopped_and_pruned(roost, open_page, tmp_path):
     expect(items(desk, "assistant")).to_have_text("Remember me.")
     expect(status(desk)).to_have_text("Idle")
     assert [(session.id, session.pid) for session in roost.client.sessions()] == [(kept, before.pid)]
+
+
+def test_the_trash_of_another_machine_is_restored_and_emptied(open_page, tmp_path):
+    repository = Repository.create(tmp_path / "shop", {".gitignore": ".env\n"})
+    with linked("ssh", tmp_path / "pair") as pair:
+        near, trees = pair.near, {}
+        for name in ("Fix login", "Old idea"):
+            session = pair.far.new("demo", cwd=str(repository.path), worktree=True, name=name)
+            trees[name] = Path(pair.far.client.stop(session).worktree)
+            (trees[name] / ".env").write_text("x" * 3000)
+            pair.assert_replica_equals_source()
+            near.cli("delete", session)
+        assert "Old idea" in near.cli("worktrees", "--machine", "box", "--trash")
+
+        desk, page = (open_page(near, "/machines", phone=phone) for phone in (False, True))
+        for each in (desk, page):
+            if button(each, "Details of box").get_attribute("aria-expanded") != "true":
+                button(each, "Details of box").click()
+            expect(group(each, "Trash on box")).to_contain_text("2 worktrees · 6 kB")
+        assert not serious_violations(page)
+        trash = group(page, "Trash on box")
+        button(trash.get_by_role("listitem").filter(has_text="Fix login"), "Restore").click()
+        expect(group(page, "Worktrees on box")).to_contain_text("roost-fix-login")
+        assert (trees["Fix login"] / ".env").exists()
+
+        button(trash, "Empty…").click()
+        expect(page.get_by_role("dialog")).to_contain_text("1 worktree (3 kB) on box")
+        button(page.get_by_role("dialog"), "Erase").click()
+        expect(trash).to_have_count(0)
+        assert not list(pair.far.home.path.glob("worktrees/.trash/*"))

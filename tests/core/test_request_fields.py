@@ -77,3 +77,9 @@ def test_stored_data_of_a_later_version_still_loads():
 
 def test_all_that_a_browser_puts_in_a_push_subscription_is_known():
     assert {field.name for field in fields(PushSubscription)} == {"endpoint", "expirationTime", "keys"}
+
+
+def test_the_api_document_closes_requests_and_leaves_answers_open():
+    schemas = describe(bare_app())["components"]["schemas"]
+    closed = {name for name, schema in schemas.items() if schema.get("additionalProperties") is False}
+    assert {"NewSession", "SettingsEdit"} <= closed and not {"Session", "Settings"} & closed

@@ -132,7 +132,7 @@ def _facts(s: Session) -> dict[str, object]:
         "told by": s.state_source,
         "limited": s.limitation,
         "error": s.failure and s.failure.text,
-        "queue": s.queue_length and f"{s.queue_length} waiting" + (f": {s.hold.text}" if s.hold else ""),
+        "queue": s.queue_length and f"{s.queue_length} undelivered" + (f": {s.hold.text}" if s.hold else ""),
         "model": s.model,
         "models": ", ".join(model.id for model in s.models),
         "mode": s.mode,

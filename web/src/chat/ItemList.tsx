@@ -116,7 +116,7 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
           {session.state === "working" && !window.more_after && (
             <>
               <LoaderCircle className="spin" />
-              <span className="truncate">{session.label ?? "Working"}</span>
+              <span className="truncate">{session.label ? `${session.label} ·` : "Working"}</span>
               <Age since={session.turn_started_at ?? session.state_since} />
             </>
           )}

@@ -23,7 +23,7 @@ export function FoldHeading({ fold, onToggle }: { fold: Fold; onToggle: () => vo
       >
         <ChevronRight className="chevron" />
         <span>{length > 1 ? `Undone, ${plural(length, "step")}` : "Undone"}</span>
-        {prompt && <span className="truncate">{prompt.text.slice(0, 300)}</span>}
+        {prompt && <q className="truncate">{prompt.text.slice(0, 300)}</q>}
       </button>
       {prompt && <EditAgain text={prompt.text} />}
     </div>

@@ -33,8 +33,9 @@ export function Queue({ session }: { session: Session }) {
   const outgoing = useOutgoing().messages.filter((message) => message.session === session.id);
   const queued = messages.filter(({ status }) => status === "queued");
   // A failed message holds nothing up, and gives its own reason.
-  const waiting = messages.some(({ status }) => status !== "failed");
-  const reason = waiting && (session.hold?.text ?? session.paused);
+  const has = (wanted: Message["status"]) => messages.some(({ status }) => status === wanted);
+  const isRefusal = has("failed") && !has("unconfirmed") && session.state !== "unknown";
+  const reason = isRefusal ? queued.length > 0 && session.paused : (session.hold?.text ?? session.paused);
   if (!messages.length && !outgoing.length) return null;
   return (
     <section className="queue" aria-label="Queue">

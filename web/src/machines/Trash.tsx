@@ -35,14 +35,14 @@ export function Trash({ machine, path, trashed, refresh }: Props) {
     <section className="machine-tool" aria-label={`Trash on ${machine.name}`}>
       <header className="row">
         <h3>Trash</h3>
-        <span className="grow truncate muted">{`${trashed.length} · ${sizeOf(trashed)}`}</span>
+        <span className="grow truncate muted">{`${plural(trashed.length, "worktree")} · ${sizeOf(trashed)}`}</span>
         <Button onClick={() => erase("Empty the trash?", trashed)}>Empty…</Button>
       </header>
       <ul>
         {trashed.map((worktree) => {
           const { name, title, branch, size, removed_at, expires_at } = worktree;
           return (
-            <li key={name} className="machine-row" aria-label={name}>
+            <li key={name} className="machine-row trashed" aria-label={name}>
               <div className="grow">
                 <strong>{title || name}</strong>
                 <p className="muted">{[title && name, branch].filter(Boolean).join(" · ")}</p>

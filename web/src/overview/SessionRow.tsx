@@ -2,6 +2,7 @@ import { BellOff, CircleAlert, Ellipsis, EyeOff, ListOrdered } from "lucide-reac
 import { Link } from "wouter";
 import type { Session } from "../api/types";
 import { sessionUrl } from "../app/location";
+import { failedCount, waitingCount } from "../composer/counts";
 import { BackgroundBadge } from "../session/Background";
 import { sessionCommands } from "../session/commands";
 import { StatusIcon, useStatus } from "../session/status";
@@ -25,10 +26,8 @@ export function SessionRow({ session, selected, onSelect }: Props) {
   const marks = useStore((state) => state.marks[session.id]);
   const title = useStore(() => titleOf(session));
   const { usage } = session;
-  const failed = useStore(
-    (state) => state.queues[session.id]?.filter(({ status }) => status === "failed").length ?? 0,
-  );
-  const queued = useStore((state) => state.queues[session.id]?.length ?? 0) - failed;
+  const failed = useStore((state) => failedCount(state, session));
+  const queued = useStore((state) => waitingCount(state, session));
   return (
     <li className="session-row" data-row data-selected={selected}>
       <input

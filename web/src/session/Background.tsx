@@ -1,4 +1,4 @@
-import { Cog } from "lucide-react";
+import { Layers } from "lucide-react";
 import type { Session } from "../api/types";
 import { Badge } from "../ui/Badge";
 
@@ -8,7 +8,7 @@ export function Background({ session: { background } }: { session: Session }) {
   return (
     <section className="background row" aria-label="In the background">
       <span className="row">
-        <Cog /> In the background
+        <Layers /> In the background
       </span>
       <ul className="grow">
         {background.map(({ id, text }) => (
@@ -24,7 +24,7 @@ export function Background({ session: { background } }: { session: Session }) {
 export function BackgroundBadge({ session: { background } }: { session: Session }) {
   if (!background.length) return null;
   return (
-    <Badge icon={Cog} title={background.map(({ text }) => text).join("\n")}>
+    <Badge icon={Layers} title={background.map(({ text }) => text).join("\n")}>
       {background.length} in background
     </Badge>
   );

@@ -1,8 +1,10 @@
 import { Play } from "lucide-react";
 import type { Session } from "../api/types";
+import { waitingCount } from "../composer/counts";
 import { send } from "../composer/sending";
 import { resume, resumeQueue } from "../state/actions";
 import { can, canResume } from "../state/selectors";
+import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
 
 /** Gets agents that failed going again. */
@@ -21,8 +23,9 @@ export function CarryOn({ sessions }: { sessions: Session[] }) {
   );
 }
 
-async function carryOn({ id, state, queue_length }: Session): Promise<void> {
+async function carryOn(session: Session): Promise<void> {
+  const { id, state } = session;
   if (state === "ended") await resume(id);
-  else if (queue_length) await resumeQueue(id);
+  else if (waitingCount(useStore.getState(), session)) await resumeQueue(id);
   else send({ session: id, text: "Continue", now: false, attachments: [] });
 }

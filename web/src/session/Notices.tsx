@@ -1,8 +1,10 @@
 import { CircleAlert, CircleHelp, CircleStop, Hand, Info, type LucideIcon, Play, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Session } from "../api/types";
+import { waitingCount } from "../composer/counts";
 import { resume } from "../state/actions";
 import { canResume } from "../state/selectors";
+import { useStore } from "../state/store";
 import type { Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Background } from "./Background";
@@ -13,11 +15,12 @@ import { OpenTerminal } from "./OpenTerminal";
 /** Whatever keeps a session from simply taking a message, with the way out; and what it still runs. */
 export function Notices({ session, view }: { session: Session; view: string }) {
   const { state, failure, limitation } = session;
+  const waiting = useStore((store) => waitingCount(store, session));
   return (
     <>
       {failure && (
         <Notice tone="error" icon={CircleAlert} text={failure.text}>
-          {state === "idle" && !session.queue_length && <CarryOn sessions={[session]} />}
+          {state === "idle" && !waiting && <CarryOn sessions={[session]} />}
         </Notice>
       )}
       {state === "blocked" && !session.approvals.length && view === "chat" && (

@@ -35,7 +35,13 @@ export function statusOf(session: Session, attention?: Attention): Status {
   if (session.state === "starting") return { label: "Starting", tone: "neutral", icon: CircleDashed };
   if (session.end_reason === "lost") return { label: "Interrupted", tone: "error", icon: Unplug };
   if (session.failure) return { label: "Error", tone: "error", icon: CircleAlert };
-  if (session.hold?.stalled) return { label: "Queue stalled", tone: "attention", icon: CirclePause };
+  if (session.hold?.stalled) {
+    return {
+      label: session.paused ? "Queue stalled" : "Message stuck",
+      tone: "attention",
+      icon: CirclePause,
+    };
+  }
   if (attention?.reason === "completed") return { label: "Done", tone: "done", icon: CircleCheck };
   if (session.state === "unknown") return { label: "Unknown", tone: "neutral", icon: CircleHelp };
   if (session.state === "idle") return { label: "Idle", tone: "neutral", icon: Circle };
