@@ -1,12 +1,16 @@
 """What Roost decides about Claude Code from text alone."""
 
+import json
 from types import SimpleNamespace
 
 import pytest
 
 from roost.model.approval import Approval
-from roost.providers.claude.composer import is_command
+from roost.model.errors import Conflict
+from roost.providers.claude.keys import keys_for
+from roost.providers.claude.launch import FLAGS
 from roost.providers.claude.permissions import is_dialog_of
+from roost.providers.claude.screen import BOX
 from roost.providers.claude.streaming import Streams
 from roost.providers.claude.transcript import ClaudeReader
 from tests.history.transcripts import Transcript
@@ -35,15 +39,15 @@ def test_a_command_that_is_cut_short_is_recognised_unless_another_begins_the_sam
 
 @pytest.mark.parametrize("unseen", ["", "\ufeff", "\u200b", "\x1b[0m"])
 def test_a_command_is_known_by_what_will_be_typed(unseen):
-    assert is_command(f"{unseen}!ls") and is_command(f"{unseen}/clear")
-    assert not is_command(f"{unseen}/etc/hosts is wrong")
+    assert BOX.is_command(f"{unseen}!ls") and BOX.is_command(f"{unseen}/clear")
+    assert not BOX.is_command(f"{unseen}/etc/hosts is wrong")
 
 
 def test_a_turn_that_leaves_subagents_at_work_is_not_the_last_one(tmp_path):
     transcript, reader = Transcript().chat("Look", "Started."), ClaudeReader()
     transcript.add("system", subtype="turn_duration", pendingBackgroundAgentCount=1)
     reader.advance(transcript.save(tmp_path / "main.jsonl"))
-    assert (reader.rests_since, reader.outcome) == (None, "done")
+    assert (reader.rests_since, reader.facts.ending) == (None, "completed")
     transcript.reply("It has finished.").add("system", subtype="turn_duration")
     reader.advance(transcript.save(tmp_path / "main.jsonl"))
     assert reader.rests_since == transcript.at
@@ -56,3 +60,22 @@ def test_a_reply_that_was_read_before_its_turn_was_heard_of_is_not_streamed_agai
     streams.begin_turn(100.0)
     streams.add(SimpleNamespace(tail=lambda id, kind, text: shown.append(text)), "message", 0, "Done.\n")
     assert shown == streamed
+
+
+def test_a_resume_is_not_headless_and_opens_no_tmux_or_worktree():
+    given = "-p --output-format json --tmux -w fix --model opus --add-dir a b --verbose Hello"
+    assert FLAGS.on_resume(given.split()) == ["--model", "opus", "--add-dir", "a", "b", "--verbose"]
+
+
+def test_the_users_bindings_decide_which_keys_are_pressed(tmp_path):
+    assert keys_for("submit", tmp_path) == "ctrl+x enter"
+    own = {"Esc": None, "ctrl+x Enter": "chat:stash", "shift+tab": None, "f99": "chat:modelPicker"}
+    blocks = [{"context": "Chat", "bindings": own}, {"context": "Select", "bindings": {"enter": None}}]
+    (tmp_path / "keybindings.json").write_text("\ufeff" + json.dumps({"bindings": blocks}))
+    assert [keys_for(each, tmp_path) for each in ("submit", "interrupt", "model")] == [
+        "enter",
+        "ctrl+c",
+        "meta+p",
+    ]
+    with pytest.raises(Conflict, match="no key for chat:cycleMode"):
+        keys_for("mode", tmp_path)

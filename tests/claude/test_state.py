@@ -11,14 +11,9 @@ import pytest
 from roost.client.transport import route
 from roost.model.message import Attachment
 from roost.model.requests import Launch, NewMessage
-from tests.rig.claude import wait_for_dialog
+from tests.rig.claude import subagent, wait_for_dialog
 
 pytestmark = pytest.mark.slow
-
-
-def subagent(script):
-    prompt = script.replace("@@", "@\\u0040").replace(";;", ";\\u003b")
-    return f'@@tool Agent {{"description": "Look", "prompt": "{prompt}", "subagent_type": "general-purpose"}}'
 
 
 def test_escape_in_the_terminal_keeps_the_cut_off_text_and_pauses_the_queue(roost, claude):
@@ -38,8 +33,11 @@ def test_stop_before_the_first_token_leaves_no_draft_behind(roost, claude):
     roost.client.send(claude, "@@wait 600")
     roost.until(claude, lambda: roost.model.requests and roost.texts(claude, "user"))
     roost.cli("interrupt", claude)
+    assert [(item.kind, item.undone) for item in roost.items(claude)] == [("user", True), ("notice", False)]
+    assert "@@wait" not in roost.client.screen(claude)
     assert roost.cli("send", claude, "@@say Again.", "--wait") == "Again."
-    assert roost.texts(claude, "user") == ["@@wait 600", "@@say Again."]
+    said = [(item.text, item.undone) for item in roost.items(claude, "user")]
+    assert said == [("@@wait 600", True), ("@@say Again.", False)]
 
 
 def test_an_expired_login_is_told_from_other_errors(roost):
@@ -68,6 +66,7 @@ def test_commands_each_show_once_and_leave_it_idle(roost, claude):
     assert [message.is_command for message in sent] == [True] * 3 + [False] * 3
     assert roost.rest(claude).native_id == before.native_id
     assert roost.texts(claude, "user")[1:] == texts
+    assert not any(item.undone for item in roost.items(claude))
     assert "Conversation compacted" in roost.texts(claude, "notice")
     assert roost.texts(claude, "terminal") == ["from-the-shell"]
     assert not any("<" in text for text in roost.texts(claude, "notice"))
@@ -128,17 +127,18 @@ def test_a_subagent_asks_in_an_open_terminal_too(roost, claude, by):
     assert (roost.work / f"sub-{by}").exists() == (by != "deny")
 
 
-def test_exit_ends_it_and_resume_does_not_repeat_the_first_prompt(roost):
+@pytest.mark.parametrize("leave", ["/exit", "exit"])
+def test_exit_ends_it_and_resume_does_not_repeat_the_first_prompt(roost, leave):
     session = roost.new("claude", "--permission-mode", "plan", "@@say From the command line.", ready=None)
     roost.until(session, lambda: roost.texts(session, "assistant"))
-    roost.client.send(session, "/exit")
+    assert roost.client.send(session, leave).is_command
     ended = roost.wait(session, "ended")
     assert (ended.end_reason, ended.archived, roost.client.queue(session)) == ("exited", True, [])
     roost.client.resume(session, Launch(env=roost.env))
     resumed = roost.ask(session, "@@say Back.")
     assert (resumed.native_id, resumed.mode) == (ended.native_id, "plan")
     assert roost.texts(session, "assistant") == ["From the command line.", "Back."]
-    assert roost.texts(session, "user").count("/exit") == 1
+    assert "\n".join(roost.texts(session, "user")).count("exit") == 1
     roost.client.stop(session)
 
 

@@ -1,37 +1,72 @@
-"""What agents that are reached by typing have in common, with a real terminal and a plain input line."""
+"""The composer and the controls, with a real terminal and a plain input line."""
 
 import pytest
 
 from roost.model.message import Message
 from roost.providers.base import NotSent
-from roost.providers.driving.outgoing import DRAFT, Composer, Typed
+from roost.providers.driving import controls
+from roost.providers.driving.box import InputBox
+from roost.providers.driving.composer import DRAFT, Composer, Typed
+from roost.providers.driving.terminal import HostedTerminal
 from tests.terminal.support import Host, sh
 
 ENDING = ", then run the whole test suite, and commit if all of it passes."
+FIRST, OTHER = Message("m", "s", f"Drop it{ENDING}"), Message("m", "s", f"Keep it{ENDING}")
 
 
-class Line(Composer):
-    def draft(self):
-        return self._runtime.screen.text().strip()
-
-    def holds(self, message):
-        return self.draft().endswith(ENDING)
-
-    def _keys(self, message):
-        return message.prompt.encode()
-
-    async def _submit(self, message):
-        self._runtime.write(b"\r")
+class Line(InputBox):
+    def draft(self, screen):
+        return screen.lines()[screen.cursor[1]].strip()
 
 
-async def test_text_left_in_the_box_by_a_dialog_is_submitted_only_as_the_same_message(tmp_path):
-    first, other = Message("m", "s", f"Drop it{ENDING}"), Message("m", "s", f"Keep it{ENDING}")
+@pytest.fixture
+async def terminal(tmp_path):
     host = Host(tmp_path)
-    try:
-        runtime, _ = await host.launch(sh("cat > /dev/null"))
-        line = Line(runtime, Typed(), lambda message: "A dialog opened" if line.holds(message) else None)
-        with pytest.raises(NotSent, match="A dialog opened"):
-            await line.send(first)
-        assert (line.hold(first), line.hold(other)) == (None, DRAFT)
-    finally:
-        await host.close()
+    runtime, _ = await host.launch(sh(f"cat > {tmp_path / 'received'}"))
+
+    class Plain(HostedTerminal):
+        async def paste(self, pieces):
+            runtime.write("".join(pieces).encode())
+
+    yield Plain(runtime)
+    await host.close()
+
+
+async def cut_short(terminal, box):
+    """A composer whose first message a dialog has left in the box."""
+    composer = Composer(
+        terminal, box, Typed(), lambda _: "A dialog opened" if composer.holds(FIRST) and waits else None
+    )
+    waits = True
+    with pytest.raises(NotSent, match="A dialog opened"):
+        await composer.send(FIRST)
+    waits = False
+    return composer
+
+
+async def test_text_left_in_the_box_by_a_dialog_is_submitted_only_as_the_same_message(terminal):
+    composer = await cut_short(terminal, Line())
+    assert (composer.hold(FIRST), composer.hold(OTHER)) == (None, DRAFT)
+
+
+async def test_roost_takes_back_its_own_text_before_it_types_another(terminal, tmp_path):
+    (box := Line()).clear = "ctrl+u"
+    await (await cut_short(terminal, box)).send(OTHER)
+    assert await terminal.shows((tmp_path / "received").read_text, 60)
+    assert (tmp_path / "received").read_text() == f"{OTHER.text}\n"
+
+
+async def test_once_a_person_has_typed_the_text_is_their_draft(terminal):
+    (box := Line()).clear = "ctrl+u"
+    composer = await cut_short(terminal, box)
+    assert composer.hold(OTHER) is None
+    terminal.runtime.add_viewer().type(b"a\x7f")
+    assert composer.hold(OTHER) == DRAFT
+
+
+async def test_an_interrupt_presses_again_only_after_a_visible_change(terminal):
+    def escapes():
+        return terminal.screen.text().count("^[")
+
+    await controls.interrupt(terminal, "escape", lambda: escapes() == 2, terminal.screen.text)
+    assert escapes() == 2

@@ -8,3 +8,8 @@ def wait_for_dialog(roost, session):
     time.sleep(
         1
     )  # by its own clock it ignores answers in a dialog's first moments, and shows no sign of that
+
+
+def subagent(script):
+    prompt = script.replace("@@", "@\\u0040").replace(";;", ";\\u003b")
+    return f'@@tool Agent {{"description": "Look", "prompt": "{prompt}", "subagent_type": "general-purpose"}}'

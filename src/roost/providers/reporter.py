@@ -1,6 +1,6 @@
 """How a provider tells Roost what its agent does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, Protocol, TypedDict, Unpack
 
 from roost.model.approval import Approval
@@ -52,6 +52,9 @@ class Reporter(Protocol):
         """
 
     def stored_item(self, item_id: str) -> Item | None: ...
+
+    def prompts(self) -> Iterator[Item]:
+        """The user items that are not undone, newest first."""
 
     def tail(
         self,

@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, ClassVar
 from roost.model import diffs, limits, wire
 from roost.model.item import Item, Tool, one_line
 from roost.model.session import Usage
+from roost.model.transitions import TurnOutcome
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +55,8 @@ class Facts:
     model: str | None = None
     usage: Usage | None = None
     skipped: int = 0
+    ending: TurnOutcome | None = None
+    """How its last turn ended; None while one is open."""
 
 
 @dataclass

@@ -12,7 +12,7 @@ from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.claude import launch as launching
 from roost.providers.claude.driver import ClaudeDriver
 from roost.providers.claude.history import ClaudeHistory
-from roost.providers.driving.outgoing import PaneBox
+from roost.providers.claude.screen import BOX
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Spec
@@ -40,21 +40,14 @@ class Claude(Provider):
         ],
     )
     history = ClaudeHistory()
-    input_box = PaneBox(prompt="❯", submit=("ctrl+x", "enter"))
+    flags = launching.FLAGS
+    input_box = BOX
     home_variables = ("CLAUDE_CONFIG_DIR",)
     parent_markers = (
         *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_EFFORT", "AI_AGENT"),
-        *(
-            "CLAUDE_CODE_ENTRYPOINT",
-            "CLAUDE_CODE_SESSION_*",
-            "CLAUDE_CODE_CHILD_SESSION",
-            "CLAUDE_CODE_EXECPATH",
-        ),
-        *("CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_MESSAGING_*"),
+        *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_SESSION"),
+        *("CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_MESSAGING_*"),
     )
-
-    def is_headless(self, args: list[str]) -> bool:
-        return not {"-p", "--print"}.isdisjoint(args)
 
     def plan(self, launch: Launch) -> Spec:
         return launching.plan(launch)

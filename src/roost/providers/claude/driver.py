@@ -1,73 +1,75 @@
-"""One running Claude Code: joins its hooks, transcript, status and screen."""
+"""One running Claude Code: what its hooks, transcript, status and screen mean."""
 
-import asyncio
 import logging
-import time
+from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
+from roost.model.item import Item
 from roost.model.message import Message
-from roost.model.session import Failure
-from roost.model.transitions import Source, TurnOutcome
-from roost.providers.base import HostedDriver
-from roost.providers.claude import composer, controls, screen, tools
-from roost.providers.claude.activity import Activity, ActivityReader
-from roost.providers.claude.chat import Chat
+from roost.model.session import BackgroundTask, Failure, Setting
+from roost.providers.claude import activity, files, picker, records, screen, tools
+from roost.providers.claude.keys import keys_for
 from roost.providers.claude.memory import Memory
 from roost.providers.claude.permissions import Permissions
-from roost.providers.claude.transcript import ClaudeReader
-from roost.providers.driving import outgoing
-from roost.providers.driving.outgoing import Spell
+from roost.providers.claude.rewinds import Rewinds
+from roost.providers.driving.driver import TypedDriver
+from roost.providers.driving.follower import Follower
+from roost.providers.driving.judge import Evidence, strongest
+from roost.providers.driving.receipts import Receipts, same_text
 from roost.providers.reporter import Reporter
+from roost.providers.transcript import MISREADINGS, text_or_none
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.status import Status
 
 log = logging.getLogger(__name__)
 
-_SOURCES: tuple[Source, ...] = ("osc7501", "status_file", "screen")
+_MODES = {"default": "Manual", "acceptEdits": "Accept edits", "plan": "Plan", "auto": "Auto"}
+_NO_HOOKS = "Its hooks are off: approve in the terminal"
 # The transcript trails the state by a moment, and `idle` promises that the reply can be read. A turn
 # that ends without a record (a command, an early interrupt) is not waited for as long.
 _RECORD_SECONDS = 6.0
 _NO_RECORD_SECONDS = 0.5
-_INTERRUPT_SECONDS = 5.0
+_HOOK_SECONDS = 2.0
 
 
-class ClaudeDriver(HostedDriver):
+class ClaudeDriver(TypedDriver):
     memory: Memory
+    follower: Follower
+    sources = ("osc7501", "status_file", "screen")
 
     def __init__(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> None:
         super().__init__(report, runtime)
         self.memory = wire.convert(memory, Memory)
-        self._activity = ActivityReader(runtime, Path(self.memory.config))
-        self._permissions = Permissions(report, runtime, self.memory.pending)
-        self._chat = Chat(report, self.memory, self._permissions)
-        self._composer = composer.Composer(runtime, self.memory.typed, self._obstacle)
-        self._controls = controls.Controls(runtime, lambda: self._look() == "idle")
-        self._spell = Spell(self._look)
-        self._last: Activity | None = None
-        self._busy_since = self._resting_since = 0.0
-        self._screen_changed = False
-        report.describe(models=controls.MODELS, modes=controls.MODES, command_prefixes=["/", "!"])
+        self._config = Path(self.memory.config)
+        self.box, self.typed = screen.Box(self._config), self.memory.typed
+        self.follower = Follower(report, self.memory.reader, self._record)
+        self.receipts = Receipts(report, self.memory.stand_ins, _stands_for)
+        self._permissions = Permissions(report, self.terminal, self.memory.pending)
+        self._rewinds = Rewinds(report, self.memory.reader)
+        self._process: files.ProcessStatus | None = None
+        self._busy_since = 0.0
+        modes = [Setting(*mode) for mode in _MODES.items()]
+        report.describe(models=picker.MODELS, modes=modes, command_prefixes=list(self.box.command_prefixes))
 
     # Signals
 
     def on_status(self, status: Status) -> None:
-        if status.state != "blocked" and not self._activity.blocked_agents():
+        if status.state != "blocked" and not self._dialogs():
             self._permissions.on_dialog_closed()
         if not status.id:
-            self._chat.take_command(self._composer.submitting)
+            self.on_reaction()
+            has_ended = status.state in ("idle", "done", "error") or status.kind == "auth"
             if status.state == "working":
                 self._end_turn()
-            elif (
-                status.state in ("idle", "done", "error") or status.kind == "auth"
-            ) and self.memory.prompted:
-                ending = replace(status, state="error") if status.kind == "auth" else status
-                self.memory.prompted, self.memory.ending = False, ending
-                self._permissions.on_turn_end()
-        self._signalled()
+            elif has_ended and self.memory.prompted:
+                self._note_end(replace(status, state="error") if status.kind == "auth" else status)
+        self._permissions.review(self._dialogs())
+        super().on_status(status)
 
     def on_side(self, record: SideRecord) -> None:
         if record.kind == "close":
@@ -75,38 +77,31 @@ class ClaudeDriver(HostedDriver):
         elif record.kind == "line":
             try:
                 self._on_hook(record.connection, wire.foreign_object(record.data) or {})
-            except (LookupError, TypeError, AttributeError) as error:
+            except MISREADINGS as error:
                 log.warning("A hook event of Claude Code was not understood: %r", error)
                 self.runtime.hang_up(record.connection)
-            self._signalled()
-
-    def on_screen(self) -> None:
-        self._screen_changed = True
-        self._spell.nudge()
-
-    def on_caught_up(self) -> None:
-        self._signalled()
+            self._permissions.review(self._dialogs())
+            super().on_side(record)
 
     def on_recovered(self) -> None:
-        self.memory.reader = ClaudeReader()
+        self.memory.reader.restart()
 
     def close(self) -> None:
-        self._spell.close()
+        super().close()
         if self.runtime.exited:
-            self._chat.read_all()
             self._end_turn()
 
     def _on_hook(self, connection: int, event: dict[str, Any]) -> None:
         name, memory = event["hook_event_name"], self.memory
         memory.has_hooks = True
-        if "agent_id" not in event:
-            self._chat.follow(event["session_id"], event["transcript_path"])
-        if name == "SessionStart" and "model" in event:
-            self.report.describe(model=controls.model_family(str(event["model"])))
+        if "agent_id" not in event and (native_id := text_or_none(event.get("session_id"))):
+            self.follower.follow(native_id, text_or_none(event.get("transcript_path")))
+        if name == "SessionStart" and (model := text_or_none(event.get("model"))):
+            self.report.describe(model=picker.model_family(model))
         elif name == "UserPromptSubmit":
             memory.prompted, memory.prompted_at = True, float(event["told_at"])
             memory.streams.begin_turn(memory.prompted_at)
-            self._chat.accept(tools.text_of(event["prompt"]))
+            self.receipts.accepted(tools.text_of(event["prompt"]))
         elif name == "MessageDisplay":
             memory.streams.add(self.report, event["message_id"], event["index"], event["delta"])
         elif name == "PreToolUse":
@@ -117,126 +112,145 @@ class ClaudeDriver(HostedDriver):
         elif name == "PermissionRequest":
             self._permissions.on_request(connection, event)
 
-    def _signalled(self) -> None:
-        self._review_permissions(bool(self._activity.blocked_agents()))
-        self._look()
-        self._spell.nudge()
+    # The chat
+
+    def read(self) -> bool:
+        memory, session = self.memory, self.report.session
+        self._process = files.status_of(self._config, self.runtime.pid, session.native_id, self._process)
+        if (parent := memory.parent) and not self.runtime.exited:
+            items, more = parent.reader.read_on(Path(parent.path))
+            for item in items:
+                if item.at < parent.forked_at:
+                    self.report.item(item, message="")
+            memory.parent = parent if more else None
+            return True
+        if not memory.has_hooks and self._process:  # then nothing names the transcript
+            native_id = self._process.native_id
+            if native_id != session.native_id or not session.transcript_path:
+                self.follower.follow(native_id, files.transcript_of(self._config, native_id))
+        model, more = memory.reader.facts.model, super().read()
+        if self.verdict and memory.reader.facts.model not in (model, None):  # else it is a model of the past
+            self.report.describe(model=picker.model_family(memory.reader.facts.model))
+        for call in filter(memory.reader.has_started, self._permissions.waiting_calls()):
+            self._permissions.on_call_moved_on(call)
+        return more
+
+    def _record(self, item: Item) -> None:
+        is_new, replaces = self.report.stored_item(item.id) is None, None
+        if item.tool and item.tool.status != "running":
+            self._permissions.on_call_moved_on(item.id)
+        elif is_new and item.kind == "assistant" and item.parent is None:
+            replaces = self.memory.streams.replaced_by(item.text, item.at)
+        elif is_new and item.kind == "notice" and item.text.startswith(records.REFUSED):
+            reason, _, prompt = item.text.partition(records.REFUSED_PROMPT)
+            self.receipts.refused(prompt, " ".join(reason.split()))
+        self.receipts.record(item, replaces)
 
     # The state
 
-    def _look(self) -> str | None:
-        """Bring everything up to date, and give the state as Claude has it at this instant."""
-        if not self.runtime.caught_up or self.runtime.exited:
-            return None
-        activity = self._activity.read(self.report.session.native_id)
-        if not self.memory.has_hooks and (process := self._activity.process):
-            self._chat.find_and_follow(process.native_id)
-        if self._chat.read():
-            self._spell.nudge()
-            return "working"
-        if self._screen_changed:
-            self._screen_changed = False
-            self.report.describe(mode=screen.mode(self.runtime.screen) or self.report.session.mode)
-        if activity.state != "blocked" and self._last and self._last.source == "status_file":
+    def evidence(self) -> Iterator[Evidence]:
+        said = self._said()
+        if said.state != "blocked" and self.verdict and self.verdict.source == "status_file":
             self._permissions.on_dialog_closed()
-        self._review_permissions(activity.state == "blocked" and activity.label != "dialog open")
-        if activity != self._last and (activity.state != "idle" or self._turn_is_on_record()):
-            self._pass_on(activity)
-        if activity.state != "idle":
-            self._resting_since = 0.0
-        return activity.state
+        asks = said.state == "blocked" and said.label != activity.PICKER
+        self._permissions.review({*self._dialogs(), *[""] * asks})
+        if said.state or self.report.session.state != "starting":
+            yield replace(said, after=self._seconds_for_record()) if said.state == "idle" else said
 
-    def _review_permissions(self, blocked: bool) -> None:
-        self._permissions.review(blocked=blocked, blocked_agents=self._activity.blocked_agents())
-
-    def _turn_is_on_record(self) -> bool:
-        memory, now = self.memory, time.time()
-        if self._last is None or not (self._last.state == "working" or memory.ending):
-            return True
-        self._resting_since = self._resting_since or now
-        recorded = (memory.reader.rests_since or 0) >= min(self._busy_since, memory.prompted_at or now)
-        if recorded and not memory.streams.open_tails:
-            return True
-        has_begun = memory.streams.open_tails or self._last.state == "blocked" or memory.has_called
-        leaves_record = memory.ending and (memory.ending.state != "idle" or has_begun)
-        if now - self._resting_since < (_RECORD_SECONDS if leaves_record else _NO_RECORD_SECONDS):
-            self._spell.nudge()
-            return False
-        if recorded and memory.ending and memory.ending.state == "done":
-            memory.streams.drop_unrecorded(self.report)
-        return True
-
-    def _pass_on(self, activity: Activity) -> None:
-        last, self._last, memory = self._last, activity, self.memory
-        self._chat.is_current = True
-        if activity.state == "working" and (last is None or last.state != "working"):
-            self._busy_since = time.time() - _NO_RECORD_SECONDS / 10
-            if not memory.has_hooks:
-                memory.prompted = True
-        if activity.state == "idle":
-            if activity.source == "status_file" and memory.prompted:  # the file does not say how a turn ended
-                memory.prompted, memory.ending = False, Status(memory.reader.outcome)
+    def on_verdict(self, verdict: Evidence) -> None:
+        memory, reader, now = self.memory, self.memory.reader, self.clock()
+        if verdict.state == "working" and not (self.verdict and self.verdict.state == "working"):
+            self._busy_since = now - _NO_RECORD_SECONDS / 10
+            memory.prompted |= not memory.has_hooks
+        elif verdict.state == "blocked":
+            self._rewinds.on_dialog(self.lines, now)
+        elif verdict.state == "idle":
+            if memory.prompted:  # no report has said how it ended
+                self._note_end(Status("done" if reader.facts.ending == "completed" else "idle"))
+            if self._is_on_record() and memory.ending and memory.ending.state == "done":
+                memory.streams.drop_unrecorded(self.report)
             self._end_turn()
-        if activity.state is None and self.report.session.state == "starting":
-            return
-        self.report.state(activity.state, activity.source, activity.label)
-        for other in _SOURCES:
-            if other != activity.source:
-                self.report.state(None, other)
-        unhooked = not memory.has_hooks and memory.reader.offset > 0
-        self.report.limit(
-            "Its hooks are off: approve in the terminal" if unhooked else None, without=["approve"] * unhooked
+            if memory.resumed and reader.offset:
+                memory.resumed = False
+                self._rewinds.on_new_process(now)
+            if draft := self.composer.draft():
+                self._rewinds.on_draft(draft, now)
+        running = self.runtime.progress.statuses
+        self.report.describe(
+            background=[BackgroundTask(*it) for it in reader.shells.items() if it[0] in running]
+        )
+        self.fallback.note(
+            "hooks", _NO_HOOKS if reader.offset and not memory.has_hooks else None, ["approve"]
         )
 
+    def _said(self) -> Evidence:
+        found = strongest(activity.evidence(self.runtime.progress.statuses, self._process, self.lines))
+        return found or Evidence(None, "screen")
+
+    def _dialogs(self) -> dict[str, Status]:
+        return activity.dialogs(self.runtime.progress.statuses, self.lines)
+
+    def _is_on_record(self) -> bool:
+        return (self.memory.reader.rests_since or 0) >= (self.memory.prompted_at or self._busy_since)
+
+    def _was_refused(self) -> bool:
+        """Whether a hook has blocked this turn's prompt. Claude does not wait for Roost's hook then."""
+        memory, reader = self.memory, self.memory.reader
+        is_last_record = reader.at == reader.refused_at > (memory.prompted_at or inf) - _HOOK_SECONDS
+        return is_last_record and (memory.ending is None or memory.ending.state == "idle")
+
+    def _seconds_for_record(self) -> float:
+        memory, last = self.memory, self.verdict and self.verdict.state
+        is_ending = last == "working" or memory.ending or memory.prompted
+        is_recorded = self._is_on_record() and not memory.streams.open_tails
+        if not (last and is_ending) or is_recorded or self._was_refused():
+            return 0.0
+        has_begun = memory.streams.open_tails or last == "blocked" or memory.has_called
+        is_accepted = any(message.status == "accepted" for message in self.report.in_flight)
+        leaves_record = has_begun or is_accepted or (memory.ending and memory.ending.state != "idle")
+        return _RECORD_SECONDS if leaves_record else _NO_RECORD_SECONDS
+
+    def _note_end(self, ending: Status) -> None:
+        self.memory.prompted, self.memory.ending = False, ending
+        self._permissions.on_turn_end()
+
     def _end_turn(self) -> None:
-        ending, self.memory.ending = self.memory.ending, None
-        if ending:
-            self.memory.has_called, self.memory.prompted_at = False, None
-            outcome: TurnOutcome = "completed" if ending.state == "done" else "interrupted"
-            if ending.state == "error":
-                outcome = self.memory.reader.failure or Failure(ending.message or "The turn failed")
-            self.report.turn_ended(outcome)
+        memory, recorded = self.memory, self.memory.reader.facts.ending
+        if ending := memory.ending:
+            is_recorded, was_refused = self._is_on_record(), self._was_refused()
+            memory.ending, memory.has_called, memory.prompted_at = None, False, None
+            if isinstance(recorded, Failure) and (is_recorded or ending.state == "error"):
+                self.report.turn_ended(recorded)
+            elif ending.state == "error":
+                self.report.turn_ended(Failure(ending.message or "The turn failed"))
+            elif not was_refused:
+                self.report.turn_ended("completed" if ending.state == "done" else "interrupted")
 
-    # Commands
+    # Controls
 
-    def is_command(self, text: str) -> bool:
-        return composer.is_command(text)
+    def keys(self, action: str) -> str:
+        return "escape" if action == "interrupt" and self._dialogs() else keys_for(action, self._config)
 
-    def hold(self, message: Message) -> str | None:
-        return self._composer.hold(message)
+    def shown_mode(self) -> str | None:
+        return screen.mode(self.lines)
 
-    async def send(self, message: Message) -> None:
-        await self._composer.send(message)
-        if message.is_command and not screen.draft(self.runtime.screen):
-            self._chat.take_command(message)
+    def scene(self) -> object:
+        return "-- INSERT --" in screen.footer(self.lines), list(self._dialogs())
 
-    def _obstacle(self, message: Message) -> str | None:
-        state = self._look()
-        if self.report.session.approvals or state == "blocked":
-            return "The agent is waiting for an answer first"
-        return None if state == "idle" or (state == "working" and message.now) else "The agent is not ready"
+    def is_at_rest(self) -> bool:
+        self.look()
+        return self._said().state == "idle"
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
         await self._permissions.answer(approval, choice, answer)
 
-    async def interrupt(self) -> None:
-        runtime, asked_at = self.runtime, asyncio.get_running_loop().time()
-        had_draft = bool(screen.draft(runtime.screen)) and not self.report.session.sending
-        async with runtime.exclusive_input():  # a message that is being typed goes first
-            if self.report.in_flight:
-                await outgoing.screen_shows(runtime, lambda: self._look() != "idle", _INTERRUPT_SECONDS)
-            if self._look() == "idle":
-                return  # two Escapes at rest would open the rewind menu
-            self._permissions.on_turn_end()
-            runtime.write(outgoing.ESCAPE)
-            await outgoing.screen_shows(runtime, lambda: self._look() == "idle", _INTERRUPT_SECONDS)
-        if not had_draft and self._look() == "idle":
-            await self._composer.clear_returned_prompt(asked_at)
-
     async def set_model(self, model: str) -> None:
-        await self._controls.set_model(model)
+        async with self.terminal.exclusive():
+            self.require_idle()
+            await picker.choose(self.terminal, self.keys("model"), model)
         self.report.describe(model=model)
 
-    async def set_mode(self, mode: str) -> None:
-        await self._controls.set_mode(mode)
-        self.report.describe(mode=mode)
+
+def _stands_for(shown: str, message: Message) -> bool:
+    """Claude turns an image's path into the image, which leaves too little to compare."""
+    return same_text(shown, message) or ("[Image #" in shown and "/" in message.prompt)

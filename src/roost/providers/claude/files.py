@@ -7,33 +7,49 @@ from pathlib import Path
 
 from roost.model import wire
 from roost.model.session import State
+from roost.providers.transcript import text_in
 from roost.system.home import user_home
 
-_STATES: dict[str, State] = {"idle": "idle", "busy": "working", "waiting": "blocked"}
+_STATES: dict[str, State] = {"idle": "idle", "busy": "working", "waiting": "blocked", "shell": "idle"}
 
 
 @dataclass(frozen=True)
 class ProcessStatus:
-    """Claude leaves the file behind when it is killed."""
+    """What a process says of itself in its status file, which it leaves behind when it is killed."""
 
     pid: int
     native_id: str
-    state: State | None
+    status: str
     waiting_for: str
     started_at: float
+
+    @property
+    def state(self) -> State | None:
+        return _STATES.get(self.status)
 
 
 def config_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("CLAUDE_CONFIG_DIR") or user_home(env) / ".claude")
 
 
-def transcript_of(config: Path, native_id: str) -> Path | None:
+def transcript_of(config: Path, native_id: str) -> str | None:
     paths = (folder / f"{native_id}.jsonl" for folder in config.glob("projects/*"))
-    return next((path for path in paths if path.stem == native_id and os.path.exists(path)), None)
+    return next((str(path) for path in paths if path.stem == native_id and os.path.exists(path)), None)
 
 
 def statuses(config: Path) -> Iterator[ProcessStatus]:
     return filter(None, map(read_status, config.glob("sessions/*.json")))
+
+
+def status_of(
+    config: Path, pid: int, native_id: str | None, last: ProcessStatus | None
+) -> ProcessStatus | None:
+    """That of a hosted process. A failed read has met the file half written, so the last one stands."""
+    found = read_status(config / "sessions" / f"{last.pid if last else pid}.json") or last
+    if found is None and native_id:  # `claude` may be a wrapper, with its own pid
+        others = (other for other in statuses(config) if other.native_id == native_id)
+        return max(others, key=lambda other: other.started_at, default=None)
+    return found
 
 
 def read_status(path: Path) -> ProcessStatus | None:
@@ -43,6 +59,6 @@ def read_status(path: Path) -> ProcessStatus | None:
         return None
     match record:
         case {"pid": int(pid), "sessionId": str(native_id), "startedAt": int(started)}:
-            state = _STATES.get(str(record.get("status")))
-            return ProcessStatus(pid, native_id, state, str(record.get("waitingFor") or ""), started / 1000)
+            status, waiting_for = text_in(record.get("status")), text_in(record.get("waitingFor"))
+            return ProcessStatus(pid, native_id, status, waiting_for, started / 1000)
     return None

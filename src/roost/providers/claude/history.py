@@ -21,8 +21,7 @@ class ClaudeHistory(LineHistory):
         return [files.config_folder(env) / "projects", files.config_folder(env) / "sessions"]
 
     def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
-        path = files.transcript_of(files.config_folder(env), native_id)
-        return str(path) if path else None
+        return files.transcript_of(files.config_folder(env), native_id)
 
     def running(self, env: Mapping[str, str]) -> dict[str, State]:
         return {status.native_id: status.state or "unknown" for status in _processes(env)}

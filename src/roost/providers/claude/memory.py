@@ -2,20 +2,33 @@
 
 from dataclasses import dataclass, field
 
-from roost.providers.claude.composer import Typed
 from roost.providers.claude.permissions import Pending
 from roost.providers.claude.streaming import Streams
 from roost.providers.claude.transcript import ClaudeReader
+from roost.providers.driving.composer import Typed
 from roost.terminal.status import Status
+
+
+@dataclass
+class Parent:
+    """The transcript that a fork began from. The fork writes its own only with its first prompt."""
+
+    path: str
+    forked_at: float
+    reader: ClaudeReader = field(default_factory=ClaudeReader)
 
 
 @dataclass
 class Memory:
     config: str = ""
+    parent: Parent | None = None
+    resumed: bool = False
+    """It continues a conversation whose past is not read yet."""
     reader: ClaudeReader = field(default_factory=ClaudeReader)
     streams: Streams = field(default_factory=Streams)
     pending: Pending = field(default_factory=Pending)
     typed: Typed = field(default_factory=Typed)
+    stand_ins: dict[str, str] = field(default_factory=dict)
     has_hooks: bool = False
     prompted: bool = False
     """The model is at work, and not just a command."""
@@ -25,5 +38,3 @@ class Memory:
     """This turn has called a tool."""
     ending: Status | None = None
     """The report that ended a turn whose end is not passed on yet."""
-    command_item: str | None = None
-    """Stands for a command until the transcript has it, which for some is never."""

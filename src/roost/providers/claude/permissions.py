@@ -7,7 +7,7 @@ hook, so a request is retired as soon as anything shows that Claude has moved on
 import hashlib
 import secrets
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,11 +16,10 @@ from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict
 from roost.model.outbox import normalised
 from roost.providers.claude import requests, screen
-from roost.providers.driving import outgoing
+from roost.providers.driving.terminal import HostedTerminal
 from roost.providers.reporter import Reporter
-from roost.terminal.runtime import Runtime
 
-_KEY_SECONDS = 10.0
+_KEY_SECONDS = 5.0
 _RECOGNISED_CHARS = 60
 
 
@@ -41,9 +40,10 @@ class Pending:
 
 
 class Permissions:
-    def __init__(self, report: Reporter, runtime: Runtime, pending: Pending) -> None:
+    def __init__(self, report: Reporter, terminal: HostedTerminal, pending: Pending) -> None:
         self._report = report
-        self._runtime = runtime
+        self._terminal = terminal
+        self._runtime = terminal.runtime
         self._pending = pending
 
     def on_call(self, event: dict[str, Any]) -> None:
@@ -78,18 +78,14 @@ class Permissions:
     def waiting_calls(self) -> list[str]:
         return [request.call for request in self._pending.requests.values() if request.call]
 
-    def review(self, *, blocked: bool, blocked_agents: set[str]) -> None:
-        """Show a card for each request that Claude is known to be waiting on."""
+    def review(self, asking: Collection[str]) -> None:
+        """Show a card for each request that Claude is known to wait on. `asking` agents show a dialog."""
         for key, request in self._pending.requests.items():
             agent = request.event.get("agent_id")
-            request.has_dialog |= blocked if agent is None else agent in blocked_agents
+            request.has_dialog |= bool(asking) if agent is None else agent in asking
             # A background subagent gets no dialog while its hook waits; a person at the terminal needs one.
-            if (
-                not request.has_dialog
-                and agent
-                and request.connection is not None
-                and self._runtime.is_watched
-            ):
+            is_unseen = agent and not request.has_dialog and self._runtime.is_watched
+            if is_unseen and request.connection is not None:
                 self._runtime.hang_up(request.connection)
                 request.connection = None
                 self._report.close_approval(key)
@@ -107,25 +103,21 @@ class Permissions:
         self._retire([approval.id])
 
     async def _answer_by_key(self, approval: Approval, choice: Choice | None) -> None:
-        runtime = self._runtime
+        terminal, waiting = self._terminal, self._pending.requests
 
         def shows() -> bool:
-            dialog = runtime.screen.text().rpartition("───\n")[2].replace("│", "")
-            others = [
-                self._approval(*each) for each in self._pending.requests.items() if each[0] != approval.id
-            ]
-            is_this = is_dialog_of(approval, dialog, others) and screen.draft(runtime.screen) is None
-            return is_this and screen.menu(runtime.screen)[0][:1] == ["Yes"]
+            lines = terminal.screen.lines()
+            dialog = "\n".join(lines).rpartition("───\n")[2].replace("│", "")
+            others = [self._approval(*each) for each in waiting.items() if each[0] != approval.id]
+            is_this = approval.id in waiting and is_dialog_of(approval, dialog, others)
+            return is_this and not screen.BOX.rows(lines) and screen.menu(lines)[0][:1] == ["Yes"]
 
-        async with runtime.exclusive_input():
-            await outgoing.settle(runtime)
-            on_screen = await outgoing.screen_shows(runtime, shows, _KEY_SECONDS / 2)
-            if choice is None or not on_screen or approval.id not in self._pending.requests:
+        async with terminal.exclusive():
+            if choice is None or not await terminal.shows(shows, _KEY_SECONDS):
                 raise Conflict("The terminal does not show this request now. Answer it there.")
             for _ in range(3):  # a dialog ignores keys in its first moments
-                runtime.write(b"1" if choice.effect == "allow" else outgoing.ESCAPE)
-                gone = lambda: not shows() or approval.id not in self._pending.requests  # noqa: E731
-                if await outgoing.screen_shows(runtime, gone, _KEY_SECONDS / 2):
+                await terminal.press("1" if choice.effect == "allow" else "escape")
+                if await terminal.shows(lambda: not shows(), _KEY_SECONDS):
                     return
             raise Conflict("Claude Code did not take the answer. Answer it in the terminal.")
 

@@ -1,16 +1,26 @@
-"""One Claude Code transcript file's records, as items."""
+"""One Claude Code transcript file's records, as items. The records are a tree, in which a rewind branches."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from roost.model.item import Item
-from roost.model.session import Failure, Usage
+from roost.model.session import Failure
 from roost.providers.claude import tools
 from roost.providers.driving.keyboard import as_text
-from roost.providers.transcript import Reader, UnknownRecord, checked, seconds, text_or_none
+from roost.providers.transcript import (
+    Reader,
+    UnknownRecord,
+    number_in,
+    object_in,
+    objects_in,
+    text_in,
+    text_or_none,
+)
+
+REFUSED = "UserPromptSubmit operation blocked by hook:"
+REFUSED_PROMPT = "\n\nOriginal prompt:"
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}  # weakest first
 _BOOKKEEPING = (
@@ -19,6 +29,7 @@ _BOOKKEEPING = (
     *("frame-link", "pr-link", "started", "result", "bridge-session", "content-replacement", "attribution"),
 )
 _NOTICES = ("compact_boundary", "informational", "away_summary", "model_refusal_fallback")
+_TOKENS = ("input_tokens", "cache_creation_input_tokens", "output_tokens", "cache_read_input_tokens")
 _FAILURES: dict[str, Literal["usage_limit", "login"]] = {
     "rate_limit": "usage_limit",
     "billing_error": "usage_limit",
@@ -28,20 +39,28 @@ _FAILURES: dict[str, Literal["usage_limit", "login"]] = {
 
 @dataclass
 class FileReader(Reader):
+    id_key: ClassVar[str] = "uuid"
+
     parent: str | None = None
     """For a subagent's file, the call that started it."""
     open_calls: dict[str, Item] = field(default_factory=dict)
     started_calls: list[str] = field(default_factory=list)
     """Open calls that are past their approval."""
+    shells: dict[str, str] = field(default_factory=dict)
+    """The commands that run in the background, by task."""
     ended_at: float | None = None
     """When the last turn ended; None while one is open."""
     left_agents_at: float | None = None
     """When one last ended with subagents still at work. Their results begin another."""
-    failure: Failure | None = None
-    interrupted: bool = False
-    at: float = 0.0
+    refused_at: float = 0.0
+    """When a hook last blocked a prompt."""
     title_rank: int = 0
-    counted: tuple[str, Usage] | None = None
+    leaf: str | None = None
+    """The record that the next one is a child of, unless Claude goes back."""
+    undoes: str | None = None
+    """For the next prompt, once it has."""
+    first_prompt: str | None = None
+    last_prompt: str = ""
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -51,14 +70,11 @@ class FileReader(Reader):
     def rests_since(self) -> float | None:
         return None if self.ended_at == self.left_agents_at else self.ended_at
 
-    @property
-    def outcome(self) -> str:
-        """How the last turn ended, in the words of OSC 7501."""
-        return "error" if self.failure else "idle" if self.interrupted or self.ended_at is None else "done"
-
     def read(self, record: dict[str, Any]) -> Iterable[Item]:
         kind = record["type"]
         self._note_facts(record)
+        if "uuid" in record and not (self.parent or record.get("isSidechain") is True):
+            self._note_branch(record)
         if kind == "assistant":
             return self._assistant(record)
         if kind == "user":
@@ -76,24 +92,41 @@ class FileReader(Reader):
         return ()
 
     def _note_facts(self, record: dict[str, Any]) -> None:
-        facts = self.facts
-        with suppress(KeyError, TypeError, ValueError):  # without a time it has that of the record before
-            self.at = seconds(record["timestamp"])
+        facts, kind = self.facts, record["type"]
+        self.note_time(record.get("timestamp"))
         facts.native_id = facts.native_id or text_or_none(record.get("sessionId"))
         facts.cwd = facts.cwd or text_or_none(record.get("cwd"))
         facts.branch = text_or_none(record.get("gitBranch")) or facts.branch
-        if record["type"] in _TITLES and (rank := list(_TITLES).index(record["type"])) >= self.title_rank:
-            facts.title, self.title_rank = record[_TITLES[record["type"]]].strip(), rank
+        title = text_in(record.get(_TITLES.get(kind, ""))).strip()
+        if title and (rank := list(_TITLES).index(kind)) >= self.title_rank:
+            facts.title, self.title_rank = title, rank
+
+    def _note_branch(self, record: dict[str, Any]) -> None:
+        """Claude goes back only to just before a prompt. Parallel calls branch too, and undo nothing."""
+        parent = text_or_none(record.get("parentUuid"))
+        if record["type"] == "assistant":
+            self.undoes = None
+        elif self.leaf and parent not in (None, self.leaf):
+            first = self.item_after(parent)
+            self.undoes = first.id if first and first.kind == "user" else self.undoes
+        self.leaf = text_or_none(record["uuid"])
 
     def _item(self, record: dict[str, Any], kind: Any, text: str, index: int = 0, **fields: Any) -> Item:
-        key = record.get("uuid") or hashlib.sha256(repr(record).encode()).hexdigest()[:32]
+        key = text_or_none(record.get("uuid")) or hashlib.sha256(repr(record).encode()).hexdigest()[:32]
         return Item(f"{key}:{index}" if index else key, self.at, kind, text, parent=self.parent, **fields)
 
+    def _prompt(self, record: dict[str, Any], text: str) -> Item:
+        item = self._item(record, "user", text, undoes=self.undoes)
+        if object_in(record.get("turnPosition")).get("promptIndex") == 1:  # the start has no record to name
+            item.undoes, self.first_prompt = self.undoes or self.first_prompt, self.first_prompt or item.id
+        self.undoes, self.last_prompt = None, item.id
+        return item
+
     def _assistant(self, record: dict[str, Any]) -> Iterator[Item]:
-        message = record["message"]
-        if record.get("isApiErrorMessage"):
+        message, facts = record["message"], self.facts
+        if record.get("isApiErrorMessage") is True:
             text = tools.text_of(message["content"])
-            self.failure, self.ended_at = (
+            facts.ending, self.ended_at = (
                 Failure(text, _FAILURES.get(str(record.get("error")), "other")),
                 self.at,
             )
@@ -101,55 +134,43 @@ class FileReader(Reader):
             return
         if message.get("model") == "<synthetic>":
             return
-        self.facts.model = text_or_none(message.get("model")) or self.facts.model
-        self.ended_at = self.at if message.get("stop_reason") == "end_turn" else None
-        self._count(message)
-        for index, block in enumerate(message["content"]):
-            if block["type"] == "text" and block["text"].strip():
-                yield self._item(record, "assistant", block["text"], index)
-            elif block["type"] == "thinking" and block["thinking"].strip():
-                yield self._item(record, "thinking", block["thinking"], index)
-            elif block["type"] == "tool_use":
-                call = self._item(
-                    record, "tool", "", index, tool=tools.describe(block["name"], block["input"])
-                )
+        facts.model = text_or_none(message.get("model")) or facts.model
+        is_last = message.get("stop_reason") == "end_turn"
+        facts.ending, self.ended_at = ("completed", self.at) if is_last else (None, None)
+        if usage := object_in(message.get("usage")):  # each block's record repeats it
+            fresh, written, output, cached = (number_in(usage.get(key)) for key in _TOKENS)
+            self.count_tokens(message.get("id"), fresh + written, output, cached)
+        for index, block in enumerate(map(object_in, message["content"])):
+            kind = block.get("type")
+            if kind in ("text", "thinking") and text_in(block.get(kind)).strip():
+                yield self._item(record, "assistant" if kind == "text" else kind, block[kind], index)
+            elif kind == "tool_use":
+                tool = tools.describe(block.get("name"), block.get("input"))
+                call = self._item(record, "tool", "", index, tool=tool)
                 call.id = text_or_none(block.get("id")) or call.id
-                self.on_call(checked(call))
+                self.on_call(call)
                 yield call
 
     def on_call(self, call: Item) -> None:
         self.open_calls[call.id] = call
 
-    def _count(self, message: dict[str, Any]) -> None:
-        """Each block's record repeats its message's usage; the last has the final figures."""
-        if not (usage := message.get("usage")):
-            return
-        fresh = int(usage.get("input_tokens") or 0) + int(usage.get("cache_creation_input_tokens") or 0)
-        new = Usage(
-            fresh, int(usage.get("output_tokens") or 0), int(usage.get("cache_read_input_tokens") or 0)
-        )
-        old = self.counted[1] if self.counted and self.counted[0] == message.get("id") else Usage()
-        total = self.facts.usage or Usage()
-        self.facts.usage = Usage(
-            **{key: vars(total)[key] + vars(new)[key] - vars(old)[key] for key in vars(new)}
-        )
-        self.counted = (str(message.get("id")), new)
-
     def _user(self, record: dict[str, Any]) -> Iterator[Item]:
-        content = record["message"]["content"]
-        results = [block for block in content if isinstance(block, dict) and block["type"] == "tool_result"]
+        content, outcome = record["message"]["content"], object_in(record.get("toolUseResult"))
+        results = [block for block in objects_in(content) if block.get("type") == "tool_result"]
         for block in results:
-            if call := self._close(block.get("tool_use_id")):
-                items = tools.finished(call, block, record, self.at)
-                if items[0].tool and items[0].tool.status == "running":
-                    self.open_calls[call.id] = checked(items[0])
-                yield from items
+            if (call := self._close(text_in(block.get("tool_use_id")))) and call.tool:
+                if outcome.get("isAsync"):  # the result is a note for the model, and the subagent goes on
+                    self.open_calls[call.id] = call
+                    continue
+                if task := text_or_none(outcome.get("backgroundTaskId")):
+                    self.shells[task] = call.tool.summary
+                yield from tools.finished(call, block, record, self.at)
         if not results and not record.get("isCompactSummary"):
             yield from self._said(record, record, content)
 
-    def _close(self, call_id: str | None) -> Item | None:
+    def _close(self, call_id: str) -> Item | None:
         self.started_calls = [started for started in self.started_calls if started != call_id]
-        return self.open_calls.pop(call_id or "", None)
+        return self.open_calls.pop(call_id, None)
 
     def _said(self, record: dict[str, Any], about: dict[str, Any], content: Any) -> Iterator[Item]:
         """Claude Code files much under the user's role that no user said."""
@@ -157,18 +178,19 @@ class FileReader(Reader):
         if text.startswith("<task-notification>"):
             self.ended_at = None
             yield from self._task_ended(record, text)
-        elif about.get("isMeta") or self.parent or not content:
+        elif about.get("isMeta") is True or self.parent or not content:
             return
         elif text.startswith("[Request interrupted by user"):
-            self.ended_at, self.interrupted = self.at, True
+            self.facts.ending, self.ended_at = "interrupted", self.at
             yield self._item(record, "notice", "Interrupted")
         elif text.startswith(("<command-", "<local-command-", "<bash-")):
             yield from self._command(record, text)
-        elif text or (isinstance(content, list) and any(block["type"] == "image" for block in content)):
-            self.ended_at, self.failure, self.interrupted = None, None, False
-            yield self._item(record, "user", text or "[Image]")
+        elif text or any(block.get("type") == "image" for block in objects_in(content)):
+            self.facts.ending = self.ended_at = None
+            yield self._prompt(record, text or "[Image]")
 
     def _task_ended(self, record: dict[str, Any], text: str) -> Iterator[Item]:
+        self.shells.pop(_inside(text, "task-id"), None)
         call = self._close(_inside(text, "tool-use-id"))
         if call and call.tool:
             completed = _inside(text, "status") == "completed"
@@ -179,9 +201,11 @@ class FileReader(Reader):
 
     def _command(self, record: dict[str, Any], text: str) -> Iterator[Item]:
         if name := _inside(text, "command-name"):
-            yield self._item(record, "user", f"/{name.lstrip('/')} {_inside(text, 'command-args')}".strip())
+            if "turnPosition" in record:  # it prompts the model
+                self.facts.ending = self.ended_at = None
+            yield self._prompt(record, f"/{name.lstrip('/')} {_inside(text, 'command-args')}".strip())
         elif command := _inside(text, "bash-input"):
-            yield self._item(record, "user", f"!{command}")
+            yield self._prompt(record, f"!{command}")
         elif output := f"{_inside(text, 'bash-stdout')}\n{_inside(text, 'bash-stderr')}".strip():
             yield self._item(record, "terminal", as_text(output))
         elif "<local-command-std" in text:
@@ -190,14 +214,18 @@ class FileReader(Reader):
                 yield self._item(record, "notice", as_text(output))
 
     def _system(self, record: dict[str, Any]) -> Iterator[Item]:
-        subtype, content = record.get("subtype"), record.get("content")
+        subtype, content = record.get("subtype"), text_in(record.get("content"))
+        is_refusal = content.startswith(REFUSED)
+        self.refused_at = self.at if is_refusal else self.refused_at
+        if subtype == "compact_boundary":
+            self.first_prompt = None
         if subtype == "turn_duration":
-            self.ended_at = self.at
+            self.facts.ending, self.ended_at = self.facts.ending or "completed", self.at
             self.left_agents_at = self.at if record.get("pendingBackgroundAgentCount") else None
         elif subtype == "local_command":
-            yield from self._command(record, content or "")
+            yield from self._command(record, content)
         elif subtype in _NOTICES and content:
-            yield self._item(record, "notice", as_text(content))
+            yield self._item(record, "notice", as_text(content), is_error=is_refusal)
 
 
 def _inside(text: str, tag: str) -> str:

@@ -5,7 +5,9 @@ from typing import Any
 
 from roost.model.approval import ALLOW, DENY, Answer, Approval, Choice, Option, Question
 from roost.providers.claude import tools
+from roost.providers.transcript import objects_in, text_in
 
+_SKIP = Choice("deny", "Skip", "deny")
 _PLAN_CHOICES = [
     Choice("allow", "Approve, ask before edits", "allow"),
     Choice("accept_edits", "Approve, accept edits", "allow_always"),
@@ -17,31 +19,22 @@ def approval_for(approval_id: str, event: dict[str, Any], call: str | None) -> A
     name, arguments = event["tool_name"], event["tool_input"]
     approval = Approval(approval_id, "tool", name, [ALLOW, DENY], call=call, takes_reason=True)
     if name == "AskUserQuestion":
-        approval.kind, approval.title, approval.choices = (
-            "question",
-            "Question",
-            [Choice("deny", "Skip", "deny")],
-        )
+        approval.kind, approval.title, approval.choices = "question", "Question", [_SKIP]
         approval.questions = [_question(asked) for asked in arguments["questions"]]
     elif name == "ExitPlanMode":
         approval.kind, approval.title, approval.choices = "plan", "Plan", _PLAN_CHOICES
-        approval.text = str(arguments.get("plan") or "")
+        approval.text = text_in(arguments.get("plan"))
     else:
         approval.diff = tools.describe(name, arguments).diff
         if name in tools.SHELL_TOOLS:
-            approval.text, approval.description = (
-                str(arguments["command"]),
-                str(arguments.get("description", "")),
-            )
+            approval.text = str(arguments["command"])
+            approval.description = text_in(arguments.get("description"))
         else:
             whole = json.dumps(arguments, indent=2, ensure_ascii=False)
-            approval.text = str(arguments["file_path"]) if approval.diff else whole
+            approval.text = text_in(approval.diff and arguments.get("file_path")) or whole
         if grants := _grants(event):
-            approval.choices = [
-                ALLOW,
-                Choice("always", ", ".join(map(_grant_label, grants)), "allow_always"),
-                DENY,
-            ]
+            always = Choice("always", ", ".join(map(_grant_label, grants)), "allow_always")
+            approval.choices = [ALLOW, always, DENY]
     return approval
 
 
@@ -67,26 +60,25 @@ def reply(event: dict[str, Any], approval: Approval, choice: Choice | None, answ
 
 
 def _question(asked: dict[str, Any]) -> Question:
-    options = [
-        Option(str(option["label"]), str(option.get("description", ""))) for option in asked["options"]
-    ]
+    options = [Option(str(it["label"]), text_in(it.get("description"))) for it in asked["options"]]
     return Question(
-        str(asked["question"]), options, str(asked.get("header", "")), bool(asked.get("multiSelect"))
+        str(asked["question"]), options, text_in(asked.get("header")), bool(asked.get("multiSelect"))
     )
 
 
 def _grants(event: dict[str, Any]) -> list[dict[str, Any]]:
     """What Claude suggests to allow from now on. Only kinds that the label can spell out are passed on."""
-    return [grant for grant in event.get("permission_suggestions") or () if _grant_label(grant)]
+    return [grant for grant in objects_in(event.get("permission_suggestions")) if _grant_label(grant)]
 
 
 def _grant_label(grant: dict[str, Any]) -> str:
     match grant:
         case {"type": "addRules", "behavior": "allow", "rules": list(rules)}:
-            return "Always allow " + ", ".join(rule.get("ruleContent") or rule["toolName"] for rule in rules)
+            named = [text_in(rule.get("ruleContent") or rule.get("toolName")) for rule in objects_in(rules)]
+            return "Always allow " + ", ".join(named) if rules and all(named) else ""
         case {"type": "addDirectories", "directories": list(folders)}:
             return "Always allow " + ", ".join(
-                f"{folder.rstrip('/').rpartition('/')[2]}/" for folder in folders
+                f"{text_in(folder).rstrip('/').rpartition('/')[2]}/" for folder in folders
             )
         case {"type": "setMode", "mode": "acceptEdits"}:
             return "Accept all edits"

@@ -1,12 +1,17 @@
-"""What only Claude Code's screen can tell: its input box, its mode, and its menus."""
+"""What only Claude Code's screen can tell: its input box, its mode, its retries and its menus."""
 
+import os
 import re
+from pathlib import Path
 
-from roost.terminal.screen import Screen
+from roost.model.outbox import normalised
+from roost.providers.claude import files
+from roost.providers.claude.keys import keys_for
+from roost.providers.driving.box import InputBox, ending
 
-_RULE = re.compile(r"─{3}.*─|─+")
-_SCROLLED = re.compile(r"─+ ↑ \d+ more ─")
 _CHOICE = re.compile(r"\s*(❯)?\s*[↑↓]?\s*(\d+)\. (.+?)(?: ✔)?(?:\s{2,}.*)?")
+_RETRY = re.compile(r"\S (.+?) · [Rr]etrying in .+? · (attempt \d+/\d+)")
+_EXITS = ("exit", "quit", ":q", ":q!", ":wq", ":wq!")
 _MODES = {
     "manual mode on": "default",
     "accept edits on": "acceptEdits",
@@ -17,50 +22,66 @@ _MODES = {
 }
 
 
-def draft(screen: Screen) -> str | None:
-    """The text in the input box; None if no input box is on the screen."""
-    lines = screen.lines()
-    rows = _input_rows(lines)
-    if rows is None:
-        return None
-    shell_mode = "!" if lines[rows[0]].startswith("!") else ""
-    # A placeholder is faint, but for the cursor on its first letter.
-    drawn = [cell for cell in screen.cells(rows[0])[2:] if cell.text.strip()]
-    if any(cell.faint for cell in drawn) and all(cell.faint or cell.inverse for cell in drawn):
-        return shell_mode
-    return shell_mode + "\n".join(lines[row][2:].rstrip() for row in rows)
+class Box(InputBox):
+    """It takes a paste and the submit key in each of vim's modes too."""
+
+    signs = ("❯", "!")
+    clear = "ctrl+c"
+
+    def __init__(self, config: Path | None = None) -> None:
+        self._config = config
+
+    @property
+    def submit(self) -> str:
+        return keys_for("submit", self._config or files.config_folder(os.environ))
+
+    def holds(self, draft: str, text: str) -> bool:
+        """Claude turns an image's path into the image."""
+        return normalised(draft).endswith(ending(text)) or "[Image #" in draft
+
+    def is_command(self, text: str) -> bool:
+        return super().is_command(text) or text.strip() in _EXITS
 
 
-def mode(screen: Screen) -> str | None:
-    lines = screen.lines()
-    rows = _input_rows(lines)
-    footer = " ".join(lines[rows[-1] + 2 : rows[-1] + 6]) if rows else ""
-    return next((name for words, name in _MODES.items() if words in footer), None)
+BOX = Box()
 
 
-def offers_choice(screen: Screen) -> bool:
+def footer(lines: list[str]) -> str:
+    rows = BOX.rows(lines)
+    return " ".join(lines[rows[-1] + 2 : rows[-1] + 6]) if rows else ""
+
+
+def mode(lines: list[str]) -> str | None:
+    shown = footer(lines)
+    return next((name for words, name in _MODES.items() if words in shown), None)
+
+
+def retry(lines: list[str]) -> str | None:
+    """What its spinner, the lowest line that begins at the edge, says of a request that has failed."""
+    rows = BOX.rows(lines)
+    spinner = next((line for line in reversed(lines[: rows[0] - 1]) if line[:1].strip()), "") if rows else ""
+    found = _RETRY.match(spinner)
+    return f"Retrying ({found[2]}): {found[1]}" if found else None
+
+
+def offers_choice(lines: list[str]) -> bool:
     """Whether a menu, numbered or not, stands in the place of the input box."""
-    lines = screen.lines()
-    return _input_rows(lines) is None and any(re.match(r"\s+❯\s+\S", line) for line in lines)
+    return BOX.rows(lines) is None and any(re.match(r"\s+❯\s+\S", line) for line in lines)
 
 
-def menu(screen: Screen) -> tuple[list[str], int | None]:
+def says(lines: list[str], words: str) -> bool:
+    """However its lines are wrapped."""
+    return words in " ".join(" ".join(lines).split())
+
+
+def menu(lines: list[str]) -> tuple[list[str], int | None]:
     """The labels of the lowest numbered menu, and which of them is highlighted."""
     labels: list[str] = []
     highlighted = None
-    for found in filter(None, map(_CHOICE.fullmatch, map(str.rstrip, screen.lines()))):
+    for found in filter(None, map(_CHOICE.fullmatch, map(str.rstrip, lines))):
         if found[2] == "1":
             labels, highlighted = [], None
         if found[1]:
             highlighted = len(labels)
         labels.append(found[3])
     return labels, highlighted
-
-
-def _input_rows(lines: list[str]) -> range | None:
-    """The box lies between the two lowest rules."""
-    rules = [row for row, line in enumerate(lines) if _RULE.fullmatch(line.rstrip())][-2:]
-    if len(rules) < 2 or rules[1] - rules[0] < 2:
-        return None
-    has_prompt_sign = lines[rules[0] + 1][:2].strip() in ("❯", "!")
-    return range(rules[0] + 1, rules[1]) if has_prompt_sign or _SCROLLED.match(lines[rules[0]]) else None

@@ -9,7 +9,6 @@ from roost.model import wire
 from roost.model.item import Item
 from roost.providers.claude import tools
 from roost.providers.claude.records import FileReader
-from roost.providers.driving.outgoing import read_on
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -26,12 +25,19 @@ class ClaudeReader(FileReader):
         if call.tool and call.tool.name in tools.SUBAGENT_TOOLS:
             self.awaited.append(call.id)
 
+    def read_on(self, path: Path) -> tuple[list[Item], bool]:
+        """A subagent's file may grow while the main one does not."""
+        try:
+            return self.advance(path) if self.subagents or self.awaited else super().read_on(path)
+        except OSError:
+            return [], False
+
     def advance(self, path: Path) -> tuple[list[Item], bool]:
         """Subagents go first, so that their work comes soon after their call, and before its result."""
         folder = path.with_suffix("") / "subagents"
         self._find_subagents(folder)
         for name, subagent in self.subagents.items():
-            items, more = read_on(subagent, folder / name)
+            items, more = subagent.read_on(folder / name)
             if items or more:
                 return items, True
         if _UUID.fullmatch(path.stem):  # a fork's records may begin with its parent's id

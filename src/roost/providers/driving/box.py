@@ -25,9 +25,12 @@ class InputBox:
     command_prefixes: tuple[str, ...] = ("/", "!")
     after_paste = ""
     """Keys to press before a message is submitted."""
-    submit = "enter"
     clear = ""
     """Keys that empty the box between turns. Without them Roost never takes back what it has typed."""
+
+    @property
+    def submit(self) -> str:
+        return "enter"
 
     def rows(self, lines: list[str]) -> range | None:
         """Those that the box takes; None if it is not on the screen."""

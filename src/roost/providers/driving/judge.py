@@ -26,7 +26,7 @@ class Evidence:
 
 
 class Judge:
-    """A dialog in any channel outweighs all else, since a message could answer it. Then rank decides."""
+    """Believes the strongest evidence, once that is old enough."""
 
     def __init__(self) -> None:
         self.due = inf
@@ -36,13 +36,18 @@ class Judge:
 
     def verdict(self, evidence: Iterable[Evidence], now: float) -> Evidence | None:
         """None leaves the state as it is."""
-        strongest = min(evidence, key=_weakness, default=None)
-        if strongest != self._strongest:
-            self._strongest, self._since = strongest, now
-        ripe_at = self._since + strongest.after if strongest else now
+        found = strongest(evidence)
+        if found != self._strongest:
+            self._strongest, self._since = found, now
+        ripe_at = self._since + found.after if found else now
         self.due = ripe_at if now < ripe_at else inf
-        return None if now < ripe_at else strongest
+        return None if now < ripe_at else found
 
 
-def _weakness(evidence: Evidence) -> tuple[bool, bool, int]:
-    return evidence.state != "blocked", evidence.state is None, RANKS.index(evidence.source)
+def strongest(evidence: Iterable[Evidence]) -> Evidence | None:
+    """A dialog in any channel outweighs all else, since a message could answer it. Then rank decides."""
+
+    def weakness(each: Evidence) -> tuple[bool, bool, int]:
+        return each.state != "blocked", each.state is None, RANKS.index(each.source)
+
+    return min(evidence, key=weakness, default=None)

@@ -25,7 +25,7 @@ _DRAW_SECONDS = 30.0
 
 class PaneBox(InputBox):
     def __init__(self, prompt: str = "", submit: tuple[str, ...] = ("enter",)) -> None:
-        self.signs, self.submit = (prompt,) if prompt else (), " ".join(submit)
+        self.signs = (prompt,) if prompt else ()
 
 
 @dataclass

@@ -65,7 +65,9 @@ class Receipts:
         self._report.accepted(text=shown, message=message)
 
     def refused(self, shown: str, reason: str) -> None:
-        if message := self.message_in(shown):
+        """An agent that does not show what it has refused means the message that it took last."""
+        last = max(self._report.in_flight, key=lambda each: each.sent_at or 0, default=None)
+        if message := self.message_in(shown) if shown else last:
             self._report.refused(message.id, reason)
 
     def taken(self, message: Message) -> None:

@@ -1,0 +1,141 @@
+"""Replays what real agents did through their drivers, with no process and no sleep.
+
+A case's `expected.txt` lists each state that the session goes through, with how each turn ends, and then
+the chat.
+"""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from roost.model import transitions
+from roost.model.item import updated
+from roost.model.session import Session
+from roost.providers import registry
+from roost.store import database
+from roost.store.tables import Tables
+from roost.terminal import status
+from roost.terminal.runtime import Progress, SideRecord
+from roost.terminal.screen import Screen
+from tests.golden.cases import CASES
+from tests.golden.record import FOLDER
+
+PROVIDERS = registry.load()
+
+
+class Listener:
+    """The least of a `Reporter`: it writes down what it is told."""
+
+    in_flight = ()
+
+    def __init__(self, provider, folder):
+        self.session = Session("s", provider, "machine", str(folder / "work"))
+        self.db = database.connect(folder / "db")
+        self.items, self.claims, self.story = Tables(self.db, "machine").items, {}, []
+
+    def __getattr__(self, name):
+        return lambda *args, **fields: None
+
+    def state(self, state, source, label=None):
+        self.claims = {key: claim for key, claim in self.claims.items() if key != source}
+        self.claims |= {source: transitions.Claim(state, label)} if state else {}
+        transitions.decide(self.session, self.claims, 0)
+
+    def open_approval(self, approval):
+        self.session.approvals = [approval]
+
+    def close_approval(self, approval_id):
+        self.session.approvals = [each for each in self.session.approvals if each.id != approval_id]
+        transitions.decide(self.session, self.claims, 0) if self.claims else None
+
+    def turn_ended(self, outcome):
+        self.story.append(f"the turn {'is ' + outcome if isinstance(outcome, str) else 'has failed'}")
+
+    def identity(self, native_id, transcript_path=None):
+        self.session.native_id, self.session.transcript_path = native_id, transcript_path
+
+    def describe(self, **details):
+        self.session = replace(self.session, **details)
+
+    def stored_item(self, item_id):
+        return self.items.get("s", item_id)
+
+    def item(self, item, *, replaces=None, message=None):
+        self.items.put("s", updated(self.stored_item(item.id), item), replaces)
+
+    def prompts(self):
+        return self.items.prompts("s")
+
+    def note_state(self):
+        session = self.session
+        more = [session.label if session.state == "working" else None, session.limitation]
+        more += [f"asks {each.text}" for each in session.approvals] + [
+            each.text for each in session.background
+        ]
+        line = ", ".join(filter(None, [session.state, *more]))
+        if line != next(
+            (each for each in reversed(self.story) if not each.startswith("the turn")), "starting"
+        ):
+            self.story.append(line)
+
+    def chat(self):
+        for item in self.items.before("s", None, 100).items:
+            text = (
+                f"{item.tool.name} {item.tool.status}" if item.tool else item.text.strip().partition("\n")[0]
+            )
+            yield f"{'undone ' * item.undone}{item.kind}: {text[:70].strip()}"
+
+
+def replay(name, folder):
+    text = (Path(__file__).parent / name / "signals.jsonl").read_text()
+    signals = [json.loads(line) for line in text.splitlines()]
+    start, *signals = (
+        each if "output" in each else json.loads(json.dumps(each).replace(FOLDER, str(folder)))
+        for each in signals
+    )
+    runtime = SimpleNamespace(screen=Screen(120, 36), progress=Progress(), pid=start["pid"], last_typed_at=-1)
+    vars(runtime).update(caught_up=True, exited=False, is_watched=False, hang_up=lambda connection: None)
+    (folder / "work").mkdir()
+    report = Listener(name.partition("/")[0], folder)
+    driver = PROVIDERS[report.session.provider].driver(report, runtime, start["memory"])
+    now = start["at"]
+    driver.clock = lambda: now
+    for signal in signals:
+        while now < signal["at"] - 0.025:  # the looks that the driver's pulse would bring
+            now += 0.025
+            driver.look()
+            report.note_state()
+        now = signal["at"]
+        deliver(signal, driver, runtime, folder / "home")
+        report.note_state()
+    driver.close()
+    story = "\n".join([*report.story, "", *report.chat(), ""])
+    report.db.close()
+    return story
+
+
+def deliver(signal, driver, runtime, home):
+    match signal:
+        case {"output": output}:
+            runtime.screen.feed(output.encode())
+            driver.on_screen()
+        case {"status": given}:
+            told = status.Status(**given)
+            runtime.progress = Progress(statuses=status.apply(runtime.progress.statuses, told))
+            driver.on_status(told)
+        case {"side": side}:
+            driver.on_side(SideRecord(**side | {"data": side["data"].encode()}))
+        case {"file": name}:
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            with (home / name).open("a" if "lines" in signal else "w") as file:
+                file.write(
+                    signal.get("text") or "".join(f"{json.dumps(x)}\n" for x in signal.get("lines", ()))
+                )
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name.startswith("claude/")])
+async def test_the_recorded_signals_give_the_expected_states_and_chat(name, tmp_path):
+    assert replay(name, tmp_path) == (Path(__file__).parent / name / "expected.txt").read_text()
