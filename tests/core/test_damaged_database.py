@@ -1,5 +1,7 @@
 """A damaged database costs no agent its work, and no message that can still be read."""
 
+import gzip
+import os
 import random
 import shutil
 import sqlite3
@@ -15,21 +17,24 @@ from roost.model import wire
 from roost.model.approval import Answer
 from roost.model.errors import Unavailable
 from roost.model.events import (
+    ItemChanged,
     MachineChanged,
     MachineRemoved,
     MessageChanged,
     SessionChanged,
     WorkspaceChanged,
 )
+from roost.model.item import Item
 from roost.model.machine import Machine, NewMachine
 from roost.model.message import Message
 from roost.model.session import Session
 from roost.model.workspace import Preset, Settings, Workspace
 from roost.store import backup
 from roost.store.log import Log
-from roost.store.recovery import mark_damaged
+from roost.store.recovery import connect_sound, mark_damaged
 from roost.system import daemon
 from roost.system.health import local_checks
+from tests.core.test_formats import FORMATS
 from tests.core.test_security import cookie_of, fetch
 from tests.rig.waiting import has_ended, until
 
@@ -77,7 +82,7 @@ def answers(roost):
         return roost.client.queue(roost.client.sessions()[0].id) is not None
 
 
-@pytest.mark.parametrize("table", ["items_by_position", "items", "events", "trigrams_data"])
+@pytest.mark.parametrize("table", ["items", "events"])
 def test_damage_that_shows_in_use_is_mended_and_the_session_carries_on(roost, table):
     session = roost.new("demo")
     roost.ask(session, "say before")
@@ -95,12 +100,23 @@ def test_damage_that_shows_in_use_is_mended_and_the_session_carries_on(roost, ta
     assert daemon.running(roost.home) == process and len(is_rebuilt(roost)) == 1
 
 
-def overwrite_table_in_use(path, name):
-    """A write from outside makes the daemon read its pages anew."""
+def make_it_read_anew(path):
+    """After a write from outside, the daemon has no page in its cache or in SQLite's log."""
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
         db.execute("INSERT INTO records VALUES ('test', '', '0')")
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def overwrite_table_in_use(path, name):
+    make_it_read_anew(path)
     overwrite_table(path, name)
+
+
+def overwrite_in_use(path, at):
+    make_it_read_anew(path)
+    with path.open("r+b") as file:
+        file.seek(at, os.SEEK_SET if at > 0 else os.SEEK_END)
+        file.write(b"\xff" * 8192)
 
 
 def test_damage_that_only_a_read_meets_is_mended_too(roost):
@@ -271,3 +287,40 @@ async def test_no_damage_stops_the_rescue_or_lets_a_message_go_by_itself(stored)
         with closing(Log(path, "here")) as log:
             rescued |= {message.status for message in log.tables.messages.waiting("near")}
     assert rescued == {"unconfirmed"}
+
+
+async def test_whichever_page_is_overwritten_in_use_the_queue_and_the_chats_start_come_through(stored):
+    said = [ItemChanged("near", Item(f"i{n}", n, "assistant", f"{n} " * 900)) for n in range(12)]
+    with closing(Log(stored, "here")) as log:
+        log.commit(SessionChanged(Session("near", "demo", "here", "/", transcript_path="/chat")), *said)
+    sound, rebuilt = stored.read_bytes(), 0
+    for at in range(4096, len(sound), 8192):
+        (path := stored.with_name(f"{at}.db")).write_bytes(sound)
+        with closing(Log(path, "here")) as log:
+            log.commit()
+            overwrite_in_use(path, at)
+            with suppress(Unavailable):
+                log.commit(*said, MessageChanged(Message("next", "near", "c", "queued", 2)))
+            was_met = log.is_lossy
+        with closing(Log(path, "here")) as log:
+            if was_met:
+                rebuilt += 1
+                assert [m.status for m in log.tables.messages.waiting("near")] == ["accepted", "queued"]
+                ids = [item.id for item in log.tables.items.after("near", 0, 99).items]
+                assert ids == [f"i{n}" for n in range(len(ids))]
+    assert rebuilt > 5
+
+
+def test_a_damaged_database_of_the_first_format_gives_up_its_sessions_and_queues(tmp_path):
+    path = tmp_path / "roost.db"
+    path.write_bytes(gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
+    with closing(sqlite3.connect(path)) as db:
+        [(machine,)] = db.execute(
+            "SELECT json_extract(CAST(body AS TEXT), '$.machine') FROM records WHERE kind = 'identity'"
+        )
+        sessions = db.execute("SELECT count(*) FROM sessions WHERE machine = ?", (machine,)).fetchone()
+        waiting = db.execute("SELECT count(*) FROM messages WHERE NOT finished").fetchone()
+    mark_damaged(path)
+    with closing(connect_sound(path, machine)) as db:
+        assert db.execute("SELECT count(*) FROM sessions").fetchone() == sessions > (0,)
+        assert db.execute("SELECT count(*) FROM messages WHERE NOT finished").fetchone() == waiting > (0,)

@@ -15,7 +15,7 @@ from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.session import Session
 from roost.store import log as logs
-from roost.store import transaction
+from roost.store import saving, transaction
 from roost.store.feed import Feed
 from roost.store.log import Log
 from roost.system import daemon
@@ -128,7 +128,7 @@ def full(monkeypatch):
         commit(self)
 
     monkeypatch.setattr(transaction.Transaction, "commit", failing)
-    monkeypatch.setattr(logs, "has_room", lambda folder, size: not paths)
+    monkeypatch.setattr(saving, "has_room", lambda folder, size: not paths)
     monkeypatch.setattr(logs, "_RETRY_SECONDS", 0.01)
     return paths
 
@@ -189,7 +189,7 @@ async def test_a_cursor_into_unsaved_events_holds_only_if_they_were_saved(log, f
 
 
 async def test_past_the_limit_of_memory_only_the_state_is_kept_and_nothing_is_saved(log, full, monkeypatch):
-    monkeypatch.setattr(logs, "_UNSAVED_BYTES", 100_000)
+    monkeypatch.setattr(saving, "_UNSAVED_BYTES", 100_000)
     saved = asyncio.Event()
     log.after_commit(saved.set)
     await say(log, *(f"{number:09}" + "." * 10_000 for number in range(50)))
@@ -207,7 +207,7 @@ async def test_past_the_limit_of_memory_only_the_state_is_kept_and_nothing_is_sa
 async def test_a_commit_that_fails_though_there_seemed_to_be_room_saves_no_part(log, monkeypatch, remembered):
     monkeypatch.setattr(transaction, "_REDONE_CHANGES", remembered)
     await say(log, "one", "two", "three")
-    monkeypatch.setattr(logs, "has_room", lambda folder, size: True)
+    monkeypatch.setattr(saving, "has_room", lambda folder, size: True)
     with pytest.raises(Unavailable):
         log.commit()
     assert (texts(log), log.is_lossy) == (([], True) if remembered == 1 else (["one", "two", "three"], False))

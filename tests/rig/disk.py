@@ -32,7 +32,7 @@ class Disk:
                 while True:
                     file.write(bytes(2**16))
         else:
-            self.roost.command = ["sh", "-c", 'ulimit -S -f 0; exec "$@"', "sh", *self._command]
+            self.roost.command = ["/bin/sh", "-c", 'ulimit -S -f 0; exec "$@"', "sh", *self._command]
             self._limit_daemon(0)
 
     def free(self):

@@ -38,7 +38,10 @@ class SessionRemoved(Logged):
 
 @dataclass
 class ItemChanged(Logged):
-    """A new or changed item, as a preview. It ends the tail with its own id, and the one it `replaces`."""
+    """A new or changed item, as a preview. It ends the tail with its own id.
+
+    `replaces` names a tail or a stored item whose place it takes, and which a follower drops.
+    """
 
     session: str
     item: Item

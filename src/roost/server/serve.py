@@ -38,7 +38,16 @@ def serve(home: Home, host: str, port: int | None, base_path: str | None, public
     site = replace(site, port=listener.getsockname()[1])
     # Each part remembers something of the database, so for a new one all are made anew. A new event loop
     # leaves no timer of the old ones, and requests wait in the listener meanwhile.
-    while uvloop.run(_run(home, site, listener)):
+    has_failed = False
+    while True:
+        try:
+            if not uvloop.run(_run(home, site, listener)):
+                return
+            has_failed = False
+        except Unavailable as error:
+            if has_failed or not damage.is_damage(error.__cause__):
+                raise
+            has_failed = True  # a part met damage while it started or stopped
         gc.unfreeze()
 
 
@@ -81,7 +90,6 @@ async def _run(home: Home, site: Site, listener: socket.socket) -> bool:
 
     spawn(stop_to_reopen())
     async with AsyncExitStack() as closing:
-        closing.enter_context(_passing_over_damage())
         closing.callback(daemon.log.close)
         closing.push_async_callback(daemon.close)
         await daemon.start()
@@ -95,16 +103,6 @@ async def _run(home: Home, site: Site, listener: socket.socket) -> bool:
                 os.write(1, greeting.encode())
         await server.serve([listener.dup()])
     return not server.was_signalled
-
-
-@contextmanager
-def _passing_over_damage() -> Iterator[None]:
-    """A part that meets damage while it starts or stops is no reason to end."""
-    try:
-        yield
-    except Unavailable as error:
-        if not damage.is_damage(error.__cause__):
-            raise
 
 
 def _listen(home: Home, host: str, port: int | None) -> socket.socket:

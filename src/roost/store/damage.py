@@ -26,8 +26,10 @@ def is_damage(error: BaseException | None) -> bool:
 def check(db: sqlite3.Connection, machine: str) -> None:
     """What start-up reads must be sound. Checking the items too would cost as much as they are large."""
     try:
-        for table, column in (("sessions", "body"), ("messages", "body"), ("sqlite_sequence", "seq")):
-            db.execute(f"SELECT sum(length({column})) FROM {table}").fetchone()
+        for table in ("records", "sessions", "messages", "sqlite_sequence"):
+            query = "SELECT quick_check = 'ok' FROM pragma_quick_check(?)"
+            if db.execute(query, (table,)).fetchone() != (1,):
+                raise Damaged(f"its table of {table} is not sound")
         for (body,) in db.execute("SELECT CAST(body AS BLOB) FROM records"):
             wire.decode(body or b"", object)
         Tables(db, machine).snapshot(0)

@@ -118,13 +118,11 @@ def _remove(path: Path) -> None:
 
 
 def _account(was: str, has_backup: bool, rescue: Rescue) -> str:
-    said = [f"The database was {was}, and Roost has rebuilt it. Running agents were not disturbed."]
-    if has_backup:
-        said.append("Devices, machines, settings, drafts and queues came back from the backup.")
-    else:
-        said.append("There was no backup, so devices and machines must be added again.")
+    said = [f"The database was {was}. Roost has rebuilt it, with your devices, machines and drafts."]
+    if not has_backup:
+        said = [f"The database was {was}. Roost has rebuilt it. Add your devices and machines again."]
     if rescue.cut_chats or was != "damaged":
-        said.append("Some chats are read again from the agents' own records, and may lack parts.")
+        said.append("Some chats may lack parts.")
     if count := rescue.doubted_messages:
         said.append(f"Waiting messages that you must retry or drop: {count}.")
     return " ".join(said)

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import takewhile
 from os.path import exists
@@ -21,7 +21,6 @@ T = TypeVar("T")
 
 _DOUBT = "Rescued from a damaged database. Look in the chat before you retry."
 _RUNTIME = "runtime"
-_UNREADABLE = (wire.DecodeError, UnicodeError, TypeError)  # SQLite's error may quote the damaged bytes
 
 
 class Rescue:
@@ -84,7 +83,8 @@ class Rescue:
         if not is_whole and session.transcript_path:  # what is read again is put at the end
             items = [item for _, item in takewhile(lambda at: at[0] == at[1].position, enumerate(items, 1))]
         for item in items:
-            self._tables.items.put(session.id, item, as_given=True)
+            with self._unless_garbled():
+                self._tables.items.put(session.id, item, as_given=True)
         self._copy_rows("attachments", "conversation", conversation)
         if is_whole:
             self._copy_rows("records", "key", f"conversation:{conversation}", holds=object)
@@ -111,7 +111,7 @@ class Rescue:
         for kind, body in self._rows(
             "SELECT kind, CAST(body AS BLOB) FROM records WHERE key = ?", session.id
         ):
-            with suppress(*_UNREADABLE):
+            with self._unless_garbled():
                 if kind == "marks":
                     records.put(kind, session.id, wire.decode(body, Marks))
                 elif kind == _RUNTIME:
@@ -138,29 +138,35 @@ class Rescue:
     def _copy_rows(self, table: str, column: str, value: str, holds: type | None = None) -> list[Any]:
         """Copy rows as they are. With `holds`, only those whose body still reads as that."""
         copied = []
+        names = [name for _, name, *_ in self._new.execute(f"PRAGMA table_info({table})")]
         body = "CAST(body AS BLOB)" if holds else "NULL"
-        for data, *row in self._rows(f"SELECT {body}, * FROM {table} WHERE {column} = ?", value):
-            try:
+        for data, *row in self._rows(
+            f"SELECT {body}, {', '.join(names)} FROM {table} WHERE {column} = ?", value
+        ):
+            with self._unless_garbled():
                 if holds:
                     wire.decode(data, holds)
                 self._new.execute(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
                 copied.append(row)
-            except (*_UNREADABLE, sqlite3.IntegrityError):
-                self._misses += 1
         return copied
 
     def _read(self, shape: type[T], rows: str, *values: object, column: str = "body") -> Iterator[T]:
         """The rows that come before the damage, less those that no longer decode."""
         for (body,) in self._rows(f"SELECT CAST({column} AS BLOB) FROM {rows}", *values):
-            try:
+            with self._unless_garbled():
                 yield wire.decode(body, shape)
-            except _UNREADABLE:
-                self._misses += 1
+
+    @contextmanager
+    def _unless_garbled(self) -> Iterator[None]:
+        try:
+            yield
+        except (wire.DecodeError, ValueError, TypeError, OverflowError, sqlite3.IntegrityError):
+            self._misses += 1
 
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         try:
             yield from self._old.execute(query, values)
-        except (sqlite3.DatabaseError, UnicodeError, MemoryError):
+        except (sqlite3.DatabaseError, UnicodeError, MemoryError):  # its error may quote the damaged bytes
             self._misses += 1
 
 

@@ -12,11 +12,10 @@ export function StorageBanner() {
       <div className="banner" data-tone="attention" role="status">
         <HardDrive />
         <p>
-          <strong>Roost cannot save. Your agents keep working.</strong>{" "}
+          <strong>{storage.failure}</strong> Agents keep working.{" "}
           {storage.is_lossy
-            ? "This page may be out of date, and catches up by itself."
-            : "You can watch them and answer approvals, but queues wait."}{" "}
-          {storage.failure}
+            ? "This page may be behind, and will catch up."
+            : "Approvals work, but queues wait."}
         </p>
       </div>
     );
@@ -29,7 +28,7 @@ export function StorageBanner() {
     <div className="banner" data-tone="done" role="status">
       <Check />
       <p>
-        <strong>Recovered on {when}.</strong> {storage.recovery.text}
+        <strong>{when}:</strong> {storage.recovery.text}
       </p>
       <Button onClick={() => attempt(api.delete("doctor/recovery"))}>Dismiss</Button>
     </div>
