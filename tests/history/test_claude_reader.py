@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -9,6 +10,7 @@ from roost.model import limits, wire
 from roost.model.session import Usage
 from roost.providers.claude.history import ClaudeHistory
 from tests.history.transcripts import Transcript
+from tests.providers.mutation import lines, with_odd_side_fields
 
 HISTORY = ClaudeHistory()
 
@@ -188,3 +190,50 @@ def test_no_damage_hides_the_rest_or_spoils_the_bookmark(path):
         path.write_bytes(data + f"\n{after}\n".encode())
         items, _ = read(path, json.loads(wire.encode(last.bookmark)))
         assert rows(items) == [("assistant", "Still here")], seed
+
+
+def test_an_odd_side_field_costs_no_message(path):
+    usage = {"input_tokens": 5, "output_tokens": 1, "cache_read_input_tokens": 2}
+    patch = [{"oldStart": 1, "oldLines": 1, "newStart": 1, "newLines": 1, "lines": ["-1", "+2"]}]
+    transcript = Transcript().user("Go", parentUuid=None, turnPosition={"promptIndex": 1})
+    transcript.call("a", "Edit", file_path="f", old_string="1", new_string="2", description="Why")
+    outcome = {"filePath": "f", "structuredPatch": patch, "stdout": "", "stderr": ""}
+    transcript.result("a", "Edited", toolUseResult=outcome, permissionDecision={"decision": "accept"})
+    transcript.reply("Done", usage=usage).add("ai-title", aiTitle="A title")
+    needed = {"type", "message", "content", "text", "id", "tool_use_id", "is_error"}
+    for case, records in with_odd_side_fields(transcript.records, needed):
+        path.write_bytes(lines(records))
+        items, batch = read(path)
+        assert [item.text for item in items] == ["Go", "Edited", "Done"] and not batch.facts.skipped, case
+        assert "None" not in f"{items[1].tool.name} {items[1].tool.summary} {items[1].tool.diff}", case
+
+
+def linked(transcript):
+    for parent, record in pairwise(transcript.records):
+        record.setdefault("parentUuid", parent["uuid"])
+    return transcript
+
+
+def test_a_prompt_after_a_rewind_undoes_the_first_that_stood_there_also_from_a_bookmark(path):
+    transcript = Transcript().chat("one", "1", "two", "2")
+    back = transcript.records[1]["uuid"]
+    bookmark = read(linked(transcript).save(path))[1].bookmark
+    transcript.user("Caveat", isMeta=True, parentUuid=back).chat("three", "3").user("four", parentUuid=back)
+    items, _ = read(linked(transcript).save(path), json.loads(wire.encode(bookmark)))
+    two = transcript.records[2]["uuid"]
+    assert [(item.text, item.undoes) for item in items] == [("three", two), ("3", None), ("four", two)]
+
+
+def test_parallel_calls_and_compacting_undo_nothing(path):
+    transcript = Transcript().user("Go", turnPosition={"promptIndex": 1}).call("a", "Read").call("b", "Read")
+    transcript.result("a", "A", parentUuid=transcript.records[1]["uuid"])
+    transcript.result("b", "B", parentUuid=transcript.records[2]["uuid"]).reply("Both")
+    transcript.add("system", subtype="compact_boundary", content="Compacted", parentUuid=None)
+    items, _ = read(linked(transcript.user("On", turnPosition={"promptIndex": 1})).save(path))
+    assert len(items) == 6 and not any(item.undoes for item in items)
+
+
+def test_a_file_that_is_written_anew_is_read_from_its_start_even_if_it_is_longer(path):
+    bookmark = read(Transcript().chat("old").save(path))[1].bookmark
+    items, batch = read(Transcript().chat("new", "and longer").save(path), bookmark)
+    assert [item.text for item in items] == ["new", "and longer"] and not batch.facts.skipped

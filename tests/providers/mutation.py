@@ -82,3 +82,23 @@ def assert_survives_damage(history, path, records, last_text):
         path.write_bytes(damaged + lines([last]))
         *_, batch = history.read(str(path), json.loads(wire.encode(batch.bookmark)))
         assert batch.items[-1].text == last_text, seed
+
+
+def with_odd_side_fields(records, needed):
+    """A copy of the records for each other key, at any depth, and each odd value that it could have."""
+
+    def places(value, path):
+        inner = (
+            value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+        )
+        for key, each in inner:
+            yield from [(*path, key)] if isinstance(key, str) and key not in needed else ()
+            yield from places(each, (*path, key))
+
+    for *path, key in places(records, ()):
+        for odd in (KeyError, None, "n/a", -1, 1e308, [None], {"type": 1}):
+            holder = copy = deepcopy(records)
+            for step in path:
+                holder = holder[step]
+            holder.pop(key) if odd is KeyError else holder.update({key: odd})
+            yield (*path, key, odd), copy

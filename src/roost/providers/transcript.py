@@ -221,10 +221,12 @@ def objects_in(value: object) -> list[dict[str, Any]]:
 def tool_call(name: object, given: object) -> Tool:
     """A call with its summary and, for an edit, its diff, under the names that agents commonly use."""
     given = object_in(given)
-    summary = next((text for key in _SUMMARY_KEYS if (text := text_in(given.get(key)))), "")
-    tool = Tool(text_in(name) or "tool", given, summary=one_line(summary))
-    path = next((text for key in ("file_path", "filePath", "path") if (text := text_in(given.get(key)))), "")
-    new = given.get("new_string", given.get("content"))
-    if path and isinstance(new, str):
-        tool.diff = diffs.unified(path, text_in(given.get("old_string")), new) or None
+
+    def first(*keys: str) -> str:
+        return next((text for key in keys if (text := text_in(given.get(key)))), "")
+
+    tool = Tool(text_in(name) or "tool", given, summary=one_line(first(*_SUMMARY_KEYS)))
+    if path := first("file_path", "filePath", "path"):
+        old, new = first("old_string", "oldString"), first("new_string", "newString", "content")
+        tool.diff = diffs.unified(path, old, new) or None
     return tool
