@@ -30,7 +30,7 @@ _RECORDS = """({row}.kind IN ('workspace', 'marks', 'device', 'push', 'machine',
 # For each table, the subject of a row, and which rows count.
 _WATCHED = {
     "records": ("{row}.kind, {row}.key, ''", _RECORDS),
-    "sessions": (f"'{SESSION}', {{row}}.id, ''", "true"),
+    "sessions": (f"'{SESSION}', {{row}}.id, ''", "{row}.machine = own_machine()"),
     "messages": (f"'{MESSAGE}', {{row}}.session, {{row}}.id", "true"),
 }
 _EVERYTHING = f"""
@@ -41,6 +41,7 @@ _EVERYTHING = f"""
 _LASTING = (
     *("id", "provider", "machine", "cwd", "kind", "name", "named", "title", "args", "worktree", "native_id"),
     *("transcript_path", "capabilities", "external", "archived", "end_reason", "exit_code", "created_at"),
+    *("aliases", "home_variables"),
 )
 
 _Subject = tuple[str, str, str]
@@ -76,6 +77,7 @@ class Backup:
         self._digests: dict[str, int] = {}
         self._is_failing = False
         db.create_function("note_change", 3, self._note)
+        db.create_function("own_machine", 0, lambda: tables.identity.machine)
         for table, (subject, counts) in _WATCHED.items():
             for action, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old")):
                 db.execute(

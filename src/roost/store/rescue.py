@@ -58,6 +58,7 @@ class Rescue:
         for session in sessions.values():
             self._copy_session(session, is_whole=session.id in complete, is_found=session.id in found)
         self._copy_records(entries)
+        self._tables.records.put("owed", "mask_arguments", True)  # the file may be of format 1
         self._tables.index.write()
         self._new.execute("COMMIT")
 
