@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
+from roost.model.errors import Invalid
 from tests.browser.dashboard import button, choose, group, items, serious_violations, status, tabs
 from tests.machines.pair import linked
 from tests.rig.waiting import until
@@ -116,6 +118,8 @@ def test_the_trash_of_another_machine_is_restored_and_emptied(open_page, tmp_pat
             trees[name] = Path(pair.far.client.stop(session).worktree)
             (trees[name] / ".env").write_text("x" * 3000)
             pair.assert_replica_equals_source()
+            with pytest.raises(Invalid, match="Unknown field: nwo"):  # for a far session too
+                near.client.send(session, {"text": "hello", "nwo": True})
             near.cli("delete", session)
         assert "Old idea" in near.cli("worktrees", "--machine", "box", "--trash")
 
