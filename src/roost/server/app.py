@@ -39,6 +39,7 @@ from roost.server.routes import (
 from roost.server.schema import describe
 from roost.server.site import Site
 from roost.sessions.daemon import Daemon
+from roost.store import damage
 
 ROUTERS = [
     sessions.router,
@@ -114,7 +115,7 @@ async def _refuse_route(connection: HTTPConnection, error: HTTPException) -> JSO
 
 
 async def _admit_damage(connection: HTTPConnection, error: sqlite3.DatabaseError) -> JSONResponse:
-    if type(error) is not sqlite3.DatabaseError:  # its subclasses are faults of Roost's own
+    if not damage.is_damage(error):  # any other is a fault of Roost's own
         raise error
     log = connection.app.state.daemon.log
     log.halt(error)

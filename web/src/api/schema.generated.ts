@@ -229,7 +229,9 @@ export interface components {
         };
         /**
          * ItemChanged
-         * @description A new or changed item, as a preview. It ends the tail with its own id, and the one it `replaces`.
+         * @description A new or changed item, as a preview. It ends the tail with its own id.
+         *
+         *     `replaces` names a tail or a stored item whose place it takes, and which a follower drops.
          */
         ItemChanged: {
             /** Session */
