@@ -98,7 +98,9 @@ def simulate(folder: Path, url: str, count: int, pace: float, started: Event) ->
         for number in range(count):
             logs.append(log := Log(folder / f"{number}.db", secrets.token_hex(6)))
             log.commit(events.MachineChanged(Machine(log.tables.identity.machine, "")))
-            await Machines(Feed(log), unused, unused).join(JoinFleet(url, f"worker-{number}", worker=True))
+            await Machines(Feed(log), unused, unused, {}).join(
+                JoinFleet(url, f"worker-{number}", worker=True)
+            )
         gc.freeze()
         started.set()
         await asyncio.gather(*(play(log, log.tables.identity.machine, pace) for log in logs * SESSIONS))

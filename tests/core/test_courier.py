@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from roost.model import transitions
 from roost.model.errors import Conflict, Unavailable
 from roost.model.item import Item
 from roost.model.message import Message
@@ -19,14 +20,14 @@ from tests.terminal.support import until
 
 
 class Silent(Driver):
-    """Takes every message but those that ask to be refused, and starts no turn."""
+    """Takes every message but those that ask for a refusal or for silence, and starts no turn."""
 
     async def send(self, message):
         if message.text == "raise":
             raise Conflict("No such command.")
         if message.text == "report":
             self.report.refused(message.id, "No such command.")
-        else:
+        elif message.text != "silence":
             self.report.item(Item(message.id, message.sent_at, "user", message.text), message=message.id)
 
     async def interrupt(self):
@@ -102,6 +103,21 @@ async def test_a_refused_message_is_in_the_inbox_while_the_queue_goes_on(live, r
     commands.edit_message(live, refused.id, MessageEdit(text="mended"))
     commands.retry_message(live, refused.id)
     await until(lambda: not statuses(live) and not inbox.current())
+
+
+async def test_a_message_that_a_dying_agent_may_have_got_is_left_to_the_user(live):
+    doubtful, _ = (commands.send(live, NewMessage(text)) for text in ("silence", "waiting"))
+    await until(lambda: statuses(live) == ["sending", "queued"])
+    live.end("lost")
+    transitions.begin(live.session, 0)
+    live.driver = live.courier.driver = Silent(live)
+    live.state("idle", "api")
+    live.log.commit()
+    assert (
+        statuses(live) == ["unconfirmed", "queued"] and live.session.hold.stalled and not live.session.sending
+    )
+    commands.retry_message(live, doubtful.id)
+    await until(lambda: statuses(live) == ["sending", "queued"])
 
 
 async def test_a_message_that_is_taken_over_goes_last(live):

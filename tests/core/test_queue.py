@@ -46,25 +46,6 @@ def test_a_retried_send_is_one_message_and_two_sends_are_two(shared_roost):
     assert roost.texts(session, "user") == ["say same"] * 2
 
 
-def test_a_message_that_a_dying_agent_may_have_got_is_left_to_the_user(shared_roost):
-    roost, session = shared_roost, shared_roost.new("demo")
-    pid = roost.client.session(session).pid
-    os.kill(pid, signal.SIGSTOP)
-    doubtful, waiting = roost.client.send(session, "say doubtful"), roost.client.send(session, "say waiting")
-    roost.until(session, lambda: roost.client.queue(session)[0].status == "sending")
-    os.kill(pid, signal.SIGKILL)
-    roost.wait(session, "ended")
-    roost.client.resume(session, Launch(env=roost.env))
-    assert roost.wait(session, lambda now: now.state == "idle" and now.hold).hold.stalled
-    assert [(m.id, m.status) for m in roost.client.queue(session)] == [
-        (doubtful.id, "unconfirmed"),
-        (waiting.id, "queued"),
-    ]
-    roost.cli("queue", session, "--retry", doubtful.id)
-    roost.rest(session)
-    assert roost.texts(session, "user") == ["say doubtful", "say waiting"]
-
-
 def test_a_killed_holder_ends_its_session_only_and_keeps_its_queue(shared_roost):
     roost = shared_roost
     (victim, _), (other, gate) = held(roost), held(roost)

@@ -40,7 +40,7 @@ class Simulated:
             self.log.commit(events.MachineChanged(Machine(self.id, name)))
         self.feed = Feed(self.log)
         self.requests = []
-        self.machines = Machines(self.feed, self._api, None)
+        self.machines = Machines(self.feed, self._api, None, {})
         self.machines.start()
         self.is_closed = False
 

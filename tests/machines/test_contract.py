@@ -15,7 +15,7 @@ from roost.model.approval import Answer
 from roost.model.errors import Conflict, Forbidden, NotFound, Unavailable
 from roost.model.history import Filter
 from roost.model.message import Attachment
-from roost.model.requests import Folders, Launch, MessageEdit, NewMessage
+from roost.model.requests import Folders, Launch, MessageEdit, NewMessage, NewSession
 from roost.model.review import Changes
 from roost.model.runtime import HostedRuntime
 from tests.machines.pair import linked
@@ -144,6 +144,21 @@ def test_this_machines_environment_and_marks_stay_here(pair, demo):
     client.resume(demo, Launch(pair.near.env | {"NEAR_KEY": "secret"}))
     environment = psutil.Process(pair.near.wait(demo, "idle").pid).environ()
     assert environment["HOME"] == str(pair.far.user_home) and "NEAR_KEY" not in environment
+
+
+def test_a_presets_secret_reaches_the_far_agent_and_no_replica(pair):
+    client, args = (
+        pair.near.client,
+        ["sh", "-c", 'printf %s "$2" > key; exec cat', "sh", "--api-key", "DUMMY123"],
+    )
+    change = {"presets": [{"name": "keyed", "provider": "shell", "cwd": "~", "args": args}]}
+    (preset,) = json.loads(client.request("PATCH", "workspace", change))["presets"]
+    request = NewSession(provider="shell", cwd=str(pair.far.work), args=preset["args"])
+    session = machines.start(client, "box", request)
+    until(lambda: (key := pair.far.work / "key").exists() and key.read_text() == "DUMMY123")
+    assert "DUMMY123" not in f"{preset} {client.session(session.id)}"
+    client.stop(session.id)
+    pair.assert_replica_equals_source()
 
 
 def test_the_link_is_cut_mid_stream(pair, demo, tmp_path):

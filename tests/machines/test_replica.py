@@ -242,6 +242,17 @@ async def test_messages_go_on_after_their_loop_fails(linked, monkeypatch):
     await eventually(lambda: far.requests == [("POST", f"sessions/{session}/messages")])
 
 
+async def test_secret_arguments_that_a_machine_sends_are_never_stored(linked):
+    near, far, peer = linked
+    session = far.session("said", args=["--api-key", "DUMMY123"])
+    await eventually(lambda: near.texts(session))
+    await peer.stop()
+    peer.replica.describe(state="offline")
+    near.log.commit()
+    assert near.tables.sessions.get(session).args[0] == "--api-key"
+    assert not any(b"DUMMY123" in file.read_bytes() for file in near.log.path.parent.glob("near.db*"))
+
+
 def test_an_earlier_protocol_is_followed_and_a_later_one_refused():
     assert screening.origin(Origin("a" * 12, "box", "0.1", "/", "e", protocol=1))
     with pytest.raises(LinkError, match=r"Roost 9\.0, which this version cannot follow\. Install the same"):

@@ -1,6 +1,6 @@
 """One machine's sessions. Each is shown as the machine reported it, unless that may no longer be true."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,6 +12,8 @@ from roost.model import outbox as rules
 from roost.model.machine import OUT_OF_REACH, Machine
 from roost.model.message import Message
 from roost.model.session import Hold, Session
+from roost.providers.base import Provider
+from roost.sessions.hosting.secret_arguments import masked_session
 from roost.store.log import Log
 
 _REPORTED = "reported"  # the record of a session that is shown otherwise
@@ -19,11 +21,12 @@ _DELETED = "deleted"
 
 
 class FarSessions:
-    def __init__(self, log: Log, machine: Machine) -> None:
+    def __init__(self, log: Log, machine: Machine, providers: Mapping[str, Provider]) -> None:
         self.machine = machine
         self.active = {session.id for session in log.tables.sessions.active(machine.id)}
         self.outboxes = {session: RemoteOutbox(log, session, self.show_again) for session in self.active}
         self._log = log
+        self._providers = providers
         self._tables = log.tables
         self._count = len(self._tables.sessions.ids_of(machine.id))
 
@@ -47,7 +50,7 @@ class FarSessions:
             return
         if session.archived or session.id in self.active or len(self.active) < screening.ACTIVE_SESSIONS:
             self._count += is_new
-            self._show(screening.session(session))
+            self._show(masked_session(screening.session(session), self._providers))
 
     def take_message(self, given: Message) -> None:
         if self.owns(given.session) and (message := screening.message(given)):

@@ -1,11 +1,13 @@
 """This machine and those that it watches."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
 from starlette.types import ASGIApp
 
 from roost.machines import screening
+from roost.machines.far_sessions import FarSessions
 from roost.machines.gateway import Gateway
 from roost.machines.link import Link
 from roost.machines.peer import Peer
@@ -14,17 +16,19 @@ from roost.machines.replica import Replica
 from roost.machines.source import Source
 from roost.model.errors import Invalid, NotFound, TooMany
 from roost.model.machine import Machine
+from roost.providers.base import Provider
 from roost.store.feed import Feed
 
 
 class KnownMachines:
-    def __init__(self, feed: Feed, api: ASGIApp) -> None:
+    def __init__(self, feed: Feed, api: ASGIApp, providers: Mapping[str, Provider]) -> None:
         self.log = feed.log
         self.id = self.log.tables.identity.machine
         self.peers: dict[str, Peer] = {}
         self.couriers: dict[str, RemoteCourier] = {}
         self._feed = feed
         self._api = api
+        self._providers = providers
         self._records = self.log.tables.records
 
     @cached_property
@@ -59,7 +63,8 @@ class KnownMachines:
     def watch(self, machine: Machine, link: Link) -> Peer:
         if len(self.peers) >= screening.MACHINES:
             raise TooMany(f"{screening.MACHINES} machines are listed already. Remove some.")
-        peer = self.peers[machine.id] = Peer(Replica(self.log, machine), link)
+        replica = Replica(self.log, FarSessions(self.log, machine, self._providers))
+        peer = self.peers[machine.id] = Peer(replica, link)
         self.couriers[machine.id] = RemoteCourier(peer)
         peer.start()
         return peer

@@ -18,6 +18,7 @@ from roost.machines.sync import take_pulse
 from roost.model import events
 from roost.model.errors import Conflict, Invalid
 from roost.model.machine import JoinFleet, Machine, NewMachine
+from roost.providers.base import Provider
 from roost.sessions.commands import checked_name
 from roost.store.feed import Feed
 from roost.system.tasks import first_to_end, within
@@ -28,8 +29,14 @@ _SETTLE_SECONDS = 30.0
 
 
 class Machines(KnownMachines):
-    def __init__(self, feed: Feed, api: ASGIApp, login: Callable[[], Awaitable[Mapping[str, str]]]) -> None:
-        super().__init__(feed, api)
+    def __init__(
+        self,
+        feed: Feed,
+        api: ASGIApp,
+        login: Callable[[], Awaitable[Mapping[str, str]]],
+        providers: Mapping[str, Provider],
+    ) -> None:
+        super().__init__(feed, api, providers)
         self._login = login
         self._fleet: Fleet | None = None
         self._changing = asyncio.Lock()

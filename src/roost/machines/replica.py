@@ -20,12 +20,12 @@ from roost.store.log import Log
 
 
 class Replica:
-    def __init__(self, log: Log, machine: Machine) -> None:
+    def __init__(self, log: Log, sessions: FarSessions) -> None:
         self.log = log
-        self.sessions = FarSessions(log, machine)
+        self.sessions = sessions
         self._tails = FarTails(log)
-        self._calls = FarCalls(log, machine.id)
-        self._bookmark = Bookmark(log, machine.id)
+        self._calls = FarCalls(log, self.machine.id)
+        self._bookmark = Bookmark(log, self.machine.id)
         self._advanced = asyncio.Event()
         self._was_online = True
         self._show_calls()

@@ -97,7 +97,9 @@ def create_app(daemon: Daemon, site: Site, token: str) -> tuple[ASGIApp, Machine
     app, auth = bare_app(), Auth(daemon.log, token)
     guard = Guard(committing(app, daemon.log), site, auth)
     app.state.daemon, app.state.site, app.state.auth, app.state.guard = daemon, site, auth, guard
-    app.state.machines = Machines(daemon.feed, forwarding.entrance(guard, token), daemon.login.get)
+    app.state.machines = Machines(
+        daemon.feed, forwarding.entrance(guard, token), daemon.login.get, daemon.providers
+    )
     return guard, app.state.machines
 
 

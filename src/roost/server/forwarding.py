@@ -59,8 +59,18 @@ async def forward_session(connection: HTTPConnection, far: Elsewhere) -> Respons
 
 async def forward(request: Request, peer: Peer, path: str) -> Response:
     body = await request.body()
-    if not path.endswith("/attachments") and "env" in (fields := wire.foreign_object(body) or {}):
-        body = wire.encode(fields | {"env": None})  # this machine's variables and keys stay here
+    if not path.endswith("/attachments") and (fields := wire.foreign_object(body)):
+        if "env" in fields:
+            body = wire.encode(
+                fields := fields | {"env": None}
+            )  # this machine's variables and keys stay here
+        if path == "sessions" and "args" in fields:
+            # A preset keeps its secret arguments here. A mask that is unknown here may be that machine's.
+            with suppress(Invalid, wire.DecodeError):
+                args = wire.convert(fields["args"], list[str])
+                body = wire.encode(
+                    fields | {"args": request.app.state.daemon.secret_arguments.revealed(args)}
+                )
     query, kind = request.scope["query_string"].decode("latin-1"), request.headers.get("content-type", "")
     return _response(
         await requests.call(peer, protocol.Request("http", request.method, path, query, kind), body)
