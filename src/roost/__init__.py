@@ -1,3 +1,3 @@
 """Roost: one self-hosted dashboard for all your coding agents."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
