@@ -35,8 +35,8 @@ def test_the_program_under_a_launcher_counts_and_a_tool_does_not(shared_roost):
     session = shared_roost.new("shell", "sh", "-c", script, ready="unknown")
     launcher = psutil.Process(shared_roost.client.session(session).pid)
     until(lambda: [child.name() for child in launcher.children()] == ["sleep", "sleep"])
-    [found, program] = program_processes([launcher.pid])
-    assert (found, program.cmdline()) == (launcher, ["sleep", "600"])
+    [program] = set(program_processes([launcher.pid])) - {launcher}
+    assert program.cmdline() == ["sleep", "600"]
     program.suspend()
     shared_roost.wait(session, lambda now: "Frozen: sleep" in (now.label or ""))
 
@@ -56,6 +56,8 @@ def test_a_holder_that_was_frozen_at_the_start_is_taken_up_with_its_approval_onc
 
     holders[0].resume()
     holders[1].kill()
+    roost.wait(session, "blocked")
+    assert [item.tool.status for item in roost.items(session, "tool")] == ["running"]
     assert roost.answer(session, "allow").id == asked.id
     assert roost.rest(session).last_line == "later"
     assert roost.wait(doomed, "ended").end_reason == "lost"

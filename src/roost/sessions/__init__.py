@@ -7,10 +7,12 @@ A session is a tab; `Conversations` moves conversations between tabs and history
 
 Once a session is listed, each group of its fields has one writer:
 
-    state, capabilities, settings, name, how it runs     `LiveSession`, by the rules in `model.transitions`
-    native id, aliases, and a new conversation's blanks  `Conversations`
-    the queue's length, hold and pause                   `queue.Courier`
-    branch and worktree                                  `review`
+    state, capabilities, settings, name, title     `LiveSession`, by the rules in `model.transitions`
+    native id, aliases                             `Conversations`
+    home variables                                 `hosting.Launcher`
+    the queue's length, hold and pause             `queue.Courier`
+    branch, worktree                               `review`
 
-While no driver has a conversation, `history.Reading` writes what the transcript says of it.
+A conversation's own fields, such as its title, move with it. While no driver has it, `history.Reading`
+writes them from its transcript.
 """

@@ -53,7 +53,10 @@ class Chat:
         if is_open_call(item):
             self._open_calls.add(item.id)
 
-    def cut_off_calls(self, status: ToolStatus, spared: Callable[[Item], bool] = lambda call: False) -> None:
+    def mark_open_calls(
+        self, status: ToolStatus, spared: Callable[[Item], bool] = lambda call: False
+    ) -> None:
+        """Give this status to the calls that have no result."""
         stored = (self._items.get(self._session_id, call_id) for call_id in self._open_calls)
         calls = [call for call in stored if call and is_open_call(call)]
         self._open_calls = {call.id for call in calls}

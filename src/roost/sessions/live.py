@@ -190,7 +190,7 @@ class LiveSession:
         """No more will come of this turn. Text that was cut off is still what the agent said."""
         for item in self.chat.unfinished():
             self.item(item)
-        self.chat.cut_off_calls(status, spared)
+        self.chat.mark_open_calls(status, spared)
 
     def disconnect(self, reason: str) -> None:
         self.release_driver()
@@ -206,6 +206,7 @@ class LiveSession:
         session, self.claims = self.session, dict(claims)
         session.approvals, session.limitation, session.archived = approvals, limitation, False
         transitions.decide(session, self.claims, time.time())
+        self.chat.mark_open_calls("running")
         self.changed()
 
     def end(self, reason: EndReason, exit_code: int | None = None, failure: Failure | None = None) -> None:

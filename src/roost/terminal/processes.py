@@ -13,16 +13,21 @@ def program_processes(groups: Iterable[int]) -> list[psutil.Process]:
     A launcher hands on its group and its output. A tool's output is a pipe, and a shell's job has a group
     of its own. Where /proc does not show outputs, the group alone decides.
     """
+    outputs = {group: _output_of(group) for group in groups}
     found: list[psutil.Process] = []
-    for group in groups:
-        with suppress(psutil.Error):
-            found.append(leader := psutil.Process(group))
-            output = _output_of(group)
-            for process in leader.children(recursive=True):
-                with suppress(ProcessLookupError):
-                    if os.getpgid(process.pid) == group and _output_of(process.pid) == output:
-                        found.append(process)
+    for pid in psutil.pids():
+        if (group := group_of(pid)) in outputs and _output_of(pid) == outputs[group]:
+            with suppress(psutil.Error):
+                found.append(psutil.Process(pid))
     return found
+
+
+def group_of(pid: int) -> int:
+    """The process group of a process, or 0 if it is gone."""
+    try:
+        return os.getpgid(pid)
+    except OSError:
+        return 0
 
 
 def is_stopped(process: psutil.Process) -> bool:

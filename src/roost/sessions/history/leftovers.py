@@ -19,6 +19,6 @@ async def cut_off_stored_calls(roster: Roster, watch_only: WatchOnly) -> None:
         if (
             session := live.session if live else tables.sessions.get(session_id)
         ) and session.state == "ended":
-            Chat(log, session_id).cut_off_calls("interrupted")
+            Chat(log, session_id).mark_open_calls("interrupted")
         await asyncio.sleep(PAUSE_SECONDS)
     log.append(partial(tables.records.remove, "owed", "cut_off_calls"))

@@ -134,7 +134,7 @@ class Reading:
                 self.conversations.being_read.remove(self._session_id)
             self._announce()
         if status and (session := self.session()) and session.state == "ended":
-            Chat(self._log, session.id).cut_off_calls(status)
+            Chat(self._log, session.id).mark_open_calls(status)
         return finished
 
     async def _read(self, bookmark: dict[str, Any] | None, *, revived: bool = False) -> bool:

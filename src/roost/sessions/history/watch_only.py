@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -18,7 +17,7 @@ from roost.sessions.hosting.environment import LoginEnvironment
 from roost.sessions.hosting.hosts import Hosts
 from roost.sessions.live import LiveSession
 from roost.system.tasks import spawn
-from roost.terminal.processes import program_processes
+from roost.terminal.processes import group_of, program_processes
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +88,7 @@ class WatchOnly:
             running, pids = await asyncio.to_thread(_survey, dict(self._providers), env)
             hosted |= self._hosted_groups()  # before and after, for one that has just ended or begun
             pids = {key: pid for key, pid in pids.items() if key[1] not in driven}
-            self._hosted = await asyncio.to_thread(_hosted_among, pids, hosted) if pids else set()
+            self._hosted = _hosted_among(pids, hosted) if pids else set()
             self.running = {
                 key: state
                 for key, state in running.items()
@@ -167,7 +166,7 @@ class WatchOnly:
         if live is None or live.driver or live.is_removed:
             return
         if live.session.state == "idle":
-            live.chat.cut_off_calls("interrupted", lambda call: call.at > began_at - _RECHECK_SECONDS)
+            live.chat.mark_open_calls("interrupted", lambda call: call.at > began_at - _RECHECK_SECONDS)
         elif is_first and live.session.state in ("working", "blocked"):  # it was taken for ended too soon
             last = self._log.tables.items.last(live.session.id)
             if last and last.tool and last.tool.status in ("interrupted", "unknown") and not last.text:
@@ -191,21 +190,12 @@ class _Following(Reading):
 
 def _hosted_among(pids: Mapping[Key, int], groups: set[tuple[str, int]]) -> set[Key]:
     """The conversations whose process is an agent that Roost hosts, be it under a launcher."""
-    in_question = {(key[0], _group_of(pid)) for key, pid in pids.items()}
-    own = {
-        (provider, process.pid)
-        for provider, group in groups
-        if (provider, group) in in_question
-        for process in program_processes([group])
+    own = {process.pid for process in program_processes({group for _, group in groups})}
+    return {
+        key
+        for key, pid in pids.items()
+        if (key[0], pid) in groups or (pid in own and (key[0], group_of(pid)) in groups)
     }
-    return {key for key, pid in pids.items() if (key[0], pid) in own | groups}
-
-
-def _group_of(pid: int) -> int | None:
-    try:
-        return os.getpgid(pid)
-    except OSError:
-        return None
 
 
 def _survey(

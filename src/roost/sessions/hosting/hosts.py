@@ -41,12 +41,10 @@ class Hosts:
         return hosted
 
     async def watch_for_freezing(self) -> None:
-        """No signal tells of a process that is stopped, unless it is one's own child."""
+        """Look at each agent now and then: only a process's parent is told when that is stopped."""
         while True:
             await asyncio.sleep(max(_LOOK_SECONDS, _LOOK_SECONDS_EACH * len(self.hosted)))
             for hosted in list(self.hosted.values()):
-                if hosted.freezing.is_outdated():
-                    await asyncio.to_thread(hosted.freezing.find_processes)
                 hosted.freezing.look()
 
     async def detach_all(self) -> None:

@@ -33,7 +33,7 @@ def command_title(args: list[str]) -> str:
 
 def masked_session(session: Session, providers: Mapping[str, Provider]) -> Session:
     """Another machine's session without its secret arguments. Their values are not kept."""
-    return _with_args(session, _masked(providers, session.provider, session.args, lambda word, mask: mask))
+    return _with_args(session, _masked(providers, session.provider, session.args))
 
 
 class SecretArguments:
@@ -68,45 +68,43 @@ class SecretArguments:
         return [replace(preset, args=self._hide(preset.provider, preset.args)) for preset in presets]
 
     def hide_stored(self, folders: Iterable[RuntimeFolder]) -> None:
-        """Mask what format 1 stored in the clear. If the disk is full, the next start does."""
+        """Mask what is stored in the clear, as format 1 did. If the disk is full, the next start does."""
+        records = self._log.tables.records
         with suppress(Unavailable):
             for folder in folders:
                 if (note := read_note(folder)) and (
                     shown := self._hide_session(note.session)
                 ) != note.session:
                     write_note(folder, replace(note, session=shown))
-            records = self._log.tables.records
-            if records.get("owed", "mask_arguments", bool):
-                self._log.commit(self._hide_past_values, *self._hidden_values())
-                self._log.commit(partial(records.remove, "owed", "mask_arguments"))
-            if records.get("owed", "vacuum", bool) and self._log.tables.erase.free_pages():
-                self._log.commit(partial(records.remove, "owed", "vacuum"))
+            changes, is_owed = list(self._hidden_values()), records.get("owed", "mask_arguments", bool)
+            if changes or is_owed:
+                self._log.commit(partial(self._hide_past_values, found=bool(changes)), *changes)
+            if records.get("owed", "vacuum", bool):
+                self._log.commit()
+                if self._log.tables.erase.free_pages():
+                    self._log.commit(partial(records.remove, "owed", "vacuum"))
 
-    def _hidden_values(self) -> Iterator[events.LoggedEvent | Callable[[], None]]:
-        tables = self._log.tables
-        changes: list[events.LoggedEvent] = [
-            events.SessionChanged(shown)
-            for session in tables.sessions.with_arguments()
-            if (shown := self._hide_session(session)) != session
-        ]
-        if (workspace := self._hide_workspace(tables.workspace())) != tables.workspace():
-            changes.append(events.WorkspaceChanged(workspace))
-        yield from changes
-        if changes:
-            yield partial(tables.records.put, "owed", "vacuum", True)
+    def _hidden_values(self) -> Iterator[events.LoggedEvent]:
+        for session in self._log.tables.sessions.with_arguments():
+            if (shown := self._hide_session(session)) != session:
+                yield events.SessionChanged(shown)
+        workspace = self._log.tables.workspace()
+        if (presets := self.hidden_presets(workspace.presets)) != workspace.presets:
+            yield events.WorkspaceChanged(replace(workspace, presets=presets))
 
-    def _hide_past_values(self) -> None:
+    def _hide_past_values(self, *, found: bool) -> None:
+        """Mask the logged events. If a secret was `found` here or elsewhere, free pages may hold it too."""
+
         def in_workspace(workspace: Workspace) -> Workspace:
-            mask = partial(_masked, self._providers, tagged=lambda word, mask: mask)
-            return replace(
-                workspace, presets=[replace(p, args=mask(p.provider, p.args)) for p in workspace.presets]
-            )
+            presets = [
+                replace(p, args=_masked(self._providers, p.provider, p.args)) for p in workspace.presets
+            ]
+            return replace(workspace, presets=presets)
 
-        if self._log.tables.erase.arguments(partial(masked_session, providers=self._providers), in_workspace):
-            self._log.tables.records.put("owed", "vacuum", True)
-
-    def _hide_workspace(self, workspace: Workspace) -> Workspace:
-        return replace(workspace, presets=self.hidden_presets(workspace.presets))
+        tables = self._log.tables
+        if tables.erase.arguments(partial(masked_session, providers=self._providers), in_workspace) or found:
+            tables.records.put("owed", "vacuum", True)
+        tables.records.remove("owed", "mask_arguments")
 
     def _hide_session(self, session: Session) -> Session:
         if session.machine != self._log.tables.identity.machine:
@@ -144,9 +142,12 @@ class SecretArguments:
 
 
 def _masked(
-    providers: Mapping[str, Provider], provider: str, args: list[str], tagged: Callable[[str, str], str]
+    providers: Mapping[str, Provider],
+    provider: str,
+    args: list[str],
+    tagged: Callable[[str, str], str] = lambda word, mask: mask,
 ) -> list[str]:
-    """`tagged` gives what is to stand for a secret argument. One that is masked already stays as it is."""
+    """The arguments, with what `tagged` gives for each secret one. One that is masked already stays."""
     masks = (providers.get(provider) or Provider()).masked(args)
     return [
         word if mask in (word, _TAGGED.sub(MASK, word)) else tagged(word, mask)
@@ -155,7 +156,7 @@ def _masked(
 
 
 def _with_args(session: Session, args: list[str]) -> Session:
-    """A title that was made from the command line is made again."""
+    """The session with other arguments. A title that was made from them is made again."""
     if args == session.args:
         return session
     title = (
