@@ -165,3 +165,12 @@ async def test_the_last_line_is_never_undone_text(desk):
         tab.item(Item(text, number, "assistant", text))
     tab.item(Item("thought", 2, "thinking", "Hm.", undoes="dropped"))
     assert tab.session.last_line == "kept"
+
+
+async def test_text_that_was_cut_off_stands_before_the_notice_of_that(desk):
+    tab = desk.tab("first")
+    tab.state("working", "api")
+    tab.tail("reply", "assistant", "Half a sen")
+    tab.item(Item("notice", time.time(), "notice", "Interrupted"))
+    tab.state("idle", "api")
+    assert (desk.texts(tab), tab.session.last_line) == (["Half a sen", "Interrupted"], "Interrupted")

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 from roost.model import events, transitions
@@ -19,6 +20,7 @@ class Chat:
         self.tails = Tails()
         self._log, self._items = log, log.tables.items
         self._session_id = session_id
+        self._notice_over_tails: str | None = None
 
     def put(self, stored: Item | None, item: Item, replaces: str | None) -> Item | None:
         """Add or change an item. Gives it as it now is, or None if that is how it was."""
@@ -29,6 +31,9 @@ class Chat:
                     self.publish(events.TailDropped(self._session_id, tail_id))
             return None
         self.publish(events.ItemChanged(self._session_id, item, replaces))
+        if stored is None:
+            is_over_tails = item.kind == "notice" and item.parent is None and self.tails.whole()
+            self._notice_over_tails = item.id if is_over_tails else None
         if item.undoes != (stored and stored.undoes):
             self._log.append(events.TranscriptChanged(self._session_id))
         self.note_call(item)
@@ -38,14 +43,19 @@ class Chat:
         self.tails.apply(event)
         self._log.append(event)
 
-    def unfinished(self) -> list[Item]:
-        """The open tails, as the items to keep in their place. Those without words are dropped."""
-        kept: list[Item] = []
+    def unfinished(self) -> list[tuple[Item, str | None]]:
+        """The items to store for the open tails, each with the one that it replaces. Blank tails are dropped.
+
+        A notice such as "Interrupted" may have come while they were open. It is moved behind them.
+        """
+        kept: list[tuple[Item, str | None]] = []
         for tail in self.tails.whole():
             if tail.text.strip():
-                kept.append(Item(tail.id, time.time(), tail.kind, tail.text, parent=tail.parent))
+                kept.append((Item(tail.id, time.time(), tail.kind, tail.text, parent=tail.parent), None))
             else:
                 self.publish(events.TailDropped(self._session_id, tail.id))
+        if kept and (notice := self._items.get(self._session_id, self._notice_over_tails or "")):
+            return [(kept[0][0], notice.id), *kept[1:], (replace(notice, position=0), None)]
         return kept
 
     def note_call(self, item: Item) -> None:

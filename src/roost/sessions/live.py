@@ -188,8 +188,8 @@ class LiveSession:
 
     def break_off(self, status: ToolStatus, spared: Callable[[Item], bool] = lambda call: False) -> None:
         """No more will come of this turn. Text that was cut off is still what the agent said."""
-        for item in self.chat.unfinished():
-            self.item(item)
+        for item, replaces in self.chat.unfinished():
+            self.item(item, replaces=replaces)
         self.chat.mark_open_calls(status, spared)
 
     def disconnect(self, reason: str) -> None:

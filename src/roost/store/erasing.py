@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -64,14 +65,13 @@ class Eraser:
 
     def free_pages(self) -> bool:
         """Write the whole file anew, which takes as long as it is large. False if there is no room."""
-        temp_store = self._db.execute("PRAGMA temp_store").fetchone()[0]
-        self._db.execute("PRAGMA temp_store = FILE")
+        # The log's own connection keeps temporary tables in memory, and would build the new file there.
+        path = self._db.execute("PRAGMA database_list").fetchone()[2]
         try:
-            self._db.execute("VACUUM")
+            with closing(sqlite3.connect(path, isolation_level=None, timeout=0)) as db:
+                db.execute("VACUUM")
         except sqlite3.OperationalError:
             return False
-        finally:
-            self._db.execute(f"PRAGMA temp_store = {temp_store}")
         return self.journal()
 
     def journal(self) -> bool:

@@ -3,13 +3,14 @@
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.history import Filter, Hit, SearchPage
 from roost.model.item import Item
+from roost.store import damage
 from roost.store.index import CJK, normal, searchable
 from roost.store.items import first_key
 from roost.store.sessions import SessionTable, conditions
@@ -26,8 +27,7 @@ def search(database: Path, text: str, only: Filter, cursor: int | None, limit: i
     phrase = re.compile(r"\s+".join(pattern.pattern for pattern in patterns), re.IGNORECASE)
     hits: list[Hit] = []
     following = None
-    with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
-        db.execute("BEGIN")  # the hits and their sessions are of one moment
+    with _reading(database) as db:
         for key, session, item in _candidates(db, terms, only, cursor):
             content = searchable(item)
             in_period = (only.since is None or item.at >= only.since) and (
@@ -45,6 +45,18 @@ def search(database: Path, text: str, only: Filter, cursor: int | None, limit: i
         sessions = list(filter(None, map(SessionTable(db).get, {hit.session for hit in hits})))
     hits.sort(key=lambda hit: -hit.at)  # keys tell the time only to the second
     return SearchPage(hits, {session.id: session for session in sessions}, terms, following)
+
+
+@contextmanager
+def _reading(database: Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
+        db.execute("BEGIN")  # the hits and their sessions are of one moment
+        try:
+            yield db
+        except wire.DecodeError as error:
+            if damage.is_damage(error):
+                raise damage.Damaged(error) from error
+            raise
 
 
 def _terms(text: str) -> list[str]:

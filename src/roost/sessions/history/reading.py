@@ -88,7 +88,7 @@ class Reading:
         self._events_left = 0
         self._floor = -inf
         """The chat up to this time is settled: nothing is added to it."""
-        self._is_continuing = self._has_news = False
+        self._has_news = False
         self._undoes: str | None = None
         """Where an item that was left out went back to. The next one goes back there in its place."""
 
@@ -125,9 +125,7 @@ class Reading:
         if session := self.session():
             self._open(session)
         try:
-            bookmark = None if from_start else self._copied.bookmark
-            self._is_continuing = bookmark is not None
-            finished = await self._read(bookmark)
+            finished = await self._read(None if from_start else self._copied.bookmark)
             status = await self._status_of_open_calls() if finished else None
         finally:
             if self._session_id:
@@ -242,15 +240,17 @@ class Reading:
                 continue
             if self._undoes and self._follows(session_id, stored, self._undoes):
                 item, self._undoes = replace(item, undoes=item.undoes or self._undoes), None
-            if stored and not self._may_change(stored):
+            if stored and not self._may_change(stored, item):
                 item = replace(stored, undoes=item.undoes)
             if (item := updated(stored, item)) != stored:
                 news[item.id] = item
         return list(news.values())
 
-    def _may_change(self, stored: Item) -> bool:
-        """Whether a record may change this item. A new one may give a cut-off call its result after all."""
-        return stored.at > self._floor or is_open_call(stored) or bool(stored.tool and self._is_continuing)
+    def _may_change(self, stored: Item, item: Item) -> bool:
+        """Whether a record may change a stored item. A call that was cut off may have ended after all."""
+        statuses = (stored.tool and stored.tool.status, item.tool and item.tool.status)
+        has_ended = statuses in (("interrupted", "completed"), ("interrupted", "failed"))
+        return stored.at > self._floor or is_open_call(stored) or has_ended
 
     def _follows(self, session_id: str, stored: Item | None, other_id: str) -> bool:
         other = self._tables.items.get(session_id, other_id)
