@@ -6,11 +6,13 @@ A module's `EXTENSIONS` lists the ids of the stand-in extensions to install in i
 import pytest
 
 from tests.rig.ide import Ide
+from tests.rig.ide_extension import Tap
 
 
 @pytest.fixture(scope="module")
 def ide(shared_roost, request):
     with Ide(shared_roost, getattr(request.module, "EXTENSIONS", ())) as ide:
         ide.window.enable_chat()
-        shared_roost.cli("ide", "add", ide.address)
+        ide.link = Tap(ide.debug_port)
+        shared_roost.cli("ide", "add", ide.link.address)
         yield ide

@@ -134,6 +134,7 @@ def test_an_added_address_is_remembered_until_it_is_removed(roost, code):
     assert address in roost.cli("ide", "add", f"http://localhost:{port}/")
     code.quit()
     roost.kill()
+    (roost.home.path / "providers/vscode/addresses.json").write_text(json.dumps([address]))  # as in format 1
     roost.start()
     until(
         lambda: (
@@ -142,6 +143,19 @@ def test_an_added_address_is_remembered_until_it_is_removed(roost, code):
     )
     assert f"Nothing answers at {address}" in roost.run("doctor", "--json", env={"PATH": os.defpath}).stdout
     assert roost.cli("ide", "--json", "remove", address) == "[]"
+
+
+def test_a_proxy_in_the_environment_is_not_used(roost, code, monkeypatch):
+    with socket.socket() as dead_end:
+        dead_end.bind(("127.0.0.1", 0))
+        for name in ("http_proxy", "https_proxy", "ws_proxy", "all_proxy"):
+            monkeypatch.setitem(roost.env, name, f"http://127.0.0.1:{dead_end.getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delitem(roost.env, name, raising=False)
+        roost.kill()
+        roost.start()
+        code.start(f"--remote-debugging-port={free_port()}", "/project")
+        until(lambda: folders(roost) == ["/project"])
 
 
 def test_each_mistake_names_its_cause(roost, site, tmp_path):

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from roost.model import wire
 from roost.providers.ide.extensions import calls
 from roost.providers.ide.extensions.task import Said, Task, standing_of
 from roost.providers.ide.extensions.transcript import Transcript
+from tests.providers.mutation import JUNK
 
 
 def task(*kinds, **facts):
@@ -51,6 +53,7 @@ def test_state(given, state, outcome):
         (["user_feedback", "api_req_started"], "denied"),
         (["error", "api_req_started"], "failed"),
         (["resume_task?"], "interrupted"),
+        (["command_output", "resume_task?"], "interrupted"),
     ],
 )
 def test_what_follows_a_command_that_was_answered_in_the_panel_tells_its_status(after, status):
@@ -71,3 +74,20 @@ def test_an_approval_shows_the_whole_command_or_the_diff():
 def test_a_question_has_the_options_of_either_extension(offered):
     question = calls.question_of(Said(1, "followup", json.dumps({"question": "Which?", **offered})))
     assert (question.text, [option.label for option in question.options]) == ("Which?", ["Red"])
+
+
+@pytest.mark.parametrize("junk", JUNK, ids=repr)
+def test_an_odd_field_costs_no_message(junk):
+    kinds = {
+        "tool": {"tool": "readFile", "path": "a.py", "content": "x"},
+        "followup": {"question": "Which?", "suggest": [{"answer": "Red"}]},
+        "plan_mode_respond": {"response": "A plan"},
+        "api_req_failed": {"message": "No"},
+    }
+    for kind, fields in kinds.items():
+        for key in fields:
+            given = task("text")
+            given.messages.insert(1, said := Said(7, kind, json.dumps(fields | {key: junk}), asks=True))
+            items = [e.item for e in Transcript(given, standing_of(given, {}), {}, is_roo=True).entries()]
+            approval = calls.approval_of(said, "a", None)
+            assert len(items) == 3 and "None" not in wire.encode([items, approval]).decode()

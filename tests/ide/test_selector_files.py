@@ -1,5 +1,6 @@
 """The files behind the selector engine: the user's profile, and the desktop IDEs' transcripts."""
 
+import itertools
 import json
 
 import pytest
@@ -11,6 +12,7 @@ from roost.providers.ide.selectors.disk import Shelf
 from roost.providers.ide.selectors.formats import HISTORIES
 from roost.providers.ide.selectors.scrape import Scrape
 from roost.providers.ide.selectors.sight import Shown, Sight
+from tests.providers.mutation import JUNK, lines
 
 
 def test_a_users_file_replaces_only_its_own_keys(tmp_path):
@@ -101,6 +103,40 @@ def test_a_transcript_is_found_and_read_past_a_damaged_line(tmp_path, provider):
     assert not shelf.by_prompts(["안녕"], 0, lambda _: False)
 
 
+def read(provider, home, records):
+    (path := home / TRANSCRIPTS[provider][0]).parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(lines(records))
+    batches = HISTORIES[provider].read(str(path), None)
+    return list({item.id: item for batch in batches for item in batch.items}.values())
+
+
+@pytest.mark.parametrize("provider", ["cursor", "kiro", "antigravity"])
+def test_a_call_with_no_end_on_record_is_cut_off_by_the_next_prompt(tmp_path, provider):
+    _, prompt, *rest = TRANSCRIPTS[provider]
+    call = next(record for record in rest if '"ls"' in json.dumps(record))
+    assert read(provider, tmp_path, [prompt, call])[1].tool.status == "running"
+    assert read(provider, tmp_path, [prompt, call, prompt])[1].tool.status == "interrupted"
+
+
+def with_side_field(value, name, junk):
+    if isinstance(value, dict):
+        return {key: with_side_field(inner, name, junk) for key, inner in value.items()} | {name: junk}
+    return [with_side_field(inner, name, junk) for inner in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("provider", TRANSCRIPTS)
+def test_an_odd_side_field_costs_no_message(tmp_path, provider):
+    names = ("timestamp", "created_at", "status", "_meta", "name", "toolName", "args", "input", "success")
+    for name, junk in itertools.product(names, JUNK):
+        user, call, reply = read(
+            provider, tmp_path, with_side_field([*TRANSCRIPTS[provider][1:]], name, junk)
+        )
+        assert (user.text, reply.text) == (
+            "안녕",
+            "Done",
+        ) and "None" not in call.tool.name + call.tool.summary
+
+
 def sight(*texts, first_row=None):
     rows = [None if first_row is None else first_row + n for n in range(len(texts))]
     kinds = ["user" if text.endswith("?") else "assistant" for text in texts]
@@ -121,6 +157,14 @@ def test_scrolling_up_does_not_put_old_rows_at_the_end():
     assert len(list(scrape.entries(sight("b?", "2", first_row=2)))) == 2
     assert list(scrape.entries(sight("a?", "1", "b?", first_row=0))) == []
     assert not scrape.is_continued_by(sight("other?", "2", first_row=2))
+
+
+def test_another_prompt_in_a_later_row_undoes_the_one_that_stood_there():
+    scrape, edited = Scrape(), sight("a?", "1", "c?", first_row=0)
+    ids = [entry.item.id for entry in scrape.entries(sight("a?", "1", "b?", "2", first_row=0))]
+    assert scrape.is_continued_by(edited) and scrape.go_back(edited) == ids[2]
+    assert [entry.item.text for entry in scrape.entries(edited)] == ["c?"]
+    assert scrape.go_back(edited) is None
 
 
 def test_what_the_codex_extension_puts_before_a_prompt_is_not_part_of_it():

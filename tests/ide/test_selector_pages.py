@@ -28,6 +28,7 @@ addEventListener("click", ({ target }) => {
   const input = target.closest("[data-composer-id], .chat-client-root")?.querySelector("[contenteditable]");
   touched.push([target.id, input?.textContent ?? ""]);
   if (input) input.textContent = "";
+  if (!window.isStuck) target.closest(".run-command-review-active")?.remove();
 });
 addEventListener("paste", () => window.onPaste?.());
 addEventListener("keydown", ({ key }) => touched.push([key]));
@@ -120,6 +121,15 @@ def test_a_button_is_matched_by_its_whole_label_inside_its_own_chats_card(cursor
         cursor.client.answer(first, earlier.id, Answer("Run"))
     roost.wait(first, lambda now: now.approvals and "rm -r a" in now.approvals[0].text)
     assert cursor.touched == [["run-b", ""]]
+
+
+def test_an_answer_that_leaves_its_card_fails(cursor):
+    cursor.window.js("isStuck = true")
+    cursor.draw(composer("s", "Stuck", card=card("s", "ls")))
+    session = cursor.session("cursor", lambda session: session.title == "Stuck")
+    with pytest.raises(RoostError, match="still there"):
+        cursor.roost.answer(session, "allow")
+    assert cursor.roost.approval(session) and cursor.touched == [["run-s", ""]]
 
 
 def test_a_card_with_unknown_labels_blocks_and_offers_no_button(cursor):

@@ -9,7 +9,8 @@ pytest.register_assert_rewrite("tests.ide.vscode")
 
 from tests.browser.conftest import browser, browser_arguments, open_page  # noqa: E402, F401
 from tests.ide.vscode.chat import TestChat  # noqa: E402, F401
-from tests.ide.vscode.desk import Desk  # noqa: E402
+from tests.ide.vscode.desk import Desk, assert_chat_is_true  # noqa: E402
+from tests.ide.vscode.going_back import TestGoingBack  # noqa: E402, F401
 from tests.ide.vscode.view import TestRemoteView  # noqa: E402, F401
 from tests.ide.vscode.windows import TestWindows  # noqa: E402, F401
 
@@ -24,3 +25,9 @@ def desk(shared_roost, ide):
 @pytest.fixture
 def watch(desk, open_page):  # noqa: F811
     return lambda session, **options: open_page(desk.roost, f"/s/{session}", **options)
+
+
+@pytest.fixture(autouse=True)
+def chat_is_true_afterwards(desk):
+    yield
+    assert_chat_is_true(desk.roost)

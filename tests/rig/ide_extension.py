@@ -4,7 +4,7 @@ import json
 import shutil
 import socket
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.rig.waiting import until
@@ -82,17 +82,34 @@ class Tap:
 
     def __init__(self, port):
         self.heard = bytearray()
+        self._is_cut, self._links = False, []
         self._port, self._server = port, socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._server.getsockname()[1]}"
         threading.Thread(target=self._accept, daemon=True).start()
 
+    @contextmanager
+    def cut(self):
+        self._is_cut = True
+        for link in self._links:
+            with suppress(OSError):
+                link.shutdown(socket.SHUT_RDWR)
+        try:
+            yield
+        finally:
+            self._is_cut = False
+
     def _accept(self):
         while True:
-            roost = self._server.accept()[0]
-            with suppress(OSError):
+            self._links.append(roost := self._server.accept()[0])
+            try:
+                if self._is_cut:
+                    raise ConnectionError
                 ide = socket.create_connection(("127.0.0.1", self._port))
-                for ends in ((roost, ide, bytearray()), (ide, roost, self.heard)):
-                    threading.Thread(target=self._pass, args=ends, daemon=True).start()
+            except OSError:
+                roost.close()
+                continue
+            for ends in ((roost, ide, bytearray()), (ide, roost, self.heard)):
+                threading.Thread(target=self._pass, args=ends, daemon=True).start()
 
     def _pass(self, source, sink, kept):
         with source, suppress(OSError):

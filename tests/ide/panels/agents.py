@@ -46,6 +46,8 @@ class AgentPanel(Panel):
         if message.get("clicked") == "Send":
             self.turns.append((message["text"], ""))
             self.draw(self.working)
+        elif message.get("clicked") == "1Yes":
+            self.draw(self.working)
         elif not message:
             self.draw()
 
@@ -110,7 +112,6 @@ class TestAgentPanels:
         approval = roost.answer(session, "allow")
         assert (approval.text, [choice.label for choice in approval.choices]) == ("rm -r a", ["Yes", "No"])
         until(lambda: panel.received[-1].get("clicked") == "1Yes")
-        panel.draw(panel.working)
         panel.finish()
         roost.wait(session, "idle")
         assert chat_of(roost, session) == [

@@ -98,9 +98,12 @@ class TestCline:
             ("tool", ("fileDeleted", "denied")),
             ("assistant", "Fixed."),
             ("user", "and then"),
+            ("notice", "Interrupted"),
         ]
 
-    def test_a_task_that_is_numbered_anew_adds_nothing_and_a_late_state_is_ignored(self, bench, cline):
+    def test_a_task_that_is_numbered_anew_only_loses_what_it_lacks_and_a_late_state_is_ignored(
+        self, bench, cline
+    ):
         roost, session = bench.roost, session_of(bench.roost, "cline")
         before = [item.id for item in roost.items(session)]
         stale = json.dumps(
@@ -113,7 +116,15 @@ class TestCline:
         cline.respond({"stateJson": stale})
         bench.client.edit(session, SessionEdit(mode="plan"))
         assert roost.wait(session, lambda now: now.mode == "plan").state == "idle"
-        assert [item.id for item in roost.items(session)] == before
+        assert [item.id for item in roost.items(session)][:-1] == before
+        assert roost.items(session)[-1].undoes == before[-2]
+
+    def test_a_turn_that_is_undone_and_said_again_is_there_twice(self, bench, cline):
+        roost, session = bench.roost, session_of(bench.roost, "cline")
+        bench.client.send(session, "and then")
+        roost.wait(session, lambda now: now.state == "working" and not now.queue_length)
+        prompts = [(item.text, item.undone) for item in roost.items(session, "user")][1:]
+        assert prompts == [("and then", True), ("and then", False)]
 
     def test_no_key_reaches_roost(self, bench, cline):
         bench.assert_key_was_kept("3 passed")

@@ -2,8 +2,11 @@
 
 import json
 
+import pytest
+
 from roost.model.approval import Answer
 from tests.ide.panels.bench import override, session_of
+from tests.ide.vscode.desk import assert_chat_is_true
 
 KOREAN = "안녕하세요 {\n    if (a) [\n\t둘째 줄\n@"
 
@@ -13,6 +16,11 @@ def shown(bench):
 
 
 class TestOwnChatThroughTheDom:
+    @pytest.fixture(autouse=True)
+    def chat_is_true_afterwards(self, bench):
+        yield
+        assert_chat_is_true(bench.roost)
+
     def test_a_chat_typed_in_the_ide_appears(self, bench):
         roost, session = bench.roost, shown(bench)
         bench.ide.window.say("@@say Some **bold** and `code`.")

@@ -22,6 +22,7 @@ KOREAN = "첫째 줄\n\n    if (a) {\n\t둘째 @"
 
 class Roo(Panel):
     id = "RooVeterinaryInc.roo-cline"
+    is_deaf = False
 
     def __init__(self, ide):
         self._numbers, self._tasks, self._script = itertools.count(1), {}, []
@@ -66,6 +67,8 @@ class Roo(Panel):
                 self.show({"clineMessages": []})
             case {"askResponse": "messageResponse", "text": text}:
                 self.add({"say": "user_feedback", "text": text}, {"say": "api_req_started"})
+            case {"askResponse": "noButtonClicked"} if not self.is_deaf:
+                self.add({"say": "api_req_started"})
 
     def finish(self):
         self.add({"say": "completion_result", "text": "Done."}, {"ask": "completion_result", "text": ""})
@@ -126,7 +129,7 @@ class TestRoo:
         roo.received.clear()
         roo.add({"ask": "command", "text": "rm -r build"})
         late = roost.answer(session, "deny", reason="Keep it")
-        roo.add({"say": "api_req_started"}, {"ask": "followup", "text": '{"question": "Why?"}'})
+        roo.add({"ask": "followup", "text": '{"question": "Why?"}'})
         question = roost.wait(session, lambda now: now.approvals).approvals[0]
         with pytest.raises(RoostError):
             client.answer(session, late.id, Answer("allow"))
@@ -144,10 +147,28 @@ class TestRoo:
         assert roost.texts(session, "user") == ["SLOW please", KOREAN, "Because", "afterwards"]
         assert ("tool", ("command", "denied")) in chat_of(roost, session)
 
+    def test_messages_that_are_deleted_in_the_panel_are_undone(self, bench, roo):
+        roost, session = bench.roost, session_of(bench.roost, "roo")
+        messages = roo.state["clineMessages"]
+        place = next(n for n, message in enumerate(messages) if message.get("text") == "afterwards")
+        roo.show(roo.state | {"clineMessages": messages[:place]})
+        undone = roost.until(session, lambda: [item.text for item in roost.items(session) if item.undone])
+        assert undone == ["afterwards", "Done."]
+
+    def test_an_answer_that_has_no_effect_fails_and_leaves_the_approval(self, bench, roo):
+        roost, session = bench.roost, session_of(bench.roost, "roo")
+        roo.add({"say": "api_req_started"}, {"ask": "command", "text": "rm -r dist"})
+        roo.is_deaf = True
+        with pytest.raises(RoostError, match="did not take the answer"):
+            roost.answer(session, "deny")
+        roo.is_deaf = False
+        roost.answer(session, "deny")
+        roo.finish()
+        roost.wait(session, "idle")
+
     def test_mode(self, bench, roo):
         session = session_of(bench.roost, "roo")
-        bench.client.edit(session, SessionEdit(mode="architect"))
-        bench.roost.wait(session, lambda now: now.mode == "architect")
+        assert bench.client.edit(session, SessionEdit(mode="architect")).mode == "architect"
 
     def test_a_reload_brings_the_same_chat_back(self, bench, roo):
         roost, session = bench.roost, session_of(bench.roost, "roo")

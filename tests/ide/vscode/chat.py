@@ -106,10 +106,34 @@ class TestChat:
         stopped = desk.roost.wait(session, "idle")
         assert stopped.paused and not stopped.completed_at
         assert "line-02" in desk.roost.texts(session, "assistant")[-1]
+        assert desk.roost.items(session)[-1].text == "Interrupted"
         gate.touch()
         desk.client.resume_queue(session)
         desk.drained(session)
         assert desk.roost.texts(session, "user").count("not lost") == 1
+
+    def test_stop_cuts_off_a_call_that_waits_or_runs(self, desk):
+        session = desk.shown()
+        desk.client.send(session, f"@@sh touch {desk.file()}")
+        desk.roost.approval(session)
+        desk.client.interrupt(session)
+        assert desk.client.session(session).state == "idle"
+        gate = desk.run_command(session)
+        desk.client.interrupt(session)
+        gate.touch()
+        desk.roost.ask(session, "and on")
+        assert [item.tool.status for item in desk.roost.items(session, "tool")] == ["interrupted"] * 2
+
+    def test_an_edit_names_its_file(self, desk):
+        session, path = desk.shown(), str(desk.file())
+        change = {"filePath": path, "oldString": "one", "newString": "two"}
+        calls = {"create_file": {"filePath": path, "content": "one\n"}, "replace_string_in_file": change}
+        desk.roost.ask(session, " ;; ".join(f"@@tool {name} {json.dumps(calls[name])}" for name in calls))
+        edits = [item.tool for item in desk.roost.items(session, "tool")[-2:]]
+        assert [(each.summary, each.status) for each in edits] == [(path, "completed")] * 2
+        assert "-one" in edits[1].diff
+        assert desk.roost.texts(session, "assistant")[-1] == "Finished."
+        desk.window.click('[aria-label^="Keep All Edits"]')
 
     def test_the_model_and_the_mode_switch(self, desk, watch):
         session = desk.shown()
@@ -136,6 +160,27 @@ class TestChat:
         desk.roost.until(session, lambda: desk.client.queue(session)[0].status == "failed")
         assert message.is_command and "remote view" in desk.client.queue(session)[0].problem
         desk.client.cancel(session, message.id)
+
+    def test_a_message_that_the_ide_refuses_fails_and_the_queue_goes_on(self, desk):
+        session = desk.shown()
+        desk.refuse_next_send()
+        refused = desk.client.send(session, "refused")
+        desk.client.send(session, "@@say Taken.")
+        desk.roost.until(session, lambda: desk.roost.texts(session, "assistant")[-1] == "Taken.")
+        (left,) = desk.client.queue(session)
+        assert (left.status, left.problem) == ("failed", "The IDE refused it: Session is read-only")
+        desk.client.cancel(session, refused.id)
+        desk.drained(session)
+
+    def test_a_hook_that_blocks_a_prompt_gives_its_reason(self, desk):
+        hook = {"type": "command", "command": "if grep -q forbidden; then echo Not here >&2; exit 2; fi"}
+        (path := desk.ide.work / ".github/hooks/guard.json").parent.mkdir(parents=True)
+        path.write_text(json.dumps({"hooks": {"UserPromptSubmit": [hook]}}))
+        desk.roost.ask(session := desk.fresh(), "forbidden")
+        path.unlink()
+        notice = desk.roost.items(session)[-1]
+        assert notice.is_error and "Not here" in notice.text
+        desk.roost.ask(session, "allowed")  # VS Code keeps the prompt, and now gives the model both
 
     def test_a_new_chat_runs_in_the_background(self, desk, watch):
         shown, path = desk.shown(), desk.file()
@@ -169,10 +214,10 @@ class TestChat:
         said = desk.transcript(session)
         assert desk.roost.texts(session, "user") == prompts and len(said) == 12
         assert "End of turn 1." not in desk.window.text(".interactive-list")
-        assert "No IDE" in desk.roost.cli("ide", "remove", desk.ide.address)
-        desk.roost.wait(session, "disconnected")
+        assert "No IDE" in desk.roost.cli("ide", "remove", desk.ide.link.address)
+        assert desk.client.session(session).state == "ended"
         desk.client.delete(session)
-        desk.roost.cli("ide", "add", desk.ide.address)
+        desk.roost.cli("ide", "add", desk.ide.link.address)
         assert desk.transcript(desk.shown()) == said
 
     def test_past_chats_open_from_the_ides_history(self, desk, watch):

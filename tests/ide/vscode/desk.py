@@ -1,12 +1,40 @@
 """A person with VS Code in front of them and Roost beside it."""
 
 import json
+import re
 from itertools import count, takewhile
 
 from roost.client.transport import route
 from roost.model.ide import PastChat
+from tests.rig import scripted_model
 from tests.rig.ide import STARTUP
 from tests.rig.waiting import until
+
+READ_ONLY_ONCE = """function () {
+  const registry = Object.values(this.object ?? this).find((value) => {
+    try { return typeof value.knows === "function" && typeof value.as === "function"; } catch {}
+  });
+  const injector = registry.as("workbench.contributions.kind").instantiationService;
+  const id = [...injector._services._entries.keys()].find((each) => `${each}` === "chatWidgetService");
+  const { model } = injector.invokeFunction((all) => all.get(id)).lastFocusedWidget.viewModel;
+  const { isReadOnly } = model;
+  isReadOnly.get = () => new Error().stack.includes("sendRequest") && delete isReadOnly.get;
+}"""
+
+
+def assert_chat_is_true(roost):
+    """No call is left running, and a chat's live user messages are those in the model's last request."""
+    sessions = [each.id for each in roost.client.sessions(history=True) if each.provider == "vscode"]
+    chats = [roost.items(session) for session in sessions]
+    assert not [i for chat in chats for i in chat if i.tool and i.tool.status in ("running", "unknown")]
+    for request in roost.model.requests[-1:]:
+        texts = [text for kind, text in scripted_model.flatten(request) if kind == "user"]
+        prompts = [
+            wrapped[1] if (wrapped := re.search(r"<userRequest>\n(.*)\n</userRequest>", text, re.S)) else text
+            for text in texts
+            if not text.startswith("<environment_info>")
+        ]
+        assert prompts in [[i.text for i in chat if i.kind == "user" and not i.undone] for chat in chats]
 
 
 class Desk:
@@ -45,6 +73,31 @@ class Desk:
         self.roost.wait(session, lambda now: now.state == "working" and not now.queue_length)
         self.roost.until(session, lambda: "line-02" in self.streamed(session))
         return gate
+
+    def run_command(self, session):
+        """Start a command that runs until the file that this gives exists."""
+        began, gate = self.file(), self.file()
+        self.client.send(session, f"@@sh touch {began}; until [ -e {gate} ]; do sleep 0.2; done")
+        self.roost.answer(session, "allow")
+        self.roost.until(session, lambda: began.exists() and self.last_call(session) == "running")
+        return gate
+
+    def refuse_next_send(self):
+        """Only a chat on a remote agent host is ever read-only, so this makes a local one seem so, once."""
+        made = self.window.call("Runtime.evaluate", expression="window", objectGroup="test")["result"]
+        listeners = self.window.call("DOMDebugger.getEventListeners", objectId=made["objectId"])["listeners"]
+        handler = next(each["handler"] for each in listeners if each["type"] == "unhandledrejection")
+        inner = self.window.call("Runtime.getProperties", objectId=handler["objectId"])["internalProperties"]
+        scopes = next(each["value"] for each in inner if each["name"] == "[[Scopes]]")
+        listed = self.window.call("Runtime.getProperties", objectId=scopes["objectId"])["result"]
+        module = next(e["value"] for e in listed if e.get("value", {}).get("description") == "Module")
+        done = self.window.call(
+            "Runtime.callFunctionOn", objectId=module["objectId"], functionDeclaration=READ_ONLY_ONCE
+        )
+        assert "exceptionDetails" not in done, done
+
+    def last_call(self, session):
+        return self.roost.items(session, "tool")[-1].tool.status
 
     def streamed(self, session):
         """The live text that a client which joins now is given."""

@@ -19,6 +19,17 @@ class TestWindows:
         assert path.exists() and desk.roost.texts(session, "assistant") == ["Making it. ", "Done."]
         assert desk.roost.texts(session, "terminal") == ["made"]
 
+    def test_a_call_is_unknown_while_the_link_is_cut(self, desk):
+        session = desk.shown()
+        gate = desk.run_command(session)
+        for meanwhile, status in ((lambda: None, "running"), (gate.touch, "completed")):
+            with desk.ide.link.cut():
+                desk.roost.wait(session, "disconnected")
+                assert desk.last_call(session) == "unknown"
+                meanwhile()
+            desk.roost.until(session, lambda status=status: desk.last_call(session) == status)
+        desk.drained(session)
+
     def test_a_reload_loses_nothing(self, desk):
         session = desk.shown()
         desk.saved("Done.")
@@ -36,7 +47,7 @@ class TestWindows:
         desk.drained(session)
         now = desk.transcript(session)
         assert now[: len(said)] == said and "line-02" in now[len(said)][2]
-        assert [kind for _, kind, *_ in now[len(said) :]] == ["assistant", "user", "assistant"]
+        assert [kind for _, kind, *_ in now[len(said) :]] == ["assistant", "notice", "user", "assistant"]
         assert desk.shown() == session
 
     def test_each_window_has_its_own_chat(self, desk):
@@ -54,15 +65,30 @@ class TestWindows:
 
     def test_an_ide_that_closes_and_returns_is_the_same_chat(self, desk):
         session = desk.shown()
-        said = desk.transcript(session)
-        desk.saved("after the reload")
+        gate = desk.run_command(session)
+        desk.saved(gate.name)
         desk.ide.close()
         desk.roost.wait(session, "disconnected")
         until(lambda: "disconnected" in desk.roost.cli("ide"))
+        assert desk.last_call(session) == "unknown"
+        said = desk.transcript(session)
         desk.client.send(session, "welcome back")
-        assert desk.transcript(session) == said
         desk.ide.open()
+        until(lambda: desk.client.session(session).state == "idle", timeout=STARTUP)
+        assert desk.last_call(session) == "interrupted"
+        desk.client.resume_queue(session)
         desk.drained(session)
         now = desk.transcript(session)
-        assert now[:-2] == said and now[-2][2] == "welcome back"
+        assert now[: len(said) - 1] == said[:-1] and now[-2][2] == "welcome back"
         assert "after the reload" in desk.roost.model.conversation()
+
+    def test_the_sessions_of_an_ide_that_is_closed_and_forgotten_end(self, desk):
+        desk.client.send(session := desk.shown(), "goodbye")
+        desk.drained(session)
+        desk.ide.close()
+        desk.roost.wait(session, "disconnected")
+        desk.roost.kill()
+        desk.roost.start()
+        desk.roost.cli("ide", "remove", desk.ide.link.address)
+        now = desk.client.session(session)
+        assert (now.state, now.limitation) == ("ended", None)

@@ -9,7 +9,7 @@ each workbench behind it. A window runs one `Channel` for each place where there
 
 A channel's script in the page says when something has changed, and checks every command against the
 page as it is at that instant. Each `Chat` that it reads is one session, kept by a `ChatDriver`.
-Everything from `window` down is imported only once there is an IDE.
+`window` and the channels are imported only once there is an IDE.
 """
 
 from collections.abc import Mapping

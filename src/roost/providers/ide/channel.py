@@ -2,29 +2,64 @@
 
 import asyncio
 import itertools
+import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from roost.cdp.connection import ProtocolError
 from roost.cdp.runtime import Handle
 from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.model.health import Check
-from roost.model.outbox import normalised
+from roost.model.message import Message
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
 from roost.model.transitions import Source
+from roost.providers.base import Directory, RemoteView
+from roost.providers.driving.receipts import same_text
 from roost.providers.ide.chat import Chat
 from roost.providers.ide.driver import ChatDriver
 from roost.system.tasks import spawn
 
-if TYPE_CHECKING:
-    from roost.providers.ide.window import Window
-
-EMPTY = "empty:"
+_EMPTY = "empty:"
 """Starts the native id of a chat in which nothing is said yet, since an IDE forgets such a chat's own."""
 _GATHER_SECONDS = 0.04
+_EFFECT_SECONDS = 15.0
+
+
+def written_at(path: Path | str) -> object:
+    """A value that changes whenever the file is written, made or removed."""
+    with suppress(OSError):
+        stat = Path(path).stat()
+        return stat.st_size, stat.st_mtime_ns
+    return None
+
+
+@dataclass
+class Watched:
+    """What the windows of all IDEs share."""
+
+    directories: dict[str, Directory] = field(default_factory=dict)
+    """By provider."""
+    channels: list["Channel"] = field(default_factory=list)
+    settings: dict[Path, object] = field(default_factory=dict)
+    """The user's files that channels were made from, and when each was written. A change renews them all."""
+
+    def channels_of(self, provider: str) -> list["Channel"]:
+        return [channel for channel in self.channels if channel.info.name == provider]
+
+
+@dataclass
+class Workbench:
+    """The window that a channel is in."""
+
+    watched: Watched
+    folder: str
+    open_view: Callable[[], Coroutine[Any, Any, RemoteView]]
 
 
 class Channel(ABC):
@@ -32,16 +67,16 @@ class Channel(ABC):
 
     source: Source = "api"
 
-    def __init__(self, window: "Window", info: ProviderInfo, script: Handle) -> None:
-        self.window = window
-        self.info = info
-        self.script = script
+    def __init__(self, workbench: Workbench, info: ProviderInfo, script: Handle) -> None:
+        self.info, self.script = info, script
+        self.folder, self.open_view = workbench.folder, workbench.open_view
         self.drivers: dict[str, ChatDriver] = {}
-        self._directory = window.watcher.directories[info.name]
+        self._watched = workbench.watched
+        self._directory = self._watched.directories[info.name]
         self._elsewhere: dict[str, str] = {}
         """By key, the native id of each chat that another window showed first."""
         self._reading = asyncio.Lock()
-        self._closed = False
+        self._is_showing = False
 
     @abstractmethod
     async def read(self, known: list[str]) -> list[Chat]:
@@ -53,52 +88,53 @@ class Channel(ABC):
     async def recall(self, native_ids: list[str]) -> None:  # noqa: B027
         """Open again, where the IDE can, the chats that were open when it was lost."""
 
-    def shows(self, text: str, prompt: str) -> bool:
-        """Whether a user's entry with this text is the receipt of that prompt."""
-        return normalised(text) == normalised(prompt)
+    def shows(self, text: str, message: Message) -> bool:
+        """Whether a user's entry with this text is the receipt of that message."""
+        return same_text(text, message)
 
     async def command(self, verb: str, key: str | None, **details: object) -> Any:
-        """`Conflict` means that nothing was done, and `Invalid` that it never will be."""
-        reply = await self.script.call(verb, key, details)
-        if isinstance(reply, dict) and "refused" in reply:
-            raise Conflict(str(reply["refused"]))
-        if isinstance(reply, dict) and "invalid" in reply:
-            raise Invalid(str(reply["invalid"]))
-        return reply
+        """`Conflict` means that it cannot be done just now, and `Invalid` that the IDE refuses it."""
+        match await self.script.call(verb, key, details):
+            case {"refused": obstacle}:
+                raise Conflict(str(obstacle))
+            case {"invalid": reason}:
+                raise Invalid(str(reason))
+            case reply:
+                return reply
 
     async def run(self) -> None:
-        self.window.channels.append(self)
+        self._watched.channels.append(self)
         try:
-            await self.recall([s.native_id for s in self._missed() if s.native_id])
-            await self.refresh()
+            missed = (session.native_id or _EMPTY for session in self._missed())
+            await self.recall([each for each in missed if not each.startswith(_EMPTY)])
+            self._is_showing = True
+            await self._refresh()
             for session in self._missed():
                 self._directory.end(session.provider, session.native_id or "")
             while await self.script.call("wait", patient=True):
                 await asyncio.sleep(_GATHER_SECONDS)
-                await self.refresh()
+                await self._refresh()
         finally:
-            self._closed = True
-            self.window.channels.remove(self)
+            self._is_showing = False
+            self._watched.channels.remove(self)
+            what = "panel" if self.info.kind == "extension" else "window"
+            absence = f"Its {what} is closed or reloading. The chat comes back when that does."
             for driver in list(self.drivers.values()):
-                self._directory.detach(driver, reason=self.absence)
+                self._directory.detach(driver, reason=absence)
             spawn(self._leave())
 
-    @property
-    def absence(self) -> str:
-        what = "panel" if self.info.kind == "extension" else "window"
-        return f"Its {what} is closed or reloading. The chat comes back when that does."
-
     async def refresh(self) -> None:
-        async with self._reading:
-            self._elsewhere = {key: taken for key, taken in self._elsewhere.items() if self._is_taken(taken)}
-            try:
-                chats = await self.read([*self.drivers, *self._elsewhere])
-            except ProtocolError:
-                if asyncio.current_task() in self.window.tasks:
-                    raise
-                return  # the channel's own task meets it too
-            if not self._closed:
-                self._show(chats)
+        with suppress(ProtocolError):  # `run` meets it too
+            await self._refresh()
+
+    async def until(self, is_seen: Callable[[], object]) -> bool:
+        """Read the page until it shows this. False if it does not in good time."""
+        deadline = time.monotonic() + _EFFECT_SECONDS
+        await self.refresh()
+        while not is_seen() and time.monotonic() < deadline:
+            await asyncio.sleep(3 * _GATHER_SECONDS)
+            await self.refresh()
+        return bool(is_seen())
 
     async def open(self, native_id: str | None) -> Session:
         try:
@@ -112,9 +148,16 @@ class Channel(ABC):
 
     def released(self, driver: ChatDriver) -> None:
         self.drivers = {key: other for key, other in self.drivers.items() if other is not driver}
-        for other in self.window.watcher.channels(self.info.name):
+        for other in self._watched.channels_of(self.info.name):
             if driver.chat.id in other._elsewhere.values():
                 spawn(other.refresh())
+
+    async def _refresh(self) -> None:
+        async with self._reading:
+            self._elsewhere = {key: taken for key, taken in self._elsewhere.items() if self._is_taken(taken)}
+            chats = await self.read([*self.drivers, *self._elsewhere])
+            if self._is_showing:
+                self._show(chats)
 
     def _show(self, chats: list[Chat]) -> None:
         by_key = {chat.key: chat for chat in chats}
@@ -128,9 +171,7 @@ class Channel(ABC):
                 self._elsewhere[chat.key] = chat.id
             else:
                 native_id, make = chat.id or self._empty_id(), partial(ChatDriver, self, chat)
-                self.drivers[chat.key] = self._directory.attach(
-                    self.info, native_id, self.window.folder, make
-                )
+                self.drivers[chat.key] = self._directory.attach(self.info, native_id, self.folder, make)
                 self.drivers[chat.key].show(chat)
 
     def _continues(self, before: Chat, now: Chat) -> bool:
@@ -140,15 +181,15 @@ class Channel(ABC):
         return before.id == now.id
 
     def _is_taken(self, native_id: str) -> bool:
-        channels = self.window.watcher.channels(self.info.name)
+        channels = self._watched.channels_of(self.info.name)
         return any(d.report.session.native_id == native_id for c in channels for d in c.drivers.values())
 
     def _empty_id(self) -> str:
-        names = (f"{EMPTY}{number}:{self.window.folder}" for number in itertools.count(1))
+        names = (f"{_EMPTY}{number}:{self.folder}" for number in itertools.count(1))
         return next(name for name in names if not self._is_taken(name))
 
     def _missed(self) -> list[Session]:
-        return [s for s in self._directory.disconnected(self.info) if s.cwd == self.window.folder]
+        return [s for s in self._directory.disconnected(self.info) if s.cwd == self.folder]
 
     async def _leave(self) -> None:
         with suppress(ProtocolError):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from roost.model.approval import Approval
-from roost.model.item import Item
+from roost.model.item import Item, is_open_call
 from roost.model.session import Capability, Setting
 
 
@@ -14,6 +14,10 @@ class Entry:
     streaming: bool = False
     restored: bool = False
     """It may come from the IDE's own store, which keeps less of it than Roost may have seen."""
+
+    def tells_less_than(self, stored: Item) -> bool:
+        is_ahead = not is_open_call(stored) if stored.tool else stored.text.startswith(self.item.text)
+        return self.restored and is_ahead
 
 
 @dataclass
@@ -33,6 +37,10 @@ class Chat:
     label: str | None = None
     entries: list[Entry] = field(default_factory=list)
     """Those that are new or changed."""
+    kept: list[str] | None = None
+    """The ids of the items that the agent has, in order. One also stands for those named `ID:…` after it."""
+    dropped: str | None = None
+    """Where `kept` is not known: the id of the item that the agent has just gone back before."""
     approvals: list[Approval] = field(default_factory=list)
     ending: Ending | None = None
     """Of the last turn, once that is over."""

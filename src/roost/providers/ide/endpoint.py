@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from roost.cdp.connection import Connection, Json, ProtocolError, connect
 from roost.model.errors import Unavailable
+from roost.providers.ide.channel import Watched
 from roost.providers.ide.discovery import Port
-from roost.system.tasks import spawn
+from roost.system.tasks import keep_running, spawn
 
 if TYPE_CHECKING:
-    from roost.providers.ide.watcher import Watcher
     from roost.providers.ide.window import Window
 
 # No other page is touched: a browser that shows code-server may have the user's other tabs too.
@@ -21,11 +21,11 @@ _WORKBENCH = re.compile(
 
 
 class Endpoint:
-    def __init__(self, watcher: "Watcher", port: Port) -> None:
+    def __init__(self, watched: Watched, port: Port) -> None:
         self.port = port
         self.connected = False
         self.problem: str | None = None
-        self._watcher = watcher
+        self._watched = watched
         self._windows: dict[str, tuple[Window, asyncio.Task[None]]] = {}
         self._task: asyncio.Task[None] | None = None
         self._tried = asyncio.Event()
@@ -75,8 +75,8 @@ class Endpoint:
                 if target_id in self._windows:
                     self._windows[target_id][1].cancel()
             elif target_id not in self._windows:
-                window = Window(self._watcher, connection, target_id)
-                self._windows[target_id] = window, (task := spawn(window.run()))
+                window = Window(self._watched, connection, target_id)
+                self._windows[target_id] = window, (task := keep_running("an IDE's window", window.run))
                 task.add_done_callback(lambda _: self._windows.pop(target_id))
 
         browser = connection.browser

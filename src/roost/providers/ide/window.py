@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, urlsplit
 
 from roost.cdp.connection import Connection, Json, ProtocolError, ScriptError, Target
@@ -17,11 +16,8 @@ from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.provider import ProviderInfo
 from roost.providers.ide import catalog, extensions, selectors, vscode
-from roost.providers.ide.channel import Channel
-from roost.system.tasks import spawn
-
-if TYPE_CHECKING:
-    from roost.providers.ide.watcher import Watcher
+from roost.providers.ide.channel import Channel, Watched, Workbench
+from roost.system.tasks import keep_running, spawn
 
 log = logging.getLogger(__name__)
 
@@ -38,18 +34,15 @@ class Identity:
 
 
 class Window:
-    def __init__(self, watcher: "Watcher", connection: Connection, target_id: str) -> None:
-        self.watcher = watcher
-        self.channels: list[Channel] = []
-        self.tasks: dict[asyncio.Task[None], Context] = {}
-        """One for each document that is being looked at."""
+    def __init__(self, watched: Watched, connection: Connection, target_id: str) -> None:
         self.app: catalog.App | None = None
         """None until the workbench is up."""
-        self.folder = ""
-        self._connection = connection
-        self._target_id = target_id
-        self._mac = False
+        self.workbench = Workbench(watched, "", self._open_view)
         self.identified = asyncio.Event()
+        self._connection, self._target_id = connection, target_id
+        self._tasks: dict[asyncio.Task[None], Context] = {}
+        """One for each document that is being looked at."""
+        self._mac = False
 
     async def run(self) -> None:
         with suppress(ProtocolError):
@@ -61,7 +54,7 @@ class Window:
                 self._end(lambda context: True)
                 spawn(page.detach())
 
-    async def open_view(self) -> Screencast:
+    async def _open_view(self) -> Screencast:
         return await Screencast.open(self._connection, self._target_id, mac=self._mac)
 
     async def _follow(self, target: Target, root: str) -> None:
@@ -101,50 +94,42 @@ class Window:
         owner = parse_qs(urlsplit(address).query).get("extensionId", [""])[0]
         if context.frame == self._target_id:
             self.identified.clear()
-            task = spawn(self._serve_workbench(context))
+            opening = partial(self._open_own_chat, context)
         elif info := catalog.EXTENSIONS.get(owner.lower()):
-            task = spawn(self._serve_webview(info, context))
+            opening = partial(self._open_webview, info, context)
         else:
             return
-        self.tasks[task] = context
-        task.add_done_callback(self.tasks.pop)
+        task = keep_running("a chat in an IDE", partial(self._keep, opening))
+        self._tasks[task] = context
+        task.add_done_callback(self._tasks.pop)
 
     def _end(self, is_gone: Callable[[Context], bool]) -> None:
-        for task, context in self.tasks.items():
+        for task, context in self._tasks.items():
             if is_gone(context):
                 task.cancel()
 
-    async def _serve_workbench(self, context: Context) -> None:
-        async def open_channel() -> Channel | None:
-            if (found := await context.value(_IDENTIFY)) is None:
-                return None
-            identity = wire.convert(found, Identity)
-            self.app, self.folder = catalog.app_of(identity.product), identity.folder or str(Path.home())
-            self._mac = identity.mac
-            self.identified.set()
-            if self.app.extension:
-                await asyncio.Event().wait()  # its chat is in a webview
-            return await self._open_own_chat(self.app.info, context)
-
-        await self._keep(open_channel)
-
-    async def _open_own_chat(self, info: ProviderInfo, context: Context) -> Channel | None:
-        if info is catalog.VSCODE and selectors.profile_for(self, info)[0].live_model:
+    async def _open_own_chat(self, context: Context) -> Channel | None:
+        if (found := await context.value(_IDENTIFY)) is None:
+            return None
+        identity, workbench = wire.convert(found, Identity), self.workbench
+        self.app, self._mac = catalog.app_of(identity.product), identity.mac
+        workbench.folder, info = identity.folder or str(Path.home()), self.app.info
+        self.identified.set()
+        if self.app.extension:
+            await asyncio.Event().wait()  # its chat is in a webview
+        if info is catalog.VSCODE and selectors.profile_for(workbench, info)[0].live_model:
             for pause in _LIVE_MODEL_PAUSES:
                 await asyncio.sleep(pause)
-                if channel := await vscode.open_channel(self, info, context):
+                if channel := await vscode.open_channel(workbench, info, context):
                     return channel
-        return await selectors.open_channel(self, info, context, in_webview=False)
+        return await selectors.open_channel(workbench, info, context, in_webview=False)
 
     async def _open_webview(self, info: ProviderInfo, context: Context) -> Channel | None:
         """`context` is the webview's host page."""
-        if info.name in extensions.PROVIDERS:
-            return await extensions.open_channel(self, info, context)
-        return await selectors.open_channel(self, info, context, in_webview=True)
-
-    async def _serve_webview(self, info: ProviderInfo, context: Context) -> None:
         await self.identified.wait()
-        await self._keep(partial(self._open_webview, info, context))
+        if info.name in extensions.PROVIDERS:
+            return await extensions.open_channel(self.workbench, info, context)
+        return await selectors.open_channel(self.workbench, info, context, in_webview=True)
 
     async def _keep(self, open_channel: Callable[[], Awaitable[Channel | None]]) -> None:
         """For as long as the document lives. A window that hangs for a while is taken up again."""
@@ -156,7 +141,7 @@ class Window:
                     await channel.run()
             except (ScriptError, Invalid, wire.DecodeError) as error:
                 if pause < _LONGEST_PAUSE:
-                    log.warning("A chat in the window of %s cannot be read: %s", self.folder, error)
+                    log.warning("A chat in %s cannot be read: %s", self.workbench.folder, error)
                 pause *= 2
             except ProtocolError:
                 pass

@@ -5,12 +5,10 @@ the extension's state holds API keys. What the messages mean is worked out here.
 a time, so it has one chat.
 """
 
-import asyncio
 import secrets
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roost.cdp.runtime import Context, Handle
 from roost.model import wire
@@ -18,31 +16,29 @@ from roost.model.approval import DENY, Approval
 from roost.model.errors import Conflict
 from roost.model.health import Check
 from roost.model.provider import ProviderInfo
-from roost.providers.ide.channel import EMPTY, Channel
+from roost.providers.ide.channel import Channel, Workbench
 from roost.providers.ide.chat import Chat, Ending
 from roost.providers.ide.extensions import calls
 from roost.providers.ide.extensions.task import Standing, Task, standing_of
 from roost.providers.ide.extensions.transcript import Transcript
 
-if TYPE_CHECKING:
-    from roost.providers.ide.window import Window
-
 PROVIDERS = ("roo", "cline")
 _SCRIPT = Path(__file__).with_name("panel.js")
 _KEY = "panel"
-_REPLY_SECONDS = 20.0
 _FRESH_SECONDS = 120.0
 _NOT_RECOGNISED = "The extension's messages are not recognised. Use the remote view."
 
 
 class Panel(Channel):
-    def __init__(self, window: "Window", info: ProviderInfo, script: Handle) -> None:
-        super().__init__(window, info, script)
+    def __init__(self, workbench: Workbench, info: ProviderInfo, script: Handle) -> None:
+        super().__init__(workbench, info, script)
         self._task = Task()
         self._standing = Standing("unknown")
         self._approval: Approval | None = None
         self._answered: dict[int, bool] = {}
         """Whether Roost allowed it, for each ask of this task that Roost answered."""
+        self._answer_sent: tuple[int, str] | None = None
+        """The last of those, and the task's stamp then. Only another stamp shows that it was taken."""
         self._run = ""
         """Part of each approval's id, since Cline numbers its asks from 1 each time it starts."""
 
@@ -54,16 +50,16 @@ class Panel(Channel):
             self._answered, self._run = {}, secrets.token_hex(4)
         if task.id != before.id or _KEY not in known:
             task.first = 0
-        self._task, self._standing = task, standing_of(task, self._answered)
-        return [self._chat()]
+        answered = {ts: yes for ts, yes in self._answered.items() if (ts, task.stamp) != self._answer_sent}
+        self._task, self._standing = task, standing_of(task, answered)
+        return [self._chat(answered)]
 
     async def recall(self, native_ids: list[str]) -> None:
         """After a reload the panel is empty. One that has long been so was emptied by the user."""
-        await self._until(lambda task: task.heard)
-        missed = [each for each in native_ids if not each.startswith(EMPTY)]
-        if missed and self._task.heard and not self._task.id and self._task.age < _FRESH_SECONDS:
+        is_heard = await self.until(lambda: self._task.heard)
+        if native_ids and is_heard and not self._task.id and self._task.age < _FRESH_SECONDS:
             with suppress(Conflict):
-                await self._open(missed[-1])
+                await self._open(native_ids[-1])
 
     async def command(self, verb: str, key: str | None, **details: Any) -> Any:
         match verb:
@@ -84,10 +80,10 @@ class Panel(Channel):
 
     async def checks(self) -> list[Check]:
         if self._task.heard:
-            return [Check(self.info.name, "ok", f"{self.window.folder}: read through its webview's messages")]
-        return [Check(self.info.name, "warning", f"{self.window.folder}: {_NOT_RECOGNISED}")]
+            return [Check(self.info.name, "ok", f"{self.folder}: read through its webview's messages")]
+        return [Check(self.info.name, "warning", f"{self.folder}: {_NOT_RECOGNISED}")]
 
-    def _chat(self) -> Chat:
+    def _chat(self, answered: dict[int, bool]) -> Chat:
         task, standing = self._task, self._standing
         chat = Chat(_KEY, task.id, standing.state, mode=task.mode, modes=task.modes)
         self._approval = None
@@ -96,8 +92,8 @@ class Panel(Channel):
             chat.without.remove("remote_view")
         if not task.id:
             return chat
-        transcript = Transcript(task, standing, self._answered, is_roo=self.info.name == "roo")
-        chat.entries = list(transcript.entries())
+        transcript = Transcript(task, standing, answered, is_roo=self.info.name == "roo")
+        chat.entries, chat.kept = list(transcript.entries()), transcript.kept()
         if task.queued:
             chat.hold = "Waiting for the messages that are queued in the extension"
         if ask := standing.ask:
@@ -130,8 +126,7 @@ class Panel(Channel):
             await self._tell("respond", stamp=stamp, response="noButtonClicked", text=reason)
         else:
             await self._tell("respond", stamp=stamp, response="yesButtonClicked", text="")
-        self._answered[ask.ts] = choice != DENY.id
-        await self.refresh()
+        self._answered[ask.ts], self._answer_sent = choice != DENY.id, (ask.ts, stamp)
 
     async def _open(self, native_id: str | None) -> None:
         if native_id == self._task.id:
@@ -141,26 +136,15 @@ class Panel(Channel):
                 "The panel shows one task at a time, and this one is not over. Interrupt it first."
             )
         await self._tell("open", id=native_id)
-        if not await self._until(
-            lambda task: task.id == native_id and bool(task.messages) == bool(native_id)
+        if not await self.until(
+            lambda: (self._task.id, bool(self._task.messages)) == (native_id, bool(native_id))
         ):
             raise Conflict("The extension did not open that task. It may have been deleted.")
 
     async def _tell(self, what: str, **details: object) -> None:
         await super().command("tell", _KEY, what=what, **details)
 
-    async def _until(self, condition: Callable[[Task], bool]) -> bool:
-        """The extension acknowledges nothing. While the channel runs, its own loop does the reading."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_REPLY_SECONDS):
-                while not condition(self._task):
-                    await asyncio.sleep(0.05)
-                    async with self._reading:
-                        if not self.drivers:
-                            await self.read([])
-        return condition(self._task)
 
-
-async def open_channel(window: "Window", info: ProviderInfo, context: Context) -> Channel | None:
+async def open_channel(workbench: Workbench, info: ProviderInfo, context: Context) -> Channel | None:
     script = await context.start(_SCRIPT, info.name)
-    return Panel(window, info, script) if script else None
+    return Panel(workbench, info, script) if script else None

@@ -3,14 +3,15 @@
 import json
 import re
 
-from roost.model import wire
 from roost.model.approval import ALLOW, DENY, Approval, Choice, Option, Question
 from roost.model.item import Tool, one_line
 from roost.providers.ide.extensions.task import CALLS, Said
+from roost.providers.transcript import text_in
 
 RETRY = Choice("retry", "Retry", "allow")
 GIVE_UP = Choice("stop", "Stop", "deny")
 _OUTPUT = re.compile(r"\nOutput:(?:\n|$)")
+_ABOUT = ("regex", "query", "path", "serverName", "text")
 _HUNK = re.compile(r"^@@ -\d", re.MULTILINE)
 
 
@@ -25,10 +26,10 @@ def tool_of(said: Said) -> Tool:
         command = command_and_output(said)[0]
         return Tool("command", {"command": command}, summary=one_line(command))
     given = said.fields or {"text": said.text}
-    name = str(given.pop("tool", None) or given.get("toolName") or said.kind)
-    about = next(filter(None, map(given.get, ("regex", "query", "path", "serverName", "text"))), "")
-    diff = next((text for key in ("content", "diff") if _HUNK.search(text := str(given.get(key)))), None)
-    return Tool(name, given, summary=one_line(str(about)), diff=diff)
+    name = text_in(given.pop("tool", None)) or text_in(given.get("toolName")) or said.kind
+    about = next(filter(None, (text_in(given.get(key)) for key in _ABOUT)), "")
+    diff = next((text for key in ("content", "diff") if _HUNK.search(text := text_in(given.get(key)))), None)
+    return Tool(name, given, summary=one_line(about), diff=diff)
 
 
 def approval_of(said: Said, approval_id: str, call: str | None) -> Approval:
@@ -50,9 +51,10 @@ def approval_of(said: Said, approval_id: str, call: str | None) -> Approval:
 def question_of(said: Said) -> Question:
     fields = said.fields
     offered = fields.get("suggest") or fields.get("options")
-    labels = [each.get("answer") if isinstance(each, dict) else each for each in offered or []]
-    return Question(str(fields.get("question", said.text)), [Option(str(label)) for label in labels if label])
+    offered = offered if isinstance(offered, list) else []
+    labels = (text_in(each.get("answer") if isinstance(each, dict) else each) for each in offered)
+    return Question(text_in(fields.get("question")) or said.text, list(map(Option, filter(None, labels))))
 
 
 def error_of(said: Said) -> str:
-    return str((wire.foreign_object(said.text) or {}).get("message") or said.text)
+    return text_in(said.fields.get("message")) or said.text

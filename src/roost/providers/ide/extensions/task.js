@@ -29,8 +29,8 @@ export function createTask() {
     remember(history) {
       task.past = history.map(({ id, task, ts }) => ({
         id: String(id),
-        text: String(task).slice(0, 200),
-        ts,
+        text: String(task ?? "").slice(0, 200),
+        ts: Number(ts) || 0,
       }));
     },
 
@@ -63,7 +63,7 @@ export function createTask() {
 function picked({ ts, type, ask, say, text, partial, isAnswered, seq }, earlier) {
   const kind = String(type === "ask" ? ask : say);
   const message = {
-    ts: Number(ts),
+    ts: Number(ts) || 0,
     asks: type === "ask",
     kind,
     text: kind === "api_req_started" ? "" : String(text ?? ""),

@@ -9,6 +9,7 @@ from roost.providers.ide.chat import Entry
 from roost.providers.ide.extensions import calls
 from roost.providers.ide.extensions.task import CALLS, Said, Standing, Task
 from roost.providers.ide.turns import Turns, fingerprint
+from roost.providers.transcript import text_in
 
 _ERRORS = {
     "error",
@@ -29,6 +30,8 @@ _KINDS: dict[str, ItemKind] = {
     "reasoning": "thinking",
 }
 _SIGNS_OF_A_RUN = {"command_output", "mcp_server_request_started", "mcp_server_response"}
+_LASTING = ("user", "assistant", "tool")
+_CUT_SHORT = ("interrupted", "failed")
 _LEAST_CLOCK = 10**12
 _fingerprint = lru_cache(maxsize=512)(fingerprint)
 
@@ -55,7 +58,7 @@ class Transcript:
             if kind == "tool":
                 item.tool, call = calls.tool_of(said), item_id
                 item.tool.status = self._status(place, is_current=place >= last_step)
-                yield Entry(item)
+                yield Entry(item, restored=self._task.first == 0)  # who answered it is not on record
                 if said.kind == "command" and (output := calls.command_and_output(said)[1]):
                     yield Entry(Item(f"{item_id}:output", item.at, "terminal", output, call=call))
             elif (text := _text_of(said)).strip():
@@ -63,6 +66,14 @@ class Transcript:
                 item.call = call if kind == "terminal" else None
                 is_live = place >= last_step and self._standing.state == "working"
                 yield Entry(item, streaming=said.partial and is_live)
+
+    def kept(self) -> list[str] | None:
+        """Roo Code drops trailing thoughts by itself, and Cline keeps only turns when a task is reopened."""
+        if self._is_roo:
+            ids = [each for each, kind in zip(self.ids, self._kinds, strict=True) if kind in _LASTING]
+        else:
+            ids = [each for each in self.ids if each and ":" not in each]
+        return list(filter(None, ids)) or None  # a task that is being loaded has no messages
 
     def error(self) -> str:
         return next((_text_of(said) for said in reversed(self._task.messages) if said.kind in _ERRORS), "")
@@ -75,9 +86,7 @@ class Transcript:
                 continue
             if self._is_roo:
                 yield f"{said.ts}:{kind}"
-            elif (
-                kind == "user" and not was_asked
-            ):  # an answer is no turn, and is gone when the task is reopened
+            elif kind == "user" and not was_asked:  # an answer is no turn: a reopened task lacks it
                 yield turns.begin(_fingerprint(said.text))
             else:
                 yield turns.next(kind)
@@ -98,9 +107,9 @@ class Transcript:
         is_open = said.partial or (said.asks and all(map(_is_part_of_a_call, after)))
         if said is self._standing.ask or (is_open and is_current and self._standing.state == "working"):
             return "running"
-        has_run = allowed or not said.asks or said.answered or kinds & _SIGNS_OF_A_RUN
-        if said.partial or (not has_run and "resume_task" in kinds):
+        if said.partial or "resume_task" in kinds or (is_open and self._standing.outcome in _CUT_SHORT):
             return "interrupted"
+        has_run = allowed or not said.asks or said.answered or kinds & _SIGNS_OF_A_RUN
         tells_approvals = self._is_roo or self._task.phase
         return "completed" if has_run or not tells_approvals else "denied"
 
@@ -128,5 +137,5 @@ def _text_of(said: Said) -> str:
     if said.kind == "followup":
         return calls.question_of(said).text
     if said.kind.endswith("_mode_respond"):
-        return str(said.fields.get("response", said.text))
+        return text_in(said.fields.get("response")) or said.text
     return calls.error_of(said) if said.kind in _ERRORS else said.text

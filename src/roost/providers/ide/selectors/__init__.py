@@ -5,23 +5,23 @@ where one is found, and otherwise from the page too. Every state needs a match o
 that has gone stale gives `unknown`, in which nothing is sent or clicked.
 """
 
-import asyncio
 import itertools
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roost.cdp.runtime import Context, Handle
 from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.health import Check
 from roost.model.item import one_line
+from roost.model.message import Message
 from roost.model.provider import ProviderInfo
 from roost.model.session import Capability
 from roost.model.transitions import TITLE_CHARS
 from roost.providers.base import Unconfirmed
-from roost.providers.driving.outgoing import Spell
+from roost.providers.driving.pulse import Pulse
 from roost.providers.ide import catalog
-from roost.providers.ide.channel import EMPTY, Channel
+from roost.providers.ide.channel import Channel, Workbench, written_at
 from roost.providers.ide.chat import Chat
 from roost.providers.ide.selectors import profile as profiles
 from roost.providers.ide.selectors.disk import Shelf, opening
@@ -32,41 +32,35 @@ from roost.providers.ide.selectors.sight import Sight
 from roost.providers.ide.turns import letters
 from roost.system.tasks import spawn
 
-if TYPE_CHECKING:
-    from roost.providers.ide.window import Window
-
 _SCRIPT = Path(__file__).with_name("page.js")
 _FROM_PAGE = "page:"
 _CONTROLS: list[Capability] = ["send", "approve", "interrupt"]
-_LOAD_SECONDS = 10.0
 _AGAIN_SECONDS = 0.3
+_WRITING_SECONDS = 3.0  # how long after the page its transcript may still change
 
 
 class Selectors(Channel):
     source = "screen"
 
     def __init__(
-        self, window: "Window", info: ProviderInfo, script: Handle, profile: Profile, problem: str | None
+        self, workbench: Workbench, info: ProviderInfo, script: Handle, profile: Profile, problem: str | None
     ) -> None:
-        super().__init__(window, info, script)
+        super().__init__(workbench, info, script)
         self._profile, self._problem = profile, problem
         self._agent = catalog.AGENTS.get(info.name, info.name)
         self._shelf: Shelf | None = None
         self._panes: list[Pane] = []
         self._texts: dict[int, str] = {}
         self._recalled: list[str] = []
-        self._spell = Spell(self._look_at_files)
-        self._timer: asyncio.TimerHandle | None = None
+        self._pulse = Pulse(self._look)
 
     async def recall(self, native_ids: list[str]) -> None:
         """A page that has just loaded draws its chat a little later."""
-        self._recalled = [each for each in native_ids if not each.startswith(EMPTY)]
-        for _ in range(0 if self._problem else int(_LOAD_SECONDS / _AGAIN_SECONDS)):
-            if any(
-                not each.missing and (each.messages or not self._recalled) for each in await self._sights()
-            ):
-                return
-            await asyncio.sleep(_AGAIN_SECONDS)
+        self._recalled = list(native_ids)
+        if not self._problem:
+            await self.until(
+                lambda: any(not p.sight.missing and (p.sight.messages or not native_ids) for p in self._panes)
+            )
 
     async def read(self, known: list[str]) -> list[Chat]:
         sights = await self._sights()
@@ -76,7 +70,7 @@ class Selectors(Channel):
             self._shelf = await self._find_shelf()
         del self._panes[len(sights) :]
         for place in range(len(self._panes), len(sights)):
-            self._panes.append(pane := Pane(str(place), self, self._look_again))
+            self._panes.append(pane := Pane(str(place), self))
             pane.native_id = self._recalled.pop() if self._recalled else None
         chats = []
         for pane, sight in zip(self._panes, sights, strict=True):
@@ -86,22 +80,16 @@ class Selectors(Channel):
             chat.without = [each for each in self.info.capabilities if each not in (*able, "remote_view")]
             if sight.missing:
                 chat.limitation = self._problem or self._not_recognised(sight.missing)
-        if any(chat.transcript_path for chat in chats):
-            self._spell.nudge()
+        if any(pane.is_in_doubt for pane in self._panes):
+            self._pulse.after(_AGAIN_SECONDS)
+        elif any(chat.transcript_path for chat in chats):
+            self._pulse.soon(_WRITING_SECONDS)
         return chats
 
-    async def run(self) -> None:
-        try:
-            await super().run()
-        finally:
-            self._spell.close()
-            if self._timer:
-                self._timer.cancel()
-
-    def shows(self, text: str, prompt: str) -> bool:
+    def shows(self, text: str, message: Message) -> bool:
         """The page renders Markdown, and may fold a long message."""
-        shown, sent = letters(text), letters(prompt)
-        return shown == sent or (len(opening(text)) < len(shown) and opening(text) == opening(prompt))
+        shown, sent = letters(text), letters(message.prompt)
+        return shown == sent or (len(opening(text)) < len(shown) and opening(text) == opening(message.prompt))
 
     async def command(self, verb: str, key: str | None, **details: Any) -> Any:
         if verb != "send":
@@ -116,7 +104,7 @@ class Selectors(Channel):
         return reply
 
     async def checks(self) -> list[Check]:
-        name, folder = self.info.name, self.window.folder
+        name, folder = self.info.name, self.folder
         if self._problem:  # a file that cannot be read is reported once, not for each window
             return [Check(name, "problem", self._problem, profiles.CURE)] if self._profile.panel else []
         counts = wire.convert(await self.script.call("count"), dict[str, int])
@@ -125,7 +113,7 @@ class Selectors(Channel):
         report = f"Selectors that match: {matched}. No match now: {others}"
         if all(not pane.sight.missing and pane.sight.state != "unknown" for pane in self._panes):
             return [Check(name, "ok", f"{folder}: {report}")]
-        path = override_of(self.window, self.info)
+        path = self._directory.folder / profiles.FILE_NAME
         cure = f"Open its chat panel. If that is open, put selectors that match in {path}"
         return [Check(name, "warning", f"{folder}: layout not recognised. {report}", cure)]
 
@@ -135,9 +123,9 @@ class Selectors(Channel):
         for session in [] if is_new else self._missed():
             if (session.native_id or "").startswith(_FROM_PAGE) and session.title == title:
                 return session.native_id or ""
-        names = (f"{_FROM_PAGE}{seed}:{number}:{self.window.folder}" for number in itertools.count(1))
+        names = (f"{_FROM_PAGE}{seed}:{number}:{self.folder}" for number in itertools.count(1))
         used = list(itertools.takewhile(lambda name: self._directory.knows(self.info, name), names))
-        unused = f"{_FROM_PAGE}{seed}:{len(used) + 1}:{self.window.folder}"
+        unused = f"{_FROM_PAGE}{seed}:{len(used) + 1}:{self.folder}"
         return used[-1] if used and not is_new else unused
 
     def is_free(self, native_id: str) -> bool:
@@ -156,34 +144,27 @@ class Selectors(Channel):
         history = HISTORIES.get(self._agent) or (agent.history if agent else None)
         if not (history and self._profile.transcript):
             return None
-        shelf = Shelf(history, await self._directory.environment(), self.window.folder)
+        shelf = Shelf(history, await self._directory.environment(), self.folder)
         return shelf if self._agent != self.info.name or shelf.root.is_dir() else None
 
     def _not_recognised(self, key: str) -> str:
         cause = "Its chat panel is closed, or has changed" if key == "panel" else f"`{key}` has no match"
         return f"Layout not recognised. {cause}. Use the remote view; `roost doctor` shows what matches"
 
-    def _look_at_files(self) -> None:
-        files = (pane.conversation.file for pane in self._panes if pane.conversation)
-        if not self._reading.locked() and any(file and file.has_news() for file in files):
+    def _look(self) -> None:
+        """A transcript grows, and a doubt passes, with no change in the page."""
+        if self._is_showing and not self._reading.locked() and any(pane.is_due() for pane in self._panes):
             spawn(self.refresh())
 
-    def _look_again(self) -> None:
-        def look() -> None:
-            self._timer = None
-            spawn(self.refresh())
 
-        if self._timer is None and not self._closed:
-            self._timer = asyncio.get_running_loop().call_later(_AGAIN_SECONDS, look)
+def _override_of(workbench: Workbench, info: ProviderInfo) -> Path:
+    return workbench.watched.directories[info.name].folder / profiles.FILE_NAME
 
 
-def override_of(window: "Window", info: ProviderInfo) -> Path:
-    return window.watcher.directories[info.name].folder / profiles.FILE_NAME
-
-
-def profile_for(window: "Window", info: ProviderInfo) -> tuple[Profile, str | None]:
+def profile_for(workbench: Workbench, info: ProviderInfo) -> tuple[Profile, str | None]:
     """Where the user's file is broken, a profile that matches nothing, and why."""
-    window.watcher.depend_on(path := override_of(window, info))
+    path = _override_of(workbench, info)
+    workbench.watched.settings[path] = written_at(path)
     try:
         return profiles.load(info.name, path), None
     except Invalid as error:
@@ -191,10 +172,10 @@ def profile_for(window: "Window", info: ProviderInfo) -> tuple[Profile, str | No
 
 
 async def open_channel(
-    window: "Window", info: ProviderInfo, context: Context, *, in_webview: bool
+    workbench: Workbench, info: ProviderInfo, context: Context, *, in_webview: bool
 ) -> Channel | None:
-    profile, problem = profile_for(window, info)
+    profile, problem = profile_for(workbench, info)
     script = await context.start(_SCRIPT, wire.to_builtins(profile), profile.selectors, in_webview)
     if script and (key := await script.call("broken")):
-        problem = f"{override_of(window, info)}: key `{key}` is not a CSS selector."
-    return Selectors(window, info, script, profile, problem) if script else None
+        problem = f"{_override_of(workbench, info)}: key `{key}` is not a CSS selector."
+    return Selectors(workbench, info, script, profile, problem) if script else None

@@ -1,9 +1,7 @@
 import { isEnabled, outermost } from "./layout.js";
 
-const SETTLE_MS = 2000;
-
 /** The approvals and questions of a panel. A card's id holds only while that very card says the same. */
-export function createCards(profile, layout, onChange) {
+export function createCards(profile, layout) {
   const seen = new WeakMap();
   const effectOf = (label) =>
     ["allow", "allow_always", "deny"].find((effect) => profile[effect].includes(label));
@@ -46,22 +44,8 @@ export function createCards(profile, layout, onChange) {
   function offered(card, buttons, approval, canAnswer) {
     const says = JSON.stringify(approval);
     if (seen.get(card)?.says !== says) seen.set(card, { says, id: Math.random().toString(36).slice(2) });
-    const known = seen.get(card);
-    function answer(label) {
-      // The page may keep the card for a moment, or use it again for the same command.
-      known.isAnswered = true;
-      setTimeout(() => seen.get(card) === known && seen.delete(card) && onChange(), SETTLE_MS);
-      buttons.get(label).click();
-      onChange();
-    }
-    const { id, isAnswered } = known;
-    return {
-      card,
-      isAnswered,
-      buttons,
-      answer,
-      approval: canAnswer && !isAnswered ? { id, ...approval } : null,
-    };
+    const { id } = seen.get(card);
+    return { buttons, approval: canAnswer ? { id, ...approval } : null, forget: () => seen.delete(card) };
   }
 
   const innermost = (cards) => cards.filter((card, n) => !card.contains(cards[n + 1] ?? null));

@@ -8,6 +8,7 @@ from typing import Any
 
 from roost.model.item import Item
 from roost.providers.history import Found, History
+from roost.providers.ide.channel import written_at
 from roost.providers.ide.turns import letters
 from roost.providers.transcript import Facts
 
@@ -29,16 +30,16 @@ class File:
     last: Item | None = None
     _bookmark: dict[str, Any] | None = None
     _prompt_ids: set[str] = field(default_factory=set)
-    _written: tuple[int, int] | None = None
+    _written: object = None
 
     def has_news(self) -> bool:
-        return self._stat() != self._written
+        return written_at(self.location) != self._written
 
     def read_on(self, folder: str | None = None) -> list[Item]:
         """With a `folder`, it stops as soon as the transcript turns out to be another's."""
         items: list[Item] = []
         if self.has_news():
-            self._written = self._stat()
+            self._written = written_at(self.location)
             with suppress(OSError):
                 for batch in self.history.read(self.location, self._bookmark):
                     self.facts, self._bookmark = batch.facts, batch.bookmark
@@ -59,12 +60,6 @@ class File:
                 if item.kind == "user" and item.id not in self._prompt_ids:
                     self._prompt_ids.add(item.id)
                     self.prompts.append(opening(item.text))
-
-    def _stat(self) -> tuple[int, int] | None:
-        with suppress(OSError):
-            stat = Path(self.location).stat()
-            return stat.st_size, stat.st_mtime_ns
-        return None
 
 
 class Shelf:

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from roost.model.item import Item, ItemKind, Tool, one_line
+from roost.model.item import Item, ItemKind, ToolStatus, cut_off, one_line
 from roost.providers.history import Batch, History, LineHistory
-from roost.providers.transcript import Reader, seconds
+from roost.providers.transcript import Reader, object_in, objects_in, text_in, tool_call
 
 Record = dict[str, Any]
 
 _WRAPPED = re.compile(r"<(user_query|USER_REQUEST)>\n?(.*?)\n?</\1>", re.S)
+_SYNTHETIC = "syntheticUserMessageReason"
+_WINDSURF_STATUS: dict[str, ToolStatus] = {"done": "completed", "error": "failed"}
 
 
 @dataclass
@@ -21,46 +23,49 @@ class _Steps(Reader):
     """Records have no ids, so an item is named after its place."""
 
     count: int = 0
+    calls: dict[str, Item] = field(default_factory=dict)
+    """Those that have not ended."""
 
     @staticmethod
     def recognises(record: Record) -> bool:
         return False  # these are only read for a panel that shows them
 
-    def said(self, record: Record, kind: ItemKind, text: str | None) -> Iterator[Item]:
-        if kind == "user" and (wrapped := _WRAPPED.search(text or "")):
+    def said(self, record: Record, kind: ItemKind, text: object) -> Iterator[Item]:
+        text = text_in(text)
+        if kind == "user" and (wrapped := _WRAPPED.search(text)):
             text = wrapped[2]
-        if text and text.strip():
+        if text.strip():
             yield self._item(record, kind, text)
 
-    def called(self, record: Record, name: str, given: object) -> Item:
-        given = given if isinstance(given, dict) else {}
-        about = next((value for value in given.values() if isinstance(value, str)), "")
-        tool = Tool(
-            name, given, "completed", one_line(str(given.get("command") or given.get("path") or about))
-        )
-        return replace(self._item(record, "tool", ""), tool=tool)
+    def called(self, record: Record, name: object, given: object, call_id: str = "") -> Item:
+        item, tool = self._item(record, "tool", ""), tool_call(name, given)
+        tool.summary = tool.summary or one_line(next(filter(None, map(text_in, tool.input.values())), ""))
+        self.calls[call_id or item.id] = item = replace(item, tool=tool)
+        return item
+
+    def ended(self, status: ToolStatus) -> list[Item]:
+        """Where results are not recorded, a call has ended well if the model is the next to speak."""
+        calls, self.calls = self.calls, {}
+        return [cut_off(call, status) for call in calls.values()]
 
     def _item(self, record: Record, kind: ItemKind, text: str) -> Item:
         self.count += 1
-        stamp = record.get("timestamp") or record.get("created_at")
-        return Item(
-            f"step:{self.count}", seconds(stamp) if isinstance(stamp, str) else time.time(), kind, text
-        )
+        at = self.note_time(record.get("timestamp") or record.get("created_at"))
+        return Item(f"step:{self.count}", at or time.time(), kind, text)
 
 
-@dataclass
 class _Cursor(_Steps):
     def read(self, record: Record) -> Iterable[Item]:
         if record.get("role") not in ("user", "assistant"):
             return
-        for block in record["message"]["content"]:
-            if block["type"] == "text":
-                yield from self.said(record, record["role"], block["text"])
-            elif block["type"] == "tool_use":
-                yield self.called(record, block["name"], block.get("input"))
+        yield from self.ended("interrupted" if record["role"] == "user" else "completed")
+        for block in objects_in(record["message"]["content"]):
+            if block.get("type") == "tool_use":
+                yield self.called(record, block.get("name"), block.get("input"))
+            elif block.get("type") == "text":
+                yield from self.said(record, record["role"], block.get("text"))
 
 
-@dataclass
 class _Windsurf(_Steps):
     def read(self, record: Record) -> Iterable[Item]:
         kind = record["type"]
@@ -69,45 +74,38 @@ class _Windsurf(_Steps):
         elif kind == "planner_response":
             yield from self.said(record, "assistant", record[kind].get("response"))
         elif kind in record:
-            call = self.called(record, kind, record[kind])
-            if call.tool and record.get("status") in ("error", "canceled"):
-                call.tool.status = "failed" if record["status"] == "error" else "interrupted"
-            yield call
+            self.called(record, kind, record[kind])
+            yield from self.ended(_WINDSURF_STATUS.get(text_in(record.get("status")), "interrupted"))
 
 
-@dataclass
 class _Kiro(_Steps):
-    calls: dict[str, Item] = field(default_factory=dict)
-
     def read(self, record: Record) -> Iterable[Item]:
         payload = record["payload"]
         match payload["type"]:
-            case "user" if not payload.get("_meta", {}).get("kiro", {}).get("syntheticUserMessageReason"):
+            case "user" if not object_in(object_in(payload.get("_meta")).get("kiro")).get(_SYNTHETIC):
+                yield from self.ended("interrupted")
                 yield from self.said(record, "user", payload["content"])
             case "assistant":
                 thinks = payload.get("operationType") == "Reasoning"
                 yield from self.said(record, "thinking" if thinks else "assistant", payload["content"])
             case "tool_call" if payload["toolCallId"] not in self.calls:
-                call = self.called(record, payload["toolName"], payload.get("args"))
-                self.calls[payload["toolCallId"]] = call
-                yield replace(call, tool=call.tool and replace(call.tool, status="running"))
+                yield self.called(record, payload.get("toolName"), payload.get("args"), payload["toolCallId"])
             case "tool_result":
-                call = self.calls.pop(payload["toolCallId"])
-                if call.tool and payload.get("success") is False:
-                    call.tool.status = "failed"
-                yield replace(call, text=str(payload.get("content", "")))
+                call = replace(self.calls.pop(payload["toolCallId"]), text=str(payload.get("content") or ""))
+                yield cut_off(call, "failed" if payload.get("success") is False else "completed")
 
 
-@dataclass
 class _Antigravity(_Steps):
     def read(self, record: Record) -> Iterable[Item]:
         if record["type"] == "USER_INPUT":
+            yield from self.ended("interrupted")
             yield from self.said(record, "user", record.get("content"))
         elif record["type"] == "PLANNER_RESPONSE":
+            yield from self.ended("completed")
             yield from self.said(record, "thinking", record.get("thinking"))
             yield from self.said(record, "assistant", record.get("content"))
-            for call in record.get("tool_calls") or []:
-                yield self.called(record, call["name"], call.get("args"))
+            for call in objects_in(record.get("tool_calls")):
+                yield self.called(record, call.get("name"), call.get("args"))
         elif record.get("source") == "MODEL":
             yield from self.said(record, "terminal", record.get("content"))
 

@@ -1,8 +1,9 @@
+import { soon } from "../../../cdp/paste.js";
 import { createChanges, refuse } from "../changes.js";
 import { followFrame } from "../frame.js";
 import { createCards } from "./cards.js";
 import { createLayout, isEnabled } from "./layout.js";
-import { compact, draftIn, insert, pressEnter, soon } from "./typing.js";
+import { compact, draftIn, insert, pressEnter } from "./typing.js";
 
 const EVERYTHING = { subtree: true, childList: true, characterData: true, attributes: true };
 
@@ -30,7 +31,7 @@ export function main(given, selectors, inWebview) {
     unfollow?.();
     unwatch();
   });
-  const cardsIn = createCards(profile, layout, changes.note);
+  const cardsIn = createCards(profile, layout);
   const stopped = new WeakMap();
 
   function onEvent({ type, target }) {
@@ -68,11 +69,15 @@ export function main(given, selectors, inWebview) {
     const box = layout.all(panel, "draft")[0] ?? input;
     const id = layout.all(panel, "chat_id")[0]?.getAttribute(profile.chat_id_attribute) ?? null;
     const prompt = messages.findLast(({ kind }) => kind === "user");
-    const isAnswered = (dialog) => cards.some(({ card, isAnswered }) => isAnswered && dialog.contains(card));
-    const waits = cards.some((card) => !card.isAnswered) || !layout.shown(panel, "dialog").every(isAnswered);
-    const works = cards.length || has("working") || has("stop");
-    let missing = !input && !waits && !cards.length ? "input" : null;
-    if (!messages.length && !works && layout.all(panel, "row").some((row) => row.textContent.trim()))
+    const waits = cards.length || has("dialog");
+    const works = has("working") || has("stop");
+    let missing = !input && !waits ? "input" : null;
+    if (
+      !messages.length &&
+      !works &&
+      !cards.length &&
+      layout.all(panel, "row").some((row) => row.textContent.trim())
+    )
       missing = "user";
     const state = waits ? "blocked" : works ? "working" : has("idle") ? "idle" : "unknown";
     const mark = JSON.stringify([id, prompt && textOf(prompt).text.slice(0, 200)]);
@@ -147,10 +152,16 @@ export function main(given, selectors, inWebview) {
       return { submitted: !!submit };
     },
 
-    answer(key, { approval, choice, answers }) {
-      const card = current(key)?.cards.find((each) => each.approval?.id === approval);
-      const label = choice ?? answers[0][0];
-      return card?.buttons.has(label) ? card.answer(label) : refuse("The agent no longer waits for that.");
+    async answer(key, { approval, choice, answers }) {
+      const find = () => current(key)?.cards.find((each) => each.approval?.id === approval);
+      const card = find();
+      const button = card?.buttons.get(choice ?? answers[0][0]);
+      if (!button) return refuse("The agent no longer waits for that.");
+      button.click();
+      const isTaken = await soon(() => !find());
+      card.forget(); // the page may use it again for the same command
+      changes.note();
+      return isTaken ? null : refuse("The card is still there after the click. Look in the remote view.");
     },
 
     interrupt(key) {

@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from roost.providers.driving.judge import Evidence, Judge
 from roost.providers.ide.chat import Chat, Ending, Entry
 from roost.providers.ide.selectors.disk import File, Shelf, opening
 from roost.providers.ide.selectors.scrape import Scrape
@@ -38,38 +38,44 @@ class Conversation:
     prompts: list[str] = field(default_factory=list)
     """As last seen in the panel."""
     searched_at: float = 0.0
+    judge: Judge = field(default_factory=Judge)
 
 
 class Pane:
-    def __init__(self, key: str, names: Names, look_again: Callable[[], None]) -> None:
+    def __init__(self, key: str, names: Names) -> None:
         self.key = key
         self.sight = Sight()
         self.conversation: Conversation | None = None
         self.native_id: str | None = None
         """Of the last chat that was understood. It stays while the layout is not."""
         self.shelf: Shelf | None = None
-        self._names, self._look_again = names, look_again
+        self.is_in_doubt = False
+        self._names = names
         self._seen_at = 0.0
-        self._resting_since: float | None = None
+        self._has_rested = False
         self._stops = 0
         self._ending: Ending | None = None
         self._has_worked = False
-        self._last_prompt = ""
 
     def expect_turn(self) -> None:
         self._has_worked = True
 
+    def is_due(self) -> bool:
+        file = self.conversation and self.conversation.file
+        return self.is_in_doubt or bool(file and file.has_news())
+
     async def chat(self, sight: Sight, *, whole: bool) -> Chat:
-        self.sight = sight
+        self.sight, self.is_in_doubt = sight, False
         if sight.missing:
             return Chat(self.key, self.native_id, "unknown")
         chat = Chat(self.key, None, sight.state, approvals=sight.approvals, title=sight.title)
         chat.model, chat.hold = sight.model or None, _DRAFT if sight.has_draft else None
         if sight.state == "blocked" and not sight.approvals:
             chat.label = "A dialog is open. Answer it in the remote view"
-        now = time.monotonic()
-        self._resting_since = (self._resting_since or now) if sight.state in ("idle", "unknown") else None
         if conversation := self._follow(sight):
+            rest = Evidence("idle", "screen", "".join(sight.prompts[-1:]), after=_LAG_SECONDS)
+            evidence = [rest] if sight.state in ("idle", "unknown") else []
+            self._has_rested = conversation.judge.verdict(evidence, time.monotonic()) is not None
             await self._fill(chat, conversation, whole=whole)
             self._settle(chat, conversation)
         self.native_id, self._seen_at = chat.id, time.time()
@@ -84,7 +90,6 @@ class Pane:
             has_just_begun = len(sight.prompts) == 1 and (self._has_worked or sight.state != "idle")
             since = self._seen_at - _CLOCK_SLACK if has_just_begun and self._seen_at else 0.0
             self.conversation = Conversation(sight.id, since)
-            self._resting_since = self._resting_since and time.monotonic()
         return self.conversation
 
     def _is_continued(self, known: Conversation, sight: Sight) -> bool:
@@ -114,6 +119,7 @@ class Pane:
             return
         if whole or not conversation.native_id:
             conversation.scrape.forget_what_was_given()
+        chat.dropped = conversation.scrape.go_back(sight)
         entries = list(conversation.scrape.entries(sight))
         if not conversation.native_id and (not self.shelf or self._has_rested):
             title = sight.title or next(iter(sight.prompts), "")
@@ -130,26 +136,18 @@ class Pane:
             return None
         return shelf.by_prompts(conversation.prompts, conversation.since, self._names.is_free)
 
-    @property
-    def _has_rested(self) -> bool:
-        return self._resting_since is not None and time.monotonic() > self._resting_since + _LAG_SECONDS
-
     def _settle(self, chat: Chat, conversation: Conversation) -> None:
         """Idle releases the next message and tells scripts to read the reply, so it waits for that reply."""
         sight, file = self.sight, conversation.file
         last_shown = sight.messages[-1] if sight.messages else None
-        if sight.prompts and sight.prompts[-1] != self._last_prompt:
-            self._last_prompt = sight.prompts[-1]
-            self._resting_since = self._resting_since and time.monotonic()
         is_whole = bool(chat.id and last_shown and last_shown.kind != "user")
         if file and is_whole:
             has_prompt = not sight.prompts or file.prompts[-1:] == [opening(sight.prompts[-1])]
             is_whole = has_prompt and bool(file.last and file.last.kind in ("assistant", "notice"))
         is_lagging = sight.state == "idle" and not is_whole and not self._has_rested
-        if is_lagging or not (chat.id or sight.state == "blocked"):
-            self._look_again()
-            if sight.state == "idle":
-                chat.state = "working" if self._has_worked else "unknown"
+        self.is_in_doubt = is_lagging or not (chat.id or sight.state == "blocked")
+        if self.is_in_doubt and sight.state == "idle":
+            chat.state = "working" if self._has_worked else "unknown"
         if chat.state in ("working", "blocked"):
             self._has_worked = True
         elif chat.state == "idle" and self._has_worked:

@@ -29,12 +29,21 @@ class Scrape:
         self._given: dict[str, tuple[int, bool]] = {}
 
     def is_continued_by(self, sight: Sight) -> bool:
-        users = [message for message in sight.messages if message.kind == "user"]
         if sight.messages[0].row is None:
             visible = list(map(fingerprint, sight.prompts))
             return not (visible and self._prompts) or place_in(self._prompts, visible) is not None
-        agree = [self._rows[m.row] == fingerprint(m.text or "") for m in users if m.row in self._rows]
-        return all(agree) if agree else self._title in ("", sight.title) or sight.state != "idle"
+        return next(
+            iter(self._agreement(sight).values()), self._title in ("", sight.title) or sight.state != "idle"
+        )
+
+    def go_back(self, sight: Sight) -> str | None:
+        """Where a numbered row has another prompt now, forget all from there on and give the old one's id."""
+        row = next((row for row, agrees in self._agreement(sight).items() if not agrees), None)
+        if row is None:
+            return None
+        self._rows, self._last_row = {n: known for n, known in self._rows.items() if n < row}, row
+        self._given = {name: given for name, given in self._given.items() if int(name.split(".")[0]) < row}
+        return f"{row}.1:user.1"
 
     def entries(self, sight: Sight) -> Iterator[Entry]:
         """Those that have changed. Older ones that come into view later cannot be put in their place."""
@@ -51,6 +60,11 @@ class Scrape:
 
     def forget_what_was_given(self) -> None:
         self._given = {}
+
+    def _agreement(self, sight: Sight) -> dict[int, bool]:
+        """For each known row in view, whether it still has the same prompt."""
+        shown = {m.row: fingerprint(m.text or "") for m in sight.messages if m.kind == "user"}
+        return {row: shown[row] == known for row, known in sorted(self._rows.items()) if row in shown}
 
     def _named(self, sight: Sight) -> Iterator[tuple[Shown, str]]:
         turns, row, has_begun = Turns(), None, False

@@ -1,7 +1,5 @@
 import { paste } from "../../../cdp/paste.js";
 
-const PATIENCE_MS = 5000;
-
 export const draftIn = (box, layout) => box.value?.trim() ?? layout.plain(box);
 export const compact = (text) => text.replace(/[\s\u200b-\u200d\ufeff]/g, "");
 
@@ -31,9 +29,4 @@ export function pressEnter(input) {
   const { KeyboardEvent } = input.ownerDocument.defaultView;
   const key = { key: "Enter", code: "Enter", keyCode: 13, bubbles: true, cancelable: true };
   for (const type of ["keydown", "keyup"]) input.dispatchEvent(new KeyboardEvent(type, key));
-}
-
-export async function soon(condition) {
-  const deadline = Date.now() + PATIENCE_MS;
-  while (!condition() && Date.now() < deadline) await new Promise((resolve) => setTimeout(resolve, 25));
 }

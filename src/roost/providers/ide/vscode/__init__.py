@@ -5,18 +5,15 @@ missing, `open_channel` gives None and the window falls back on the DOM.
 """
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from roost.cdp.runtime import Context, Handle
-from roost.model import diffs, wire
+from roost.model import wire
 from roost.model.health import Check
-from roost.model.item import Tool
+from roost.model.message import Message
 from roost.model.provider import ProviderInfo
-from roost.providers.ide.channel import EMPTY, Channel
+from roost.providers.ide.channel import Channel, Workbench
 from roost.providers.ide.chat import Chat
-
-if TYPE_CHECKING:
-    from roost.providers.ide.window import Window
+from roost.providers.transcript import tool_call
 
 _SCRIPT = Path(__file__).with_name("chats.js")
 _GROUP = "roost-services"
@@ -26,27 +23,25 @@ class LiveModel(Channel):
     async def read(self, known: list[str]) -> list[Chat]:
         chats = wire.convert(await self.script.call("read", known), list[Chat])
         for tool in filter(None, (entry.item.tool for chat in chats for entry in chat.entries)):
-            tool.diff = _diff(tool)
+            tool.diff = tool_call(tool.name, tool.input).diff
         return chats
 
     async def recall(self, native_ids: list[str]) -> None:
-        await self.script.call(
-            "recall", [each for each in native_ids if not each.startswith(EMPTY)], patient=True
-        )
+        await self.script.call("recall", native_ids, patient=True)
 
-    def shows(self, text: str, prompt: str) -> bool:
+    def shows(self, text: str, message: Message) -> bool:
         """Steers that wait together become one request."""
-        return super().shows(text, prompt) or f"\n\n{prompt}\n\n" in f"\n\n{text}\n\n"
+        return super().shows(text, message) or f"\n\n{message.prompt}\n\n" in f"\n\n{text}\n\n"
 
     async def checks(self) -> list[Check]:
-        return [Check(self.info.name, "ok", f"{self.window.folder}: read through the live chat model")]
+        return [Check(self.info.name, "ok", f"{self.folder}: read through the live chat model")]
 
 
-async def open_channel(window: "Window", info: ProviderInfo, context: Context) -> Channel | None:
+async def open_channel(workbench: Workbench, info: ProviderInfo, context: Context) -> Channel | None:
     try:
         for scope in await _module_scopes(context):
             if script := await context.start(_SCRIPT, scope):
-                return LiveModel(window, info, script)
+                return LiveModel(workbench, info, script)
         return None
     finally:
         await context.target.call("Runtime.releaseObjectGroup", {"objectGroup": _GROUP})
@@ -70,12 +65,3 @@ async def _module_scopes(context: Context) -> list[Handle]:
                 ]
                 scopes += [value["objectId"] for value in values if value.get("description") == "Module"]
     return [Handle(context.target, scope) for scope in scopes]
-
-
-def _diff(tool: Tool) -> str | None:
-    match tool.input:
-        case {"filePath": str(path), "oldString": str(old), "newString": str(new)}:
-            return diffs.unified(path, old, new)
-        case {"filePath": str(path), "content": str(content)}:
-            return diffs.unified(path, "", content)
-    return None

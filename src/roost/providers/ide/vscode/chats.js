@@ -19,6 +19,8 @@ const nativeId = (resource) =>
   resource.scheme === LOCAL
     ? atob(resource.path.slice(1).replaceAll("-", "+").replaceAll("_", "/"))
     : `${resource}`;
+/** Restoring a checkpoint hides the later requests, and the next message removes them. */
+const isUndone = ({ shouldBeRemovedOnSend: removal }) => !!removal && !removal.afterUndoStop;
 const isActive = (model) => !!model.lastRequest?.response && !isOver(model.lastRequest.response);
 
 /** The chats on show, and those that Roost holds open in the background. Nothing here moves the focus. */
@@ -29,6 +31,8 @@ class Chats {
     this.held = new Map();
     /** By chat and request, the entries that Roost has; a turn that cannot change any more is `true`. */
     this.sent = new Map();
+    /** A chat keeps its id when a retry or an edit empties it for a moment. */
+    this.begun = new WeakSet();
     this.changes = createChanges(() => this.#dispose());
     this.follower = createFollower(() => this.changes.note());
     // As the IDE does for a first message; those from Roost wait for it.
@@ -86,8 +90,11 @@ class Chats {
       ...requestOptions(model, widget, shown),
       queue: isActive(model) ? "steering" : undefined,
     };
+    if (model.checkpoint) model.setCheckpoint(undefined); // as the IDE does when it goes on from one
     const result = await this.chat.sendRequest(model.sessionResource, text, options);
-    return result?.kind === "rejected" ? refuse(`The IDE does not take it: ${result.reason}`) : null;
+    if (result?.kind !== "rejected") return null;
+    if (result.reason === "Request already in progress") return refuse("Waiting for this turn to end");
+    return { invalid: `The IDE refused it: ${result.reason}` };
   }
 
   withdraw(key, { text }) {
@@ -165,16 +172,18 @@ class Chats {
 
   #describe(model) {
     const { widget, shown } = this.#place(model);
-    const requests = model.getRequests();
+    const requests = model.getRequests().filter((request) => !isUndone(request));
+    if (model.lastRequest) this.begun.add(model);
     const waiting = isActive(model) && model.requestNeedsInput.get();
     return {
       key: keyOf(model),
-      id: requests.length ? nativeId(model.sessionResource) : null,
+      id: this.begun.has(model) ? nativeId(model.sessionResource) : null,
       state: waiting ? "blocked" : isActive(model) ? "working" : "idle",
       label: waiting?.detail ?? null,
-      entries: requests.flatMap((request) => this.#news(model, request)),
+      entries: model.getRequests().flatMap((request) => this.#news(model, request)),
+      kept: requests.map(({ id }) => id),
       approvals: asksOf(model.lastRequest, this.chat).map(({ approval }) => approval),
-      ending: endingOf(model.lastRequest),
+      ending: endingOf(requests.at(-1)),
       pending: model.getPendingRequests().map(({ request }) => request.message.text),
       hold: this.#hindrance(model),
       without: shown ? ["stop"] : ["modes"],
@@ -186,8 +195,9 @@ class Chats {
 
   #news(model, request) {
     const sent = this.sent.get(keyOf(model));
+    if (isUndone(request)) delete sent[request.id];
     const had = sent[request.id];
-    if (had === true || request.isHiddenFromTranscript) return [];
+    if (had === true || request.isHiddenFromTranscript || isUndone(request)) return [];
     if (isPlaceholder(request.response?.agent) && !isOver(request.response)) return [];
     const entries = entriesOf(request);
     const texts = entries.map((entry) => JSON.stringify(entry));
@@ -197,7 +207,7 @@ class Chats {
 
   #hindrance(model) {
     const { widget, shown } = this.#place(model);
-    if (model.checkpoint || (shown && widget.viewModel.editing))
+    if ((model.checkpoint && !isUndone(model.checkpoint)) || (shown && widget.viewModel.editing))
       return "An earlier message is being edited in the IDE";
     const options = requestOptions(model, widget, shown);
     if (!options) return "Open this chat in the IDE, which alone knows its mode";

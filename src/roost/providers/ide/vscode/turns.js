@@ -7,6 +7,9 @@ export const isOver = (response) =>
   !!response && ![RESPONSE.running, RESPONSE.needsInput].includes(response.state);
 export const callId = (request, part) => `${request.id}:${part.toolCallId}`;
 
+const isCall = (part) => part.kind?.startsWith("toolInvocation");
+const hasWords = (text) => /[^\s`]/.test(text);
+
 /** What will run, which is not always what the model wrote. */
 export function commandOf({ toolSpecificData }) {
   const line = toolSpecificData?.commandLine;
@@ -22,6 +25,8 @@ export function entriesOf(request) {
   const over = isOver(request.response);
   let run;
   let runs = 0;
+  const note = (name, text, is_error) =>
+    entries.push({ item: { id: `${request.id}:${name}`, at, kind: "notice", text, is_error } });
   function say(kind, text) {
     if (run?.item.kind === kind) run.item.text += text;
     else if (text.trim()) {
@@ -29,29 +34,41 @@ export function entriesOf(request) {
       entries.push(run);
     }
   }
-  for (const part of request.response?.response.value ?? []) {
+  const parts = request.response?.response.value ?? [];
+  const last = parts.findLast(
+    (part) => isCall(part) || (part.kind === "markdownContent" && hasWords(plain(part.content))),
+  );
+  let call;
+  let edited;
+  for (const part of parts) {
     if (part.kind === "markdownContent") say("assistant", plain(part.content));
     else if (part.kind === "inlineReference") say("assistant", `\`${referenceName(part)}\``);
     else if (part.kind === "thinking") say("thinking", [part.value ?? ""].flat().join(""));
     else if (part.kind === "warning") say("notice", plain(part.content));
-    else if (part.kind?.startsWith("toolInvocation")) {
-      run = undefined;
-      entries.push(...toolEntries(request, part, at, over));
+    else if (part.kind === "hook" && part.stopReason) note(`hook:${entries.length}`, part.stopReason, true);
+    else if (part.kind?.endsWith("EditGroup") && call) {
+      call.summary = [...edited.add(call.input.filePath ?? part.uri.path)].join(", ");
+    } else if (isCall(part)) {
+      const made = toolEntries(request, part, at, part === last);
+      [run, call, edited] = [undefined, made[0].item.tool, new Set()];
+      entries.push(...made);
     }
   }
   if (run && !over) run.streaming = true;
-  const error = request.response?.state === RESPONSE.failed && request.response.result?.errorDetails?.message;
-  if (error)
-    entries.push({ item: { id: `${request.id}:error`, at, kind: "notice", text: error, is_error: true } });
+  const ending = endingOf(request);
+  if (ending?.outcome === "failed" && ending.error) note("error", ending.error, true);
+  if (ending?.outcome === "interrupted") note("stopped", "Interrupted", false);
   // An edit leaves an empty code block where the IDE draws its file.
-  return entries.filter(({ item }) => item.kind !== "assistant" || /[^\s`]/.test(item.text));
+  for (const { item } of entries)
+    if (item.kind === "assistant") item.text = item.text.replaceAll("\n```\n\n```\n", "");
+  return entries.filter(({ item }) => item.kind !== "assistant" || hasWords(item.text));
 }
 
 function referenceName({ name, inlineReference: target }) {
   return name ?? target.name ?? (target.uri ?? target).path?.split("/").at(-1) ?? "";
 }
 
-function toolEntries(request, part, at, over) {
+function toolEntries(request, part, at, isLast) {
   const state = part.state?.get();
   const data = part.toolSpecificData ?? {};
   const details = state?.resultDetails ?? part.resultDetails;
@@ -59,11 +76,13 @@ function toolEntries(request, part, at, over) {
   const command = commandOf(part);
   const parent = part.subAgentInvocationId ? `${request.id}:${part.subAgentInvocationId}` : null;
   const given = part.parameters ?? (command ? { command } : {});
+  const message = plain(part.invocationMessage);
   const tool = {
     name: part.toolId,
     input: typeof given === "object" && !Array.isArray(given) ? given : { input: given },
-    status: statusOf(part, state, over, details?.isError || data.terminalCommandState?.exitCode),
-    summary: command ?? plain(part.invocationMessage).replace(/\[([^\]]*)\]\(file:[^)]*?([^/)]*)\)/g, "$2"),
+    status: statusOf(request.response, part, isLast),
+    summary:
+      command ?? (message.replace(/\[[^\]]*\]\([\w-]+:\/[^)]*?([^/)]*)\)/g, "$1") || plain(given.filePath)),
   };
   const pieces = state?.contentForModel ?? [details?.output ?? []].flat();
   const result = pieces.map(({ value }) => (typeof value === "string" ? value : "")).join("");
@@ -84,13 +103,20 @@ function withoutEscapes(text) {
   return text.replace(/\x1b\[([0-?]*)[ -/]*([@-~])/g, gap).replaceAll("\r\n", "\n");
 }
 
-function statusOf(part, state, over, failed) {
-  const declined = [CONFIRMED.denied, CONFIRMED.skipped];
-  if (state?.type === TOOL.cancelled) return state.reason === CONFIRMED.skipped ? "denied" : "interrupted";
-  if (state && state.type !== TOOL.completed) return over ? "interrupted" : "running";
-  if (!state && part.isConfirmed === undefined) return "interrupted";
-  if (!state && (part.isConfirmed === false || declined.includes(part.isConfirmed.type))) return "denied";
-  return failed ? "failed" : "completed";
+/** The IDE saves every call as complete, and ends one that Stop cuts off as if it had returned. */
+function statusOf(response, part, isLast) {
+  const state = part.state?.get();
+  const details = state?.resultDetails ?? part.resultDetails;
+  const exitCode = part.toolSpecificData?.terminalCommandState?.exitCode;
+  const isStopped = response.state === RESPONSE.cancelled;
+  const verdict = state ? state.reason : (part.isConfirmed?.type ?? part.isConfirmed);
+  if (verdict === CONFIRMED.skipped) return "denied";
+  if (verdict === CONFIRMED.denied || verdict === false) return isStopped ? "interrupted" : "denied";
+  if (state ? state.type !== TOOL.completed : verdict === undefined)
+    return isOver(response) ? "interrupted" : "running";
+  const hasResult = exitCode !== undefined || details || state?.contentForModel?.length;
+  if (isStopped && (exitCode === -1 || (isLast && !hasResult))) return "interrupted";
+  return details?.isError || exitCode ? "failed" : "completed";
 }
 
 export function endingOf(request) {
