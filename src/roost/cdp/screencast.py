@@ -14,6 +14,7 @@ from roost.model.errors import Unavailable
 from roost.system.tasks import within
 
 _PASTE = Path(__file__).with_name("paste_focused.js")
+_NEXT_TIMER = {"expression": "new Promise((resolve) => setTimeout(resolve))", "awaitPromise": True}
 _QUALITY = 80
 _FIRST_WIDTH = 1600
 _FRAMES_IN_FLIGHT = 2  # with more unacknowledged, the browser drops what it paints
@@ -119,6 +120,8 @@ class Screencast:
                 pass
             case view.Text() | view.Paste():
                 await call("Input.insertText", {"text": given.text})
+                # xterm.js takes a finished composition on a timer, and loses it to a key that comes first.
+                await call("Runtime.evaluate", _NEXT_TIMER)
             case view.Size():
                 self._width = given.width
                 if self._started:

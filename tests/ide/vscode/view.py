@@ -1,4 +1,5 @@
 import json
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -7,6 +8,7 @@ from tests.browser import dashboard
 from tests.rig.waiting import PATIENCE, until
 
 EDITOR = ".editor-instance .view-lines"
+ENTER = {"type": "key", "key": "Enter", "code": "Enter", "key_code": 13}
 JPEG = b"\xff\xd8"
 
 
@@ -38,7 +40,52 @@ def saved(path, text):
     until(lambda: path.read_text() == text, lambda: repr(path.read_text()))
 
 
+@contextmanager
+def typing(desk):
+    """Gives a function that sends inputs with no pause between them, as a phone's key row does."""
+    with desk.client.socket(route("sessions", desk.shown(), "view")) as socket:
+        yield lambda *inputs: [socket.send(json.dumps(each)) for each in inputs]
+
+
+def lines(text):
+    """A line in each way that text can come, followed at once by Enter."""
+    composed = [("compose", "ㅎ"), ("compose", "하"), ("compose", "한"), ("text", "한")]
+    for way in ([("paste", text)], [("text", text)], [("paste", text), *composed]):
+        yield [*({"type": kind, "text": part} for kind, part in way), ENTER]
+
+
 class TestRemoteView:
+    def test_the_terminal_gets_exactly_what_was_typed(self, desk):
+        path = desk.file()
+        desk.window.command("Terminal: Create New Terminal")
+        until(lambda: desk.window.js("document.activeElement.matches('.xterm-helper-textarea')"))
+        desk.window.wait_for(".terminal-command-decoration")  # the shell shows its prompt
+        with typing(desk) as send:
+            # The answer to a query shows that the terminal has read the end of the prompt's paste mode.
+            send({"type": "paste", "text": rf"printf '\e[5n'; read -sd n; cat > {path}"}, ENTER)
+            until(path.exists, desk.window.describe)
+            send(*(each for line in [*lines("ls")] * 5 for each in line))
+            saved(path, "ls\nls\nls한\n" * 5)
+        desk.window.command("View: Toggle Panel Visibility")
+
+    def test_the_editor_gets_exactly_what_was_typed(self, desk):
+        path = open_file(desk)
+        desk.window.js("document.querySelector('.editor-instance .native-edit-context').focus()")
+        with typing(desk) as send:
+            send(*(each for line in [*lines("1.")] * 5 for each in line))
+            send({"type": "key", "key": "s", "code": "KeyS", "key_code": 83, "modifiers": ["command"]})
+            saved(path, "1.\n1.\n1.한\n" * 5)
+
+    def test_the_chat_gets_exactly_what_was_typed(self, desk):
+        session = desk.fresh()
+        desk.window.clear_draft()
+        with typing(desk) as send:
+            for count, line in enumerate(lines("ls"), 1):
+                send(*line)
+                desk.roost.until(session, lambda n=count: len(desk.roost.items(session, "assistant")) == n)
+                desk.drained(session)
+        assert desk.roost.texts(session, "user") == ["ls", "ls", "ls한"]
+
     def test_keys_korean_and_a_paste_are_saved_to_a_file_in_a_minimised_window(self, desk, watch):
         path = open_file(desk)
         desk.window.set_state("minimized")
