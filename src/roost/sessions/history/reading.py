@@ -291,7 +291,9 @@ def _describe(session: Session, facts: Facts) -> None:
     session.model, session.usage = facts.model or session.model, facts.usage or session.usage
     session.skipped_records = facts.skipped
     if session.state == "ended" and session.archived:
-        session.branch, session.state_since = facts.branch or session.branch, session.active_at
+        session.branch = facts.branch or session.branch
+        if session.external:  # of one that Roost hosted, it says until when
+            session.state_since = session.active_at
 
 
 def _steps(items: list[Item]) -> Iterator[list[Item]]:
