@@ -4,13 +4,16 @@ import json
 import tempfile
 import uuid
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
-from roost.providers.driving.outgoing import PaneBox
-from roost.providers.herdr.typist import contents, pieces
+from roost.herdr.client import Pane
+from roost.providers.base import Unconfirmed
+from roost.providers.claude import Claude
+from roost.providers.herdr.terminal import PaneTerminal
 from tests.rig.herdr_server import HerdrServer
 from tests.rig.roost import Roost
 from tests.rig.user_terminal import UserTerminal
@@ -74,7 +77,12 @@ class Agent:
         content = text if role == "user" else [{"type": "text", "text": text}]
         record = {"type": role, "uuid": str(uuid.uuid4()), "sessionId": self.id, "parentUuid": None}
         record |= {"cwd": str(self.roost.work), "timestamp": datetime.now(UTC).isoformat()}
-        record["message"] = {"id": record["uuid"], "role": role, "content": content}
+        record["message"] = {
+            "id": record["uuid"],
+            "role": role,
+            "content": content,
+            "stop_reason": "end_turn",
+        }
         self.file.parent.mkdir(parents=True, exist_ok=True)
         with self.file.open("a") as file:
             file.write(json.dumps(record) + "\n")
@@ -99,8 +107,8 @@ def served():
 
 
 @pytest.fixture
-def agent(served, request):
-    agent = Agent(*served, f"w1:{request.node.name}")
+def agent(served):
+    agent = Agent(*served, f"w1:{uuid.uuid4().hex[:8]}")
     yield agent
     agent.herdr.close_pane(agent.pane_id)
 
@@ -142,10 +150,25 @@ def test_messages_wait_for_idle_a_draft_and_a_dialog(agent):
     assert agent.typed == []
     agent.set(screen=box())
     roost.wait(session, lambda now: now.state == "working" and now.queue_length == 1)
+    agent.write("assistant", "Done.")
     agent.set(status="idle")
     roost.wait(session, lambda now: now.queue_length == 0)
     assert agent.typed == [("first", []), ("", SUBMIT), ("second", []), ("", SUBMIT)]
     assert roost.texts(session, "user") == ["first", "second"]
+
+
+@pytest.mark.parametrize("last", ["[Request interrupted by user]", None])
+def test_escape_in_the_pane_pauses_the_queue(agent, last):
+    roost, session = agent.roost, session_of(agent.roost, agent.id)
+    agent.write("user", "Fix the build")
+    agent.set(status="working")
+    roost.wait(session, "working")
+    roost.client.send(session, "next")
+    if last:
+        agent.write("user", last)
+    agent.set(status="idle")
+    now = roost.wait(session, "idle")
+    assert now.paused and not now.completed_at and agent.typed == []
 
 
 def test_a_dialog_that_opens_after_the_paste_gets_no_key(agent):
@@ -274,26 +297,56 @@ def test_a_real_agent_in_a_pane_takes_a_message_whole_and_keeps_its_draft(served
     herdr.close_pane(name)
 
 
+class Stub:
+    """A client whose pane shows one screen, or else a box with all that it was given."""
+
+    def __init__(self, screen=None):
+        self.screen, self.given = screen, []
+        self.now = Pane("p", "t", "idle", "claude", *[None] * 6)
+        self.terminal = PaneTerminal(self, self.now, Claude.input_box)
+
+    async def pane(self, pane_id):
+        return self.now
+
+    async def read_pane(self, pane_id, ansi):
+        return self.screen or box("".join(self.given))
+
+    async def send_input(self, pane_id, text="", keys=()):
+        self.given.append(text)
+
+
 @pytest.mark.parametrize(
     ("screen", "typed"),
     [
         (box(), ""),
-        (box("two\n  lines"), "twolines"),
+        (box("two\n  lines"), "two\nlines"),
         (box("\x1b[7mT\x1b[0m\x1b[2mry this"), ""),
         (box("\x1b[38;2;2;2;2mcoloured"), "coloured"),
-        (f"{RULE}\n! ls\n{RULE}\n", None),
-        (f"─── ↑ 50 more ───\n  the end\n{RULE}\n", "… theend"),
+        (f"{RULE}\n! ls\n{RULE}\n", "!ls"),
+        (f"─── ↑ 50 more ───\n  the end\n{RULE}\n", "the end"),
         (PICKER, None),
     ],
 )
-def test_the_input_box_is_read_without_its_hint(screen, typed):
-    assert contents(screen, PaneBox(prompt="❯")) == typed
+async def test_the_input_box_is_read_without_its_hint(screen, typed):
+    terminal = Stub(screen).terminal
+    await terminal.ready()
+    assert terminal.composer.draft() == typed
 
 
 @pytest.mark.parametrize(
-    "text", ["a", "a\n\n\n\nb", "x" * 60 + "/path " * 500, "." * 999, "line\n" * 99 + "end"]
+    "text", ["a", "a\n\n\n\nb", "x" * 60 + "/path " * 500 + "z", "." * 999, "line\n" * 99 + "end"]
 )
-def test_a_message_is_pasted_whole_in_small_pieces(text):
-    cut = list(pieces(text))
-    assert "".join(cut) == text and "\n" not in cut[0]
-    assert all(0 < len(piece) <= 500 and piece.count("\n") <= 2 for piece in cut)
+async def test_a_message_is_pasted_whole_in_small_pieces(text):
+    client = Stub()
+    await client.terminal.paste([text])
+    assert "".join(client.given) == text and "\n" not in client.given[0]
+    assert all(0 < len(piece) <= 500 and piece.count("\n") <= 1 for piece in client.given)
+    assert not any(piece.startswith("/") for piece in client.given)
+
+
+async def test_no_more_is_typed_once_the_pane_has_another_occupant():
+    client = Stub()
+    client.now = replace(client.now, agent=None)
+    with pytest.raises(Unconfirmed, match="another conversation"):
+        await client.terminal.paste(["echo one\necho two"])
+    assert client.given == ["echo one"]

@@ -6,7 +6,7 @@ from roost.model.message import Message
 from roost.providers.base import NotSent
 from roost.providers.driving import controls
 from roost.providers.driving.box import InputBox
-from roost.providers.driving.composer import DRAFT, Composer, Typed
+from roost.providers.driving.composer import Composer, Typed
 from roost.providers.driving.terminal import HostedTerminal
 from tests.terminal.support import Host, sh
 
@@ -46,7 +46,7 @@ async def cut_short(terminal, box):
 
 async def test_text_left_in_the_box_by_a_dialog_is_submitted_only_as_the_same_message(terminal):
     composer = await cut_short(terminal, Line())
-    assert (composer.hold(FIRST), composer.hold(OTHER)) == (None, DRAFT)
+    assert (composer.hold(FIRST), composer.hold(OTHER)) == (None, InputBox.occupied)
 
 
 async def test_roost_takes_back_its_own_text_before_it_types_another(terminal, tmp_path):
@@ -61,7 +61,7 @@ async def test_once_a_person_has_typed_the_text_is_their_draft(terminal):
     composer = await cut_short(terminal, box)
     assert composer.hold(OTHER) is None
     terminal.runtime.add_viewer().type(b"a\x7f")
-    assert composer.hold(OTHER) == DRAFT
+    assert composer.hold(OTHER) == InputBox.occupied
 
 
 async def test_an_interrupt_presses_again_only_after_a_visible_change(terminal):

@@ -86,7 +86,7 @@ def test_several_lines_need_bracketed_paste(start):
 def test_enter_is_withheld_from_a_dialog_that_opens_after_the_text(start):
     program = start(*PROGRAM, "osc", "trap")
     program.send("yes")
-    assert "typed but not submitted" in program.stuck("failed").problem
+    assert "may be in the terminal" in program.stuck("unconfirmed").problem
     assert program.received == []
 
 

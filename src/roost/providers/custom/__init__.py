@@ -4,23 +4,22 @@ It is driven as a shell is. Its screen rules are the weakest source of state: wh
 itself wins, and when no rule matches the state is unknown.
 """
 
-import asyncio
 import os
 import uuid
+from collections.abc import Iterator
 from typing import Any
 
+from roost.model.errors import Conflict
 from roost.model.provider import ProviderInfo
 from roost.model.session import Capability
 from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.custom.definition import Definition, words
-from roost.providers.driving import outgoing
+from roost.providers.driving import controls
+from roost.providers.driving.judge import Evidence
 from roost.providers.reporter import Reporter
 from roost.providers.shell.typist import Typist
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Spec
-
-_INTERRUPTS = {"escape": outgoing.ESCAPE, "ctrl-c": b"\x03"}
-_LOOK_SECONDS = 0.03  # keeps the rules off the path of a keystroke's echo
 
 
 def describe(name: str, definition: Definition, capabilities: list[Capability]) -> ProviderInfo:
@@ -40,50 +39,27 @@ class RuleDriver(Typist):
         self, report: Reporter, runtime: Runtime, memory: dict[str, Any], definition: Definition
     ) -> None:
         super().__init__(report, runtime, memory)
-        self._definition = definition
-        self._timer: asyncio.TimerHandle | None = None
-        self._interrupted = False
-        report.limit(None)  # the file may have changed, or have been missing, since the last daemon
+        self._definition, self._interrupted = definition, False
 
-    def on_screen(self) -> None:
-        super().on_screen()
-        if self._timer is None and self._definition.rules and self.runtime.caught_up:
-            self._timer = asyncio.get_running_loop().call_later(_LOOK_SECONDS, self.look)
-
-    def on_caught_up(self) -> None:
-        super().on_caught_up()
-        self.look()
-
-    def look(self) -> None:
-        self._cancel_look()
-        screen, session = self.runtime.screen, self.report.session
-        title, lines = screen.title, [line for line in screen.lines() if line.strip()]
+    def evidence(self) -> Iterator[Evidence]:
+        title, lines = self.runtime.screen.title, [line for line in self.lines if line.strip()]
         rule = next((rule for rule in self._definition.rules if rule.matches(title, lines)), None)
-        if (
-            rule
-            and rule.state == "idle"
-            and session.turn_started_at
-            and session.state_source in ("screen", "")
-        ):
-            self.report.turn_ended("interrupted" if self._interrupted else "completed")
-        if rule and rule.state == "idle":
+        yield Evidence(rule.state, "screen", rule.label) if rule else Evidence(None, "screen")
+
+    def on_verdict(self, verdict: Evidence) -> None:
+        if verdict.state == "idle":
+            if self.report.session.turn_started_at and self.report.session.state_source in ("screen", ""):
+                self.report.turn_ended("interrupted" if self._interrupted else "completed")
             self._interrupted = False
-        self.report.state(rule.state if rule else None, "screen", rule.label if rule else None)
 
     async def interrupt(self) -> None:
-        self.look()
-        if self._definition.interrupt and self.report.session.state != "idle":  # there Ctrl+C may quit
-            self._interrupted = True
-            self.runtime.write(_INTERRUPTS[self._definition.interrupt])
-
-    def close(self) -> None:
-        self._cancel_look()
-        super().close()
-
-    def _cancel_look(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
+        """The key is pressed once, and never at rest, where Ctrl+C may quit."""
+        keys, state = (self._definition.interrupt or "").replace("-", "+"), self.look()
+        effect = self.runtime.screen.text if state == "unknown" else self.look
+        self._interrupted = state != "idle"
+        if self._interrupted and not await controls.press(self.terminal, keys, effect):
+            self._interrupted = False
+            raise Conflict(f"The program did not react to {keys}. Interrupt it in its terminal.")
 
 
 class Custom(Provider):

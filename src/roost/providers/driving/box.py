@@ -9,7 +9,9 @@ from roost.terminal.screen import Screen
 
 _RULE = re.compile(r"─{3}.*─|─+")  # it may carry a name, or a count of hidden lines
 _ENDING_CHARS = 40
-_PASTE_CHARS = 500  # agents fold a longer paste into a placeholder, or tell the model to trust it less
+# Agents fold a longer paste into a placeholder, or tell the model to trust it less. Pi puts a space before
+# one that begins like a path.
+_PIECE = re.compile(r"[^\n]{0,499}\n|[^\n]{1,500}(?![/~.])|[^\n]{1,500}")
 
 
 def ending(text: str) -> str:
@@ -23,6 +25,7 @@ class InputBox:
     signs: tuple[str, ...] = ()
     """What the box begins with, even when it is empty. Any but the first is a part of the draft."""
     command_prefixes: tuple[str, ...] = ("/", "!")
+    occupied = "There is a draft in the terminal; send or clear it there"
     after_paste = ""
     """Keys to press before a message is submitted."""
     clear = ""
@@ -63,8 +66,7 @@ class InputBox:
 
     def pieces(self, text: str) -> Iterator[str]:
         """The text as it is pasted."""
-        for line in keyboard.as_visible_text(text).rstrip().splitlines(keepends=True):
-            yield from (line[at : at + _PASTE_CHARS] for at in range(0, len(line), _PASTE_CHARS))
+        yield from _PIECE.findall(keyboard.as_visible_text(text).rstrip())
 
     def is_command(self, text: str) -> bool:
         """Whether the agent would run this text instead of giving it to the model."""

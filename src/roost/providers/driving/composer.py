@@ -9,15 +9,14 @@ from math import inf
 from roost.model.errors import Conflict
 from roost.model.message import Message
 from roost.model.outbox import normalised
-from roost.providers.base import NotSent
+from roost.providers.base import NotSent, Unconfirmed
 from roost.providers.driving.box import InputBox, ending
 from roost.providers.driving.terminal import Terminal
-
-DRAFT = "There is a draft in the terminal; send or clear it there"
 
 _DRAW_SECONDS = 30.0
 _TAKE_SECONDS = 3.0
 _PRESSES = 3
+_NOT_SHOWN = "The agent did not show the message as it was typed"
 
 
 @dataclass
@@ -54,8 +53,9 @@ class Composer:
         """Why the box cannot take this message."""
         draft = self.draft()
         if draft is None:
-            return "The terminal does not show its input box"
-        return DRAFT if draft and not (self._awaits_submit(message) or self.has_leavings()) else None
+            return "The terminal does not show its input box; a dialog may be open"
+        is_free = not draft or self._awaits_submit(message) or self.has_leavings()
+        return None if is_free else self._box.occupied
 
     def note_keys(self) -> None:
         """Once a person has typed, whatever is in the box is theirs."""
@@ -80,10 +80,9 @@ class Composer:
                 raise NotSent(reason)
             if not self._awaits_submit(message):
                 await self._paste(message)
-            if reason := self._obstacle(message):
-                raise NotSent(reason)  # the text stays in the box, and is submitted when the way is clear
-            if not self.holds(message):
-                raise NotSent("The agent did not show the message as it was typed")
+            if reason := self._obstacle(message) or (None if self.holds(message) else _NOT_SHOWN):
+                # The text stays in the box. Where that is watched, it is submitted when the way is clear.
+                raise NotSent(reason) if self._terminal.is_watched else left_in_doubt(reason)
             self._typed.unsent, self.submitting = "", message
             try:
                 await self._submit(message)
@@ -91,14 +90,14 @@ class Composer:
                 self.submitting = None
 
     def _awaits_submit(self, message: Message) -> bool:
-        return self._typed.unsent == _digest(message) and self.holds(message)
+        return self._terminal.is_watched and self._typed.unsent == _digest(message) and self.holds(message)
 
     async def _paste(self, message: Message) -> None:
         terminal, box = self._terminal, self._box
         if not message.now:  # in mid-turn the same keys may interrupt
             await self.take_back()
         if self.draft():
-            raise NotSent(DRAFT)
+            raise NotSent(box.occupied)
         if keys := box.to_insert(terminal.screen):
             await terminal.press(keys)
             if not await terminal.shows(lambda: not box.to_insert(terminal.screen), _TAKE_SECONDS):
@@ -130,6 +129,10 @@ class Composer:
             is_lost = self.holds(message) and self._box.lost_submit(before, self.draft() or "")
             if not (is_lost and self.submitting) or self._obstacle(message):
                 return
+
+
+def left_in_doubt(reason: str) -> Unconfirmed:
+    return Unconfirmed(f"{reason.rstrip('.')}. The text may be in the terminal: look there before you retry.")
 
 
 def _digest(message: Message) -> str:

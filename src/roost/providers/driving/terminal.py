@@ -13,6 +13,9 @@ _SETTLE_SECONDS = 0.25  # a key that a person has just typed may not be drawn ye
 
 
 class Terminal(Protocol):
+    is_watched: bool
+    """Whether Roost sees what becomes of text that it leaves in the box, and so may submit it later."""
+
     @property
     def screen(self) -> Screen: ...
 
@@ -36,6 +39,8 @@ class Terminal(Protocol):
 
 
 class HostedTerminal:
+    is_watched = True
+
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
 

@@ -3,7 +3,7 @@
 `servers` finds each server and keeps its panes listed (`listing`). Herdr tells the state; the chat is
 the transcript that the pane names, read by that agent's own provider (`conversation`). The session then
 belongs to that provider, so it is the one that history has, and can be resumed once the pane has closed.
-`driver` joins the two, and `typist` sends, looking at the screen before every step.
+`driver` joins the two, and `terminal` lets the composer type into a pane.
 """
 
 from roost.model.provider import ProviderInfo

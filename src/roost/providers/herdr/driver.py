@@ -13,14 +13,14 @@ from roost.model import wire
 from roost.model.errors import Conflict
 from roost.model.message import Message
 from roost.model.session import State
+from roost.model.transitions import TurnOutcome
 from roost.providers.base import Driver, NotSent
 from roost.providers.driving.box import InputBox
-from roost.providers.driving.keyboard import as_visible_text
+from roost.providers.driving.follower import describe
 from roost.providers.herdr.conversation import Conversation
-from roost.providers.herdr.typist import Typist
-from roost.providers.history import Batch, History
+from roost.providers.herdr.terminal import PaneTerminal
 from roost.providers.reporter import Reporter
-from roost.system.tasks import spawn
+from roost.system.tasks import keep_running, spawn
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class PaneDriver(Driver):
         self._screen: str | None = None
         self._obstacle: str | None = None
         self._news = asyncio.Event()
-        self._tasks = {spawn(self._follow())}
+        self._tasks = {keep_running("a Herdr pane", self._follow)}
         report.describe(command_prefixes=list(box.command_prefixes) if box else [])
 
     def update(self, pane: Pane, conversation: Conversation | None) -> None:
@@ -67,7 +67,7 @@ class PaneDriver(Driver):
         if conversation:
             self.report.identity(conversation.native_id, conversation.location)
         reason = self._why_watch_only()
-        self.report.limit(reason, without=["send"] if reason else [])
+        self.report.limit(reason and f"Watch only: {reason}", without=["send"] if reason else [])
         if not (conversation and conversation.location):
             self.report.describe(title=pane.title or f"{pane.display_agent or pane.agent} in {pane.pane_id}")
         if _STATES.get(pane.status) != "idle":
@@ -78,18 +78,18 @@ class PaneDriver(Driver):
         return self._obstacle
 
     def is_command(self, text: str) -> bool:
-        return super().is_command(as_visible_text(text).lstrip())
+        return bool(self._box and self._box.is_command(text.lstrip()))
 
     async def send(self, message: Message) -> None:
-        if self.is_command(message.prompt):
+        if message.is_command:
             raise Conflict(
                 "The agent would run this as a command, which gives no receipt. Type it in the pane."
             )
         try:
-            await self._typist().send(message.prompt)
+            await self._terminal().composer.send(message)
         except NotSent as refusal:
             self._obstacle = str(refusal)
-            self._tasks.add(waiting := spawn(self._wait_until_clear()))
+            self._tasks.add(waiting := spawn(self._wait_until_clear(message)))
             waiting.add_done_callback(self._tasks.discard)
             raise
 
@@ -108,31 +108,28 @@ class PaneDriver(Driver):
     def _why_watch_only(self) -> str | None:
         agent = self.pane.agent
         if self.conversation is None:
-            return f"Watch only: the pane names no conversation, which takes Herdr's integration for {agent}"
+            return f"the pane names no conversation, which takes Herdr's integration for {agent}"
         if self.conversation.history is None:
-            return (
-                f"Watch only: Roost cannot read the transcript of {agent}, so no message could be confirmed"
-            )
-        if self._box is None:
-            return f"Watch only: Roost cannot tell a draft or a dialog on the screen of {agent}"
-        return None
+            return f"Roost cannot read the transcript of {agent}, so no message could be confirmed"
+        return None if self._box else f"Roost cannot tell a draft or a dialog on the screen of {agent}"
 
-    def _typist(self) -> Typist:
+    def _terminal(self) -> PaneTerminal:
         assert self._box, "without one the session is watch-only"
-        return Typist(self._client, self.pane, self._box)
+        return PaneTerminal(self._client, self.pane, self._box)
 
-    async def _wait_until_clear(self) -> None:
+    async def _wait_until_clear(self, message: Message) -> None:
         """Herdr has no event for a change of the screen, so look for as long as a message waits."""
         while self._obstacle:
             self._look_again()
             await asyncio.sleep(_RECHECK_SECONDS)
-            session = self.report.session
+            session, terminal = self.report.session, self._terminal()
+            await terminal.ready()
             waits = session.queue_length and session.state == "idle"
-            self._obstacle = await self._typist().obstacle() if waits else None
+            self._obstacle = (terminal.obstacle or terminal.composer.hold(message)) if waits else None
             self.report.changed()
 
     async def _follow(self) -> None:
-        """Idle is reported only after the turn's items."""
+        """Idle is reported only after the turn's items, and how it ended, which only they tell."""
         while await self._news.wait():
             ends_turn = self._is_idle() and self.report.session.turn_started_at is not None
             if ends_turn:
@@ -140,43 +137,34 @@ class PaneDriver(Driver):
                 self._look_again()  # the transcript may be new
             self._news.clear()
             was_idle = self._is_idle()
-            await self._read()
+            ending = await self._read()
             if was_idle and self._is_idle() and (ends_turn or self.report.session.turn_started_at is None):
                 if ends_turn:
-                    self.report.turn_ended("completed")
+                    self.report.turn_ended(ending)
                 self.report.state("idle", "herdr")
 
     def _is_idle(self) -> bool:
         return _STATES.get(self.pane.status) == "idle"
 
-    async def _read(self) -> None:
+    async def _read(self) -> TurnOutcome:
+        """Report what is new. A turn of which the transcript has no end was stopped before its first word."""
         while (conversation := self.conversation) and conversation.history and conversation.location:
             location = conversation.location
             bookmark = self.memory.bookmark if self.memory.location == location else None
-            batch = await asyncio.to_thread(_next_batch, conversation.history, location, bookmark)
+            try:
+                batch = await asyncio.to_thread(next, conversation.history.read(location, bookmark))
+            except (OSError, wire.DecodeError) as error:  # the state goes on without the chat
+                log.warning("Cannot read the transcript %s: %s", location, error)
+                break
             if self.conversation != conversation:
                 continue
-            if batch is None or batch.bookmark == bookmark:
-                return
-            if bookmark is None:
-                self.report.describe(title=batch.facts.title or _first_prompt(batch))
+            if batch.bookmark == bookmark:
+                return batch.facts.ending or ("interrupted" if self._box else "completed")
+            if bookmark is None:  # instead of the pane's title
+                self.report.describe(title=next((i.text for i in batch.items if i.kind == "user"), ""))
             for item in batch.items:
                 self.report.item(item)
-            facts = batch.facts
-            self.report.describe(
-                title=facts.title, model=facts.model, usage=facts.usage, skipped_records=facts.skipped
-            )
             self.memory = Memory(location, batch.bookmark)
-            self.report.changed()
-
-
-def _first_prompt(batch: Batch) -> str:
-    return next((item.text for item in batch.items if item.kind == "user"), "")
-
-
-def _next_batch(history: History, location: str, bookmark: dict[str, Any] | None) -> Batch | None:
-    try:
-        return next(history.read(location, bookmark))
-    except (OSError, wire.DecodeError) as error:  # the state goes on without the chat
-        log.warning("Cannot read the transcript %s: %s", location, error)
-        return None
+            self.report.describe(model=batch.facts.model)
+            describe(self.report, batch.facts)
+        return "completed"

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from roost.herdr.client import Event, config_folder, find_servers
@@ -11,7 +12,7 @@ from roost.herdr.protocol import ROOST, HerdrError
 from roost.model.provider import ProviderInfo
 from roost.providers.base import Directory
 from roost.providers.herdr.listing import Listing
-from roost.system.tasks import spawn, within
+from roost.system.tasks import keep_running, within
 from roost.system.watching import watch_folders
 
 _RETRY_SECONDS = (0.2, 1.0, 3.0)  # a socket exists a moment before it answers
@@ -53,7 +54,7 @@ class Server:
         self._failures = 0
         self._new_files = False
         self._watching: dict[Path, asyncio.Task[None]] = {}
-        self.task = spawn(self._run())
+        self.task = keep_running("a Herdr server", self._run)
 
     async def _run(self) -> None:
         while True:
@@ -114,9 +115,8 @@ class Server:
         for root in self._watching.keys() - roots.keys():
             self._watching.pop(root).cancel()
         for root in roots.keys() - self._watching.keys():
-            self._watching[root] = spawn(
-                watch_folders({root}.copy, self._on_files, recursive=roots[root], step_ms=150)
-            )
+            watch = partial(watch_folders, {root}.copy, self._on_files, recursive=roots[root], step_ms=150)
+            self._watching[root] = keep_running("the transcripts of panes", watch)
 
     def _on_files(self, added: bool) -> None:
         self._new_files |= added

@@ -23,19 +23,12 @@ class ShellDriver(Typist):
         known = self.report.session.state != "unknown"
         self.memory.jobs = jobs.running_under(self.runtime.pid) if known else []
 
-    def on_screen(self) -> None:
-        super().on_screen()
-        self.look()
-
-    def on_caught_up(self) -> None:
-        super().on_caught_up()
-        self.look()
-
-    def look(self) -> None:
+    def read(self) -> bool:
         if not all(map(jobs.is_running, self.memory.jobs)):
             self.memory.jobs = []
             self.report.state(None, "herdr")
             self.report.state(None, "osc7501")
+        return False
 
 
 class Shell(Provider):
