@@ -2,6 +2,7 @@
 
 import json
 import random
+from copy import deepcopy
 
 import pytest
 
@@ -67,8 +68,7 @@ MESSAGES = [
 RECORDS = [
     HEADER,
     *MESSAGES,
-    {"$rewindTo": "m7"},
-    {"$patch": {"removeIds": ["m5"]}},
+    {"$patch": {"removeIds": ["m5", "m8"]}},
     {"$set": {"summary": "Listing"}},
 ]
 LINES = [json.dumps(record, ensure_ascii=False) for record in RECORDS]
@@ -138,6 +138,67 @@ def test_what_a_resume_leaves_behind_is_not_another_conversation(tmp_path):
     continued = write(tmp_path, "\n".join(LINES))
     assert [found.location for found in HISTORY.find(env)] == [HISTORY.locate(ID, env)] == [str(continued)]
     assert read(continued)[1].facts.cwd == "/the/folder"
+
+
+@pytest.mark.parametrize("layout", [{"indent": 2}, {"indent": "\t"}, {"indent": 0}, {}], ids=str)
+def test_the_order_of_keys_and_the_layout_do_not_matter(tmp_path, layout):
+    padded = json.loads(DOCUMENT) | {"directories": ["x" * 5000]}
+    path = write(tmp_path, json.dumps(padded, sort_keys=True, **layout))
+    chat, last = read(path)
+    assert HISTORY.recognises(path) and (chat, last.facts.native_id) == (CHAT, ID)
+
+
+SIDE_FIELDS = [
+    *("timestamp", "model", "tokens", "tokens.input", "displayContent", "thoughts", "thoughts.0"),
+    *("thoughts.0.subject", "thoughts.0.description", "toolCalls.0.name", "toolCalls.0.args"),
+    *("toolCalls.0.args.command", "toolCalls.0.result", "toolCalls.0.resultDisplay", "toolCalls.1"),
+]
+
+
+@pytest.mark.parametrize("path", SIDE_FIELDS)
+def test_an_odd_side_field_costs_nothing_else(tmp_path, path):
+    *parents, key = [int(part) if part.isdigit() else part for part in path.split(".")]
+    for odd in (..., None, 7, True, [None], {"a": None}):
+        holder = record = deepcopy(reply(2, "Looking.", call("success"), None, thoughts=THOUGHTS))
+        for parent in parents:
+            holder = holder[parent]
+        holder[key] = odd
+        if odd is ...:
+            del holder[key]
+        chat, last = read(write(tmp_path, f"{LINES[0]}\n{json.dumps(record)}\n"))
+        assert {("m2", "assistant", "Looking."), ("m2:c", "completed", "")} <= {*chat}
+        assert "None" not in str(chat) and not last.facts.skipped
+
+
+ASKED, ANSWERED, NOTICE = message(1, "user", "one"), reply(2, "One."), message(3, "info", "Model set to x")
+NEXT, CALLED = message(4, "user", "two"), reply(5, "", call("cancelled"), thoughts=THOUGHTS)
+LONG_TURN = [reply(5, "Step.") | {"id": f"s{step}"} for step in range(200)]
+SUMMARY = [
+    message(6, "user", "<state_snapshot>"),
+    message(7, "gemini", [{"text": "Got it. Thanks for the additional context!"}]),
+    message(8, "user", "two"),
+]
+
+
+@pytest.mark.parametrize(
+    ("records", "undoes"),
+    [
+        ([NEXT, {"$rewindTo": "m4"}], ["m4"]),
+        ([NEXT, {"$rewindTo": "m3"}], ["m4"]),  # with the notice before it
+        ([NEXT, {"$patch": {"removeIds": ["m3", "m4"]}}], ["m4"]),
+        ([NEXT, CALLED, {"$rewindTo": "m5"}], ["m5:thinking"]),  # a denial
+        ([NEXT, CALLED, {"$rewindTo": "m1"}], ["m1"]),
+        ([NEXT, *LONG_TURN, {"$patch": {"removeIds": ["m4", *(step["id"] for step in LONG_TURN)]}}], ["m4"]),
+        ([{"$rewindTo": "m3"}], []),  # a resume takes out the notices
+        ([NEXT, {"$patch": {"removeIds": ["m3"]}}], []),
+        ([NEXT, *SUMMARY, {"$patch": {"removeIds": ["m1", "m2", "m3", "m4"]}}], []),
+    ],
+)
+def test_what_the_model_is_no_longer_told_is_undone(tmp_path, records, undoes):
+    text = "".join(f"{json.dumps(record)}\n" for record in [HEADER, ASKED, ANSWERED, NOTICE, *records])
+    items = [item for batch in HISTORY.read(str(write(tmp_path, text)), None) for item in batch.items]
+    assert [item.undoes for item in items if item.undoes] == undoes
+    assert [item.text for item in items].count("two") <= 1
 
 
 def test_other_json_is_not_recognised(tmp_path):

@@ -62,3 +62,23 @@ def test_steering_is_read_from_the_strongest_settings_file(tmp_path, user, works
         folder.mkdir(parents=True)
         (folder / "settings.json").write_text(text)
     assert planned(tmp_path)[1]["steers"] is steers
+
+
+@pytest.mark.parametrize(
+    ("bindings", "submit"),
+    [
+        ("", "enter"),
+        ('{"command": "input.submit", "key": "ctrl+y"}', "enter"),
+        (
+            '{"command": "input.submit", "keys": ["f5", "Ctrl+Y"]},'
+            '{"command": "input.newline", "key": "enter"}',
+            "ctrl+y",
+        ),
+        ('// why\n{"command": "-input.submit", "key": "enter"}', ""),
+        ('{"command": 1, "keys": 2}, {"command": "-input.submit", "key": "x"}, null', "enter"),
+    ],
+)
+def test_the_submit_key_follows_the_user_s_bindings(tmp_path, bindings, submit):
+    (tmp_path / ".gemini").mkdir()
+    (tmp_path / ".gemini/keybindings.json").write_text(f"\ufeff[{bindings}]")
+    assert planned(tmp_path)[1]["keys"]["input.submit"] == submit

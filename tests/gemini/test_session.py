@@ -8,8 +8,9 @@ import pytest
 
 from roost.model.approval import Answer
 from roost.model.errors import Conflict
-from roost.model.requests import SessionEdit
+from roost.model.requests import Launch, SessionEdit
 from roost.providers.gemini.history import GeminiHistory
+from tests.rig.user_terminal import UserTerminal
 
 pytestmark = pytest.mark.slow
 
@@ -128,12 +129,45 @@ def test_a_plan_is_shown_whole_and_its_approval_leaves_plan_mode(run):
     run.wait(lambda now: now.mode == "default")
 
 
+def test_a_rewind_undoes_the_turn_and_leaves_its_prompt_as_a_draft(run):
+    for word in (run.word(), run.word()):
+        run.ask(f"@@say {word}")
+    run.send("/rewind")
+    run.wait("blocked")
+    for keys, shown in (("\x1b[A", f"● @@say {word}"), ("\r", "Confirm Rewind"), ("1", f" > @@say {word}")):
+        run.roost.type(run.id, keys)
+        run.roost.wait_for_screen(run.id, shown)
+    run.until(lambda: [item.undone for item in run.items("assistant")] == [False, True])
+    run.wait("idle")
+    run.roost.type(run.id, "\x03")
+    run.ask(run.word())
+    assert word not in run.subject.received(run)
+
+
+def test_a_request_that_is_retried_says_so(run):
+    run.send("@@error 429")
+    assert run.wait(lambda now: (now.label or "").startswith("Retrying")).state == "working"
+    run.client.interrupt(run.id)
+    run.rest()
+    run.until(lambda: run.items("user")[0].undone)
+
+
+def test_a_background_command_is_shown_while_it_runs_and_the_session_is_idle(run):
+    gate = run.roost.work / run.word()
+    call(run, "run_shell_command", command=f"until [ -e {gate} ]; do sleep 0.1; done", is_background=True)
+    run.roost.answer(run.id, "allow")
+    [task] = run.rest().background
+    assert task.text.startswith("until") and task.call == run.items("tool")[0].id
+    gate.touch()
+    run.wait(lambda now: not now.background)
+
+
 def test_history_reads_the_same_items_as_the_hosted_session(run):
     run.ask("@@think Hmm @@sh echo hi ;; @@say Done.")
     history, session = GeminiHistory(), run.session
     batches = list(history.read(history.locate(session.native_id, run.roost.env), None))
     read = {item.id: (item.text, item.tool) for batch in batches for item in batch.items}
-    hosted = {item.id: (item.text, item.tool) for item in run.roost.items(run.id) if item.text != "/model"}
+    hosted = {item.id: (item.text, item.tool) for item in run.roost.items(run.id) if item.id[:5] != "sent-"}
     facts = batches[-1].facts
     assert read == hosted and (facts.cwd, facts.usage, facts.skipped) == (session.cwd, session.usage, 0)
 
@@ -165,3 +199,14 @@ def test_clear_and_resume_are_followed_and_another_process_s_conversation_is_not
     assert run.ask(last := run.word()).native_id == before.native_id
     texts = run.roost.texts(run.id, "user")
     assert (texts.count(old), texts.count(new), texts[-1]) == (1, 0, last)
+
+
+def test_quit_is_confirmed_and_a_conversation_that_is_then_open_elsewhere_is_not_resumed(run):
+    before = run.ask(word := run.word())
+    assert run.send("/quit").is_command
+    assert not run.wait("ended").queue_length and run.items("user")[-1].text == "/quit"
+    with UserTerminal(run.roost, "--resume", "latest", command=["/usr/bin/env", "gemini"]) as outside:
+        outside.wait_for(word)
+        with pytest.raises(Conflict, match=r"open outside Roost.*gemini"):
+            run.client.resume(before.id, Launch(env=run.roost.env))
+    run.id = None

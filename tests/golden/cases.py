@@ -29,7 +29,7 @@ def gemini(text):
 
 
 SETTINGS = {"claude": ".claude/settings.json", "gemini": ".gemini/settings.json"}
-READY = {"claude": [See("❯"), 1.5], "gemini": [See("Type your message"), 3]}
+READY = {"claude": [See("❯"), 1.5], "gemini": [See("\n >   "), 3]}
 REFUSING = {"type": "command", "command": "grep -q forbidden && echo 'No such words' >&2 && exit 2; exit 0"}
 SERVER = '@@tool Bash {"command":"sleep 6","run_in_background":true} ;; @@say Started.'
 
@@ -70,5 +70,9 @@ CASES = {
     "gemini/denied": Case([*gemini("@@sh touch a ;; @@say Ran."), See("Allow once"), 1.5, ESCAPE]),
     "gemini/interrupted": Case([*gemini("@@slow 30"), See("line-01"), ESCAPE]),
     "gemini/failed": Case([*gemini("@@error 400"), See("API Error")]),
+    "gemini/vim": Case(
+        [*gemini("@@slow 30"), See("line-01"), ESCAPE, 1.5, ESCAPE, 2],
+        {"general": {"vimMode": True, "enableAutoUpdate": False, "enableAutoUpdateNotification": False}},
+    ),
     "gemini/picker": Case([*gemini("/model"), See("Select Model"), 1.5, ESCAPE]),
 }

@@ -136,6 +136,6 @@ def deliver(signal, driver, runtime, home):
                 )
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name.startswith("claude/")])
+@pytest.mark.parametrize("name", CASES)
 async def test_the_recorded_signals_give_the_expected_states_and_chat(name, tmp_path):
     assert replay(name, tmp_path) == (Path(__file__).parent / name / "expected.txt").read_text()

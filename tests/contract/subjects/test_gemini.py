@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
 from roost.model.requests import NewMessage
-from tests.contract.subject import Subject
+from tests.contract.subject import LivedIn, Subject
 from tests.gemini.home import change_settings
+from tests.golden.cases import REFUSING
 
 pytestmark = pytest.mark.slow
 
@@ -40,3 +43,46 @@ class TestGemini(Subject):
         run.rest()
         run.assert_received_once(word)
         assert run.items("user")[-1].text == word
+
+
+class TestGeminiLivedIn(LivedIn, TestGemini):
+    settings = "elsewhere/.gemini/settings.json"
+    test_send_now_waits_for_an_open_call_and_reaches_the_model_with_a_later_result = None
+
+    def live_in(self, roost):
+        general = {"vimMode": True, "enableAutoUpdate": False, "enableAutoUpdateNotification": False}
+        change_settings(roost, general=general, hooks={"BeforeAgent": [{"hooks": [REFUSING]}]})
+        bindings = [
+            {"command": "input.newline", "key": "enter"},
+            {"command": "input.submit", "key": "ctrl+q"},
+            {"command": "-cursor.end", "key": "ctrl+e"},
+            {"command": "-app.cycleApprovalMode", "key": "shift+tab"},
+            {"command": "app.cycleApprovalMode", "key": "ctrl+tab"},
+        ]
+        (roost.user_home / ".gemini/keybindings.json").write_text(json.dumps(bindings))
+        (home := roost.user_home / "elsewhere").mkdir()
+        (roost.user_home / ".gemini").rename(home / ".gemini")
+        return {"GEMINI_CLI_HOME": str(home)}
+
+    def test_a_message_that_the_user_s_hook_blocks_fails_with_its_reason_and_the_queue_goes_on(self, run):
+        refused = run.send("forbidden")
+        run.send(self.say(word := run.word()))
+        run.until(lambda: word in run.text("assistant"))
+        assert [(each.status, each.problem) for each in run.client.queue(run.id)] == [
+            ("failed", "No such words")
+        ]
+        run.client.cancel(run.id, refused.id)
+        run.rest()
+
+    def test_either_editing_mode_takes_a_message_and_an_interrupt_and_a_draft_survives(self, run):
+        run.roost.type(run.id, "\x1b")
+        run.roost.wait_for_screen(run.id, "Press 'i' for INSERT")
+        for keys, shown in (("\x1b", "Press 'i' for INSERT"), ("my draft", "> my draft")):
+            run.hold_turn()
+            run.roost.type(run.id, keys)
+            run.roost.wait_for_screen(run.id, shown)
+            run.client.interrupt(run.id)
+            assert not run.rest().completed_at and shown in run.client.screen(run.id)
+        run.roost.wait_for_screen(run.id, "[INSERT]")
+        run.roost.type(run.id, "\x15")
+        run.roost.wait_for_screen(run.id, "Press 'Esc' for NORMAL")

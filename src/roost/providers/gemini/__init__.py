@@ -41,17 +41,20 @@ class Gemini(Provider):
             "Send now needs `experimental.modelSteering` in its settings. It waits while a tool call is "
             "open, because Enter could answer its dialog. Gemini CLI acts on it even after an interrupt.",
             "Model and mode change between turns only, and a denial carries no reason.",
+            "It drops a turn that is interrupted, a prompt that fails and a step that is denied. The chat "
+            "marks them as undone, though the commands that ran keep their effects.",
+            "On a resume it drops earlier prompts that begin with `/` or `?`. The chat cannot mark those, "
+            "nor a `/rewind` to before a compression.",
             "After `/resume` in its terminal, the chat follows from the next message on.",
         ],
     )
     history = GeminiHistory()
+    flags = launching.FLAGS
+    home_variables = ("GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
     parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID")
 
     def __init__(self) -> None:
         self._followed: set[Conversation] = set()
-
-    def is_headless(self, args: list[str]) -> bool:
-        return launching.is_headless(args)
 
     def plan(self, launch: Launch) -> Spec:
         return launching.plan(launch)

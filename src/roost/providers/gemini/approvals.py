@@ -13,6 +13,7 @@ from roost.model.item import Item, Tool
 from roost.model.outbox import normalised
 from roost.providers.gemini import questions, tools
 from roost.providers.gemini.screen import Dialog
+from roost.providers.transcript import text_in
 
 _PLAN = "exit_plan_mode"
 _HEADINGS = {"Answer Questions": questions.TOOL, "Ready to start implementation?": _PLAN}
@@ -38,13 +39,10 @@ def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval 
         return None
     if tool is None:
         return Approval("", "tool", dialog.heading.partition("  ")[0] or "Tool", choices, shown)
-    whole = json.dumps(tool.input, indent=2, ensure_ascii=False)
-    text = (
-        tool.summary if tool.diff else str(tool.input.get("command")) if tool.name == tools.SHELL else whole
-    )
-    return Approval(
-        "", "tool", tool.name, choices, text, str(tool.input.get("description", "")), tool.diff, call=call_id
-    )
+    command = tool.name == tools.SHELL and text_in(tool.input.get("command"))
+    text = tool.summary if tool.diff else command or json.dumps(tool.input, indent=2, ensure_ascii=False)
+    reason = text_in(tool.input.get("description"))
+    return Approval("", "tool", tool.name, choices, text, reason, tool.diff, call=call_id)
 
 
 def _choice(digit: str, label: str) -> Choice | None:

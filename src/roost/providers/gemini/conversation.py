@@ -9,25 +9,26 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from roost.model import wire
 from roost.model.item import Item
 from roost.model.outbox import normalised
-from roost.providers.driving.outgoing import read_on
+from roost.providers.driving.follower import Follower
 from roost.providers.gemini import files
 from roost.providers.gemini.records import GeminiReader
 from roost.providers.reporter import Reporter
 from roost.providers.transcript import records, seconds
 
-_SEARCH_SECONDS = 0.25
 _CLEAR_SECONDS = 30.0  # hooks may run between the command and the new file
 _TAIL_BYTES = 256 * 1024
 _SHOWN_CHARS = 200
 
 
 @dataclass
-class Place:
+class Whereabouts:
+    """The conversation that a process has open, its file, and how far that is read."""
+
     root: str = ""
     launched_at: float = 0.0
     native_id: str | None = None
@@ -39,73 +40,48 @@ class Place:
     reader: GeminiReader = field(default_factory=GeminiReader)
 
 
-class Conversation:
+class Conversation(Follower):
+    """`followed` holds those of all this daemon's sessions, so that no two take the same file."""
+
     def __init__(
-        self, report: Reporter, place: Place, followed: set["Conversation"], on_item: Callable[[Item], None]
+        self, report: Reporter, place: Whereabouts, followed: set[Self], record: Callable[[Item], None]
     ) -> None:
-        self.place = place
-        self._report = report
-        self._followed = followed
-        self._on_item = on_item
-        self._searched_at = 0.0
+        super().__init__(report, place.reader, record)
+        self.place, self.followed = place, followed
         self._folder_version = 0
         followed.add(self)
         if place.native_id:
             report.identity(place.native_id, place.path)
 
     @property
-    def is_open(self) -> bool:
-        """Whether this process has written to it. Until then it is loading, and drops what is typed."""
+    def is_loaded(self) -> bool:
+        """Whether this process has written to it. Until then it drops what is typed."""
         return self.place.native_id is None or self.place.reader.offset > self.place.size_at_launch
 
-    def close(self) -> None:
-        self._followed.discard(self)
-
     def read(self) -> bool:
-        """Report what is new, and say whether more is waiting."""
-        place, reader = self.place, self.place.reader
-        offset = reader.offset
-        items, more = read_on(reader, Path(place.path)) if place.path else ([], False)
-        for item in items:
-            self._on_item(item)
-        if reader.offset != offset:
-            facts = reader.facts
-            self._report.describe(title=facts.title, usage=facts.usage, skipped_records=facts.skipped)
-            self._report.describe(model=facts.model or self._report.session.model)
-            self._report.changed()
-        return more
+        """Also follows a `/clear`."""
+        if self.place.path is None:
+            return False
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            self._follow_clear(Path(self.place.path).parent)
+        return super().read()
 
-    def keep_up(self, *, at_once: bool = False) -> None:
-        """Find the file, and follow a `/clear`."""
+    def find_file(self) -> None:
         place = self.place
-        if place.path:
-            with suppress(OSError, ValueError, LookupError, TypeError):
-                self._follow_clear(Path(place.path).parent)
-        elif place.native_id and (at_once or self._may_search()):
-            path = files.transcript_of(Path(place.root), place.native_id)
-            place.path = str(path) if path else None
+        path = place.native_id and not place.path and files.transcript_of(Path(place.root), place.native_id)
+        if path:
+            place.path = str(path)
             self._report.identity(place.native_id, place.path)
 
-    def find_shown(self, screen: Callable[[], str], since: float, *, at_once: bool = False) -> None:
+    def find_shown(self, screen: Callable[[], str], since: float) -> None:
         """Move to the one conversation whose newest prompt, made after `since`, is in the terminal."""
-        if not (at_once or self._may_search()):
-            return
         with suppress(OSError):
             changed = [p for p in self._others() if p.stat().st_mtime >= max(since, self.place.launched_at)]
-            prompts = {
-                path: prompt for path in changed if (prompt := _last_prompt(path)) and prompt.at >= since
-            }
+            prompts = {p: last.text for p in changed if (last := _last_prompt(p)) and last.at >= since}
             shown = normalised(screen()) if prompts else ""
-            found = [
-                p for p, prompt in prompts.items() if f">{normalised(prompt.text)[:_SHOWN_CHARS]}" in shown
-            ]
+            found = [path for path, text in prompts.items() if f">{normalised(text)[:_SHOWN_CHARS]}" in shown]
             if len(found) == 1:
-                self._enter(found[0])
-
-    def _may_search(self) -> bool:
-        if due := time.monotonic() - self._searched_at > _SEARCH_SECONDS:
-            self._searched_at = time.monotonic()
-        return due
+                self._enter(time.time(), found[0])
 
     def _follow_clear(self, chats: Path) -> None:
         place, version = self.place, chats.stat().st_mtime_ns
@@ -118,38 +94,34 @@ class Conversation:
         starts = sorted((seconds(header["startTime"]), path) for path, header in new.items() if header)
         if not starts or starts[-1][0] <= since:
             return
-        for entry in wire.decode((chats.parent / "logs.json").read_bytes(), list[dict[str, Any]]):
-            ours = entry["sessionId"] in (place.native_id, *place.earlier_ids)
-            if (
-                ours
-                and entry["message"] in ("/clear", "/new")
-                and (at := seconds(entry["timestamp"])) > since
-            ):
-                for start, path in starts:
-                    if at <= start < at + _CLEAR_SECONDS:
-                        self._enter(path)
-                        place.entered_at = start
-                        return
+        log, ours = (chats.parent / "logs.json").read_bytes(), (place.native_id, *place.earlier_ids)
+        for entry in wire.decode(log, list[dict[str, Any]]):
+            if entry.get("sessionId") in ours and entry.get("message") in ("/clear", "/new"):
+                at = seconds(entry["timestamp"])
+                if made := [each for each in starts if since < at <= each[0] < at + _CLEAR_SECONDS]:
+                    self._enter(*made[0])
+                    return
 
     def _others(self) -> Iterator[Path]:
         """The transcripts of this working folder that no session follows."""
         place = self.place
-        taken = {(each.place.native_id or "")[:8] for each in self._followed}
+        taken = {(each.place.native_id or "")[:8] for each in self.followed}
         cwd = str(Path(self._report.session.cwd).resolve())
         ours = (project for project in Path(place.root).glob("*") if files.project_root(project) == cwd)
         for project in [Path(place.path).parent.parent] if place.path else ours:
             paths = files.transcripts(project.glob("chats/session-*.jsonl"))
             yield from (path for path in paths if files.short_id(path) not in taken)
 
-    def _enter(self, path: Path) -> None:
+    def _enter(self, at: float, path: Path) -> None:
         place, native_id = self.place, _header(path).get("sessionId")
         if not isinstance(native_id, str):
             return
-        while self.read():
+        while place.path and super().read():
             pass
+        place.reader.restart()
         place.earlier_ids += [place.native_id] if place.native_id else []
-        place.native_id, place.path, place.reader = native_id, str(path), GeminiReader()
-        place.size_at_launch, place.entered_at, self._folder_version = 0, time.time(), 0
+        place.native_id, place.path = native_id, str(path)
+        place.size_at_launch, place.entered_at, self._folder_version = 0, at, 0
         self._report.identity(native_id, place.path)
 
 

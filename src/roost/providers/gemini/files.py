@@ -1,5 +1,6 @@
-"""Where Gemini CLI keeps its settings and conversations."""
+"""Where Gemini CLI keeps its settings, key bindings and conversations."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable, Mapping
@@ -7,10 +8,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from roost.model import wire
+from roost.providers.driving import keyboard
+from roost.providers.transcript import objects_in, text_in
 from roost.system.home import user_home
 
 CHATS = "*/chats/session-*.json*"
+DEFAULT_KEYS = {
+    "basic.confirm": ["enter"],
+    "basic.cancel": ["escape"],
+    "cursor.end": ["ctrl+e", "end"],
+    "input.submit": ["enter"],
+    "input.newline": ["ctrl+enter", "cmd+enter", "alt+enter", "shift+enter", "ctrl+j"],
+    "app.cycleApprovalMode": ["shift+tab"],
+}
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
 _STRING_OR_COMMENT = re.compile(rb'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.S)
 
@@ -61,8 +71,25 @@ def setting(env: Mapping[str, str], cwd: str | None, section: str, key: str) -> 
         home(env) / "settings.json",
         Path(env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or _SYSTEM / "system-defaults.json"),
     ):
-        with suppress(OSError, LookupError, TypeError):
-            return (wire.foreign_object(_STRING_OR_COMMENT.sub(rb"\1", path.read_bytes())) or {})[section][
-                key
-            ]
+        with suppress(LookupError, TypeError):
+            return _commented_json(path)[section][key]
     return None
+
+
+def bound_keys(env: Mapping[str, str]) -> dict[str, str]:
+    """A key for each command that Roost gives, after the user's own bindings. Empty if none is left."""
+    bound = {command: list(keys) for command, keys in DEFAULT_KEYS.items()}
+    for entry in objects_in(_commented_json(home(env) / "keybindings.json")):
+        command, keys = text_in(entry.get("command")), entry.get("keys")
+        for key in filter(text_in, [entry.get("key"), *(keys if isinstance(keys, list) else [])]):
+            with suppress(LookupError, ValueError):
+                key = text_in(key).lower().replace("meta+", "cmd+")
+                keyboard.encode(key)  # one that Roost cannot press is passed over
+                (bound[command[1:]].remove if command[0] == "-" else bound[command].append)(key)
+    bound["input.submit"] = [key for key in bound["input.submit"] if key not in bound["input.newline"]]
+    return {command: next(iter(keys), "") for command, keys in bound.items()}
+
+
+def _commented_json(path: Path) -> Any:
+    with suppress(OSError, ValueError, RecursionError):
+        return json.loads(_STRING_OR_COMMENT.sub(rb"\1", path.read_bytes()))

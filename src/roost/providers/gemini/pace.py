@@ -6,37 +6,30 @@ On a busy machine the moment is long, but it is over once the process has nothin
 
 import asyncio
 import sys
+from contextlib import suppress
 
 import psutil
 
-from roost.terminal.runtime import Runtime
+from roost.providers.driving.terminal import HostedTerminal
 
 _PAUSE_SECONDS = 0.05
 _MOST_PAUSES = 100
 
 
-async def ready_for_key(runtime: Runtime) -> None:
-    """Two pauses at rest also outlast the 40 ms after a paste in which Enter makes a new line."""
-    processes, at_rest = _processes(runtime.pid), 0
-    for _ in range(_MOST_PAUSES):
-        await asyncio.sleep(_PAUSE_SECONDS)
-        at_rest = 0 if any(map(_is_busy, processes)) else at_rest + 1
-        if at_rest == 2:
-            break
-    await runtime.sync()
-
-
-def _processes(pid: int) -> list[psutil.Process]:
-    """The TUI is the launcher's child. macOS calls a waiting process running too, so there none is asked."""
-    try:
-        launcher = psutil.Process(pid)
-        return [launcher, *launcher.children()] if sys.platform == "linux" else []
-    except psutil.Error:
-        return []
-
-
-def _is_busy(process: psutil.Process) -> bool:
-    try:
-        return process.status() == psutil.STATUS_RUNNING
-    except psutil.Error:
-        return False
+class PacedTerminal(HostedTerminal):
+    async def ready(self) -> None:
+        """Two pauses at rest also outlast the 40 ms after a paste in which Enter makes a new line."""
+        processes, at_rest = [], 0
+        with suppress(psutil.Error):
+            if sys.platform == "linux":  # macOS calls a waiting process running too
+                launcher = psutil.Process(self.runtime.pid)
+                processes = [launcher, *launcher.children()]  # the TUI is its child
+        for _ in range(_MOST_PAUSES):
+            await asyncio.sleep(_PAUSE_SECONDS)
+            at_rest += 1
+            with suppress(psutil.Error):
+                if any(process.status() == psutil.STATUS_RUNNING for process in processes):
+                    at_rest = 0
+            if at_rest == 2:
+                break
+        await super().ready()

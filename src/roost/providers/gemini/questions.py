@@ -7,8 +7,9 @@ from roost.model.approval import Option, Question
 from roost.model.item import Tool
 from roost.model.outbox import normalised
 from roost.providers.driving import keyboard
-from roost.providers.gemini.composer import typable
+from roost.providers.gemini.box import GeminiBox, typable
 from roost.providers.gemini.screen import Dialog
+from roost.providers.transcript import text_in
 
 TOOL = "ask_user"
 _MOST_OPTIONS = 6  # with the rows that Gemini adds, each still has a digit
@@ -24,11 +25,11 @@ def of(tool: Tool) -> list[Question]:
 
 
 def _question(given: dict[str, Any]) -> Question:
-    question = Question(str(given["question"]), header=str(given.get("header", "")))
+    question = Question(str(given["question"]), header=text_in(given.get("header")))
     if given.get("type") == "yesno":
         question.options = [Option("Yes"), Option("No")]
     elif given.get("type") != "text":
-        question.options = [Option(str(o["label"]), str(o.get("description", ""))) for o in given["options"]]
+        question.options = [Option(str(o["label"]), text_in(o.get("description"))) for o in given["options"]]
         question.multiple = bool(given.get("multiSelect"))
         question.free_text = not question.multiple
     return question
@@ -42,22 +43,18 @@ def is_untouched(dialog: Dialog, first: Question) -> bool:
     return at_first and "✓" not in tabs and "[x]" not in rows and ("● 1." in rows or not first.options)
 
 
-def keys(questions: list[Question], answers: list[list[str]]) -> Iterator[bytes]:
-    """Each must be seen to change the dialog before the next is typed."""
+def keys(questions: list[Question], answers: list[list[str]], box: GeminiBox) -> Iterator[bytes]:
+    """The keys that give these answers. Each must be seen to change the dialog before the next is typed."""
     for question, given in zip(questions, answers, strict=True):
         labels = [option.label for option in question.options]
         if question.multiple:
-            yield from (_digit(at + 1) for at, label in enumerate(labels) if label in given)
-            yield _digit(len(labels) + (len(labels) > 1) + 2)  # past "All of the above" and the custom value
+            yield from (b"%d" % number for number, label in enumerate(labels, 1) if label in given)
+            yield b"%d" % (len(labels) + (len(labels) > 1) + 2)  # past "All of the above" and a custom value
         elif given[0] in labels:
-            yield _digit(labels.index(given[0]) + 1)
+            yield b"%d" % (labels.index(given[0]) + 1)
         else:
-            yield from [_digit(len(labels) + 1)] if labels else []
+            yield from [b"%d" % (len(labels) + 1)] if labels else []
             yield keyboard.paste(typable(given[0]))
-            yield b"\r"
+            yield keyboard.encode(box.submit)
     if len(questions) > 1:
-        yield b"\r"  # the review
-
-
-def _digit(number: int) -> bytes:
-    return str(number).encode()
+        yield keyboard.encode(box.key("basic.confirm"))  # the review

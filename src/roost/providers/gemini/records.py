@@ -1,29 +1,35 @@
 """A Gemini CLI transcript: a header, then messages, each written again whenever it changes.
 
-Its `$patch` and `$rewindTo` records edit what the model is told, also after every error and interrupt. What
-was said stays in the chat, so they are passed over.
+`$rewindTo` and `$patch` records take messages out of what the model is told: after `/rewind`, and also after
+an error, an interrupt or a denial. With them go any notices, which the model never had.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from roost.model import wire
-from roost.model.item import Item
-from roost.model.session import Failure, Usage
+from roost.model.item import Item, cut_off, is_open_call
+from roost.model.session import Failure
 from roost.providers.gemini import files, tools
-from roost.providers.transcript import Reader, UnknownRecord, seconds, text_or_none
+from roost.providers.transcript import (
+    Reader,
+    UnknownRecord,
+    checked,
+    number_in,
+    object_in,
+    objects_in,
+    text_in,
+)
 
 _INJECTED = (
     *("<session_context>", "<hook_context>", "<state_snapshot>", "[System:", "System: Please continue"),
-    *(
-        "User has manually exited Plan Mode.",
-        "Here is the user's editor context",
-        "Here is a summary of changes",
-    ),
+    *("User has manually exited Plan Mode.", "Here is the user's editor context"),
+    "Here is a summary of changes",
 )
+_AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 _USER_SHELL = "I ran the following shell command:"
 _STEERING = re.compile(r"User steering update:\s<user_input>\s(.*)\s</user_input>", re.S)
 _WORKSPACE = re.compile(r"\*\*Workspace Directories:\*\*\n  - (.+)")
@@ -31,63 +37,66 @@ _CANCELLED = ("Request cancelled.", "User cancelled the request.")
 _MODEL_SET = re.compile(r"Model set to (\S+)")
 _USAGE_LIMIT = re.compile(r"quota|usage limit|RESOURCE_EXHAUSTED|\b429\b", re.I)
 _LOGIN = re.compile(r"API key|UNAUTHENTICATED|\b401\b", re.I)
-
-
-@dataclass
-class Counted:
-    """The newest response whose tokens are in the total."""
-
-    id: str = ""
-    at: float = 0.0
-    usage: Usage = field(default_factory=Usage)
+_DROPPED = "Gemini CLI dropped this from the conversation."
+_TURN_MESSAGES = 40
 
 
 @dataclass
 class GeminiReader(Reader):
-    phase: Literal["open", "completed", "interrupted", "failed"] = "completed"
-    """How the last turn stands."""
-    failure: Failure | None = None
     open_calls: list[Item] = field(default_factory=list)
-    counted: Counted = field(default_factory=Counted)
+    turn: dict[str, str] = field(default_factory=dict)
+    """The first item of each message of the last turn; none for a notice, or for those just before the turn.
+    Of a long turn only both ends are kept, since Gemini drops all of one, or its last step."""
+    counted_at: float = 0.0
+    """The time of the newest response whose tokens are in the total."""
+    is_copying: bool = False
+    """After a summary, the messages that it spares are written again under new ids."""
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         return "sessionId" in record and "projectHash" in record
 
     def advance(self, path: Path) -> tuple[list[Item], bool]:
-        self.place(path)
+        self.facts.cwd = self.facts.cwd or files.project_root(path.parent.parent)
         return super().advance(path)
-
-    def place(self, path: Path) -> None:
-        if self.offset == 0:
-            self.facts.cwd = files.project_root(path.parent.parent)
 
     def read(self, record: dict[str, Any]) -> Iterator[Item]:
         if self.recognises(record) or "$set" in record:
             about = record.get("$set", record)
-            self.facts.native_id = self.facts.native_id or text_or_none(about.get("sessionId"))
-            self.facts.title = text_or_none(about.get("summary")) or self.facts.title
-            for message in about.get("messages") or []:
-                yield from self._message(message)
-        elif "$patch" not in record and "$rewindTo" not in record:
-            yield from self._message(record)
+            self.facts.native_id = self.facts.native_id or text_in(about.get("sessionId")) or None
+            self.facts.title = text_in(about.get("summary")) or self.facts.title
+            for message in objects_in(about.get("messages")):
+                yield from self.read_or_skip(message)
+        elif "$patch" in record:
+            removed = [] if self.is_copying else record["$patch"].get("removeIds") or []
+            self.is_copying = False  # what a summary stands for is not undone
+            yield from self._drop(list(takewhile(removed.__contains__, reversed(self.turn))))
+        elif target := text_in(record.get("$rewindTo")):
+            turn = self.turn = self.turn if target in self.turn else {target: target}  # an earlier prompt
+            yield from self._drop([*takewhile(target.__ne__, reversed(turn)), target])
+        elif not self.is_copying:
+            items = list(self._message(record))
+            first = next((item.id for item in items if item.kind != "notice"), "")
+            self.turn[record["id"]] = self.turn.get(record["id"]) or first
+            if len(self.turn) > _TURN_MESSAGES:
+                del self.turn[list(self.turn)[_TURN_MESSAGES // 2]]
+            yield from items
 
-    def abandon_calls(self) -> list[Item]:
-        """Those that a killed process left open."""
-        calls, self.open_calls = self.open_calls, []
-        return [replace(call, tool=replace(call.tool, status="interrupted")) for call in calls if call.tool]
+    def _drop(self, newest_first: list[str]) -> Iterator[Item]:
+        if said := [item_id for message in newest_first if (item_id := self.turn.pop(message))]:
+            yield Item(f"{said[-1]}:dropped", self.at, "notice", _DROPPED, undoes=said[-1])
 
     def _message(self, record: dict[str, Any]) -> Iterator[Item]:
-        kind, at = record["type"], seconds(record["timestamp"])
-        item = Item(record["id"], at, "notice", _text(record.get("displayContent") or record["content"]))
-        if kind == "user":
+        kind, text = record["type"], _text(record.get("displayContent")) or _text(record.get("content"))
+        item = checked(Item(record["id"], self.note_time(record.get("timestamp")), "notice", text))
+        if kind == "user" and isinstance(record["content"], str | list | dict):
             yield from self._prompt(item)
         elif kind == "gemini":
             yield from self._response(item, record)
         elif kind not in ("info", "warning", "error"):
             raise UnknownRecord(kind)
-        elif item.text:
-            self._note(kind, item.text)
+        elif text:
+            self._note(kind, text)
             yield replace(item, is_error=kind == "error")
 
     def _prompt(self, item: Item) -> Iterator[Item]:
@@ -97,64 +106,50 @@ class GeminiReader(Reader):
         elif item.text.startswith(_USER_SHELL):
             yield item
         elif item.text.strip():
-            yield from self.abandon_calls()
-            steering = _STEERING.match(item.text)
-            self.phase = "open"
+            yield from map(cut_off, self.open_calls)  # those that a killed process left open
+            self.open_calls, self.facts.ending = [], None
+            if not (steering := _STEERING.match(item.text)):
+                notices = list(takewhile(lambda message: not self.turn[message], reversed(self.turn)))
+                self.turn = dict.fromkeys(reversed(notices), "")
             yield replace(item, kind="user", text=steering[1] if steering else item.text)
 
     def _response(self, item: Item, record: dict[str, Any]) -> Iterator[Item]:
-        if "model" not in record and isinstance(record["content"], list):
+        if isinstance(record.get("content"), list) and not record.keys() & {"model", "tokens", "thoughts"}:
+            self.is_copying = item.text == _AFTER_SUMMARY
             return  # filler that keeps the model's history alternating
-        thoughts = [
-            f"**{t['subject']}**\n\n{t['description']}" if t["subject"] else t["description"]
-            for t in record.get("thoughts") or []
-        ]
-        if thoughts:
-            yield Item(f"{item.id}:thinking", item.at, "thinking", "\n\n".join(thoughts))
+        if thoughts := "\n\n".join(filter(None, map(_thought, objects_in(record.get("thoughts"))))):
+            yield Item(f"{item.id}:thinking", item.at, "thinking", thoughts)
         if item.text.strip():
             yield replace(item, kind="assistant")
-        made = [
-            each for call in record.get("toolCalls") or [] for each in tools.items(call, item.id, item.at)
-        ]
-        made = wire.convert(wire.to_builtins(made), list[Item])  # what is kept must be fit to save
+        calls = objects_in(record.get("toolCalls"))
+        made = [checked(each) for call in calls for each in tools.items(call, item)]
         yield from made
-        statuses = {each.tool.status for each in made if each.tool}
-        self.open_calls = [each for each in made if each.tool and each.tool.status == "running"]
-        stopped = "running" not in statuses and any(
-            c["status"] == "cancelled" for c in record.get("toolCalls") or []
-        )
-        self.phase = "interrupted" if stopped else "open" if made else "completed"
-        self.facts.model = text_or_none(record.get("model")) or self.facts.model
-        self._count(item, record.get("tokens"))
+        self.open_calls = list(filter(is_open_call, made))
+        is_stopped = not self.open_calls and any(call.get("status") == "cancelled" for call in calls)
+        self.facts.ending = "interrupted" if is_stopped else None if made else "completed"
+        self.facts.model = text_in(record.get("model")) or self.facts.model
+        if (tokens := object_in(record.get("tokens"))) and item.at >= self.counted_at:
+            said = number_in(tokens.get("output")) + number_in(tokens.get("thoughts"))
+            self.count_tokens(item.id, number_in(tokens.get("input")), said, number_in(tokens.get("cached")))
+            self.counted_at = item.at
 
     def _note(self, kind: str, text: str) -> None:
         if kind == "error":
-            self.phase, self.failure = "failed", Failure(text)
+            self.facts.ending = failure = Failure(text)
             if _USAGE_LIMIT.search(text) or _LOGIN.search(text):
-                self.failure.kind = "usage_limit" if _USAGE_LIMIT.search(text) else "login"
+                failure.kind = "usage_limit" if _USAGE_LIMIT.search(text) else "login"
         elif text in _CANCELLED:
-            self.phase = "interrupted"
+            self.facts.ending = "interrupted"
         elif model := _MODEL_SET.match(text):
             self.facts.model = model[1]
 
-    def _count(self, item: Item, tokens: dict[str, Any] | None) -> None:
-        last = self.counted
-        if not tokens or item.at < last.at:
-            return
-        given, said, thought, cached = (
-            int(tokens.get(key) or 0) for key in ("input", "output", "thoughts", "cached")
-        )
-        if not all(0 <= count < 2**40 for count in (given, said, thought, cached)):
-            raise ValueError("not a count of tokens")
-        before, total = last.usage if last.id == item.id else Usage(), self.facts.usage or Usage()
-        self.facts.usage = Usage(
-            total.input_tokens + given - before.input_tokens,
-            total.output_tokens + said + thought - before.output_tokens,
-            total.cached_tokens + cached - before.cached_tokens,
-        )
-        self.counted = Counted(str(item.id), item.at, Usage(given, said + thought, cached))
+
+def _thought(thought: dict[str, Any]) -> str:
+    subject = text_in(thought.get("subject"))
+    return "\n\n".join(filter(None, (subject and f"**{subject}**", text_in(thought.get("description")))))
 
 
-def _text(content: Any) -> str:
+def _text(content: object) -> str:
     parts = content if isinstance(content, list) else [content]
-    return "".join(p if isinstance(p, str) else "" if p.get("thought") else p.get("text", "") for p in parts)
+    said = (part for part in parts if not object_in(part).get("thought"))
+    return "".join(text_in(part) or text_in(object_in(part).get("text")) for part in said)

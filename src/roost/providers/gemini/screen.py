@@ -8,7 +8,9 @@ from roost.model.session import State
 
 _GLYPHS: dict[str, State] = {"◇": "idle", "✦": "working", "⏲": "working", "✋": "blocked"}
 _PROMPT = re.compile(r" [>*!]( |$)")  # plain, YOLO and shell mode
-_PLACEHOLDERS = ("  Type your message", "  Press 'Esc' for")
+_NORMAL_MODE = "  Press 'i' for INSERT"
+_PLACEHOLDERS = ("  Type your message", "  Press 'Esc' for NORMAL", _NORMAL_MODE)
+_RETRY = re.compile(r" [\u2800-\u28ff] (?:.*Retrying in|Trying to reach|This is taking a bit longer)")
 _BROWSER = re.compile(r"\s*(Chat Sessions) \(\d+ total")  # the one picker without a frame
 _CHOICE = re.compile(r"(●| ) (\d)\. +(.+)")
 _COUNTER = re.compile(r"\s+(\d+) of (\d+)$")
@@ -44,6 +46,17 @@ def draft(lines: list[str]) -> str | None:
     if lines[top][1] == "!":
         return f"!{text}"
     return "" if text.startswith(_PLACEHOLDERS) else text or " "
+
+
+def is_in_normal_mode(lines: list[str]) -> bool:
+    """Whether the box is in vim's normal mode, as its placeholder or the footer says."""
+    below = lines[top:] if (top := _input_row(lines)) is not None else []
+    return any(line.startswith(" [NORMAL]") or line[3:].startswith(_NORMAL_MODE) for line in below)
+
+
+def is_retrying(lines: list[str]) -> bool:
+    """Whether the spinner's line says that a request has failed and is tried again."""
+    return any(map(_RETRY.match, lines))
 
 
 def mode(lines: list[str]) -> str | None:
