@@ -12,7 +12,7 @@ WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 .DEFAULT_GOAL := run
 include $(sort $(wildcard tests/tools/*.mk))
 
-.PHONY: run build test quick soak bench lint format types provider-docs
+.PHONY: run build test quick test-web soak bench lint format types provider-docs
 
 run: build
 	$(BIN)/roost
@@ -20,11 +20,14 @@ run: build
 build: $(PYTHON_READY) $(DASHBOARD)
 
 test: build
-	$(MAKE) --jobs 2 lint $(TEST_TOOLS)
+	$(MAKE) --jobs 2 lint test-web $(TEST_TOOLS)
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile --durations 15
 
-quick: build
+quick: build test-web
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile -m "not slow"
+
+test-web: $(WEB_READY)
+	cd web && $(NODE) npm test
 
 soak: build .tools/agents/ready
 	SOAK_MESSAGES=$(or $(MESSAGES),20000) SOAK_SEED=$(or $(SEED),1) $(BIN)/pytest -s tests/soak
