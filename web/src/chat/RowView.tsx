@@ -36,7 +36,7 @@ export function RowView({ row }: { row: Row }) {
       {item.kind === "thinking" && <Thinking item={item} isTarget={isTarget} />}
       {item.kind === "terminal" && <Output row={row} isTarget={isTarget} />}
       {item.kind === "notice" && <Notice item={item} />}
-      {item.tool && <ToolBubble row={row} tool={item.tool} />}
+      {item.tool && <ToolBubble row={row} tool={item.tool} Inner={RowView} />}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { Ban, Check, ChevronRight, CircleHelp, CircleStop, Hand, LoaderCircle, X } from "lucide-react";
-import { useContext } from "react";
+import { type ComponentType, useContext } from "react";
 import type { Item, Tool } from "../api/types";
 import { type Status, StatusIcon } from "../session/status";
 import { useStore } from "../state/store";
@@ -7,7 +7,6 @@ import { Code } from "../ui/Code";
 import { Diff, DiffStat } from "../ui/Diff";
 import { plural } from "../ui/format";
 import { ChatContext, useOpen, useWholeItem } from "./context";
-import { RowView } from "./RowView";
 import { contains, type Row } from "./rows";
 
 const STATUS: Record<Tool["status"] | "waiting", Status> = {
@@ -20,7 +19,14 @@ const STATUS: Record<Tool["status"] | "waiting", Status> = {
   unknown: { label: "Unknown", tone: "neutral", icon: CircleHelp },
 };
 
-export function ToolBubble({ row, tool }: { row: Row; tool: Tool }) {
+interface Props {
+  row: Row;
+  tool: Tool;
+  /** Draws the rows inside this one. */
+  Inner: ComponentType<{ row: Row }>;
+}
+
+export function ToolBubble({ row, tool, Inner }: Props) {
   const { item, output, work } = row;
   const { session, target } = useContext(ChatContext);
   const waiting = useStore((state) =>
@@ -53,7 +59,7 @@ export function ToolBubble({ row, tool }: { row: Row; tool: Tool }) {
         {open && <Details item={item} />}
       </div>
       {output.map((inner) => (
-        <RowView key={inner.item.id} row={inner} />
+        <Inner key={inner.item.id} row={inner} />
       ))}
       {latest && (
         <div className="work">
@@ -66,7 +72,7 @@ export function ToolBubble({ row, tool }: { row: Row; tool: Tool }) {
               </span>
             )}
           </button>
-          {workOpen && work.map((inner) => <RowView key={inner.item.id} row={inner} />)}
+          {workOpen && work.map((inner) => <Inner key={inner.item.id} row={inner} />)}
         </div>
       )}
     </>

@@ -1,7 +1,8 @@
 import { Dialog, openDialog } from "../ui/Dialog";
 import { Keys } from "../ui/Keys";
-import { currentCommands } from "./commands";
-import { otherShortcuts } from "./useShortcuts";
+import { OTHER_KEYS } from "./otherKeys";
+
+type Groups = [string, { title: string; keys?: string[] }[]][];
 
 const COMPOSER = [
   { title: "Send or queue", keys: ["Enter"] },
@@ -10,12 +11,12 @@ const COMPOSER = [
   { title: "Leave the field", keys: ["Esc"] },
 ];
 
-export const openShortcuts = () => openDialog(<ShortcutsDialog />);
+export const openShortcuts = (commands: Groups) => openDialog(<ShortcutsDialog commands={commands} />);
 
-function ShortcutsDialog() {
-  const groups: [string, { title: string; keys?: string[] }[]][] = [
-    ...currentCommands(),
-    ["Palette, lists and cards", otherShortcuts],
+function ShortcutsDialog({ commands }: { commands: Groups }) {
+  const groups: Groups = [
+    ...commands,
+    ["Palette, lists and cards", Object.values(OTHER_KEYS)],
     ["Composer", COMPOSER],
   ];
   return (

@@ -62,7 +62,12 @@ function workspaceCommands(): Command[] {
       keys: ["a"],
       run: () => editSettings({ show_activity: !show_activity }),
     },
-    { title: "Keyboard shortcuts", icon: Keyboard, keys: ["[Shift]+?"], run: openShortcuts },
+    {
+      title: "Keyboard shortcuts",
+      icon: Keyboard,
+      keys: ["[Shift]+?"],
+      run: () => openShortcuts(currentCommands()),
+    },
   ];
 }
 

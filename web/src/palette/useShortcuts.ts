@@ -1,7 +1,8 @@
 import { useEffect } from "react";
 import { createKeybindingsHandler } from "tinykeys";
-import { ANSWER_KEYS, answerByKey } from "../approvals/answering";
+import { answerByKey } from "../approvals/answering";
 import { currentCommands } from "./commands";
+import { OTHER_KEYS } from "./otherKeys";
 import { openPalette } from "./Palette";
 import { setSkimming } from "./skimming";
 
@@ -10,14 +11,14 @@ const SKIMMING_KEYS = ["n", "[", "]"];
 const LAYER = "[role=dialog], [role=menu]";
 
 /** Shortcuts that are no command. Those for lists work on any element marked `data-row`. */
-export const otherShortcuts = [
-  { title: "Command palette", keys: ["$mod+k", "[Shift]+/"], run: () => openPalette() },
-  { title: "Next row", keys: ["j"], run: () => stepRow(1) },
-  { title: "Previous row", keys: ["k"], run: () => stepRow(-1) },
-  { title: "Select the row", keys: ["x"], run: () => inRow(":scope > [type=checkbox]")?.click() },
-  { title: "Mark the row read", keys: ["e"], run: dismissRow },
-  { title: "Allow what is asked", keys: [ANSWER_KEYS.allow], run: () => answerByKey("allow") },
-  { title: "Deny it", keys: [ANSWER_KEYS.deny], run: () => answerByKey("deny") },
+const otherShortcuts = [
+  { ...OTHER_KEYS.palette, run: () => openPalette() },
+  { ...OTHER_KEYS.next, run: () => stepRow(1) },
+  { ...OTHER_KEYS.previous, run: () => stepRow(-1) },
+  { ...OTHER_KEYS.select, run: () => inRow(":scope > [type=checkbox]")?.click() },
+  { ...OTHER_KEYS.read, run: dismissRow },
+  { ...OTHER_KEYS.allow, run: () => answerByKey("allow") },
+  { ...OTHER_KEYS.deny, run: () => answerByKey("deny") },
 ];
 
 const shortcuts = () => [...currentCommands().flatMap(([, commands]) => commands), ...otherShortcuts];

@@ -7,6 +7,7 @@ import { Loadable } from "../ui/Loadable";
 import { Header } from "./Header";
 import { Notices } from "./Notices";
 import { useViewChoice, viewOf } from "./viewChoice";
+import { viewComponents } from "./viewComponents";
 import { type View, views } from "./views";
 
 export function Pane({ session, active, split }: { session: Session; active: boolean; split: boolean }) {
@@ -14,6 +15,7 @@ export function Pane({ session, active, split }: { session: Session; active: boo
   useStore((state) => state.providers); // with the choice, these decide `viewOf`
   const available = views.filter((view) => view.available(session));
   const view = available.find(({ id }) => id === viewOf(session)) ?? (available[0] as View);
+  const Shown = viewComponents[view.id];
   const activate = () => active || go(sessionUrl(session.id), true);
   return (
     <section
@@ -26,7 +28,7 @@ export function Pane({ session, active, split }: { session: Session; active: boo
     >
       <Header session={session} views={available} view={view} split={split} />
       <Loadable key={view.id}>
-        <view.component session={session} active={active} />
+        <Shown session={session} active={active} />
       </Loadable>
       {view.id !== "chat" && (
         <div className="dock under-view">

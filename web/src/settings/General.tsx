@@ -1,3 +1,4 @@
+import { currentCommands } from "../palette/commands";
 import { openShortcuts } from "../palette/ShortcutsDialog";
 import { editSettings } from "../state/actions";
 import { useStore } from "../state/store";
@@ -27,7 +28,7 @@ export function General() {
         <NumberSetting name="retention_days" label="Keep history for" unit="days" step="1" />
       </SettingRow>
       <SettingRow title="Keyboard" text="The palette and shortcuts reach everything.">
-        <Button onClick={openShortcuts}>Show shortcuts</Button>
+        <Button onClick={() => openShortcuts(currentCommands())}>Show shortcuts</Button>
       </SettingRow>
     </>
   );
