@@ -1,6 +1,14 @@
 import { useStore } from "../state/store";
+import type { Given, Method, Reply, Route } from "./routes";
 
-type Query = Record<string, string | number | boolean | null | undefined>;
+interface AnyOptions {
+  path?: Record<string, string>;
+  query?: Record<string, unknown>;
+  body?: unknown;
+  machine?: string | null;
+  file?: Blob;
+  signal?: AbortSignal;
+}
 
 /** Its message is fit to show. The status is 0 when the daemon did not answer. */
 export class ApiError extends Error {
@@ -12,33 +20,40 @@ export class ApiError extends Error {
   }
 }
 
-export function apiUrl(path: string, query: Query = {}): string {
-  const url = new URL(`api/v1/${path}`, document.baseURI);
-  for (const [name, value] of Object.entries(query)) {
-    if (value != null) url.searchParams.set(name, String(value));
+/** The address of a route, for a link. */
+export function apiUrl<R extends Route<"get">>(route: R, ...[options]: Given<"get", R>): string {
+  return address(route, options as AnyOptions);
+}
+
+/** OpenAPI cannot describe sockets, so their routes are named here. */
+export function openSocket(
+  route: "events" | "sessions/{id}/terminal" | "sessions/{id}/view",
+  options: Pick<AnyOptions, "path" | "query">,
+): WebSocket {
+  return new WebSocket(address(route, options).replace(/^http/, "ws"));
+}
+
+function address(route: string, { path = {}, query = {}, machine }: AnyOptions = {}): string {
+  const isFar = machine && machine !== useStore.getState().machine;
+  const through = isFar ? `machines/${encodeURIComponent(machine)}/` : "";
+  const filled = route.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(path[name] ?? ""));
+  const url = new URL(`api/v1/${through}${filled}`, document.baseURI);
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values].flat()) if (value != null) url.searchParams.append(name, String(value));
   }
   return url.href;
 }
 
-export function openSocket(path: string, query?: Query): WebSocket {
-  return new WebSocket(apiUrl(path, query).replace(/^http/, "ws"));
-}
-
-/** `sessionPath(id, "items", item)`, with each part escaped. */
-export function sessionPath(...parts: string[]): string {
-  return ["sessions", ...parts].map(encodeURIComponent).join("/");
-}
-
-async function request<T>(method: string, url: string, body?: unknown, signal?: AbortSignal): Promise<T> {
-  const json = body !== undefined && !(body instanceof Blob);
+async function request(method: Method, route: string, options: AnyOptions = {}) {
+  const { file, body = method === "post" ? {} : undefined, signal } = options;
   let response: Response;
   let text: string;
   try {
-    response = await fetch(url, {
-      method,
+    response = await fetch(address(route, options), {
+      method: method.toUpperCase(),
       signal,
-      headers: { "Content-Type": json ? "application/json" : "application/octet-stream" },
-      body: json ? JSON.stringify(body) : body,
+      headers: { "Content-Type": file ? "application/octet-stream" : "application/json" },
+      body: file ?? JSON.stringify(body),
     });
     text = await response.text();
   } catch {
@@ -51,13 +66,17 @@ async function request<T>(method: string, url: string, body?: unknown, signal?: 
   throw new ApiError(reply?.error ?? `The request failed with status ${response.status}.`, response.status);
 }
 
+function caller<M extends Method>(method: M) {
+  return <R extends Route<M>>(route: R, ...[options]: Given<M, R>): Promise<Reply<M, R>> =>
+    request(method, route, options as AnyOptions);
+}
+
+/** Such as `api.patch("sessions/{id}", { path: { id }, body: { name } })`. A refusal throws an `ApiError`. */
 export const api = {
-  get: <T>(path: string, query?: Query, signal?: AbortSignal) =>
-    request<T>("GET", apiUrl(path, query), undefined, signal),
-  post: <T>(path: string, body: unknown = {}, query?: Query, signal?: AbortSignal) =>
-    request<T>("POST", apiUrl(path, query), body, signal),
-  patch: <T>(path: string, body: unknown) => request<T>("PATCH", apiUrl(path), body),
-  delete: <T>(path: string, query?: Query) => request<T>("DELETE", apiUrl(path, query)),
+  get: caller("get"),
+  post: caller("post"),
+  patch: caller("patch"),
+  delete: caller("delete"),
 };
 
 export function errorText(error: unknown): string {

@@ -1,21 +1,26 @@
 import { useEffect, useState } from "react";
 import { api, errorText } from "./client";
+import type { Given, Options, Reply, Route } from "./routes";
 
 /**
- * GET a path, and again whenever it, the query or `version` changes; null asks for nothing.
+ * GET a route, and again whenever its options or `version` change; null for options asks for nothing.
  * The previous data stays until the next arrives.
  */
-export function useGet<T>(path: string | null, query: Parameters<typeof api.get>[1] = {}, version?: unknown) {
-  const [result, setResult] = useState<{ data?: T; error?: string }>({});
-  const queryText = JSON.stringify(query);
+export function useGet<R extends Route<"get">>(
+  route: R,
+  options: Options<"get", R> | null,
+  version?: unknown,
+) {
+  const [result, setResult] = useState<{ data?: Reply<"get", R>; error?: string }>({});
+  const asked = options && JSON.stringify(options);
   useEffect(() => {
-    if (path === null) return;
+    if (asked === null) return;
     const stop = new AbortController();
-    api.get<T>(path, JSON.parse(queryText), stop.signal).then(
+    api.get(route, ...([{ ...JSON.parse(asked), signal: stop.signal }] as Given<"get", R>)).then(
       (data) => stop.signal.aborted || setResult({ data }),
       (error) => stop.signal.aborted || setResult(({ data }) => ({ data, error: errorText(error) })),
     );
     return () => stop.abort();
-  }, [path, queryText, version]);
+  }, [route, asked, version]);
   return result;
 }

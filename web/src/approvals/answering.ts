@@ -1,5 +1,5 @@
 import { Ban, Check } from "lucide-react";
-import { api, sessionPath } from "../api/client";
+import { api } from "../api/client";
 import type { Answer, Approval, Session } from "../api/types";
 import { can } from "../state/selectors";
 import type { Command } from "../ui/Menu";
@@ -9,7 +9,12 @@ import { attempt } from "../ui/toast";
 export const ANSWER_KEYS = { allow: "$mod+Shift+Enter", deny: "$mod+Shift+Backspace" };
 
 export const sendAnswer = (session: Session, approval: Approval, answer: Answer) =>
-  attempt(api.post(sessionPath(session.id, "approvals", approval.id), answer));
+  attempt(
+    api.post("sessions/{id}/approvals/{approval}", {
+      path: { id: session.id, approval: approval.id },
+      body: answer,
+    }),
+  );
 
 /** The choices of the session's first card. Each names its approval, so none can land on a later one. */
 export function answerCommands(session?: Session): Command[] {

@@ -11,7 +11,7 @@ export function SignIn() {
     event.preventDefault();
     const pasted = String(new FormData(event.currentTarget).get("token")).trim();
     const token = /[?&]token=([^&#]+)/.exec(pasted)?.[1] ?? pasted;
-    api.post("login", { token }).then(
+    api.post("login", { body: { token } }).then(
       () => location.reload(),
       (failure) => setError(errorText(failure)),
     );

@@ -1,7 +1,7 @@
 import "../ui/code.css";
 import "./changes.css";
 import { CircleAlert, FileDiff, FolderX, RefreshCw } from "lucide-react";
-import { sessionPath } from "../api/client";
+import { api } from "../api/client";
 import type { ViewProps } from "../session/views";
 import { Button, IconButton } from "../ui/Button";
 import { plural } from "../ui/format";
@@ -48,7 +48,13 @@ export default function ChangesView({ session }: ViewProps) {
         <Stat added={total("added")} removed={total("removed")} />
         <span className="grow truncate muted">{compared(changes)}</span>
         {session.worktree && session.archived && (
-          <Button onClick={() => confirmRemoval(sessionPath(session.id, "worktree"), refresh)}>
+          <Button
+            onClick={() =>
+              confirmRemoval(() =>
+                api.delete("sessions/{id}/worktree", { path: { id: session.id } }).then(refresh),
+              )
+            }
+          >
             Remove worktree…
           </Button>
         )}

@@ -1,11 +1,11 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { memo, Suspense, useEffect, useState } from "react";
-import { api, errorText, sessionPath } from "../api/client";
+import { api, errorText } from "../api/client";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Highlighted } from "../ui/Code";
 import { toast } from "../ui/toast";
-import type { ChangedFile, Changes } from "./useChanges";
+import type { ChangedFile } from "./useChanges";
 
 const HIGHLIGHTED_LINES = 1000;
 const STATUS = { added: "New", deleted: "Deleted", renamed: "Renamed", modified: undefined };
@@ -51,17 +51,17 @@ function Body({ session, file }: Omit<Props, "startsOpen">) {
   useEffect(() => {
     if (!wantsMore || !file.truncated) return;
     const stop = new AbortController();
-    const paths = new URLSearchParams(
-      [file.path, file.old_path].flatMap((path) => (path ? [["path", path]] : [])),
-    );
-    api.get<Changes>(`${sessionPath(session, "changes")}?${paths}`, {}, stop.signal).then(
-      ({ files }) => setLonger(files.find(({ path }) => path === file.path)),
-      (error) => {
-        if (stop.signal.aborted) return;
-        setWantsMore(false);
-        toast(errorText(error), "error");
-      },
-    );
+    const paths = [file.path, file.old_path].flatMap((path) => path ?? []);
+    api
+      .get("sessions/{id}/changes", { path: { id: session }, query: { path: paths }, signal: stop.signal })
+      .then(
+        ({ files }) => setLonger(files.find(({ path }) => path === file.path)),
+        (error) => {
+          if (stop.signal.aborted) return;
+          setWantsMore(false);
+          toast(errorText(error), "error");
+        },
+      );
     return () => stop.abort();
   }, [wantsMore, session, file]);
 

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import { api, errorText, sessionPath } from "../api/client";
+import { api, errorText } from "../api/client";
 import type { Event, Schema, Session } from "../api/types";
 import { onEvent } from "../state/events";
 
@@ -28,7 +28,7 @@ export function useChanges({ id, state, worktree }: Session) {
       busy = true;
       while (stale && !stop.signal.aborted) {
         stale = false;
-        await api.get<Changes>(sessionPath(id, "changes"), {}, stop.signal).then(
+        await api.get("sessions/{id}/changes", { path: { id }, signal: stop.signal }).then(
           (changes) => setResult({ changes }),
           (error) => stop.signal.aborted || setResult({ error: errorText(error) }),
         );

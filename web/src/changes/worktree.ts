@@ -1,11 +1,10 @@
-import { api } from "../api/client";
 import { confirm } from "../ui/Dialog";
 
-export function confirmRemoval(path: string, done: () => void): void {
+export function confirmRemoval(remove: () => Promise<unknown>): void {
   confirm(
     "Remove this worktree?",
     "Its folder, with any files that git ignores, and its branch go to the trash. For 14 days you can restore them from the Machines page. Roost refuses if it holds uncommitted, untracked or unmerged work.",
     "Remove",
-    () => api.delete(path).then(done),
+    remove,
   );
 }

@@ -1,5 +1,4 @@
 import { createContext, useContext, useState } from "react";
-import { sessionPath } from "../api/client";
 import type { Item } from "../api/types";
 import { useGet } from "../api/useGet";
 
@@ -27,7 +26,7 @@ export function useOpen(id: string, byDefault: boolean): [boolean, () => void] {
 /** Long input and output arrive as a preview; the rest is fetched once it is `wanted`. */
 export function useWholeItem(item: Item, wanted: boolean): { whole: Item; error?: string } {
   const { session } = useContext(ChatContext);
-  const path = item.truncated && wanted ? sessionPath(session, "items", item.id) : null;
-  const { data, error } = useGet<Item>(path, {}, item);
+  const path = item.truncated && wanted ? { id: session, item: item.id } : null;
+  const { data, error } = useGet("sessions/{id}/items/{item}", path && { path }, item);
   return { whole: (path && data) || item, error };
 }

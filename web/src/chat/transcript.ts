@@ -1,6 +1,6 @@
 /** A window on one session's items, kept true by pages and events. */
 import { createStore } from "zustand";
-import { ApiError, api, errorText, sessionPath } from "../api/client";
+import { ApiError, api, errorText } from "../api/client";
 import type { Event, ItemPage } from "../api/types";
 import { onEvent } from "../state/events";
 import { setBehind } from "../sync/connection";
@@ -114,7 +114,11 @@ export class Transcript {
     setBehind(this, true);
     try {
       const get: Get = (one) =>
-        api.get(sessionPath(this.session, "items"), { limit: PAGE_ITEMS, ...one }, signal);
+        api.get("sessions/{id}/items", {
+          path: { id: this.session },
+          query: { limit: PAGE_ITEMS, ...one },
+          signal,
+        });
       const page = await (typeof query === "function" ? query(get) : get(query));
       if (signal.aborted) return;
       this.pending = undefined;

@@ -10,7 +10,7 @@ import {
   X,
   Zap,
 } from "lucide-react";
-import { api, sessionPath } from "../api/client";
+import { api } from "../api/client";
 import type { Message, Session } from "../api/types";
 import { resumeQueue } from "../state/actions";
 import { can } from "../state/selectors";
@@ -77,11 +77,12 @@ export function Queue({ session }: { session: Session }) {
 }
 
 function Pinned({ session, message, queued }: { session: Session; message: Message; queued: Message[] }) {
-  const path = sessionPath(session.id, "messages", message.id);
+  const path = { id: session.id, message: message.id };
   const place = queued.indexOf(message);
   const stuck = message.status === "unconfirmed" || message.status === "failed";
-  const cancel = () => attempt(api.delete(path));
-  const move = (index: number) => attempt(api.patch(path, { index }));
+  const cancel = () => attempt(api.delete("sessions/{id}/messages/{message}", { path }));
+  const move = (index: number) =>
+    attempt(api.patch("sessions/{id}/messages/{message}", { path, body: { index } }));
   const commands = (): Command[] => [
     { title: "Edit…", icon: Pencil, run: () => edit(path, message.text) },
     ...(place > 0 ? [{ title: "Move up", icon: ArrowUp, run: () => move(place - 1) }] : []),
@@ -109,7 +110,10 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
       {PROGRESS[message.status] && <Badge tone="working">{PROGRESS[message.status]}</Badge>}
       {stuck && (
         <>
-          <Button variant="ghost" onClick={() => attempt(api.post(`${path}/retry`))}>
+          <Button
+            variant="ghost"
+            onClick={() => attempt(api.post("sessions/{id}/messages/{message}/retry", { path }))}
+          >
             Retry
           </Button>
           <Button variant="ghost" onClick={cancel}>
@@ -125,7 +129,7 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
               icon={Zap}
               aria-label="Send now"
               title="Hand it to the agent during this turn"
-              onClick={() => attempt(api.post(`${path}/now`))}
+              onClick={() => attempt(api.post("sessions/{id}/messages/{message}/now", { path }))}
             >
               <span className="roomy">Send now</span>
             </Button>
@@ -160,12 +164,14 @@ function Body({
   );
 }
 
-function edit(path: string, text: string): void {
+function edit(path: { id: string; message: string }, text: string): void {
   openDialog(
     <FormDialog
       title="Edit queued message"
       action="Save"
-      onSubmit={(form) => api.patch(path, { text: form.get("text") })}
+      onSubmit={(form) =>
+        api.patch("sessions/{id}/messages/{message}", { path, body: { text: String(form.get("text")) } })
+      }
     >
       <textarea className="input" name="text" aria-label="Message text" rows={6} defaultValue={text} />
     </FormDialog>,

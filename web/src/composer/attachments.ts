@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
-import { api, sessionPath } from "../api/client";
+import { api } from "../api/client";
 import type { Attachment } from "../api/types";
 import { attempt } from "../ui/toast";
 
@@ -17,7 +17,11 @@ export async function attach(session: string, files: File[]): Promise<void> {
     useUploads.setState((uploads) => ({ [session]: (uploads[session] ?? 0) + change }));
   count(files.length);
   for (const file of files) {
-    const upload = api.post<Attachment>(sessionPath(session, "attachments"), file, { name: file.name });
+    const upload = api.post("sessions/{id}/attachments", {
+      path: { id: session },
+      query: { name: file.name },
+      file,
+    });
     await attempt(upload.then((attachment) => restoreAttachments(session, [attachment])));
     count(-1);
   }

@@ -1,7 +1,7 @@
 /** The daemon keeps each draft. What it has not confirmed yet is kept by this browser tab, through a reload too. */
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
-import { ApiError, api, sessionPath } from "../api/client";
+import { ApiError, api } from "../api/client";
 import { onEvent, without } from "../state/events";
 import { useStore } from "../state/store";
 
@@ -49,7 +49,7 @@ async function save(id: string): Promise<void> {
   timers.delete(id);
   saving.add(id);
   try {
-    await api.patch(sessionPath(id, "marks"), { draft: draftOf(id) });
+    await api.patch("sessions/{id}/marks", { path: { id }, body: { draft: draftOf(id) } });
   } catch (error) {
     if (error instanceof ApiError && error.status === 404) forget(id);
     return; // still unsaved: tried again on catching up

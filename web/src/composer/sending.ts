@@ -1,7 +1,7 @@
 /** Hands messages to the daemon in order. One that it did not acknowledge keeps its id, so a retry cannot double it. */
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
-import { ApiError, api, errorText, sessionPath } from "../api/client";
+import { ApiError, api, errorText } from "../api/client";
 import type { Attachment } from "../api/types";
 import { onEvent } from "../state/events";
 import { toast } from "../ui/toast";
@@ -59,12 +59,11 @@ export async function flush(): Promise<void> {
 async function handOver(message: Outgoing): Promise<boolean> {
   const { id, session, text, now, attachments } = message;
   try {
-    await api.post(
-      sessionPath(session, "messages"),
-      { id, text, now, attachments },
-      {},
-      AbortSignal.timeout(TIMEOUT_MS),
-    );
+    await api.post("sessions/{id}/messages", {
+      path: { id: session },
+      body: { id, text, now, attachments },
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
     remove(id);
   } catch (error) {
     // A gateway's error says no more than silence does about whether the message arrived.

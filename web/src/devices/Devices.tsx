@@ -16,11 +16,11 @@ type Device = Schema<"Device">;
 
 export function Devices() {
   const [version, setVersion] = useState(0);
-  const { data: devices, error } = useGet<Device[]>("devices", {}, version);
+  const { data: devices, error } = useGet("devices", {}, version);
   const refresh = () => setVersion((last) => last + 1);
 
   async function pair() {
-    const pairing = await api.post<Schema<"Pairing">>("pairings");
+    const pairing = await api.post("pairings");
     openDialog(<PairingDialog pairing={pairing} onClose={refresh} again={() => attempt(pair())} />);
   }
   function revoke({ id, name, current }: Device) {
@@ -28,7 +28,7 @@ export function Devices() {
       current ? "Sign out this device?" : `Revoke ${name}?`,
       "Its open pages close at once and its push notifications end. It needs a new link to come back.",
       current ? "Sign out" : "Revoke",
-      () => api.delete(`devices/${id}`).then(refresh),
+      () => api.delete("devices/{device}", { path: { device: id } }).then(refresh),
     );
   }
 

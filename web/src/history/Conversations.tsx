@@ -1,6 +1,6 @@
 import { CircleAlert, Ellipsis, History, Play } from "lucide-react";
 import { Link } from "wouter";
-import type { Schema, Session } from "../api/types";
+import type { Session } from "../api/types";
 import { go, sessionUrl } from "../app/location";
 import { sessionCommands } from "../session/commands";
 import { Whereabouts } from "../session/Whereabouts";
@@ -16,7 +16,7 @@ import { More, When } from "./parts";
 import { type Query, usePages, useVersion } from "./usePages";
 
 export function Conversations({ only }: { only: Query }) {
-  const { pages, error, more } = usePages<Schema<"HistoryPage">>("history", only, useVersion(changesHistory));
+  const { pages, error, more } = usePages("history", only, useVersion(changesHistory));
   if (error) return <Empty icon={CircleAlert} title="History could not be loaded" text={error} />;
   if (!pages?.[0]) return null;
   if (!pages[0].total) {

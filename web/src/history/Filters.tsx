@@ -1,7 +1,7 @@
 import { Search, SlidersHorizontal } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useSearchParams } from "wouter";
-import type { Event, Schema } from "../api/types";
+import type { Event } from "../api/types";
 import { useGet } from "../api/useGet";
 import { shortPath } from "../state/selectors";
 import { useStore } from "../state/store";
@@ -40,7 +40,7 @@ export function Filters() {
   const narrowed = NAMES.some((name) => params.has(name));
   const phone = usePhone();
   const [unfolded, setUnfolded] = useState(narrowed);
-  const { data } = useGet<Schema<"HistoryChoices">>("history/choices", {}, useVersion(changesHistory));
+  const { data } = useGet("history/choices", {}, useVersion(changesHistory));
   const providers = useStore((state) => state.providers);
   const machines = Object.values(useStore((state) => state.machines));
 

@@ -2,7 +2,6 @@ import "./history.css";
 import { FileUp } from "lucide-react";
 import { useSearchParams } from "wouter";
 import { api } from "../api/client";
-import type { Session } from "../api/types";
 import { go, sessionUrl } from "../app/location";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
@@ -52,7 +51,7 @@ function openImport(): void {
       title="Import a transcript"
       action="Import"
       onSubmit={async (form) => {
-        const session = await api.post<Session>("history/import", { path: String(form.get("path")).trim() });
+        const session = await api.post("history/import", { body: { path: String(form.get("path")).trim() } });
         go(sessionUrl(session.id));
       }}
     >

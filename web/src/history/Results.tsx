@@ -25,11 +25,7 @@ const KINDS: Record<Hit["kind"], string> = {
 const changesHits = ({ type }: Event) => type === "session_removed" || type === "transcript";
 
 export function Results({ text, only }: { text: string; only: Query }) {
-  const { pages, error, more } = usePages<Schema<"SearchPage">>(
-    "search",
-    { text, ...only },
-    useVersion(changesHits),
-  );
+  const { pages, error, more } = usePages("search", { text, ...only }, useVersion(changesHits));
   if (error) return <Empty icon={CircleAlert} title="The search failed" text={error} />;
   if (!pages) return null;
   const count = pages.reduce((sum, { hits }) => sum + hits.length, 0);

@@ -1,11 +1,11 @@
-import { apiUrl, sessionPath } from "../api/client";
+import { apiUrl } from "../api/client";
 import { go } from "../app/location";
 
 export const searchFor = (text: string) => go(`/history?${new URLSearchParams({ q: text })}`);
 
 export function exportSession(id: string): void {
   Object.assign(document.createElement("a"), {
-    href: apiUrl(sessionPath(id, "export")),
+    href: apiUrl("sessions/{id}/export", { path: { id } }),
     download: "",
   }).click();
 }

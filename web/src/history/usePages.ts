@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { api, errorText } from "../api/client";
+import type { Options, Reply } from "../api/routes";
 import type { Event } from "../api/types";
 import { onEvent } from "../state/events";
 
@@ -8,7 +9,12 @@ const RELOAD_MS = 1000;
 export type Query = Record<string, string | number | undefined>;
 
 /** A listing that comes in pages. Those on show are fetched again when the query or `version` changes. */
-export function usePages<Page extends { next: string | null }>(path: string, query: Query, version: number) {
+export function usePages<R extends "history" | "search">(
+  route: R,
+  query: Options<"get", R>["query"],
+  version: number,
+) {
+  type Page = { history: Reply<"get", "history">; search: Reply<"get", "search"> }[R];
   const asked = JSON.stringify(query);
   const [wanted, setWanted] = useState({ asked, count: 1 });
   const count = wanted.asked === asked ? wanted.count : 1;
@@ -17,13 +23,12 @@ export function usePages<Page extends { next: string | null }>(path: string, que
 
   useEffect(() => {
     const stop = new AbortController();
-    const key = `${path} ${asked} ${version}`;
+    const key = `${route} ${asked} ${version}`;
     const pages = kept.current.key === key ? [...kept.current.pages] : [];
     async function load() {
       while (pages.length < count && pages.at(-1)?.next !== null) {
-        pages.push(
-          await api.get<Page>(path, { ...JSON.parse(asked), cursor: pages.at(-1)?.next }, stop.signal),
-        );
+        const query = { ...JSON.parse(asked), cursor: pages.at(-1)?.next };
+        pages.push((await api.get<"history" | "search">(route, { query, signal: stop.signal })) as Page);
       }
       if (stop.signal.aborted) return;
       kept.current = { key, pages };
@@ -31,7 +36,7 @@ export function usePages<Page extends { next: string | null }>(path: string, que
     }
     load().catch((error) => stop.signal.aborted || setResult({ error: errorText(error) }));
     return () => stop.abort();
-  }, [path, asked, count, version]);
+  }, [route, asked, count, version]);
 
   const more = result.pages?.at(-1)?.next ? () => setWanted({ asked, count: count + 1 }) : undefined;
   return { ...result, more };

@@ -16,15 +16,17 @@ type Ide = Schema<"Ide">;
 
 export function Ides() {
   const machine = useStore((state) => state.machine);
-  const { data: ides, error, refresh } = useListing<Ide>(machine, "ides");
+  const { data: ides, error, refresh } = useListing(machine, "ides");
   const forget = ({ address }: Ide) =>
-    attempt(api.delete(`ides/${encodeURIComponent(address)}`).then(refresh));
+    attempt(api.delete("ides/{address}", { path: { address } }).then(refresh));
   const add = () =>
     openDialog(
       <FormDialog
         title="Add an IDE"
         action="Add"
-        onSubmit={(form) => api.post("ides", { address: form.get("address") }).then(refresh)}
+        onSubmit={(form) =>
+          api.post("ides", { body: { address: String(form.get("address")) } }).then(refresh)
+        }
       >
         <Field label="Debug port" name="address" placeholder="127.0.0.1:9222" hint={EXPOSURE} {...VERBATIM} />
       </FormDialog>,

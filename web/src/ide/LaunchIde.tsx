@@ -1,7 +1,6 @@
 import "../launch/launch.css";
 import { useState } from "react";
 import { api } from "../api/client";
-import type { Folders, Schema } from "../api/types";
 import { useGet } from "../api/useGet";
 import { FolderPicker } from "../launch/FolderPicker";
 import { FormDialog } from "../ui/Dialog";
@@ -9,18 +8,18 @@ import { FormDialog } from "../ui/Dialog";
 export const EXPOSURE = "While the port is open, any program or user on that machine can control the IDE.";
 
 export function LaunchIde({ onDone }: { onDone: () => void }) {
-  const apps = useGet<Schema<"IdeApp">[]>("ides/apps").data ?? [];
-  const home = useGet<Folders>("folders").data;
+  const apps = useGet("ides/apps", {}).data ?? [];
+  const home = useGet("folders", {}).data;
   const [chosen, choose] = useState<string>();
   const [typed, setFolder] = useState<string>();
-  const name = chosen ?? (apps.find(({ installed }) => installed) ?? apps[0])?.name;
+  const name = chosen ?? (apps.find(({ installed }) => installed) ?? apps[0])?.name ?? "";
   const folder = typed ?? home?.recent[0] ?? home?.path ?? "";
   return (
     <FormDialog
       title="Launch an IDE"
       action="Launch"
       className="launcher"
-      onSubmit={() => api.post("ides/launch", { name, folder: folder.trim() || null }).then(onDone)}
+      onSubmit={() => api.post("ides/launch", { body: { name, folder: folder.trim() || null } }).then(onDone)}
     >
       <fieldset className="field">
         <legend>IDE</legend>

@@ -2,15 +2,14 @@ import "../palette/palette.css";
 import { Command as Cmdk } from "cmdk";
 import { Check, MessageSquare } from "lucide-react";
 import { useState } from "react";
-import { sessionPath } from "../api/client";
-import type { Schema, Session } from "../api/types";
+import type { Session } from "../api/types";
 import { useGet } from "../api/useGet";
 import { Age } from "../ui/Age";
 import { closeDialog, Dialog } from "../ui/Dialog";
-import { openChat } from "./chats";
+import { openChat } from "./openChat";
 
 export default function PastChats({ session }: { session: Session }) {
-  const { data, error } = useGet<Schema<"PastChat">[]>(sessionPath(session.id, "chats"));
+  const { data, error } = useGet("sessions/{id}/chats", { path: { id: session.id } });
   const [search, setSearch] = useState("");
   const chats = data?.filter(({ title }) => title.toLowerCase().includes(search.trim().toLowerCase()));
   return (

@@ -1,8 +1,6 @@
 import { CornerLeftUp, Folder, FolderOpen } from "lucide-react";
 import { useId, useState } from "react";
-import type { Folders } from "../api/types";
 import { useGet } from "../api/useGet";
-import { machinePath } from "../machines/link";
 import { shortPath } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
@@ -64,7 +62,7 @@ export function FolderPicker({ machine, path, recent, onChange }: Props) {
 }
 
 function Browser({ machine, path, onChange }: Omit<Props, "recent">) {
-  const { data, error } = useGet<Folders>(machinePath(machine, "folders"), { path: path || undefined });
+  const { data, error } = useGet("folders", { machine, query: { path: path || undefined } });
   const inside = (name: string) => (name.startsWith("/") ? name : `${data?.path.replace(/\/$/, "")}/${name}`);
   // While a name is half typed, the last folder that could be listed stays, narrowed to what matches.
   const folders =

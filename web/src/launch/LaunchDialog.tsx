@@ -3,10 +3,9 @@ import { Bookmark } from "lucide-react";
 import { useEffect, useState } from "react";
 import { join, split } from "shlex";
 import { api } from "../api/client";
-import type { Folders, Preset, ProviderInfo, Session } from "../api/types";
+import type { Folders, Preset, ProviderInfo } from "../api/types";
 import { useGet } from "../api/useGet";
 import { currentSessionId, go, sessionUrl } from "../app/location";
-import { machinePath } from "../machines/link";
 import { MachinePicker } from "../machines/MachinePicker";
 import { capabilitiesText, supportText } from "../session/support";
 import { orderedSessions } from "../state/selectors";
@@ -27,8 +26,10 @@ export async function launch(
   name?: string,
   prompt?: string,
 ): Promise<void> {
-  const path = machinePath(machine, "sessions");
-  const session = await api.post<Session>(path, { provider, cwd, args, worktree, setup, name, prompt });
+  const session = await api.post("sessions", {
+    machine,
+    body: { provider, cwd, args, worktree, setup, name, prompt },
+  });
   go(sessionUrl(session.id));
 }
 
@@ -57,7 +58,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
   useEffect(loadProviders, []); // an agent may have been installed meanwhile
   const isFar = useStore((state) => state.machine) !== form.machine;
   const local = useStore((state) => state.providers);
-  const far = useGet<ProviderInfo[]>(isFar ? machinePath(form.machine, "providers") : null).data;
+  const far = useGet("providers", isFar ? { machine: form.machine } : null).data;
   const providers = ((isFar && far) || local).filter(({ launchable }) => launchable);
 
   const installed = providers.filter((each) => each.installed);
@@ -82,7 +83,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
     };
     if (preset.name) {
       await api.patch("workspace", {
-        presets: [...presets.filter(({ name }) => name !== preset.name), preset],
+        body: { presets: [...presets.filter(({ name }) => name !== preset.name), preset] },
       });
     }
     await launch(preset, text("name"), text("prompt"));
@@ -179,7 +180,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
 function useFolders(machine: string): Folders | undefined {
   const [found, setFound] = useState<Record<string, Folders>>({});
   useEffect(() => {
-    api.get<Folders>(machinePath(machine, "folders")).then(
+    api.get("folders", { machine }).then(
       (folders) => setFound((all) => ({ ...all, [machine]: folders })),
       () => {}, // starting says what is wrong
     );

@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight, Ellipsis, Network, Pencil, SquarePen, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Machine, ProviderInfo, Schema } from "../api/types";
+import type { Machine, Schema } from "../api/types";
 import { useGet } from "../api/useGet";
 import { openLauncher } from "../launch/LaunchDialog";
 import { useStore } from "../state/store";
@@ -10,7 +10,7 @@ import { Button, IconButton } from "../ui/Button";
 import { formatDuration } from "../ui/format";
 import { type Command, Menu } from "../ui/Menu";
 import { confirmLeave, confirmRemove, openJoinFleet, openRename } from "./dialogs";
-import { machinePath, ReconnectMachine } from "./link";
+import { ReconnectMachine } from "./link";
 import { Figure, Runtimes } from "./Runtimes";
 import type { Measure } from "./useMeasures";
 import { Worktrees } from "./Worktrees";
@@ -73,8 +73,8 @@ export function MachineCard({ machine, measure, startsOpen }: Props) {
       {open && (
         <>
           <Agents machine={machine} />
-          <Runtimes machine={machine} path={machinePath(id, "runtimes")} />
-          <Worktrees machine={machine} path={machinePath(id, "worktrees")} />
+          <Runtimes machine={machine} />
+          <Worktrees machine={machine} />
         </>
       )}
     </section>
@@ -109,7 +109,7 @@ function Fleet({ fleet }: { fleet: Schema<"Membership"> }) {
 }
 
 function Agents({ machine }: { machine: Machine }) {
-  const { data } = useGet<ProviderInfo[]>(machinePath(machine.id, "providers"));
+  const { data } = useGet("providers", { machine: machine.id });
   const agents = data?.filter(
     ({ installed, launchable, takes_command }) => installed && launchable && !takes_command,
   );

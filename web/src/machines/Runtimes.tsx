@@ -16,10 +16,10 @@ import { useListing } from "./useListing";
 
 type Runtime = Schema<"HostedRuntime">;
 
-/** The Hosted Runtimes tool. `path` is where the API has this machine's runtimes. */
-export function Runtimes({ machine, path }: { machine: Machine; path: string }) {
-  const { data: runtimes, error, refresh } = useListing<Runtime>(machine.id, path);
-  const act = (action: string) => api.post(`${path}/${action}`).finally(refresh);
+/** The Hosted Runtimes tool. */
+export function Runtimes({ machine }: { machine: Machine }) {
+  const { data: runtimes, error, refresh } = useListing(machine.id, "runtimes");
+  const prune = () => api.post("runtimes/prune", { machine: machine.id }).finally(refresh);
   const memory = runtimes?.reduce((sum, runtime) => sum + runtime.memory, 0);
   return (
     <section className="machine-tool" aria-label={`Hosted Runtimes on ${machine.name}`}>
@@ -29,7 +29,7 @@ export function Runtimes({ machine, path }: { machine: Machine; path: string }) 
           {!!memory && `${runtimes?.length} · ${formatBytes(memory)}`}
         </span>
         {runtimes?.some(({ state }) => state === "dead") && (
-          <Button title="Remove what dead runtimes left" onClick={() => attempt(act("prune"))}>
+          <Button title="Remove what dead runtimes left" onClick={() => attempt(prune())}>
             Prune
           </Button>
         )}
@@ -43,7 +43,7 @@ export function Runtimes({ machine, path }: { machine: Machine; path: string }) 
       {runtimes?.length === 0 && <p className="muted">None. Each agent that you start here gets one.</p>}
       <ul>
         {runtimes?.map((runtime) => (
-          <Row key={runtime.session} runtime={runtime} machine={machine} act={act} />
+          <Row key={runtime.session} runtime={runtime} machine={machine} refresh={refresh} />
         ))}
       </ul>
     </section>
@@ -53,19 +53,20 @@ export function Runtimes({ machine, path }: { machine: Machine; path: string }) 
 interface RowProps {
   runtime: Runtime;
   machine: Machine;
-  act: (action: string) => Promise<unknown>;
+  refresh: () => void;
 }
 
-function Row({ runtime, machine, act }: RowProps) {
+function Row({ runtime, machine, refresh }: RowProps) {
   const session = useStore((state) => state.sessions[runtime.session]);
   const folder = useStore((state) => shortPath(state, runtime.cwd, machine.id));
   const title = session ? titleOf(session) : runtime.name || runtime.session;
   const status = session && runtime.state === "attached" && statusOf(session);
-  const id = encodeURIComponent(runtime.session);
+  const act = (action: "stop" | "recover") =>
+    api
+      .post(`runtimes/{id}/${action}`, { machine: machine.id, path: { id: runtime.session } })
+      .finally(refresh);
   const stop = () =>
-    confirm(`Stop “${title}”?`, "This ends the agent and everything it started.", "Stop", () =>
-      act(`${id}/stop`),
-    );
+    confirm(`Stop “${title}”?`, "This ends the agent and everything it started.", "Stop", () => act("stop"));
   return (
     <li className="machine-row" aria-label={title}>
       <div className="grow">
@@ -100,7 +101,7 @@ function Row({ runtime, machine, act }: RowProps) {
           </dl>
           <div className="row machine-actions">
             {runtime.state === "detached" && (
-              <Button variant="primary" onClick={() => attempt(act(`${id}/recover`))}>
+              <Button variant="primary" onClick={() => attempt(act("recover"))}>
                 Recover
               </Button>
             )}

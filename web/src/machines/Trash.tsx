@@ -10,24 +10,28 @@ type Trashed = Schema<"TrashedWorktree">;
 
 interface Props {
   machine: Machine;
-  /** Where the API has this machine's trash. */
-  path: string;
   trashed: Trashed[];
   refresh: () => void;
 }
 
 /** The worktrees that were removed, and can still be restored. */
-export function Trash({ machine, path, trashed, refresh }: Props) {
+export function Trash({ machine, trashed, refresh }: Props) {
   function erase(title: string, chosen: Trashed[]) {
     confirm(
       title,
       `This erases ${plural(chosen.length, "worktree")} (${sizeOf(chosen)}) on ${machine.name}, with the files that git ignores, such as .env. It cannot be undone.`,
       "Erase",
-      () => api.post(`${path}/empty`, { names: chosen.map(({ name }) => name) }).finally(refresh),
+      () =>
+        api
+          .post("worktrees/trash/empty", {
+            machine: machine.id,
+            body: { names: chosen.map(({ name }) => name) },
+          })
+          .finally(refresh),
     );
   }
   async function restore(name: string) {
-    const request = api.post<Schema<"Worktree">>(`${path}/${encodeURIComponent(name)}/restore`);
+    const request = api.post("worktrees/trash/{name}/restore", { machine: machine.id, path: { name } });
     await attempt(request.then(({ branch }) => toast(`Restored${branch ? `, on ${branch}` : ""}.`)));
     refresh();
   }

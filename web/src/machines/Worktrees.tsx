@@ -1,4 +1,5 @@
 import { Link } from "wouter";
+import { api } from "../api/client";
 import type { Machine, Schema } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { confirmRemoval } from "../changes/worktree";
@@ -9,31 +10,28 @@ import { Trash } from "./Trash";
 import { useListing } from "./useListing";
 
 /** A machine's worktrees and their trash, so that one which outlives its session is not forgotten. */
-export function Worktrees({ machine, path }: { machine: Machine; path: string }) {
-  const kept = useListing<Schema<"Worktree">>(machine.id, path);
-  const trash = useListing<Schema<"TrashedWorktree">>(machine.id, `${path}/trash`);
+export function Worktrees({ machine }: { machine: Machine }) {
+  const kept = useListing(machine.id, "worktrees");
+  const trash = useListing(machine.id, "worktrees/trash");
   function refresh() {
     kept.refresh();
     trash.refresh();
   }
   return (
     <>
-      {!!kept.data?.length && <List machine={machine} path={path} worktrees={kept.data} refresh={refresh} />}
-      {!!trash.data?.length && (
-        <Trash machine={machine} path={`${path}/trash`} trashed={trash.data} refresh={refresh} />
-      )}
+      {!!kept.data?.length && <List machine={machine} worktrees={kept.data} refresh={refresh} />}
+      {!!trash.data?.length && <Trash machine={machine} trashed={trash.data} refresh={refresh} />}
     </>
   );
 }
 
 interface ListProps {
   machine: Machine;
-  path: string;
   worktrees: Schema<"Worktree">[];
   refresh: () => void;
 }
 
-function List({ machine, path, worktrees, refresh }: ListProps) {
+function List({ machine, worktrees, refresh }: ListProps) {
   return (
     <section className="machine-tool" aria-label={`Worktrees on ${machine.name}`}>
       <header className="row">
@@ -51,7 +49,13 @@ function List({ machine, path, worktrees, refresh }: ListProps) {
               {kept_because && <p className="muted">Kept, because {kept_because}.</p>}
             </div>
             {!kept_because && (
-              <Button onClick={() => confirmRemoval(`${path}/${encodeURIComponent(name)}`, refresh)}>
+              <Button
+                onClick={() =>
+                  confirmRemoval(() =>
+                    api.delete("worktrees/{name}", { machine: machine.id, path: { name } }).then(refresh),
+                  )
+                }
+              >
                 Remove…
               </Button>
             )}

@@ -5,8 +5,6 @@ import { confirm, FormDialog, openDialog } from "../ui/Dialog";
 import { Checkbox, Field, VERBATIM } from "../ui/Field";
 import { plural } from "../ui/format";
 
-const pathOf = ({ id }: Machine) => `machines/${encodeURIComponent(id)}`;
-
 /** The fields that were filled in. */
 function given(form: FormData): Record<string, string> {
   const entries = [...form].map(([name, value]) => [name, String(value).trim()]);
@@ -15,7 +13,11 @@ function given(form: FormData): Record<string, string> {
 
 export function openAddMachine(): void {
   openDialog(
-    <FormDialog title="Add a machine" action="Add" onSubmit={(form) => api.post("machines", given(form))}>
+    <FormDialog
+      title="Add a machine"
+      action="Add"
+      onSubmit={(form) => api.post("machines", { body: { target: "", ...given(form) } })}
+    >
       <Field
         label="SSH target"
         name="target"
@@ -34,7 +36,8 @@ export function openAddMachine(): void {
 }
 
 export function openJoinFleet(earlier?: Schema<"Membership">): void {
-  const join = (form: FormData) => api.post("fleet", { ...given(form), worker: form.has("worker") });
+  const join = (form: FormData) =>
+    api.post("fleet", { body: { url: "", ...given(form), worker: form.has("worker") } });
   openDialog(
     <FormDialog title="Join a fleet" action="Join" onSubmit={join}>
       <Field
@@ -72,7 +75,9 @@ export function openRename(machine: Machine): void {
     <FormDialog
       title="Rename machine"
       action="Rename"
-      onSubmit={(form) => api.patch(pathOf(machine), given(form))}
+      onSubmit={(form) =>
+        api.patch("machines/{machine}", { path: { machine: machine.id }, body: { name: "", ...given(form) } })
+      }
     >
       <Field label="Name" name="name" required defaultValue={machine.name} />
     </FormDialog>,
@@ -86,7 +91,7 @@ export function confirmRemove(machine: Machine): void {
     `Remove “${machine.name}”?`,
     `Its sessions and transcripts leave this dashboard. Its agents keep running.${back}${dropping(held)}`,
     "Remove",
-    () => api.delete(pathOf(machine), { force: held > 0 }),
+    () => api.delete("machines/{machine}", { path: { machine: machine.id }, query: { force: held > 0 } }),
   );
 }
 
@@ -96,7 +101,7 @@ export function confirmLeave(): void {
     "Leave the fleet?",
     `Its machines and their transcripts leave this dashboard. All agents keep running.${dropping(held)}`,
     "Leave",
-    () => api.delete("fleet", { force: held > 0 }),
+    () => api.delete("fleet", { query: { force: held > 0 } }),
   );
 }
 

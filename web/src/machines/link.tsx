@@ -13,12 +13,6 @@ import { attempt } from "../ui/toast";
 export const useLate = create(() => ({ machines: [] as string[] }));
 const graceTimers = new Map<string, number>();
 
-/** A path of the API as this machine serves it. */
-export function machinePath(machine: string | null | undefined, path: string): string {
-  const isHere = !machine || machine === useStore.getState().machine;
-  return isHere ? path : `machines/${encodeURIComponent(machine)}/${path}`;
-}
-
 /** This machine first. */
 export function sortedMachines(machines: Record<string, Machine>): Machine[] {
   const isFar = ({ link }: Machine) => Number(link !== "local");
@@ -30,7 +24,7 @@ export function sortedMachines(machines: Record<string, Machine>): Machine[] {
 export function ReconnectMachine({ id }: { id: string }) {
   const spent = useStore((state) => state.machines[id]?.state === "offline");
   async function reconnect() {
-    const { state, problem } = await api.post<Machine>(machinePath(id, "reconnect"));
+    const { state, problem } = await api.post("machines/{machine}/reconnect", { path: { machine: id } });
     if (state !== "online" && problem) throw new Error(problem);
   }
   return (

@@ -1,9 +1,10 @@
 import { useState } from "react";
+import type { Options, Route } from "../api/routes";
 import { useGet } from "../api/useGet";
 import { useStore } from "../state/store";
 
 /** A machine's list, fetched again when one of its sessions changes state, and after each `refresh`. */
-export function useListing<T>(machine: string, path: string) {
+export function useListing<R extends Route<"get">>(machine: string, route: R) {
   const [count, setCount] = useState(0);
   const states = useStore(({ sessions }) =>
     Object.values(sessions)
@@ -11,5 +12,8 @@ export function useListing<T>(machine: string, path: string) {
       .map(({ id, state, name }) => `${id} ${state} ${name}`)
       .join(),
   );
-  return { ...useGet<T[]>(path, {}, `${count} ${states}`), refresh: () => setCount((last) => last + 1) };
+  return {
+    ...useGet(route, { machine } as Options<"get", R>, `${count} ${states}`),
+    refresh: () => setCount((last) => last + 1),
+  };
 }

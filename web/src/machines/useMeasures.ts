@@ -7,7 +7,7 @@ export type Measure = Pick<Machine, "latency" | "lag">;
 
 /** Each link's latency and lag. They change too often for the log, and so are not in the store. */
 export function useMeasures(): Record<string, Measure> {
-  const first = useGet<Machine[]>("machines").data ?? [];
+  const first = useGet("machines", {}).data ?? [];
   const [later, setLater] = useState<Record<string, Measure>>({});
   useEffect(
     () =>

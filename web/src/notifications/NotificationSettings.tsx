@@ -1,7 +1,6 @@
 import "./notifications.css";
 import { useRef, useState } from "react";
 import { api } from "../api/client";
-import type { Schema } from "../api/types";
 import { useGet } from "../api/useGet";
 import { SettingRow } from "../settings/SettingRow";
 import { editSettings } from "../state/actions";
@@ -17,7 +16,7 @@ const UNAVAILABLE = "This needs HTTPS or localhost. On an iPhone, add Roost to t
 export function NotificationSettings() {
   const { sound, webhook_url } = useStore((state) => state.workspace.settings);
   const [version, setVersion] = useState(0);
-  const channels = useGet<Schema<"Channels">>("notifications", {}, `${version} ${webhook_url}`).data;
+  const channels = useGet("notifications", {}, `${version} ${webhook_url}`).data;
 
   async function change(work: Promise<unknown>): Promise<boolean> {
     const worked = await attempt(work);

@@ -29,7 +29,7 @@ function announce(notice: Notice): void {
 }
 
 async function show(notice: Notice): Promise<void> {
-  const channels = await api.get<Schema<"Channels">>("notifications").catch(() => undefined);
+  const channels = await api.get("notifications").catch(() => undefined);
   if (channels?.push && !channels.push_problem) return;
   (await worker()).active?.postMessage(notice);
 }

@@ -31,7 +31,7 @@ export async function turnOff(): Promise<void> {
 
 export async function subscribe(): Promise<void> {
   await turnOn();
-  const { key } = await api.get<Schema<"PushKey">>("notifications/push/key");
+  const { key } = await api.get("notifications/push/key");
   const { pushManager } = await worker();
   await (await pushManager.getSubscription())?.unsubscribe(); // it may be for an earlier key
   const subscription = await pushManager
@@ -39,7 +39,7 @@ export async function subscribe(): Promise<void> {
     .catch((error) => {
       throw new Error(`This browser's push service refused (${error.message}). Use the webhook instead.`);
     });
-  await api.post("notifications/push", subscription.toJSON());
+  await api.post("notifications/push", { body: subscription.toJSON() as Schema<"PushSubscription"> });
 }
 
 export async function unsubscribe(): Promise<void> {

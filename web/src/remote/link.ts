@@ -1,5 +1,5 @@
 /** A canvas joined to a session's remote view. It asks for a picture only when it has drawn one. */
-import { openSocket, sessionPath } from "../api/client";
+import { openSocket } from "../api/client";
 import { toast } from "../ui/toast";
 
 export type Modifier = "alt" | "control" | "meta" | "shift" | "command";
@@ -65,7 +65,7 @@ export class RemoteLink {
   private readonly connect = (): void => {
     this.disconnect();
     if (document.hidden) return;
-    const socket = openSocket(sessionPath(this.session, "view"));
+    const socket = openSocket("sessions/{id}/view", { path: { id: this.session } });
     socket.onopen = () => {
       this.width = 0;
       this.tellWidth();

@@ -2,7 +2,6 @@ import "./session.css";
 import { SearchX } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { Link, useParams } from "wouter";
-import { sessionPath } from "../api/client";
 import type { Session } from "../api/types";
 import { useGet } from "../api/useGet";
 import { go, sessionUrl } from "../app/location";
@@ -70,5 +69,5 @@ function useStoredSession(id: string | null) {
       }),
     [id],
   );
-  return useGet<Session>(id && sessionPath(id), {}, version);
+  return useGet("sessions/{id}", id ? { path: { id } } : null, version);
 }

@@ -14,7 +14,7 @@ import {
   Trash2,
   X,
 } from "lucide-react";
-import { api, sessionPath } from "../api/client";
+import { api } from "../api/client";
 import type { Session } from "../api/types";
 import { currentSessionId, go } from "../app/location";
 import { exportSession } from "../history/commands";
@@ -102,7 +102,9 @@ export function rename(session: Session): void {
     <FormDialog
       title="Rename session"
       action="Rename"
-      onSubmit={(form) => api.patch(sessionPath(session.id), { name: form.get("name") })}
+      onSubmit={(form) =>
+        api.patch("sessions/{id}", { path: { id: session.id }, body: { name: String(form.get("name")) } })
+      }
     >
       <Field
         label="Name"
@@ -120,7 +122,7 @@ export function confirmStop(sessions: Session[]): void {
     `Stop ${first && sessions.length === 1 ? `“${titleOf(first)}”` : plural(sessions.length, "session")}?`,
     "This ends the agent and everything it started. The conversation is kept, and can be resumed.",
     "Stop",
-    () => Promise.all(sessions.map(({ id }) => api.post(sessionPath(id, "stop")))),
+    () => Promise.all(sessions.map(({ id }) => api.post("sessions/{id}/stop", { path: { id } }))),
   );
 }
 
@@ -133,7 +135,7 @@ function confirmDelete(session: Session): void {
     `Delete “${titleOf(session)}”?`,
     `Roost forgets this conversation. This cannot be undone.${session.worktree ? " Its worktree goes to the trash for 14 days, or is kept if it holds work or is in use. Machines lists both." : ""}`,
     "Delete",
-    () => api.delete(sessionPath(session.id)).then(() => leave(session.id)),
+    () => api.delete("sessions/{id}", { path: { id: session.id } }).then(() => leave(session.id)),
   );
 }
 

@@ -1,23 +1,24 @@
 /** Requests that several views make. Each shows its own failure, and resolves to whether it worked. */
-import { api, sessionPath } from "../api/client";
-import type { Schema, Session, Settings } from "../api/types";
+import { api } from "../api/client";
+import type { Schema, Settings } from "../api/types";
 import { go, sessionUrl } from "../app/location";
 import { attempt } from "../ui/toast";
 
-export const interrupt = (id: string) => attempt(api.post(sessionPath(id, "interrupt")));
-export const stop = (id: string) => attempt(api.post(sessionPath(id, "stop")));
-export const resume = (id: string) => attempt(api.post(sessionPath(id, "resume")));
-export const resumeQueue = (id: string) => attempt(api.post(sessionPath(id, "queue", "resume")));
+export const interrupt = (id: string) => attempt(api.post("sessions/{id}/interrupt", { path: { id } }));
+export const stop = (id: string) => attempt(api.post("sessions/{id}/stop", { path: { id } }));
+export const resume = (id: string) => attempt(api.post("sessions/{id}/resume", { path: { id } }));
+export const resumeQueue = (id: string) => attempt(api.post("sessions/{id}/queue/resume", { path: { id } }));
 
 export const fork = (id: string) =>
-  attempt(api.post<Session>(sessionPath(id, "fork")).then((forked) => go(sessionUrl(forked.id))));
+  attempt(api.post("sessions/{id}/fork", { path: { id } }).then((forked) => go(sessionUrl(forked.id))));
 
 export const editSession = (id: string, edit: Schema<"SessionEdit">) =>
-  attempt(api.patch(sessionPath(id), edit));
+  attempt(api.patch("sessions/{id}", { path: { id }, body: edit }));
 
 export const mark = (id: string, edit: Schema<"MarksEdit">) =>
-  attempt(api.patch(sessionPath(id, "marks"), edit));
+  attempt(api.patch("sessions/{id}/marks", { path: { id }, body: edit }));
 
-export const editWorkspace = (edit: Schema<"WorkspaceEdit">) => attempt(api.patch("workspace", edit));
+export const editWorkspace = (edit: Schema<"WorkspaceEdit">) =>
+  attempt(api.patch("workspace", { body: edit }));
 
 export const editSettings = (settings: Partial<Settings>) => editWorkspace({ settings });

@@ -1,7 +1,7 @@
 /** Follows the daemon's event log: resumes from a cursor, backs off within a budget, notices a hung socket. */
 import { create } from "zustand";
 import { api, openSocket } from "../api/client";
-import type { Event, ProviderInfo } from "../api/types";
+import type { Event } from "../api/types";
 import { receive } from "../state/events";
 import { useStore } from "../state/store";
 
@@ -53,7 +53,7 @@ export function setViewing(sessions: string[]): void {
 }
 
 export function loadProviders(): void {
-  api.get<ProviderInfo[]>("providers").then(
+  api.get("providers").then(
     (providers) => useStore.setState({ providers }),
     () => {}, // the next connect asks again
   );
@@ -63,7 +63,7 @@ function connect(): void {
   disconnect();
   if (useStore.getState().signedOut) return;
   loadProviders(); // a refused socket does not say why, so this is also how a 401 is found
-  socket = openSocket("events", { cursor: log && `${log}:${seq}` });
+  socket = openSocket("events", { query: { cursor: log && `${log}:${seq}` } });
   socket.onopen = () => {
     useStore.setState({ tails: {}, progress: {}, storage: undefined });
     setViewing(viewing);

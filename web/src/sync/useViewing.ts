@@ -1,5 +1,5 @@
 import { useEffect, useSyncExternalStore } from "react";
-import { api, sessionPath } from "../api/client";
+import { api } from "../api/client";
 import { clearsOnReading, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { setViewing } from "./connection";
@@ -34,6 +34,6 @@ export function useViewing(ids: string[]): void {
   useEffect(() => {
     // On a failure the entry stays in the inbox, which is all there is to say.
     for (const { id } of JSON.parse(unread))
-      api.patch(sessionPath(id, "marks"), { read: true }).catch(() => {});
+      api.patch("sessions/{id}/marks", { path: { id }, body: { read: true } }).catch(() => {});
   }, [unread]);
 }

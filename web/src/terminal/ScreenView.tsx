@@ -1,7 +1,5 @@
 import "./terminal.css";
 import { useEffect, useState } from "react";
-import { sessionPath } from "../api/client";
-import type { Schema } from "../api/types";
 import { useGet } from "../api/useGet";
 import type { ViewProps } from "../session/views";
 import { isLive } from "../state/selectors";
@@ -12,7 +10,7 @@ const REFRESH_MS = 1500;
 export default function ScreenView({ session }: ViewProps) {
   const live = isLive(session);
   const [round, setRound] = useState(0);
-  const result = useGet<Schema<"ScreenText">>(sessionPath(session.id, "screen"), {}, round);
+  const result = useGet("sessions/{id}/screen", { path: { id: session.id } }, round);
 
   useEffect(() => {
     if (!live) return;

@@ -3,7 +3,7 @@ import "@xterm/xterm/css/xterm.css";
 import { FitAddon } from "@xterm/addon-fit";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal } from "@xterm/xterm";
-import { openSocket, sessionPath } from "../api/client";
+import { openSocket } from "../api/client";
 import { onEvent } from "../state/events";
 import { toast } from "../ui/toast";
 
@@ -104,7 +104,7 @@ export class HostedTerminal {
 
   private connect(): void {
     this.disconnect();
-    const socket = openSocket(sessionPath(this.session, "terminal"));
+    const socket = openSocket("sessions/{id}/terminal", { path: { id: this.session } });
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
       this.wish = "";
