@@ -7,6 +7,7 @@ import { useStore } from "../state/store";
 import { useSync } from "../sync/connection";
 import { StorageBanner } from "../sync/StorageBanner";
 import { ReconnectButton, SyncBanner } from "../sync/SyncStatus";
+import { UnkeptBanner } from "../typed/UnkeptBanner";
 import { DialogHost } from "../ui/Dialog";
 import { Loadable } from "../ui/Loadable";
 import { Empty } from "../ui/Page";
@@ -33,6 +34,7 @@ function Workspace() {
       <main>
         <SyncBanner />
         <StorageBanner />
+        <UnkeptBanner />
         <Switch>
           {routes.map(({ path, page: Page }) => (
             <Route key={path} path={path}>

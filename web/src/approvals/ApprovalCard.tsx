@@ -4,6 +4,7 @@ import { type FormEvent, type MouseEvent, useState } from "react";
 import type { Answer, Approval, Session } from "../api/types";
 import { OpenTerminal } from "../session/OpenTerminal";
 import { can } from "../state/selectors";
+import { useTyped } from "../typed/useTyped";
 import { Button } from "../ui/Button";
 import { Code } from "../ui/Code";
 import { Diff } from "../ui/Diff";
@@ -14,8 +15,11 @@ import { isAnswered, QuestionField, type Reply, replyTexts } from "./QuestionFie
 
 export function ApprovalCard({ session, approval }: { session: Session; approval: Approval }) {
   const { kind, title, description, text, diff, questions, choices } = approval;
-  const [replies, setReplies] = useState<Reply[]>(() => questions.map(() => ({ picked: [], own: "" })));
-  const [reason, setReason] = useState("");
+  const blank: Reply[] = questions.map(() => ({ picked: [], own: "" }));
+  // An agent may use an approval's id again, for other questions.
+  const key = `${session.id}/${approval.id}/${questions.length}`;
+  const [replies, setReplies] = useTyped(`replies/${key}`, blank);
+  const [reason, setReason] = useTyped(`reason/${key}`, "");
   const [busy, setBusy] = useState(false);
   const denial = choices.find(({ effect }) => effect === "deny");
   const allowance = questions.length ? undefined : choices.find(({ effect }) => effect === "allow");
@@ -26,7 +30,10 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
 
   async function answer(body: Answer) {
     setBusy(true);
-    await sendAnswer(session, approval, body);
+    if (await sendAnswer(session, approval, body)) {
+      setReplies(blank);
+      setReason("");
+    }
     setBusy(false);
   }
 

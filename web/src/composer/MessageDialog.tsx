@@ -1,6 +1,6 @@
-import { useState } from "react";
 import type { Session } from "../api/types";
 import { titleOf } from "../state/selectors";
+import { useTyped } from "../typed/useTyped";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { plural } from "../ui/format";
 import { runsAsCommand } from "./Composer";
@@ -10,7 +10,7 @@ import { send } from "./sending";
 export const openMessageDialog = (sessions: Session[]) => openDialog(<MessageDialog sessions={sessions} />);
 
 function MessageDialog({ sessions }: { sessions: Session[] }) {
-  const [text, setText] = useState("");
+  const [text, setText] = useTyped(`message/${sessions.length > 1 ? "several" : sessions[0]?.id}`, "");
   const only = sessions.length === 1 ? sessions[0] : undefined;
   async function submit() {
     if (!text.trim()) throw new Error("The message is empty. Write something to send.");
@@ -21,6 +21,7 @@ function MessageDialog({ sessions }: { sessions: Session[] }) {
       title={`Message ${only ? `“${titleOf(only)}”` : plural(sessions.length, "session")}`}
       action="Send"
       onSubmit={submit}
+      forget={() => setText("")}
     >
       {only ? (
         <p className="quoted">{only.last_line}</p>

@@ -34,9 +34,11 @@ interface Props {
   className?: string;
   /** The title is for screen readers only. */
   bare?: boolean;
+  /** A click outside does not close it. */
+  stays?: boolean;
 }
 
-export function Dialog({ title, children, className = "", bare }: Props) {
+export function Dialog({ title, children, className = "", bare, stays }: Props) {
   return (
     <Radix.Root open onOpenChange={closeDialog}>
       <Radix.Portal>
@@ -46,6 +48,7 @@ export function Dialog({ title, children, className = "", bare }: Props) {
             aria-describedby={undefined}
             onOpenAutoFocus={focusFirstField}
             onCloseAutoFocus={returnFocus}
+            onInteractOutside={(event) => stays && event.preventDefault()}
           >
             <header className={bare ? "visually-hidden" : "row"}>
               <Radix.Title className="grow">{title}</Radix.Title>
@@ -81,24 +84,34 @@ interface FormProps extends Props {
   danger?: boolean;
   /** The dialog closes when this resolves. If it fails, the dialog shows why and keeps what was typed. */
   onSubmit: (form: FormData) => Promise<unknown>;
+  /**
+   * For a form that keeps its fields with `useTyped`: forgets them, after its action or Cancel.
+   * Any other form ignores a click outside once something is typed in it.
+   */
+  forget?: () => void;
 }
 
-export function FormDialog({ action, danger, onSubmit, children, ...dialog }: FormProps) {
+export function FormDialog({ action, danger, onSubmit, forget, children, ...dialog }: FormProps) {
   const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
+  const [isEdited, setEdited] = useState(false);
+  function finish() {
+    closeDialog();
+    forget?.();
+  }
   async function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     if (status.busy) return;
     setStatus({ busy: true });
     try {
       await onSubmit(new FormData(event.currentTarget));
-      closeDialog();
+      finish();
     } catch (error) {
       setStatus({ error: errorText(error) });
     }
   }
   return (
-    <Dialog {...dialog}>
-      <form className="stack" onSubmit={submit} onKeyDown={submitByKey}>
+    <Dialog {...dialog} stays={isEdited && !forget}>
+      <form className="stack" onSubmit={submit} onKeyDown={submitByKey} onInput={() => setEdited(true)}>
         {children}
         {status.error && (
           <p className="error-text" role="alert">
@@ -106,7 +119,7 @@ export function FormDialog({ action, danger, onSubmit, children, ...dialog }: Fo
           </p>
         )}
         <div className="dialog-actions">
-          <Button onClick={closeDialog}>Cancel</Button>
+          <Button onClick={finish}>Cancel</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} disabled={status.busy}>
             {action}
           </Button>

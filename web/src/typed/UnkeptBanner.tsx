@@ -1,0 +1,29 @@
+import { HardDrive } from "lucide-react";
+import { useEffect, useState } from "react";
+import { useStore as useVanilla } from "zustand";
+import { typed } from "./store";
+
+/** A draft is without a home only until the daemon has it, and the banner is not to blink with each word. */
+const LINGER_MS = 10_000;
+
+/** Says that the browser refuses to store what is typed. */
+export function UnkeptBanner() {
+  const isRefused = useVanilla(typed.state, ({ unkept }) => unkept.length > 0);
+  const [lingers, setLingers] = useState(false);
+  useEffect(() => {
+    if (isRefused) return setLingers(true);
+    const timer = setTimeout(() => setLingers(false), LINGER_MS);
+    return () => clearTimeout(timer);
+  }, [isRefused]);
+  return (
+    lingers && (
+      <div className="banner" data-tone="attention" role="status">
+        <HardDrive />
+        <p>
+          <strong>This browser's storage is full or switched off.</strong> Text that has not reached Roost is
+          lost if you close this tab.
+        </p>
+      </div>
+    )
+  );
+}
