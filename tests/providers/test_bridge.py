@@ -10,6 +10,7 @@ from roost.model import wire
 from roost.providers.bridge import protocol
 from roost.terminal.folder import RuntimeFolder
 from tests.providers.mutation import mutated
+from tests.providers.side_fields import with_each_odd
 from tests.rig.waiting import PATIENCE
 
 CHOICES = [{"id": "y", "label": "Yes", "effect": "allow"}]
@@ -79,6 +80,14 @@ def test_a_line_parses_to_something_storable_or_to_nothing():
     assert 1000 < parsed.count(None) < 9000
     for line in filter(None, parsed):
         assert protocol.parse(wire.encode(line)) == line
+
+
+def test_an_odd_side_field_costs_no_line():
+    for odd in with_each_odd(LINES[:4], ["at", "label", "cause"]):
+        assert all(protocol.parse(json.dumps(line).encode()) for line in odd), odd
+    details = protocol.parse(b'{"type": "details", "title": "Kept", "usage": {"input_tokens": "n/a"}}')
+    assert (details.title, details.usage) == ("Kept", None)
+    assert protocol.parse(json.dumps(APPROVAL | {"description": None}).encode())
 
 
 def test_damaged_lines_are_counted_and_the_session_goes_on(shared_roost, session, connect):

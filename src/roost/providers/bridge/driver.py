@@ -18,6 +18,10 @@ from roost.model.message import Message
 from roost.model.session import Failure, Usage
 from roost.providers.base import CHAT, HostedDriver, NotSent, state_of
 from roost.providers.bridge import protocol
+from roost.providers.driving.fallback import Fallback
+from roost.providers.driving.judge import Evidence, Judge
+from roost.providers.driving.pulse import Pulse
+from roost.providers.driving.terminal import HostedTerminal
 from roost.providers.reporter import Details, Reporter
 from roost.system.tasks import within
 from roost.terminal.runtime import Runtime, SideRecord
@@ -26,6 +30,7 @@ from roost.terminal.status import Status
 CHANNEL = "bridge"
 OPEN_APPROVALS = 100
 _RESULT_SECONDS = 30.0
+_STOPPING_SECONDS = 20.0
 # How long an agent may go unconnected before the session falls back to its terminal.
 _STARTING_SECONDS = 45.0
 _RUNNING_SECONDS = 15.0
@@ -38,6 +43,8 @@ class Memory:
     approvals: dict[str, str] = field(default_factory=dict)
     """The agent's id of each open approval, by ours: an agent may use an id again, and Roost must not."""
     skipped: int = 0
+    fallen_back: str | None = None
+    """Why no connection is to be expected."""
 
 
 class BridgeDriver(HostedDriver):
@@ -49,7 +56,7 @@ class BridgeDriver(HostedDriver):
         super().__init__(report, runtime)
         self.memory = wire.convert(memory, self.memory_type)
         self._waiting: dict[str, Callable[[protocol.Result | None], None]] = {}
-        self._grace: asyncio.TimerHandle | None = None
+        self.fallback, self._judge, self._pulse = Fallback(report), Judge(), Pulse(self._look)
 
     # What the agent says
 
@@ -64,11 +71,8 @@ class BridgeDriver(HostedDriver):
             if isinstance(line, protocol.Hello):
                 self._greet(record.connection, line)
             elif is_agent and not (line and self.take(line)):
-                self.skip()
-
-    def skip(self) -> None:
-        self.memory.skipped += 1
-        self.report.describe(skipped_records=self.memory.skipped)
+                self.memory.skipped += 1
+                self.report.describe(skipped_records=self.memory.skipped)
 
     def take(self, line: protocol.Line) -> bool:
         """Whether the line could be used."""
@@ -111,31 +115,27 @@ class BridgeDriver(HostedDriver):
         return True
 
     def on_status(self, status: Status) -> None:
-        if status.id:
-            return
-        if self.memory.connection is not None:
+        if self.memory.connection is None:
+            if not (self.report.session.state == "starting" and status.state == "idle"):  # not ready yet
+                super().on_status(status)
+        elif not status.id:
             # Kept for when the bridge is lost. Until then the end of a turn is the bridge's to tell.
             self.report.state(state_of(status), "osc7501", status.message or None)
-            return
-        if not (self.report.session.state == "starting" and status.state == "idle"):  # not ready without it
-            super().on_status(status)
-        self._await_connection()
+        self._pulse.soon()
 
     def on_state(self) -> None:
-        if self.memory.connection is None:
-            self._await_connection()
+        self._look()
 
     def on_caught_up(self) -> None:
-        if self.memory.connection is None:
-            self._await_connection()
-        elif not self.runtime.missed_output:
+        self._look()
+        if not self.runtime.missed_output:
             self._recall([message.id for message in self.report.in_flight if message.status == "sending"])
 
     def on_recovered(self) -> None:
         self._write("replay", secrets.token_hex(6))
 
     def close(self) -> None:
-        self._end_grace()
+        self._pulse.close()
         self._end_waits()
 
     def _greet(self, connection: int, hello: protocol.Hello) -> None:
@@ -145,41 +145,36 @@ class BridgeDriver(HostedDriver):
             return
         if self.memory.connection not in (None, connection):
             self._disconnected()
-        self._end_grace()
         self.memory.agent_pid = hello.pid
         if hello.version == protocol.VERSION:
-            self.memory.connection = connection
-            self.report.limit(None, without=[name for name in CHAT if name not in hello.capabilities])
+            self.memory.connection, self.memory.fallen_back = connection, None
+            self.fallback.note("bridge", "", [name for name in CHAT if name not in hello.capabilities])
         else:
             self.runtime.hang_up(connection)
-            self._fall_back(f"The agent does not speak version {protocol.VERSION} of Roost's bridge.")
+            self.memory.fallen_back = f"The agent's bridge protocol is not version {protocol.VERSION}."
+        self._look()
 
     def _disconnected(self) -> None:
         self.memory.connection = None
         self._close_approvals(list(self.memory.approvals))
+        self.report.describe(background=[])
         self.report.state(None, "bridge")
         self._end_waits()
-        self._await_connection()
+        self._look()
 
-    def _await_connection(self) -> None:
-        self._end_grace()
-        status = self.runtime.progress.statuses.get("")
-        if self.report.session.limitation or self.report.session.state == "blocked":
-            return  # a start-up dialog may stay open for as long as it likes
-        seconds = _RUNNING_SECONDS if status or self.memory.agent_pid else _STARTING_SECONDS
-        self._grace = asyncio.get_running_loop().call_later(seconds, self._fall_back)
-
-    def _end_grace(self) -> None:
-        if self._grace:
-            self._grace.cancel()
-            self._grace = None
-
-    def _fall_back(self, reason: str | None = None) -> None:
-        self._end_grace()
-        self.report.limit(reason or self.absence, without=CHAT)
-        status = self.runtime.progress.statuses.get("")
-        self.report.state(state_of(status) if status else None, "osc7501", status.message if status else None)
-        self.report.state(None, "screen")
+    def _look(self) -> None:
+        """Fall back to the terminal once the agent has been absent for too long."""
+        memory, status, now = self.memory, self.runtime.progress.statuses.get(""), time.monotonic()
+        grace = _RUNNING_SECONDS if status or memory.agent_pid else _STARTING_SECONDS
+        absent = Evidence(None, "bridge", after=0.0 if memory.fallen_back else grace)
+        # A start-up dialog may stay open for as long as it likes.
+        is_excused = memory.connection is not None or self.report.session.state == "blocked"
+        if self._judge.verdict([] if is_excused else [absent], now):
+            self.fallback.note("bridge", memory.fallen_back or self.absence)
+            if status:
+                self.report.state(state_of(status), "osc7501", status.message)
+            self.report.state(None, "screen")
+        self._pulse.after(self._judge.due - now)
 
     def _close_approvals(self, approval_ids: list[str]) -> None:
         for approval_id in approval_ids:
@@ -202,7 +197,7 @@ class BridgeDriver(HostedDriver):
                 if result and message.id in message_ids and message.status == "sending":
                     self.report.returned(message.id)
 
-        if message_ids:
+        if message_ids and self.memory.connection is not None:
             self._waiting[request := secrets.token_hex(6)] = answered
             self._write("ping", request)
 
@@ -223,6 +218,9 @@ class BridgeDriver(HostedDriver):
 
     async def interrupt(self) -> None:
         await self._command("interrupt")
+        terminal, session = HostedTerminal(self.runtime), self.report.session
+        if not await terminal.shows(lambda: session.state != "working", _STOPPING_SECONDS):
+            raise Conflict("The agent has not stopped, and its turn goes on. Interrupt it in its terminal.")
 
     async def set_model(self, model: str) -> None:
         await self._command("set_model", model=model)

@@ -1,5 +1,8 @@
 """The lines that an agent may write, as docs/bridge.md describes them. Unknown fields are ignored."""
 
+import re
+from functools import reduce
+from operator import or_
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, ValidationError, convert
@@ -133,28 +136,17 @@ class Record(Line):
     message: Id | None = None
 
 
-AnyLine = (
-    Hello
-    | Session
-    | State
-    | TurnEnd
-    | Item
-    | Tail
-    | DropTail
-    | Approval
-    | ApprovalClosed
-    | Returned
-    | Refused
-    | Details
-    | Result
-    | Record
-)
+_ANY_LINE = reduce(or_, Line.__subclasses__())
+_SIDE_FIELD = r"`\$\.(at|label|title|description|cause|model?s?|usage|background|command_prefixes)\b"
 
 
 def parse(data: bytes) -> Line | None:
-    """None for anything that is not a well-formed line of a known type."""
-    try:
-        line: Line = convert(wire.foreign_object(data), AnyLine)
-    except ValidationError:
-        return None
-    return line
+    """None for anything but a well-formed line of a known type. An odd side field is left out of it."""
+    fields = wire.foreign_object(data) or {}
+    while True:
+        try:
+            return convert(fields, _ANY_LINE)
+        except ValidationError as error:
+            if not (odd := re.search(_SIDE_FIELD, str(error))) or odd[1] not in fields:
+                return None
+            del fields[odd[1]]
