@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from roost.model.errors import Conflict
-from roost.model.requests import NewMessage
+from roost.model.requests import Launch, NewMessage, SessionEdit
 from roost.providers.pi.history import PiHistory
 from tests.contract.further import chat, enter, read_history, resume_found, statuses, steer
 
@@ -112,6 +112,49 @@ def test_a_command_that_needs_the_terminal_is_refused_and_never_reaches_the_mode
     run.until(lambda: statuses(run) == ["failed"])
     assert message.is_command and "only in the terminal" in run.client.queue(run.id)[0].problem
     run.client.cancel(run.id, message.id)
+
+
+def test_a_move_in_the_tree_shows_at_once_and_in_history_and_after_a_resume(run):
+    def live():
+        return [item.text for item in run.items("assistant") if not item.undone]
+
+    def go_to(item, then):
+        enter(run, f"/goto {item.id.partition(':')[0]}")
+        run.until(lambda: live() == then)
+        run.roost.type(run.id, "\x15")
+
+    for text in ("@@say One", "@@sh echo ;; @@say Two", "@@say Three"):
+        run.ask(text)
+    (_, second, third), (*_, last) = run.items("user"), run.items("assistant")
+    go_to(second, then=["One"])
+    go_to(last, then=["One", "Two", "Three"])
+    go_to(third, then=["One", "Two"])
+    run.client.edit(run.id, SessionEdit(mode="high"))  # an entry with no item begins the branch
+    run.ask("@@say Four")
+    go_to(run.items("user")[-1], then=["One", "Two"])
+    run.ask("@@say Five")
+    go_to(last, then=["One", "Two", "Three"])
+    run.ask("@@say Six")
+    assert live() == ["One", "Two", "Three", "Six"] and "Five" not in run.subject.received(run)
+    items, _ = read_history(PiHistory("pi"), run.session.transcript_path)
+    stored = {item.id: item.undoes for item in run.roost.items(run.id)}
+    assert {item.id: item.undoes for item in items}.items() <= stored.items()
+
+    go_to(second, then=["One"])  # Pi forgets this one, as nothing is written after it
+    assert run.send("/quit").is_command
+    assert run.wait("ended").exit_code == 0 and not statuses(run)
+    assert live() == ["One", "Two", "Three", "Six"]
+    run.client.resume(run.id, Launch(env=run.roost.env))
+    run.ask("@@say Seven")
+    assert live() == ["One", "Two", "Three", "Six", "Seven"] and "Six" in run.subject.received(run)
+
+
+def test_a_request_that_is_tried_again_is_labelled(run):
+    run.send("@@error 429")
+    assert run.wait(lambda now: (now.label or "").startswith("Retrying")).state == "working"
+    run.client.interrupt(run.id)
+    assert run.wait("idle").label is None
+    run.client.resume_queue(run.id)
 
 
 def test_new_resume_and_fork_are_followed(run):

@@ -2,7 +2,9 @@
 
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 import pytest
 
@@ -85,11 +87,36 @@ def test_selesai_is_labelled_unverified_and_hosted_as_pi_is(shared_roost, start)
     assert run.ask(run.subject.say("Halo.")).provider == "selesai" and run.text("assistant") == "Halo."
 
 
-def test_a_conversation_that_another_session_has_open_is_not_resumed(shared_roost, start):
+def test_a_conversation_that_another_session_has_open_gets_no_second_writer(shared_roost, start):
     first = start()
     path = first.ask("@@say First.").transcript_path
     first.hold_turn()
     first.send("This keeps its tab.")
     first.client.stop(first.id)
     ended, second = first.id, start("--session", path)
-    assert f"{second.id} has this conversation open" in shared_roost.refused("resume", ended)
+    pid = second.session.pid
+    shared_roost.cli("resume", ended)
+    now = second.client.session(ended)
+    assert (now.id, now.pid) == (second.id, pid)
+
+
+def test_a_conversation_is_not_resumed_while_a_plain_pi_writes_to_it(shared_roost, start):
+    def outside(*args):
+        argv = ["pi", "--mode", "rpc", *args]
+        return subprocess.Popen(argv, env=roost.env, cwd=roost.work, stdin=PIPE, stdout=DEVNULL)
+
+    roost = shared_roost
+    with outside():  # merely running in the same folder
+        run = start()
+        path = run.ask("@@say Mine.").transcript_path
+        run.client.stop(run.id)
+        roost.cli("resume", run.id)
+        run.rest()
+        run.client.stop(run.id)
+    with outside("--session", path) as writer:
+        writer.stdin.write(b'{"type": "prompt", "message": "@@say Theirs."}\n')
+        writer.stdin.flush()
+        run.until(lambda: run.text("assistant") == "Mine.\nTheirs.")
+        assert f"`pi` (process {writer.pid}," in roost.refused("resume", run.id)
+        writer.kill()
+    roost.cli("resume", run.id)

@@ -1,13 +1,17 @@
 """Pi's files and command line, without Pi."""
 
+import json
+
 import pytest
 
-from roost.model.session import Usage
+from roost.model.session import Failure, Usage
 from roost.providers.base import Launch
 from roost.providers.pi import arguments
 from roost.providers.pi.history import PiHistory
+from roost.providers.pi.records import PiReader
 from tests.contract.further import read_history
 from tests.providers.mutation import assert_saved_forms_read_alike, assert_survives_damage, lines
+from tests.providers.side_fields import with_each_odd
 
 AT = {"timestamp": "2026-03-01T10:00:00.000Z"}
 PI = PiHistory("pi")
@@ -104,5 +108,76 @@ def test_a_resume_keeps_the_options_and_drops_the_first_prompt(tmp_path):
     args = ["-c", "Do it", "--model", "m", "-e", "own.js", "--offline", "@notes.md", "--", "--more"]
     launch = Launch("pi", args, "/", {}, None, resume="abc", transcript_path=str(path))
     assert arguments.for_launch(launch) == ["--session", str(path), "-e", "own.js", "--offline"]
+    launch.args = ["--plan", "@notes.md", "--session-dir", "kept", "--mode", "json", "-p", "Hi"]
+    assert arguments.for_launch(launch)[2:] == ["--plan", "--session-dir", "kept"]
+    launch.args = args
     path.unlink()
     assert arguments.for_launch(launch)[:4] == ["--session-id", "abc", "--model", "m"]
+
+
+def test_an_odd_side_field_costs_no_message():
+    def read(records):
+        reader = PiReader()
+        return {item.id: item for record in records for item in reader.read_or_skip(record)}
+
+    side = "timestamp usage cwd name provider details summary errorMessage toolName exitCode arguments"
+    expected = read(RECORDS)
+    for at, record in enumerate(RECORDS):
+        for odd in with_each_odd(record, side.split()):
+            items = read([*RECORDS[:at], odd, *RECORDS[at + 1 :]])
+            assert [key for key in expected if key not in items] in ([], ["a:1:output"]), odd  # by its name
+            assert not any("None" in item.text for item in items.values()), odd
+    blocks = [7, {"type": "text", "text": None}, {"type": []}, {"type": "text", "text": "Kept"}]
+    items = read([message("u", "user", blocks), message("a", "assistant", blocks)])
+    assert items["u"].text.endswith("Kept") and items["a:3"].text == "Kept"
+
+
+@pytest.mark.parametrize(
+    ("tree", "undoes"),
+    [
+        ("a b c<a", {"c": "b"}),
+        ("a b c<", {"c": "a"}),
+        ("a b c<a d<b", {"c": "b", "d": "c"}),
+        ("a b m<a c d<m", {"c": "b", "d": "b"}),  # `m` has no item
+    ],
+)
+def test_the_first_item_of_a_branch_undoes_what_stood_there(tmp_path, tree, undoes):
+    records, last = [RECORDS[0]], None
+    for name, branches, parent in (word.partition("<") for word in tree.split()):
+        record = RECORDS[1] if name == "m" else message(name, "user", name)
+        records.append(record | {"id": name, "parentId": (parent or None) if branches else last})
+        last = name
+    (path := tmp_path / "one.jsonl").write_bytes(lines(records))
+    assert {item.id: item.undoes for item in read_history(PI, path)[0] if item.undoes} == undoes
+
+
+def test_a_failed_reply_that_is_tried_again_is_undone():
+    reader, undoes = PiReader(), []
+    for name in "abc":
+        reply = message(name, "assistant", [{"type": "text", "text": "Half"}], stopReason="error")
+        undoes.append(reader.read_or_skip(reply)[0].undoes)
+        reader.read_or_skip(
+            {"type": "context_edit", "id": f"no-{name}", "targetId": name, "replacement": None}
+        )
+    assert undoes == [None, "a:0", "a:0"] and reader.facts.ending == Failure("The request failed")
+
+
+@pytest.mark.parametrize(
+    ("settings", "named", "folder"),
+    [
+        (".pi/agent", "~/chats", "chats"),
+        (".pi/agent", "{home}/chats", "chats"),
+        (".pi/agent", ".pi/sessions", "project/.pi/sessions"),
+        ("project/.pi", "kept", "project/kept"),
+    ],
+)
+def test_history_follows_the_session_folder_of_its_settings(tmp_path, settings, named, folder):
+    files = {
+        f"{settings}/settings.json": {"sessionDir": named.format(home=tmp_path)},
+        ".pi/agent/trust.json": {f"{tmp_path}/project": True},
+        f"{folder}/2026-03-01T10-00_abc.jsonl": RECORDS[0],
+    }
+    for name, content in files.items():
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(content), "utf-8-sig")
+    assert [found.location for found in PI.find({"HOME": str(tmp_path)})] == [str(path)]

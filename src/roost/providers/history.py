@@ -88,8 +88,11 @@ class LineHistory(History):
     pattern: str
     """Matches the transcripts below the first root."""
 
+    def paths(self, env: Mapping[str, str]) -> Iterable[Path]:
+        return self.roots(env)[0].glob(self.pattern)
+
     def find(self, env: Mapping[str, str]) -> Iterator[Found]:
-        for path in self.roots(env)[0].glob(self.pattern):
+        for path in self.paths(env):
             try:
                 stat = path.stat()
             except OSError:

@@ -12,7 +12,7 @@ from typing import Any
 from roost.model.provider import ProviderInfo
 from roost.providers.base import HostedDriver, Launch, Provider
 from roost.providers.bridge import bridged
-from roost.providers.driving.outgoing import PaneBox
+from roost.providers.driving.box import InputBox
 from roost.providers.pi import arguments
 from roost.providers.pi.driver import PiDriver
 from roost.providers.pi.history import PiHistory
@@ -40,22 +40,24 @@ class Pi(Provider):
             "Pi runs commands without asking, and Roost adds no gate.",
             "Its pickers and its extensions' dialogs show as blocked, and are answered in the terminal.",
             "The modes are Pi's thinking levels.",
-            "Of its built-in commands a message can run `/new`, `/compact` and `/reload`. `!` is plain text.",
-            "After `/tree` the chat keeps every branch, in the order in which they were written.",
+            "A message can run `/new`, `/compact`, `/reload`, `/quit` and your commands. `!` is plain text.",
+            "Pi does not say when an extension swallows a message, so that one becomes unconfirmed.",
+            "History follows `sessionDir`, in a project if Pi has its trust on record. Use `roost import` "
+            "for what was kept in a `--session-dir` outside Roost.",
+            "A conversation that `pi` opens outside Roost counts as open only once it writes there.",
         ],
     )
     history = PiHistory("pi")
-    input_box = PaneBox()
+    input_box = InputBox()
+    flags = arguments.FLAGS
+    home_variables: tuple[str, ...] = ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
     parent_markers: tuple[str, ...] = (
         *("AI_AGENT", "PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE"),
         *("PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL", "OSC7577_TOKEN"),
     )
 
-    def is_headless(self, args: list[str]) -> bool:
-        return arguments.is_headless(args)
-
     def plan(self, launch: Launch) -> Spec:
-        if arguments.is_subcommand(launch.args):
+        if self.flags.subcommand(launch.args[:1]):
             return super().plan(launch)
         installed = {file.name: launch.folder.install(file) for file in _EXTENSION.glob("*.js")}
         argv = [launch.program, "-e", str(installed["roost.js"]), *arguments.for_launch(launch)]
@@ -81,6 +83,7 @@ class Selesai(Pi):
         ],
     )
     history = PiHistory("selesai")
+    home_variables = ("SELESAI_CODING_AGENT_DIR", "SELESAI_CODING_AGENT_SESSION_DIR")
 
 
 PROVIDERS = [Pi(), Selesai()]

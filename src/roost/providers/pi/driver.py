@@ -1,8 +1,10 @@
 """The bridge's driver, with a reader for the session entries that the extension passes on."""
 
 import re
+import time
 from dataclasses import dataclass, field
 
+from roost.model.item import Item
 from roost.model.session import State
 from roost.providers.bridge import protocol
 from roost.providers.bridge.driver import BridgeDriver, Memory
@@ -34,21 +36,37 @@ class PiDriver(BridgeDriver):
 
     def take(self, line: protocol.Line) -> bool:
         if isinstance(line, protocol.Session):  # all of its entries follow
+            self._show_move(None)
             self.memory.reader = PiReader()
         taken = self._read(line) if isinstance(line, protocol.Record) else super().take(line)
         if isinstance(line, protocol.State):
             self.report.state(None, "screen")
         return taken
 
+    def close(self) -> None:
+        if self.runtime.exited:  # Pi forgets a move after which nothing was written
+            self._show_move(self.memory.reader.undone_by({}))
+        super().close()
+
     def _read(self, line: protocol.Record) -> bool:
         reader, report = self.memory.reader, self.report
-        skipped = reader.facts.skipped
-        for item in reader.read_or_skip(line.record):
-            if item.tool and item.tool.status == "running" and report.stored_item(item.id):
-                continue  # told again after a resume: its result is stored too, or follows
+        if line.record.get("type") == "leaf":
+            self._show_move(reader.undone_by(line.record))
+            return True
+        skipped, said = reader.facts.skipped, reader.said
+        items = reader.read_or_skip(line.record)
+        if reader.said != said:  # the new item tells the way from here
+            self._show_move(None, said)
+        for item in items:
             tail = None
             if item.kind in ("assistant", "thinking"):  # it streamed before its entry had an id
                 tail = f"{line.record['message'].get('timestamp')}:{item.id.rpartition(':')[2]}"
             report.item(item, replaces=tail, message=line.message)
         report.describe(title=reader.facts.title, usage=reader.facts.usage)
         return reader.facts.skipped == skipped
+
+    def _show_move(self, undoes: str | None, after: str | None = None) -> None:
+        """`/tree` writes no entry, so a notice stands for it. One that undoes itself undoes nothing."""
+        name, text = f"{after or self.memory.reader.said}:move", "Moved to another point of the conversation"
+        if undoes or self.report.stored_item(name):
+            self.report.item(Item(name, time.time(), "notice", text, undoes=undoes or name))

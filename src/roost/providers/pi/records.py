@@ -1,128 +1,150 @@
-"""Pi's session entries as items. An item's id is its entry's, with the index of its content block."""
+"""Pi's session entries as items. An item's id is its entry's, with the index of its content block.
+
+The entries form a tree. The first item of a new branch undoes what stood in its place.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
-from roost.model import diffs, wire
-from roost.model.item import Item, Tool, ToolStatus, one_line
-from roost.model.session import Usage
-from roost.providers.transcript import Reader, UnknownRecord, seconds, text_or_none
+from roost.model.item import Item, ToolStatus, cut_off
+from roost.model.session import Failure
+from roost.providers.transcript import (
+    Reader,
+    UnknownRecord,
+    number_in,
+    object_in,
+    objects_in,
+    text_in,
+    tool_call,
+)
 
 _SILENT = {"thinking_level_change", "usage", "custom", "label", "context_edit"}
+_TOKENS = ("input", "output", "cacheRead", "cacheWrite")
 _SHELLS = ("bash", "powershell")
-_SUMMARY_KEYS = ("command", "pattern", "path", "query", "url", "task")
 
 
 @dataclass
 class PiReader(Reader):
     calls: dict[str, Item] = field(default_factory=dict)
     """Tool calls that await their result, by the model's id, which some models use again."""
+    leaf: str = ""
+    """The last entry."""
+    said: str = ""
+    """The first item of the last entry that had one."""
+    instead: str | None = None
+    """What the next item undoes if Pi drops that entry, as it does a failed reply before it tries again."""
+    detours: dict[str, str] = field(default_factory=dict)
+    """For each entry that began a branch without an item: what the item that follows it undoes."""
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
-        return record.get("type") == "session" and {"id", "cwd", "timestamp"} <= record.keys()
+        return record.get("type") == "session" and {"id", "cwd"} <= record.keys()
 
     def read(self, record: dict[str, Any]) -> Iterable[Item]:
-        facts, kind = self.facts, record["type"]
-        # The first version of the format has no ids.
-        entry = Item(str(record.get("id") or record["timestamp"]), seconds(record["timestamp"]), "notice")
-        self._count(record.get("usage"))
+        name = record.get("id") or record["timestamp"]  # the first version of the format has no ids
+        entry = Item(str(name), self.note_time(record.get("timestamp")), "notice")
+        undoes, self.leaf = self.undone_by(record), entry.id
+        if record.get("replacement", "") is None and record.get("targetId") == self.said.partition(":")[0]:
+            undoes = self.instead
+        items = list(self._entry(entry, record))
+        if first := next((item for item in items if item.id.startswith(entry.id)), None):
+            first.undoes, self.said, self.instead = undoes, first.id, undoes or first.id
+        elif undoes:
+            self.detours[entry.id] = undoes
+        return items
+
+    def undone_by(self, record: dict[str, Any]) -> str | None:
+        """The first item that is left behind by going on from this record's parent."""
+        parent = record.get("parentId", self.leaf)
+        if parent in self.detours or parent == self.leaf or not self.leaf:
+            return self.detours.get(parent)
+        # A live session may have no file to search, so its extension sends the entries that followed.
+        following = map(PiReader().read_or_skip, objects_in(record.get("following")))
+        item = next(chain.from_iterable(following), None) or self.item_after(parent)
+        return item.id if item else None
+
+    def _entry(self, entry: Item, record: dict[str, Any]) -> Iterator[Item]:
+        facts, kind, message = self.facts, record["type"], object_in(record.get("message"))
+        if used := object_in(message.get("usage") or record.get("usage")):
+            fresh, made, read, written = map(number_in, map(used.get, _TOKENS))
+            self.count_tokens(entry.id, fresh + written, made, read)
         if kind == "message":
-            return list(self._message(entry, record["message"]))
-        if kind == "compaction":
-            return [replace(entry, text="The conversation was compacted")]
-        if kind == "branch_summary":
-            return [replace(entry, text=f"Went on from an earlier point.\n\n{record['summary']}")]
-        if kind == "custom_message":
-            return [replace(entry, text=_text(record["content"]))] if record.get("display") else []
-        if kind == "session":
-            facts.native_id = facts.native_id or text_or_none(record["id"])
-            facts.cwd = facts.cwd or text_or_none(record["cwd"])
+            yield from self._message(entry, message)
+        elif kind == "compaction":
+            yield replace(entry, text="The conversation was compacted")
+        elif kind == "branch_summary":
+            yield replace(entry, text=f"Went on from an earlier point.\n\n{text_in(record.get('summary'))}")
+        elif kind == "custom_message":
+            yield from [replace(entry, text=_text(record["content"]))] if record.get("display") else []
+        elif kind == "session":
+            facts.native_id = facts.native_id or text_in(record["id"]) or None
+            facts.cwd, self.leaf = facts.cwd or text_in(record.get("cwd")) or None, ""
         elif kind == "session_info":
-            facts.title = text_or_none(record.get("name")) or ""
+            facts.title = text_in(record.get("name"))
         elif kind == "model_change":
-            facts.model = f"{record['provider']}/{record['modelId']}"
+            facts.model = "/".join((record["provider"], record["modelId"]))
         elif kind not in _SILENT:
             raise UnknownRecord
-        return []
 
     def _message(self, entry: Item, message: dict[str, Any]) -> Iterator[Item]:
         role = message["role"]
-        self._count(message.get("usage"))
         if role == "user":
+            self.facts.ending = None
             yield from self._abandon_calls()
             yield replace(entry, kind="user", text=_text(message["content"]))
         elif role == "assistant":
             yield from self._abandon_calls()
             yield from self._reply(entry, message)
-        elif role == "toolResult":
+        elif role == "toolResult" and (self.said or self.calls):  # else its call is before a scout's start
             yield from self._result(entry, message)
         elif role == "bashExecution":
             status: ToolStatus = "failed" if message.get("exitCode") else "completed"
-            tool = _tool("bash", {"command": message["command"]})
+            tool = tool_call("bash", {"command": message["command"]})
             tool.status = "interrupted" if message.get("cancelled") else status
             yield (call := replace(entry, kind="tool", tool=tool))
-            yield from _output(call, entry.at, message["output"])
+            yield from _output(call, entry.at, text_in(message.get("output")))
         elif role != "system":
             raise UnknownRecord
 
     def _reply(self, entry: Item, message: dict[str, Any]) -> Iterator[Item]:
-        stop = message.get("stopReason")
-        for index, block in enumerate(message["content"]):
-            item = replace(entry, id=f"{entry.id}:{index}")
-            if block["type"] == "toolCall":
-                item.kind, item.tool = "tool", _tool(block["name"], block.get("arguments") or {})
-                # What is remembered must fit its type, or the reader could not be restored.
-                self.calls[str(block["id"])] = wire.convert(wire.to_builtins(item), Item)
+        for index, block in enumerate(map(object_in, message.get("content") or [])):
+            item, kind = replace(entry, id=f"{entry.id}:{index}"), block.get("type")
+            if kind == "toolCall":
+                item.kind, item.tool = "tool", tool_call(block.get("name"), block.get("arguments"))
+                self.calls[str(block.get("id"))] = item
                 yield item
-            elif block["type"] == "text" and block["text"].strip():
-                yield replace(item, kind="assistant", text=block["text"])
-            elif block["type"] == "thinking" and block["thinking"].strip():
-                yield replace(item, kind="thinking", text=block["thinking"])
+            elif kind in ("text", "thinking") and text_in(block.get(kind)).strip():
+                yield replace(item, kind="assistant" if kind == "text" else "thinking", text=block[kind])
+        stop, error = message.get("stopReason"), text_in(message.get("errorMessage")) or "The request failed"
+        self.facts.ending = None if stop == "toolUse" else "completed"
         if stop in ("aborted", "error"):
+            self.facts.ending = Failure(error) if stop == "error" else "interrupted"
             yield from self._abandon_calls()
-            text = message.get("errorMessage") if stop == "error" else "Interrupted"
-            yield replace(entry, text=text or "The request failed", is_error=stop == "error")
+            yield replace(entry, text=error if stop == "error" else "Interrupted", is_error=stop == "error")
 
     def _result(self, entry: Item, message: dict[str, Any]) -> Iterator[Item]:
-        text, details = _text(message["content"]), message.get("details")
-        call = self.calls.pop(message["toolCallId"], None) or replace(entry, kind="tool")
-        tool = replace(call.tool or Tool(message["toolName"]), status="completed")
+        call = self.calls.pop(str(message.get("toolCallId")), None) or replace(entry, kind="tool")
+        tool = replace(call.tool or tool_call(message.get("toolName"), None), status="completed")
+        text = _text(message.get("content"))
         if message.get("isError"):
             tool.status = "interrupted" if text.endswith((" aborted", " aborted.")) else "failed"
-        if isinstance(details, dict):
-            tool.diff = text_or_none(details.get("patch")) or tool.diff
-        is_shell = tool.name in _SHELLS
-        yield replace(call, tool=tool, text="" if is_shell else text)
-        if is_shell:
+        tool.diff = text_in(object_in(message.get("details")).get("patch")) or tool.diff
+        yield replace(call, tool=tool, text="" if tool.name in _SHELLS else text)
+        if tool.name in _SHELLS:
             yield from _output(call, entry.at, text)
 
     def _abandon_calls(self) -> list[Item]:
         """The conversation has moved on, so these will get no result."""
         calls, self.calls = self.calls.values(), {}
-        return [replace(call, tool=replace(call.tool, status="interrupted")) for call in calls if call.tool]
-
-    def _count(self, used: dict[str, Any] | None) -> None:
-        if used:
-            total = self.facts.usage or Usage()
-            self.facts.usage = Usage(
-                total.input_tokens + int(used.get("input", 0)) + int(used.get("cacheWrite", 0)),
-                total.output_tokens + int(used.get("output", 0)),
-                total.cached_tokens + int(used.get("cacheRead", 0)),
-            )
+        return list(map(cut_off, calls))
 
 
-def _text(content: str | list[dict[str, Any]]) -> str:
-    if isinstance(content, str):
-        return content
-    return "\n".join(block["text"] if block["type"] == "text" else f"[{block['type']}]" for block in content)
-
-
-def _tool(name: str, given: dict[str, Any]) -> Tool:
-    summary = next((text for key in _SUMMARY_KEYS if (text := text_or_none(given.get(key)))), "")
-    written = text_or_none(given.get("content")) if name == "write" else None
-    return Tool(name, given, summary=one_line(summary), diff=written and diffs.unified(summary, "", written))
+def _text(content: object) -> str:
+    blocks = objects_in(content)
+    named = (text_in(block.get("text", f"[{text_in(block.get('type'))}]")) for block in blocks)
+    return text_in(content) or "\n".join(named)
 
 
 def _output(call: Item, at: float, text: str) -> list[Item]:

@@ -1,9 +1,9 @@
 // Hands Roost's messages to Pi, and follows each one until it is delivered or certainly dropped.
 import { textOf } from "./roost-chat.js";
 
-const RUNNABLE = ["new", "compact", "reload"];
+const RUNNABLE = ["new", "compact", "reload", "quit"];
 const TERMINAL_ONLY = `settings model tree thinking scoped-models export import share bug copy name session
-  changelog hotkeys fork clone trust login logout resume quit`.split(/\s+/);
+  changelog hotkeys fork clone trust login logout resume`.split(/\s+/);
 const OWN_COMMAND = "roost";
 
 export function commandNames(pi) {
@@ -25,10 +25,11 @@ export class Messages {
     this.tell = tell;
     // Only a command's handler may replace the session.
     pi.registerCommand(OWN_COMMAND, {
-      description: "Used by Roost to run /new and /reload",
+      description: "Used by Roost to run /new, /reload and /quit",
       async handler(action, ctx) {
         if (action === "new") await ctx.newSession();
         else if (action === "reload") await ctx.reload();
+        else if (action === "quit") ctx.shutdown();
       },
     });
   }

@@ -11,6 +11,7 @@ const FLUSH_MS = 3000;
 const SETTLE_MS = 3000;
 
 const modelId = (model) => `${model.provider}/${model.id}`;
+const errorOf = (reply) => reply?.stopReason === "error" && (reply.errorMessage || "The request failed");
 
 function thinkingLevels(model) {
   if (!model?.reasoning) return [];
@@ -68,13 +69,17 @@ function extend(pi) {
     const label = blocks.at(-1) ?? dialog;
     if (label) return { state: "blocked", label };
     if (label !== undefined || pickerIsOpen()) return { state: "blocked" };
+    // No event tells of a retry, but Pi leaves the failed reply out of the context just before it.
+    if (running && errorOf(lastReply) && ctx.sessionManager.getLeafEntry()?.type === "context_edit") {
+      return { state: "working", label: `Retrying: ${errorOf(lastReply)}` };
+    }
     // Print mode works from start to exit.
     return { state: running || !ctx.isIdle() || !ctx.hasUI ? "working" : "idle" };
   }
 
   function endTurn({ aborted }) {
     if (!running) return;
-    const error = lastReply?.stopReason === "error" && (lastReply.errorMessage || "The request failed");
+    const error = errorOf(lastReply);
     if (aborted || lastReply?.stopReason === "aborted") tell("turn_end", { outcome: "interrupted" });
     else if (error) tell("turn_end", { outcome: "error", error, cause: causeOf(error) });
     else tell("turn_end", { outcome: "completed" });
@@ -129,6 +134,7 @@ function extend(pi) {
     },
     set_mode({ mode }) {
       pi.setThinkingLevel(mode);
+      if (pi.getThinkingLevel() !== mode) throw new Error(`This model cannot think at the level ${mode}.`);
       describe();
     },
     replay() {
@@ -198,6 +204,7 @@ function extend(pi) {
     },
     tool_execution_update: (event) => chat.streamOutput(event),
     agent_settled: endTurn,
+    session_tree: () => chat.tellLeaf(ctx),
     ui_prompt_start({ title }) {
       dialog = title?.trim().split("\n")[0] ?? "";
     },
