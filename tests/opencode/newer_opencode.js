@@ -28,7 +28,7 @@ const api = {
   state: {
     ready: true,
     provider: [],
-    session: { status: () => status, permission: () => [], question: () => [] },
+    session: { get() {}, status: () => status, permission: () => [], question: () => [] },
   },
   client: {
     session: { get: giving({ id: "ses_1", title: "Title" }), messages: giving([]), status: giving({}) },

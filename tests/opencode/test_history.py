@@ -9,16 +9,18 @@ import pytest
 
 from roost.model.errors import Invalid
 from roost.model.session import Usage
+from roost.providers.opencode import parts
 from roost.providers.opencode.history import OpenCodeHistory
+from tests.providers.side_fields import with_each_odd
 from tests.rig.waiting import until
 
 TABLES = """
     PRAGMA journal_mode = WAL;
-    CREATE TABLE session (id PRIMARY KEY, parent_id, directory, title, time_updated);
+    CREATE TABLE session (id PRIMARY KEY, parent_id, directory, title, time_updated, revert);
     CREATE TABLE message (id PRIMARY KEY, session_id, time_created, time_updated, data);
     CREATE TABLE part (id PRIMARY KEY, message_id, time_updated, data);
-    INSERT INTO session VALUES ('ses_a', NULL, '/work/한글', 'New session - 2026-01-01T00:00:00Z', 1000);
-    INSERT INTO session VALUES ('ses_empty', NULL, '/work', 'Nothing said', 1000);
+    INSERT INTO session VALUES ('ses_a', NULL, '/work/한글', 'New session - 2026-01-01T00:00Z', 1000, NULL);
+    INSERT INTO session VALUES ('ses_empty', NULL, '/work', 'Nothing said', 1000, NULL);
 """
 TOKENS = {"input": 5, "output": 2, "reasoning": 1, "cache": {"read": 3, "write": 1}}
 REPLY = {"role": "assistant", "providerID": "p", "modelID": "m", "tokens": TOKENS}
@@ -83,6 +85,56 @@ def test_damaged_and_unknown_parts_are_skipped_and_counted(store):
     assert [item.text for item in batch.items] == ["kept"] and batch.facts.skipped == 4
 
 
+def test_an_odd_side_field_costs_no_message():
+    state = {"status": "error", "error": "No", "input": {"a": 1}, "title": "T", "time": {"start": 1}}
+    call = {
+        "id": "t",
+        "type": "tool",
+        "tool": "edit",
+        "state": state | {"metadata": {"diff": "+", "exit": 0}},
+    }
+    record = {
+        "info": REPLY
+        | {"id": "m", "time": {"created": 1, "completed": 2}, "error": {"name": "E", "data": {}}},
+        "parts": [{"id": "p", "time": {"start": 1}} | text("Kept"), call],
+    }
+    side = "time tokens providerID modelID error input title metadata tool"
+    for odd in with_each_odd(record, side.split()):
+        items, _ = parts.read(odd["info"], odd["parts"])
+        assert [item.id for item in items[:2]] == ["p", "t"] and not any("None" in i.text for i in items), odd
+        assert parts.counted(Usage(), odd["info"])
+
+
+def test_a_call_of_a_reply_that_has_ended_does_not_run():
+    call = {"id": "t", "type": "tool", "tool": "bash", "state": {"status": "running"}}
+    assert parts.read(REPLY | {"time": {"completed": 2}}, [call])[0][0].tool.status == "interrupted"
+
+
+@pytest.mark.parametrize("seen_undone", [True, False])
+def test_undo_redo_and_the_prompt_that_deletes_what_was_undone(store, seen_undone):
+    bookmark = None
+
+    def undoes(revert=None):
+        nonlocal bookmark
+        store.database.execute(
+            "UPDATE session SET revert = ?", [revert and json.dumps({"messageID": revert})]
+        )
+        [batch] = history.read(store.location, bookmark)
+        bookmark = json.loads(json.dumps(batch.bookmark))
+        return {item.id: item.undoes for item in batch.items if item.undoes}
+
+    for number in (1, 3):
+        store.put(number, {"role": "user"}, text("Do"))
+        store.put(number + 1, REPLY | {"parentID": f"msg_{number}"}, text("Done"))
+    assert undoes() == {}
+    assert undoes("msg_1") == {"msg_4:undo": "prt_1_0"}
+    assert undoes() == {"msg_4:undo": "msg_4:undo"}
+    assert not seen_undone or undoes("msg_3") == {"msg_4:undo": "prt_3_0"}
+    store.database.execute("DELETE FROM message WHERE id >= 'msg_3'")
+    store.put(5, {"role": "user"}, text("Otherwise"))
+    assert undoes() == {"msg_4:undo": "prt_3_0"} and undoes() == {}
+
+
 @pytest.mark.parametrize("running", [True, False])
 def test_reading_changes_no_file(store, running):
     store.put(1, {"role": "user"}, text("hello"))
@@ -121,6 +173,8 @@ def test_an_export_is_read_as_an_editor_saves_it_and_refused_when_cut(tmp_path):
         "Greet",
         1,
     )
+    file.write_text(json.dumps({"messages": messages, "info": {"id": "ses_a"}}))
+    assert history.recognises(file)
     file.write_text(whole[:-20])
     with pytest.raises(Invalid, match="opencode export"):
         next(history.read(str(file), None))

@@ -25,19 +25,18 @@ def tui_config(spec):
     return json.loads(Path(spec.env["OPENCODE_TUI_CONFIG"]).read_text())
 
 
-def test_each_launch_has_its_own_password_unless_the_user_gives_port_and_password(plan):
-    own = {"OPENCODE_SERVER_PASSWORD": "mine"}
-    specs = [plan(), plan(), plan(env=own), plan("--port=4000")]
-    passwords = {spec.env["OPENCODE_SERVER_PASSWORD"] for spec in specs}
-    assert len(passwords) == 4 and min(map(len, passwords)) > 40
-    spec = plan("--port", "4000", env=own)
+def test_roost_opens_no_port_and_sets_no_password(plan):
+    spec = plan()
+    assert spec.argv == ["opencode"] and "OPENCODE_SERVER_PASSWORD" not in spec.env
+    spec = plan("--port", "4000", env={"OPENCODE_SERVER_PASSWORD": "mine"})
     assert spec.argv == ["opencode", "--port", "4000"] and spec.env["OPENCODE_SERVER_PASSWORD"] == "mine"
 
 
 def test_a_continued_conversation_is_not_given_its_first_prompt_again(plan):
     args = ("app", "--prompt", "run", "--agent=plan", "-m", "a/b", "-c", "--auto")
-    assert plan(*args, resume="ses_1").argv[3:] == ["app", "--auto", "--session", "ses_1"]
-    assert plan(resume="ses_1", fork=True).argv[3:] == ["--session", "ses_1", "--fork"]
+    assert plan(*args, resume="ses_1").argv[1:] == ["app", "--auto", "--session", "ses_1"]
+    assert plan(resume="ses_1", fork=True).argv[1:] == ["--session", "ses_1", "--fork"]
+    assert plan("run", "--format", "json", "Hi", resume="ses_1").argv[1:] == ["--session", "ses_1"]
 
 
 @pytest.mark.parametrize("args", [("run", "hi"), ("--log-level", "INFO", "models"), ("--mini",), ("--pure",)])
@@ -59,6 +58,14 @@ def test_the_user_s_own_tui_configuration_still_applies(plan, tmp_path):
     (tmp_path / "mine.jsonc").write_text("{")
     with pytest.raises(Invalid, match=r"mine\.jsonc"):
         plan(env={"OPENCODE_TUI_CONFIG": "mine.jsonc"})
+
+
+def test_the_files_that_it_names_stay_the_same_ones(plan, tmp_path):
+    own = {"theme": "{file:t.txt}{file:~/u}", "attention": {"sounds": {"done": "a.wav", "error": "/b.wav"}}}
+    (tmp_path / "mine.json").write_text(json.dumps(own))
+    config = tui_config(plan(env={"OPENCODE_TUI_CONFIG": "mine.json"}))
+    assert config["theme"] == f"{{file:{tmp_path}/t.txt}}{{file:~/u}}"
+    assert config["attention"]["sounds"] == {"done": f"{tmp_path}/a.wav", "error": "/b.wav"}
 
 
 def test_a_conversation_that_is_named_is_awaited_without_a_time_limit(plan):

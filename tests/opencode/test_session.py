@@ -1,10 +1,11 @@
-"""The real OpenCode, in what the contract suite does not cover. The tests share one process."""
+"""The real OpenCode, in what the contract suite does not cover. The tests share one process, which has
+the user's own port and password, so that they can ask it as another client."""
 
 import json
+import socket
 import subprocess
 
 import httpx
-import psutil
 import pytest
 
 from roost.model.approval import Answer
@@ -29,21 +30,15 @@ def shared_run(shared_roost):
     config["permission"]["edit"] = "ask"
     config["command"] = {"greet": {"template": "@@say Hello $ARGUMENTS"}}
     file.write_text(json.dumps(config))
-    return Run(shared_roost, OpenCode())
-
-
-@pytest.fixture
-def run(shared_run, request):
-    failures = request.session.testsfailed
-    yield shared_run.begin()
-    shared_run.finish(keep=request.session.testsfailed == failures)
+    shared_roost.env["OPENCODE_SERVER_PASSWORD"] = "mine"
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        (subject := OpenCode()).args = ("--port", str(probe.getsockname()[1]))
+    return Run(shared_roost, subject)
 
 
 def api(run):
     """As any other client of this OpenCode."""
-    process = psutil.Process(run.session.pid)
-    port = process.cmdline()[process.cmdline().index("--port") + 1]
-    auth = ("opencode", process.environ()["OPENCODE_SERVER_PASSWORD"])
+    port, auth = run.subject.args[1], ("opencode", "mine")
     return httpx.Client(base_url=f"http://127.0.0.1:{port}", auth=auth, trust_env=False, timeout=90)
 
 
@@ -76,12 +71,6 @@ def test_a_first_message_keeps_the_plan_mode_and_the_draft_of_the_terminal(run):
     assert "my draft" in run.client.screen(run.id)
     press(run, "\x15\t", then="Build ·")
     run.wait(lambda now: now.mode == "build")
-
-
-def test_its_api_wants_the_password_of_this_launch(run):
-    with api(run) as client:
-        assert client.get("/permission").status_code == 200
-        assert client.get("/permission", auth=None).status_code == 401
 
 
 def test_an_interrupt_takes_the_approval_off_its_screen_and_its_list(run):

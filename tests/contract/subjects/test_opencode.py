@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
-from tests.contract.subject import Subject
-from tests.opencode.rig import calm
+from tests.contract.subject import LivedIn, Subject
+from tests.opencode.rig import calm, install_censor
 
 pytestmark = pytest.mark.slow
 
@@ -16,3 +18,16 @@ class TestOpenCode(Subject):
 
     def prepare(self, roost):
         calm(roost)
+
+
+class TestOpenCodeLivedIn(LivedIn, TestOpenCode):
+    """It has no vim mode."""
+
+    settings = "dotfiles/opencode/opencode.json"
+
+    def live_in(self, roost):
+        folder = (roost.user_home / ".config").rename(roost.user_home / "dotfiles") / "opencode"
+        keys = {"leader": "ctrl+o", "session_interrupt": "ctrl+g", "agent_cycle": "f3"}
+        (folder / "tui.json").write_text(json.dumps({"keybinds": keys}))
+        install_censor(folder)
+        return {"XDG_CONFIG_HOME": str(folder.parent), "XDG_DATA_HOME": str(roost.user_home / "data")}

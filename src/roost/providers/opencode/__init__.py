@@ -1,6 +1,6 @@
-"""OpenCode in its real TUI, through its HTTP and event API, on a port with a password for one launch.
+"""OpenCode in its real TUI, through the API that the TUI itself uses inside its process. No port is opened.
 
-The API's client is a bundled TUI `plugin`, loaded for that launch, which speaks the bridge protocol.
+The API's client is a bundled TUI `plugin`, loaded for one launch, which speaks the bridge protocol.
 Only the TUI knows which conversation it shows and which agent and model are selected, and events that
 pass through the holder outlast the daemon. One reader, in `parts`, makes the items of both a live
 session and a past one. Nothing is ever typed.
@@ -30,20 +30,22 @@ class OpenCode(Provider):
         capabilities=[*CHAT, "resume", "fork", "terminal", "screen", "stop"],
         notes=[
             "The modes are its primary agents. A message uses the agent and model selected in the terminal.",
-            "A message can run `/new`, `/compact`, your own commands and `!COMMAND`. `@FILE` is plain text.",
+            "A message can run `/new`, `/compact`, `/exit`, your own commands and `!COMMAND`.",
+            "In a message, `@FILE` is plain text.",
             "Roost follows the conversation that the terminal shows. One that you leave during its turn "
-            "goes on unseen, approvals included, until you switch back.",
-            "Its API listens on loopback with a password for this launch, which its own commands inherit.",
+            "shows as background work, with its approvals.",
             "With `--pure`, `--mini` or a subcommand such as `run` or `attach`, only the terminal works.",
-            "After `/undo` the chat keeps what was undone.",
+            "A conversation picked in an `opencode` outside Roost counts as open once it changes there.",
             "`roost import` reads what `opencode export` prints. Run `opencode import` first to resume it.",
         ],
     )
     history = OpenCodeHistory()
+    flags = launching.FLAGS
+    home_variables = (
+        *("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB"),
+        *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+    )
     parent_markers = ("AGENT", "OPENCODE", "OPENCODE_PID")
-
-    def is_headless(self, args: list[str]) -> bool:
-        return launching.is_headless(args)
 
     def plan(self, launch: Launch) -> Spec:
         return launching.plan(launch)

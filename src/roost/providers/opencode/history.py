@@ -1,6 +1,7 @@
 """OpenCode's past conversations: those in its database, as `FILE#ID`, and files from `opencode export`."""
 
 import re
+import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -12,24 +13,48 @@ from typing import Any
 from roost.model import wire
 from roost.model.errors import Invalid, TooLarge
 from roost.model.item import Item
+from roost.providers.driving.elsewhere import Conversation, opened_by
 from roost.providers.history import Batch, Found, History
 from roost.providers.opencode import parts, store
-from roost.providers.transcript import Facts, text_or_none
+from roost.providers.transcript import Facts, object_in, text_in, text_or_none
 
 _STEP_MESSAGES = 40
 _EXPORT_BYTES = 256 * 1024 * 1024
-_EXPORT_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"info"\s*:\s*\{.*"ses_', re.S)
+_EXPORT_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(info|messages)".*:\s*"ses_', re.S)
 _IN_DATABASE = re.compile(r"(.+)#(ses\w+)", re.S)
 _UNTITLED = re.compile(r"New session - \d{4}-")
 
 
 @dataclass
 class Bookmark:
-    after: store.Place = store.START
+    after: store.Cursor = store.START
     count: int = 0
     facts: Facts = field(default_factory=Facts)
     rest: int = 0
     """A checksum of what was read past `after`, so that an equal bookmark means no news."""
+    turns: dict[str, str] = field(default_factory=dict)
+    """The first item of each turn, by its prompt's id."""
+    last: str = ""
+    """The last message that was read."""
+    is_undoing: bool = False
+
+    def take(self, info: Any, given: list[Any], facts: Facts) -> list[Item]:
+        """The items of the next message."""
+        (items, skipped), known = parts.read(info, given), object_in(info)
+        facts.model, facts.usage = parts.model_of(info) or facts.model, parts.counted(facts.usage, info)
+        facts.skipped, facts.ending = facts.skipped + skipped, parts.ending_of(known)
+        self.last = text_in(known.get("id")) or self.last
+        if items:
+            self.turns.setdefault(text_in(known.get("parentID")) or self.last, items[0].id)
+        return items
+
+    def undo(self, first: str | None) -> list[Item]:
+        """The notice that the conversation is undone from this item on, or is so no longer."""
+        was_undoing, self.is_undoing = self.is_undoing, bool(first)
+        return [parts.undo_notice(self.last, time.time(), first)] if first or was_undoing else []
+
+    def reverted(self, session: dict[str, Any]) -> str | None:
+        return self.turns.get(text_in(object_in(session.get("revert")).get("messageID")))
 
 
 class OpenCodeHistory(History):
@@ -41,8 +66,14 @@ class OpenCodeHistory(History):
     def find(self, env: Mapping[str, str]) -> list[Found]:
         with suppress(OSError), store.opened(file := store.path(env)) as database:
             listed = database.conversations()
-            return [Found(f"{file}#{session}", f"{at}:{title}", at / 1000) for session, at, title in listed]
+            return [Found(f"{file}#{each}", f"{at}:{title}", at / 1000) for each, at, title, _ in listed]
         return []
+
+    def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
+        with suppress(OSError), store.opened(store.path(env)) as database:
+            listed = [Conversation(each, cwd, at / 1000) for each, at, _, cwd in database.conversations()]
+            return opened_by("opencode", native_id, listed, hosted_until)
+        return ""
 
     def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
         with suppress(OSError), store.opened(file := store.path(env)) as database:
@@ -71,36 +102,40 @@ def _step(database: store.Database, session: str, mark: Bookmark) -> Batch:
     if (described := database.session(session)) is None:
         raise FileNotFoundError(f"OpenCode no longer has the conversation {session}")
     _describe(mark.facts, described)
-    places = database.places(session, mark.after)
-    total, settled = mark.count + len(places), _settled(database, places)
-    items: list[Item] = []
-    for place in places[: min(settled, _STEP_MESSAGES)]:
-        items += _stored(database, place[1], mark.facts)
-        mark.after, mark.count = place, mark.count + 1
+    cursors = database.cursors(session, mark.after)
+    total, settled = mark.count + len(cursors), _settled(database, cursors)
+    deleted = None  # the prompt after an `/undo` deletes what was undone
+    while mark.turns and not database.has(next(reversed(mark.turns))):
+        deleted = mark.turns.popitem()[1]
+    items = mark.undo(deleted or mark.reverted(described)) if deleted or mark.is_undoing else []
+    mark.is_undoing &= not deleted
+    for cursor in cursors[: min(settled, _STEP_MESSAGES)]:
+        items += _stored(database, cursor[1], mark, mark.facts)
+        mark.after, mark.count = cursor, mark.count + 1
     facts = deepcopy(mark.facts)
     if settled > _STEP_MESSAGES:
         return Batch(items, facts, wire.to_builtins(mark), mark.count, total)
-    rest = [item for _, message in places[settled:] for item in _stored(database, message, facts)]
-    mark.rest = zlib.crc32(wire.encode([rest, facts]))
-    return Batch([*items, *rest], facts, wire.to_builtins(mark), total, total)
+    rest = [item for _, message in cursors[settled:] for item in _stored(database, message, mark, facts)]
+    mark.rest = zlib.crc32(wire.encode([rest, facts, first := mark.reverted(described)]))
+    return Batch([*items, *rest, *mark.undo(first)], facts, wire.to_builtins(mark), total, total)
 
 
-def _settled(database: store.Database, places: list[store.Place]) -> int:
+def _settled(database: store.Database, cursors: list[store.Cursor]) -> int:
     """How many come before the last reply. That one and the rest may still change, so they are read again."""
-    replies = (at for at in reversed(range(len(places))) if parts.model_of(database.info(places[at][1])))
+    replies = (at for at in reversed(range(len(cursors))) if parts.model_of(database.info(cursors[at][1])))
     return next(replies, 0)
 
 
-def _stored(database: store.Database, message: str, facts: Facts) -> list[Item]:
+def _stored(database: store.Database, message: str, mark: Bookmark, facts: Facts) -> list[Item]:
     info, given = database.info(message), database.parts(message)
-    return [*_message(info, given, facts), *_subagents(database, given, set())]
+    return [*mark.take(info, given, facts), *_subagents(database, given, set())]
 
 
 def _subagents(database: store.Database, given: list[Any], seen: set[str]) -> Iterator[Item]:
     for part in given:
         if (child := parts.subagent_of(part)) and child not in seen:
             seen.add(child)
-            for _, message in database.places(child):
+            for _, message in database.cursors(child):
                 yield from parts.read(database.info(message), own := database.parts(message), part["id"])[0]
                 yield from _subagents(database, own, seen)
 
@@ -121,10 +156,11 @@ def _read_export(path: Path, mark: Bookmark) -> Iterator[Batch]:
         for message in step:
             match message:
                 case {"info": info, "parts": list(given)}:
-                    items += _message(info, given, mark.facts)
+                    items += mark.take(info, given, mark.facts)
                 case _:
                     mark.facts.skipped += 1
         mark.count = min(mark.count + len(step), len(messages))
+        items += mark.undo(mark.reverted(described)) if mark.count == len(messages) else []
         yield Batch(items, deepcopy(mark.facts), wire.to_builtins(mark), mark.count, len(messages))
         if mark.count == len(messages):
             return
@@ -132,12 +168,5 @@ def _read_export(path: Path, mark: Bookmark) -> Iterator[Batch]:
 
 def _describe(facts: Facts, session: dict[str, Any]) -> None:
     facts.native_id, facts.cwd = text_or_none(session.get("id")), text_or_none(session.get("directory"))
-    title = text_or_none(session.get("title")) or ""
+    title = text_in(session.get("title"))
     facts.title = "" if _UNTITLED.match(title) else title
-
-
-def _message(info: Any, given: list[Any], facts: Facts) -> list[Item]:
-    items, skipped = parts.read(info, given)
-    facts.model, facts.usage = parts.model_of(info) or facts.model, parts.counted(facts.usage, info)
-    facts.skipped += skipped
-    return items

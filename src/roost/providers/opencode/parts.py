@@ -1,34 +1,42 @@
 """OpenCode's messages and their parts as items. An item's id is its part's."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from roost.model import diffs, wire
-from roost.model.item import Item, Tool, ToolStatus, one_line
-from roost.model.session import Usage
-from roost.providers.transcript import UnknownRecord, text_or_none
+from roost.model.item import Item, one_line
+from roost.model.session import Failure, Usage
+from roost.model.transitions import TurnOutcome
+from roost.providers.transcript import (
+    MISREADINGS,
+    UnknownRecord,
+    checked,
+    number_in,
+    object_in,
+    text_in,
+    tool_call,
+)
 
 _SILENT = {"step-start", "step-finish", "snapshot", "patch", "agent", "file", "retry"}
-_SUMMARY_KEYS = ("command", "pattern", "filePath", "path", "query", "url", "description", "name")
 _REFUSALS = ("The user rejected permission", "The user dismissed this question")
-_MISSHAPEN = (UnknownRecord, LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
 
 def read(info: Any, parts: Iterable[Any], parent: str | None = None) -> tuple[list[Item], int]:
     """The items of these parts of one message, and how many records were skipped."""
-    steps: list[Callable[[], Iterable[Item]]] = [partial(_part, info, part) for part in parts]
-    steps.append(partial(_ending, info))
     items: list[Item] = []
     skipped = 0
-    for step in steps:
+    for step in [*(_part(info, part) for part in parts), _ending(info)]:
         try:
-            # Converting checks the types of what came from outside.
-            items += wire.convert(wire.to_builtins([replace(i, parent=parent) for i in step()]), list[Item])
-        except _MISSHAPEN:
+            items += [checked(replace(item, parent=parent)) for item in step]
+        except MISREADINGS:
             skipped += 1
     return items, skipped
+
+
+def undo_notice(last_message: str, at: float, undoes: str | None) -> Item:
+    """Stands for each `/undo` and `/redo` after a message. With all redone, it undoes only itself."""
+    name, text = f"{last_message}:undo", "Went back to an earlier point" if undoes else "Undone, then redone"
+    return Item(name, at, "notice", text, undoes=undoes or name)
 
 
 def subagent_of(part: Any) -> str | None:
@@ -46,30 +54,41 @@ def model_of(info: Any) -> str | None:
     return None
 
 
+def ending_of(info: dict[str, Any]) -> TurnOutcome | None:
+    """How a turn ended with this message, if it did."""
+    error = object_in(info.get("error"))
+    name, message = text_in(error.get("name")), text_in(object_in(error.get("data")).get("message"))
+    if error and _time(info, "completed"):
+        return "interrupted" if name == "MessageAbortedError" else Failure(message or name or "It failed")
+    return "completed" if info.get("finish") == "stop" else None
+
+
 def counted(total: Usage | None, info: Any) -> Usage | None:
     """`total` with this message's tokens."""
-    match info:
-        case {"tokens": {"input": int(given), "output": int(made), "reasoning": int(thought)} as tokens}:
-            match tokens:
-                case {"cache": {"read": int(cached), "write": int(written)}}:
-                    so_far = total or Usage()
-                    return Usage(
-                        so_far.input_tokens + given + written,
-                        so_far.output_tokens + made + thought,
-                        so_far.cached_tokens + cached,
-                    )
-    return total
+    if not (tokens := object_in(object_in(info).get("tokens"))):
+        return total
+    total, cache = total or Usage(), object_in(tokens.get("cache"))
+    return Usage(
+        total.input_tokens + number_in(tokens.get("input")) + number_in(cache.get("write")),
+        total.output_tokens + number_in(tokens.get("output")) + number_in(tokens.get("reasoning")),
+        total.cached_tokens + number_in(cache.get("read")),
+    )
+
+
+def _time(record: object, key: str) -> float:
+    """In seconds, or 0 if it does not say."""
+    at = object_in(object_in(record).get("time")).get(key)
+    return at / 1000 if isinstance(at, int | float) and 0 < at < 2**43 else 0.0
 
 
 def _part(info: dict[str, Any], part: dict[str, Any]) -> Iterator[Item]:
     kind = part["type"]
-    started = (part.get("state", part).get("time") or {}).get("start") or info["time"]["created"]
-    item = Item(part["id"], started / 1000, "notice")
+    item = Item(part["id"], _time(part.get("state", part), "start") or _time(info, "created"), "notice")
     if kind in ("text", "reasoning"):
         if part["text"].strip() and not (part.get("synthetic") or part.get("ignored")):
             yield replace(item, kind="thinking" if kind == "reasoning" else info["role"], text=part["text"])
     elif kind == "tool":
-        yield from _call(item, part["tool"], part["state"])
+        yield from _call(item, part.get("tool"), part["state"], is_over=bool(_time(info, "completed")))
     elif kind == "subtask":
         yield replace(item, kind="user", text=part["prompt"])
     elif kind == "compaction":
@@ -78,35 +97,30 @@ def _part(info: dict[str, Any], part: dict[str, Any]) -> Iterator[Item]:
         raise UnknownRecord
 
 
-def _call(item: Item, name: str, state: dict[str, Any]) -> Iterator[Item]:
-    given, metadata = state.get("input") or {}, state.get("metadata") or {}
-    summary = next((text for key in _SUMMARY_KEYS if (text := text_or_none(given.get(key)))), "")
-    written = text_or_none(given.get("content")) if name == "write" else None
-    diff = text_or_none(metadata.get("diff")) or (written and diffs.unified(summary, "", written))
-    tool = Tool(name, given, _status(state, metadata), one_line(summary or state.get("title") or ""), diff)
-    error, output = state.get("error") or "", state.get("output") or ""
+def _call(item: Item, name: object, state: dict[str, Any], *, is_over: bool) -> Iterator[Item]:
+    tool, metadata = tool_call(name, state.get("input")), object_in(state.get("metadata"))
+    error, output = text_in(state.get("error")), text_in(state.get("output"))
+    tool.summary = tool.summary or one_line(text_in(state.get("title")))
+    tool.diff = text_in(metadata.get("diff")) or tool.diff
+    match state["status"]:
+        case "pending" | "running":
+            tool.status = "interrupted" if is_over else "running"
+        case "error" if metadata.get("interrupted"):
+            tool.status = "interrupted"
+        case "error":
+            tool.status = "denied" if error.startswith(_REFUSALS) else "failed"
+        case "completed" if not metadata.get("exit") and "metadata>\nUser aborted the" in output:
+            tool.status = "interrupted"
+        case "completed":
+            tool.status = "failed" if metadata.get("exit") else "completed"
+        case _:
+            raise UnknownRecord
     yield replace(item, kind="tool", tool=tool, text=error if name == "bash" else error or output)
-    if name == "bash" and tool.status != "running" and (text := output or metadata.get("output")):
+    if name == "bash" and tool.status != "running" and (text := output or text_in(metadata.get("output"))):
         yield replace(item, id=f"{item.id}:output", kind="terminal", text=text, call=item.id)
 
 
-def _status(state: dict[str, Any], metadata: dict[str, Any]) -> ToolStatus:
-    match state["status"]:
-        case "pending" | "running":
-            return "running"
-        case "error" if metadata.get("interrupted"):
-            return "interrupted"
-        case "error":
-            return "denied" if state["error"].startswith(_REFUSALS) else "failed"
-        case "completed" if not metadata.get("exit") and "metadata>\nUser aborted the" in state["output"]:
-            return "interrupted"
-        case "completed":
-            return "failed" if metadata.get("exit") else "completed"
-    raise UnknownRecord
-
-
 def _ending(info: dict[str, Any]) -> Iterator[Item]:
-    if (error := info.get("error")) and (ended := info["time"].get("completed")):
-        aborted = error["name"] == "MessageAbortedError"
-        text = "Interrupted" if aborted else (error.get("data") or {}).get("message") or error["name"]
-        yield Item(f"{info['id']}:error", ended / 1000, "notice", text, is_error=not aborted)
+    if (ending := ending_of(info)) not in (None, "completed"):
+        notice = Item(f"{info['id']}:error", _time(info, "completed"), "notice", "Interrupted")
+        yield replace(notice, text=ending.text, is_error=True) if isinstance(ending, Failure) else notice

@@ -9,16 +9,16 @@ from typing import Any
 from roost.model import wire
 from roost.system.home import user_home
 
-Place = tuple[int, str]
+Cursor = tuple[int, str]
 """A message's creation time and id, by which OpenCode orders them."""
-START: Place = (-1, "")
+START: Cursor = (-1, "")
 
 # A session's own time changes with each prompt, but not with the reply.
 _CONVERSATIONS = """
     SELECT id, max(time_updated, coalesce((
         SELECT max(m.time_updated, coalesce((SELECT max(time_updated) FROM part WHERE message_id = m.id), 0))
         FROM message m WHERE m.session_id = session.id ORDER BY m.time_created DESC, m.id DESC LIMIT 1
-    ), 0)), title
+    ), 0)), title, directory
     FROM session WHERE parent_id IS NULL AND EXISTS (SELECT 1 FROM message WHERE session_id = session.id)
 """
 
@@ -48,20 +48,24 @@ class Database:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._rows = connection.execute
 
-    def conversations(self) -> list[tuple[str, int, str]]:
-        """The id, the time of the last change and the title of each, without subagents' and empty ones."""
+    def conversations(self) -> list[tuple[str, int, str, str]]:
+        """The id, last change, title and folder of each, without subagents' and empty ones."""
         return self._rows(_CONVERSATIONS).fetchall()
 
     def session(self, session: str) -> dict[str, Any] | None:
-        row = self._rows("SELECT directory, title FROM session WHERE id = ?", [session]).fetchone()
-        return row and {"id": session, "directory": row[0], "title": row[1]}
+        rows = self._rows("SELECT * FROM session WHERE id = ?", [session])  # its columns vary by version
+        found = dict(zip((column[0] for column in rows.description), rows.fetchone() or (), strict=False))
+        return found | {"revert": wire.foreign_object(str(found.get("revert")))} if found else None
 
-    def places(self, session: str, after: Place = START) -> list[Place]:
+    def cursors(self, session: str, after: Cursor = START) -> list[Cursor]:
         query = "SELECT time_created, id FROM message WHERE session_id = ? AND (time_created, id) > (?, ?)"
         return self._rows(f"{query} ORDER BY time_created, id", [session, *after]).fetchall()
 
     def info(self, message: str) -> dict[str, Any] | None:
         return _record(*self._rows("SELECT id, data FROM message WHERE id = ?", [message]).fetchone())
+
+    def has(self, message: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM message WHERE id = ?", [message]).fetchone())
 
     def parts(self, message: str) -> list[dict[str, Any] | None]:
         rows = self._rows("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", [message])

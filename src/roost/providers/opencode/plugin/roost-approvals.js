@@ -1,9 +1,10 @@
-// OpenCode's permission requests and questions, as cards.
+// OpenCode's permission requests and questions, as cards: also those of a conversation that is not shown.
 
 const DENY = { id: "deny", label: "Reject", effect: "deny" };
 const REPLIES = { allow: "once", always: "always", deny: "reject" };
 
-function permissionCard({ permission, patterns, always, metadata = {} }, tool) {
+function permissionCard({ permission, patterns, always, metadata }, tool) {
+  metadata ??= {};
   const diff = typeof metadata.diff === "string" ? metadata.diff : undefined;
   const input = Object.keys(tool?.input ?? {}).length > 0 && JSON.stringify(tool.input, null, 2);
   const text = metadata.command ?? metadata.filepath ?? metadata.url ?? (input || patterns.join("\n"));
@@ -42,30 +43,39 @@ function questionCard({ questions }) {
 export class Approvals {
   #open = new Map();
 
-  constructor(link, chat) {
+  constructor(link) {
     this.link = link;
-    this.chat = chat;
   }
 
   get areOpen() {
     return this.#open.size > 0;
   }
 
-  open(request) {
-    const tool = this.chat.toolOf(request.tool);
-    this.#open.set(request.id, request);
+  take(type, properties) {
+    if (type.endsWith(".asked")) this.#show(properties);
+    else this.#close(properties.requestID);
+  }
+
+  /** Make the cards anew, of those that the API lists. */
+  async catchUp() {
+    const lists = await Promise.all(["permission.list", "question.list"].map((name) => this.link.call(name)));
+    for (const id of this.#open.keys()) this.#close(id);
+    for (const request of lists.flat()) this.#show(request);
+  }
+
+  #show(request) {
+    const { conversation, selection, titleOf, tell } = this.link;
+    if (selection.approvesAll && !request.questions) return; // the TUI answers at once
+    const tool = conversation?.chat.toolOf(request.tool);
     const card = request.questions ? questionCard(request) : permissionCard(request, tool);
-    this.link.tell("approval", { id: request.id, call: tool?.id, ...card });
+    if (!conversation?.has(request.sessionID))
+      card.description = `In another conversation: ${titleOf(request.sessionID)}`;
+    this.#open.set(request.id, request);
+    tell("approval", { id: request.id, call: tool?.id, ...card });
   }
 
-  close(id) {
+  #close(id) {
     if (this.#open.delete(id)) this.link.tell("approval_closed", { id });
-  }
-
-  /** These, and no others, are open. */
-  replace(requests) {
-    for (const id of this.#open.keys()) if (!requests.some((request) => request.id === id)) this.close(id);
-    for (const request of requests) this.open(request);
   }
 
   async answer({ approval: requestID, choice, answers, reason }) {
@@ -87,10 +97,11 @@ export class Approvals {
   }
 
   /** An abort leaves them listed and on the screen. */
-  async rejectAll() {
-    for (const approval of [...this.#open.keys()]) {
+  async rejectAll(conversation) {
+    for (const [approval, { sessionID }] of [...this.#open]) {
+      if (!conversation.has(sessionID)) continue;
       await this.answer({ approval, choice: "deny" });
-      this.close(approval);
+      this.#close(approval);
     }
   }
 }

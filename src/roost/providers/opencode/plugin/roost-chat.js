@@ -5,7 +5,8 @@ const TAIL_KINDS = { text: "assistant", reasoning: "thinking" };
 // Without what Roost never shows and what can be megabytes long: images, whole files, diagnostics.
 function slim({ url, source, metadata, ...part }) {
   if (!part.state) return part;
-  const { attachments, raw, metadata: { diff, output, exit, interrupted } = {}, ...state } = part.state;
+  const { attachments, raw, ...state } = part.state;
+  const { diff, output, exit, interrupted } = state.metadata ?? {};
   const kept = { diff, exit, interrupted, output: state.status === "error" ? output : undefined };
   return { ...part, state: { ...state, metadata: kept } };
 }
@@ -37,17 +38,29 @@ export class Chat {
       time,
       error: error && { name: error.name, data: { message: error.data?.message } },
     };
-    this.#infos.set(id, { info, tokens });
-    if (error && time.completed) this.#record(id, []);
+    this.#infos.set(id, { parts: new Set(), ...this.#infos.get(id), info, tokens });
+    if (error && time?.completed) this.#record(id, []);
+  }
+
+  forget(messageID) {
+    this.#infos.delete(messageID);
+  }
+
+  /** Tell what /undo has taken back: all from this message on, or nothing. The next prompt deletes it. */
+  undo(sessionID, from) {
+    const own = [...this.#infos.values()].filter(({ info }) => info.sessionID === sessionID);
+    const at = own.findIndex(({ info }) => info.id === from);
+    const undone = at < 0 ? [] : own.slice(at, at + 2).flatMap(({ parts }) => [...parts]);
+    if (own.length > 0) this.tell("record", { record: { after: own.at(-1).info.id, undone } });
   }
 
   usage(sessionID) {
     const usage = { input_tokens: 0, output_tokens: 0, cached_tokens: 0 };
     for (const { info, tokens } of this.#infos.values()) {
       if (!tokens || info.sessionID !== sessionID) continue;
-      usage.input_tokens += tokens.input + tokens.cache.write;
-      usage.output_tokens += tokens.output + tokens.reasoning;
-      usage.cached_tokens += tokens.cache.read;
+      usage.input_tokens += (+tokens.input || 0) + (+tokens.cache?.write || 0);
+      usage.output_tokens += (+tokens.output || 0) + (+tokens.reasoning || 0);
+      usage.cached_tokens += +tokens.cache?.read || 0;
     }
     return usage.input_tokens + usage.output_tokens > 0 ? usage : undefined;
   }
@@ -57,6 +70,7 @@ export class Chat {
     const role = this.#infos.get(part.messageID)?.info.role;
     if (!role || part.type === "file") return;
     this.#streams.delete(part.id);
+    this.#infos.get(part.messageID).parts.add(part.id);
     if (part.type === "tool") this.#toolPart(part);
     else if (role === "assistant" && TAIL_KINDS[part.type] && part.time && !part.time.end) {
       this.#keepOrder(part);

@@ -1,5 +1,4 @@
 // The conversation that the TUI shows: its turns, and which of its prompts the model has been given.
-import { Approvals } from "./roost-approvals.js";
 import { Chat } from "./roost-chat.js";
 
 // After an abort or an error OpenCode is "idle" twice, and finishes its reply in between. And a prompt
@@ -33,20 +32,14 @@ const HANDLERS = {
   "message.part.delta"(delta) {
     this.chat.delta(delta);
   },
-  "permission.asked"(request) {
-    if (!this.link.selection.approvesAll) this.approvals.open(request); // else the TUI answers at once
+  "message.removed"({ messageID }) {
+    this.chat.forget(messageID);
   },
-  "permission.replied"({ requestID, reply, sessionID }) {
-    this.closeApproval(requestID, reply === "reject" && sessionID === this.id);
+  "permission.replied"({ reply, sessionID }) {
+    if (reply === "reject") this.refuse(sessionID);
   },
-  "question.asked"(request) {
-    this.approvals.open(request);
-  },
-  "question.replied"({ requestID }) {
-    this.closeApproval(requestID, false);
-  },
-  "question.rejected"({ requestID, sessionID }) {
-    this.closeApproval(requestID, sessionID === this.id);
+  "question.rejected"({ sessionID }) {
+    this.refuse(sessionID);
   },
 };
 
@@ -57,6 +50,8 @@ export class Conversation {
   isBusy = false;
   /** From a prompt until all of its turn has been told. */
   isRunning = false;
+  /** Why it waits, while a failed request is to be tried again. */
+  label;
   #ending;
   #reply;
   #settling;
@@ -70,7 +65,6 @@ export class Conversation {
     this.session = session;
     this.id = session.id;
     this.chat = new Chat(link.tell);
-    this.approvals = new Approvals(link, this.chat);
   }
 
   get takesSteers() {
@@ -83,7 +77,7 @@ export class Conversation {
 
   take(type, properties) {
     const { sessionID = (properties.part ?? properties.info)?.sessionID ?? properties.info?.id } = properties;
-    if (this.has(sessionID)) return HANDLERS[type].call(this, properties);
+    if (this.has(sessionID)) return HANDLERS[type]?.call(this, properties);
   }
 
   /** Tell all of it, from the API. Events that came meanwhile are applied afterwards, and end the same. */
@@ -92,10 +86,9 @@ export class Conversation {
     link.tell("session", { id: this.id });
     this.describe(this.session);
     await this.#replay(this.id, new Set());
+    this.chat.undo(this.id, this.session.revert?.messageID);
     link.tell("details", { usage: this.chat.usage(this.id) });
-    const lists = ["session.status", "permission.list", "question.list"].map((name) => link.call(name, {}));
-    const [statuses, ...requests] = await Promise.all(lists);
-    this.approvals.replace(requests.flat().filter(({ sessionID }) => this.has(sessionID)));
+    const statuses = await link.call("session.status", {});
     this.isRunning ||= hasBegun;
     await this.setStatus(statuses[this.id] ?? { type: "idle" });
   }
@@ -107,6 +100,8 @@ export class Conversation {
       return []; // a subagent's session can be deleted on its own
     });
     for (const { info, parts } of messages) {
+      // A reply that its process did not outlive stays open in the record for good, with its calls.
+      if (!this.link.busy.has(sessionID)) info.time = { completed: Date.now(), ...info.time };
       this.takeMessage({ ...info, error: undefined }); // its error comes after its parts
       for (const part of parts) this.takePart(part);
       if (info.error) this.takeMessage(info);
@@ -115,6 +110,8 @@ export class Conversation {
   }
 
   describe(session) {
+    const [was, is] = [this.session.revert?.messageID, session.revert?.messageID];
+    if (was !== is && this.chat.knows(is ?? was)) this.chat.undo(this.id, is);
     this.session = session;
     if (!UNTITLED.test(session.title)) this.link.tell("details", { title: session.title });
   }
@@ -130,7 +127,7 @@ export class Conversation {
       this.#reply = info;
     }
     this.chat.message(info);
-    if (this.isBusy && info.time.completed) this.link.tell("details", { usage: this.chat.usage(this.id) });
+    if (this.isBusy && info.time?.completed) this.link.tell("details", { usage: this.chat.usage(this.id) });
   }
 
   takePart(part) {
@@ -138,9 +135,9 @@ export class Conversation {
     else this.chat.part(part, this.#sent.get(part.messageID)?.request);
   }
 
-  closeApproval(id, endsTurn) {
-    if (endsTurn && this.isRunning) this.#ending ??= { outcome: "interrupted" };
-    this.approvals.close(id);
+  /** A bare refusal of an approval ends the turn, but not a subagent's parent's. */
+  refuse(sessionID) {
+    if (sessionID === this.id && this.isRunning) this.#ending ??= { outcome: "interrupted" };
   }
 
   expect(messageID, sent) {
@@ -156,10 +153,7 @@ export class Conversation {
     if (!["idle", "busy", "retry"].includes(type)) throw new Error(`the status "${type}" is new`);
     clearTimeout(this.#settling);
     this.isBusy = type !== "idle";
-    if (type === "retry") {
-      const text = `${message} (attempt ${attempt}; it will try again)`;
-      this.link.tell("item", { id: `${this.#reply?.id}:retry`, kind: "notice", text, is_error: true });
-    }
+    this.label = type === "retry" ? `Retrying after attempt ${attempt}: ${message}` : undefined;
     if (this.isBusy) this.begin();
     else if (this.isRunning) {
       const isUnfinished =
@@ -171,27 +165,34 @@ export class Conversation {
 
   /** An error outside a turn, such as an unknown model's, is followed by no status. */
   async fail(error) {
+    // One that comes before the prompt is stored, as from the user's own plugin, is its refusal.
+    const [messageID, sent] = [...this.#sent].find(([id]) => !this.chat.knows(id)) ?? [];
+    if (sent && error.name === "UnknownError") {
+      this.#sent.delete(messageID);
+      this.link.tell("refused", { message: sent.request, reason: failureOf(error).error.split("\n")[0] });
+      this.isRunning = this.isBusy;
+      return;
+    }
     this.#ending = failureOf(error);
     if (!this.isBusy && (this.#reply?.time.completed ?? true)) await this.#settle();
   }
 
   async interrupt() {
     await this.link.call("session.abort", { sessionID: this.id });
-    await this.approvals.rejectAll();
+    await this.link.approvals.rejectAll(this);
     if (this.isRunning) this.#ending ??= { outcome: "interrupted" };
   }
 
   /** The TUI shows another conversation. A prompt that this one has stored stays in it. */
   leave() {
     this.#release();
-    this.approvals.replace([]);
     this.isRunning = false;
   }
 
   async #settle() {
     if (this.isBusy || !this.isRunning) return;
     const { link } = this;
-    if (this.#ending) await this.approvals.rejectAll();
+    if (this.#ending) await link.approvals.rejectAll(this);
     for (const [messageID, { request, isSteer }] of this.#sent) {
       if (isSteer && this.#held.has(messageID) && (await this.#withdraw(messageID))) {
         link.tell("returned", { message: request });

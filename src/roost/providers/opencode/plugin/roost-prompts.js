@@ -2,7 +2,15 @@
 import { randomBytes } from "node:crypto";
 
 const BUSY = { error: "The agent is busy", retry: true };
-const BUILT_IN = { new: "new", clear: "new", compact: "compact", summarize: "compact" };
+const BUILT_IN = {
+  new: "new",
+  clear: "new",
+  compact: "compact",
+  summarize: "compact",
+  exit: "exit",
+  quit: "exit",
+  q: "exit",
+};
 
 // OpenCode orders messages by id, which begins with the low 48 bits of the time in 4096ths of a millisecond.
 function newMessageId() {
@@ -38,7 +46,7 @@ export class Prompts {
     const { link } = this;
     const { state } = link.state;
     const midTurn = state === "working";
-    if (state === "blocked" || link.conversation?.approvals.areOpen) return BUSY;
+    if (state === "blocked" || link.approvals.areOpen) return BUSY;
     if (midTurn && !(now && link.conversation.takesSteers)) return BUSY;
 
     const [, name, argument] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
@@ -54,11 +62,11 @@ export class Prompts {
     // OpenCode keeps no text of these, so this is their receipt.
     const confirm = () =>
       link.tell("item", { id: `command:${request}`, kind: "user", text, message: request });
-    if (action === "new") {
+    if (action === "new" || action === "exit") {
       confirm();
+      if (action === "exit") return void link.api.keymap.dispatchCommand("app.exit");
       link.api.route.navigate("home");
-      link.tell("record", { record: { left: true } });
-      return;
+      return void link.tell("record", { record: { left: true } });
     }
 
     const chosen = link.selection.current();
@@ -96,7 +104,7 @@ export class Prompts {
   #run(name, parameters) {
     const { conversation } = this.link;
     this.link.call(name, parameters, null).catch(({ message, status }) => {
-      if (status) this.link.later(() => conversation.fail({ data: { message } }));
+      if (status) this.link.later(() => conversation.fail({ name: "UnknownError", data: { message } }));
     });
   }
 }

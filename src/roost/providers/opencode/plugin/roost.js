@@ -1,7 +1,8 @@
-// Roost's plugin for OpenCode's TUI: a client of its HTTP and event API that speaks the bridge protocol
+// Roost's plugin for OpenCode's TUI: a client of its API and events that speaks the bridge protocol
 // (docs/bridge.md). Events and requests are handled one at a time, in order. Whatever fails in here ends
 // the connection and never disturbs OpenCode; Roost then falls back to the terminal.
 import net from "node:net";
+import { Approvals } from "./roost-approvals.js";
 import { Conversation, EVENTS } from "./roost-conversation.js";
 import { Prompts } from "./roost-prompts.js";
 import { Selection } from "./roost-selection.js";
@@ -14,11 +15,14 @@ const OPENING_MS = 30_000;
 // How long the TUI may differ from what the events told, before they count as no longer understood.
 const DOUBT_MS = 5000;
 
-// The server closes an idle connection after five seconds, and a request that meets this is lost.
-const fresh = (request) => fetch(request, { keepalive: false, timeout: false });
+// With the user's `--port` calls go over HTTP, and one is lost if it meets the end of an idle connection.
+const HEADERS = { connection: "close" };
 
 class Link {
   conversation;
+  approvals = new Approvals(this);
+  /** The sessions that are in a turn, shown or not. */
+  busy = new Set();
   #socket;
   #queue = Promise.resolve();
   #told = {};
@@ -46,10 +50,12 @@ class Link {
   async start() {
     const { api } = this;
     api.lifecycle.onDispose(() => this.giveUp("Roost's plugin was switched off in OpenCode."));
-    for (const type of EVENTS)
-      api.event.on(type, ({ properties }) => this.later(() => this.#take(type, properties)));
+    // Copied, because the TUI keeps an event's objects as its own state, and changes them.
+    const take = (type, properties) => this.later(() => this.#take(type, properties));
+    for (const type of [...EVENTS, "permission.asked", "question.asked", "question.replied"])
+      api.event.on(type, ({ properties }) => take(type, structuredClone(properties)));
     for (const type of ["server.connected", "server.instance.disposed"]) {
-      api.event.on(type, () => this.later(() => this.conversation?.catchUp()));
+      api.event.on(type, () => this.later(() => this.#catchUp()));
     }
     // Not in the queue: listing them waits for the user's MCP servers.
     this.prompts.listCommands().then(
@@ -94,10 +100,9 @@ class Link {
   async call(name, parameters, signal = AbortSignal.timeout(CALL_MS)) {
     const [group, method] = name.split(".");
     const given = { directory: this.conversation?.session.directory, ...parameters }; // it may be a worktree
-    const { data, error, response } = await this.api.client[group][method](given, {
-      signal,
-      fetch: fresh,
-    });
+    const late = new Promise((_, fail) => signal?.addEventListener("abort", () => fail(signal.reason)));
+    const answer = this.api.client[group][method](given, { headers: HEADERS });
+    const { data, error, response } = await Promise.race([answer, late]);
     if (response?.ok) return data;
     const text = error?.data?.message ?? error?.message ?? `${name} failed`;
     throw Object.assign(new Error(text), { status: response?.status });
@@ -107,14 +112,25 @@ class Link {
     await this.conversation?.leave();
     const had = this.conversation;
     this.conversation = session && new Conversation(this, session);
-    if (session) await this.conversation.catchUp(this.#begun.has(session.id));
-    else if (had) this.tell("record", { record: { left: true } });
+    if (had && !session) this.tell("record", { record: { left: true } });
+    await this.#catchUp(this.#begun.has(session?.id));
     this.#begun.clear();
   }
 
+  async #catchUp(hasBegun) {
+    this.busy = new Set(Object.keys(await this.call("session.status")));
+    await this.conversation?.catchUp(hasBegun);
+    await this.approvals.catchUp();
+  }
+
+  titleOf = (sessionID) => this.api.state.session.get(sessionID)?.title ?? sessionID;
+
   async #take(type, properties) {
     if (!this.conversation && properties.status?.type === "busy") this.#begun.add(properties.sessionID);
+    if (type === "session.status")
+      this.busy[properties.status.type === "idle" ? "delete" : "add"](properties.sessionID);
     await this.conversation?.take(type, properties);
+    if (/^(permission|question)\./.test(type)) this.approvals.take(type, properties);
   }
 
   async #follow() {
@@ -160,37 +176,42 @@ class Link {
     const { conversation } = this;
     if (!conversation) return;
     const { busy, asks } = this.#asShown(conversation.id);
-    if (busy === conversation.isBusy && (!asks || conversation.approvals.areOpen)) return;
+    if (busy === conversation.isBusy && (!asks || this.approvals.areOpen)) return;
     if (!again) throw new Error("its events and its terminal disagree");
     this.#doubt = this.after(DOUBT_MS, () => this.#compare(false));
   }
 
   get state() {
-    if (this.conversation?.isRunning) return { state: "working" };
+    if (this.conversation?.isRunning) return { state: "working", label: this.conversation.label };
     return { state: this.api.ui.dialog.open ? "blocked" : "idle" };
   }
 
   #tellState() {
-    const { state } = this;
+    const { state, conversation } = this;
+    const isInTurn = (id) => this.#begun.has(id) || (conversation?.isRunning && conversation.has(id));
+    const background = [...this.busy]
+      .filter((id) => !isInTurn(id))
+      .map((id) => ({ id, text: this.titleOf(id) }));
+    this.#tellIfChanged("details", { background }, "background");
     const isReady = this.#told.state || (this.api.state.ready && this.#told.details && !this.#opening);
     if (isReady || state.state !== "idle") this.#tellIfChanged("state", state);
   }
 
-  #tellIfChanged(type, fields) {
+  #tellIfChanged(type, fields, key = type) {
     const line = JSON.stringify(fields);
-    if (this.#told[type] !== line) this.tell(type, fields);
-    this.#told[type] = line;
+    if (this.#told[key] !== line) this.tell(type, fields);
+    this.#told[key] = line;
   }
 
   #requests = {
     send: (request) => this.prompts.send(request),
-    answer: (request) => this.conversation.approvals.answer(request),
+    answer: (request) => this.approvals.answer(request),
     interrupt: () => this.conversation?.interrupt(),
     set_model: ({ model }) => this.selection.setModel(model),
     set_mode: ({ mode }) => this.selection.setAgent(mode),
     replay: () => {
       this.#told = {};
-      return this.conversation?.catchUp();
+      return this.#catchUp();
     },
     ping() {},
   };

@@ -1,0 +1,1 @@
+from tests.contract.further import run, shared_run  # noqa: F401
