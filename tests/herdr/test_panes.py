@@ -73,7 +73,7 @@ class Agent:
     def set(self, **fields):
         self.herdr.set_pane(self.pane_id, **fields)
 
-    def write(self, role, text):
+    def write(self, role, text, **more):
         content = text if role == "user" else [{"type": "text", "text": text}]
         record = {"type": role, "uuid": str(uuid.uuid4()), "sessionId": self.id, "parentUuid": None}
         record |= {"cwd": str(self.roost.work), "timestamp": datetime.now(UTC).isoformat()}
@@ -85,7 +85,7 @@ class Agent:
         }
         self.file.parent.mkdir(parents=True, exist_ok=True)
         with self.file.open("a") as file:
-            file.write(json.dumps(record) + "\n")
+            file.write(json.dumps(record | more) + "\n")
 
     def take(self, pane_id, text, keys):
         self.draft += text
@@ -157,18 +157,20 @@ def test_messages_wait_for_idle_a_draft_and_a_dialog(agent):
     assert roost.texts(session, "user") == ["first", "second"]
 
 
-@pytest.mark.parametrize("last", ["[Request interrupted by user]", None])
-def test_escape_in_the_pane_pauses_the_queue(agent, last):
+@pytest.mark.parametrize("last", ["[Request interrupted by user]", "API Error: 400", None])
+def test_escape_or_an_error_in_the_pane_pauses_the_queue(agent, last):
     roost, session = agent.roost, session_of(agent.roost, agent.id)
     agent.write("user", "Fix the build")
     agent.set(status="working")
     roost.wait(session, "working")
     roost.client.send(session, "next")
     if last:
-        agent.write("user", last)
+        is_error = last.startswith("API")
+        agent.write("assistant" if is_error else "user", last, isApiErrorMessage=is_error)
     agent.set(status="idle")
     now = roost.wait(session, "idle")
     assert now.paused and not now.completed_at and agent.typed == []
+    assert bool(now.failure) == (last == "API Error: 400")
 
 
 def test_a_dialog_that_opens_after_the_paste_gets_no_key(agent):
