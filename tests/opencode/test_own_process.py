@@ -76,7 +76,9 @@ def test_a_conversation_left_in_mid_turn_shows_as_background_work_with_its_appro
     gate.touch()
     approval = run.roost.approval(run.id)
     assert name in approval.text and "another conversation" in approval.description
-    assert len(run.session.background) == 1
+    [left] = run.session.background
+    [past] = [each for each in run.client.sessions(history=True) if each.native_id == left.id]
+    assert f"{run.id} has this conversation open" in run.roost.refused("resume", past.id)
     run.roost.answer(run.id, "allow")
     run.wait(lambda now: now.state == "idle" and not now.background)
     assert run.subject.has_run(run, name)

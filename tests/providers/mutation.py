@@ -96,7 +96,7 @@ def with_odd_side_fields(records, needed):
             yield from places(each, (*path, key))
 
     for *path, key in places(records, ()):
-        for odd in (KeyError, None, "n/a", -1, 1e308, [None], {"type": 1}):
+        for odd in (KeyError, None, "n/a", -1, float("nan"), [None], {"type": 1}):
             holder = copy = deepcopy(records)
             for step in path:
                 holder = holder[step]

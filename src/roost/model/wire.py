@@ -39,8 +39,9 @@ def foreign_object(line: bytes | str) -> dict[str, Any] | None:
     try:
         try:
             value = msgspec.json.decode(line)
-        except ValueError:  # only `json` takes half characters and a byte-order mark
-            value = msgspec.json.decode(whole_characters(json.dumps(json.loads(line), ensure_ascii=False)))
+        except ValueError:  # only `json` takes half characters, a byte-order mark and NaN
+            lenient = json.loads(line, parse_constant=lambda _: None)
+            value = msgspec.json.decode(whole_characters(json.dumps(lenient, ensure_ascii=False)))
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -30,11 +30,14 @@ class Conversations:
         roster.on_identity = self._identify
 
     def driven(self, native_id: str | None) -> Session | None:
-        """The session that has this conversation open under a runtime or a driver, whatever its provider."""
+        """The session that has this conversation open under a runtime or a driver, whatever its provider.
+
+        One that an agent has left in mid-turn is still open there, as a background task with its id.
+        """
         for live in self.roster.live.values() if native_id else ():
             session = live.session
             if (
-                session.native_id == native_id
+                native_id in (session.native_id, *(task.id for task in session.background))
                 and session.state != "ended"
                 and (live.driver or not session.external or (self.agent_of(session) and not session.archived))
             ):

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable
 from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.outbox import normalised
+from roost.providers.driving.keyboard import is_slash_command
 from roost.providers.reporter import Reporter
 
 MARK = "roost"
@@ -91,7 +92,8 @@ class Receipts:
     def _stand_in_for(self, name: str) -> str | None:
         """An alias is recorded under its command's real name. Older stand-ins will get no record now."""
         waiting = list(self._stand_ins)
-        alike = [each for each in waiting if self._stand_ins[each][:1] == name[:1]]
+        is_command = is_slash_command(name) or name.startswith("!")
+        alike = [each for each in waiting if is_command and self._stand_ins[each][0] == name[0]]
         found = max(reversed(alike), key=lambda each: self._stand_ins[each] == name, default=None)
         for each in waiting[: waiting.index(found) + 1] if found else waiting:
             del self._stand_ins[each]

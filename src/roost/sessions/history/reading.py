@@ -261,7 +261,8 @@ class Reading:
         session, items = self.session(), self._tables.items
         if not (self._has_news and session and session.state == "ended" and items.open_calls(session.id)):
             return None
-        is_open = await in_thread(self.agent.history.is_open, self.native_id, self.agent.env)
+        hosted_until = self._tables.sessions.hosted_until(session.machine, session.cwd)
+        is_open = await in_thread(self.agent.history.opened_by, self.native_id, self.agent.env, hosted_until)
         return "unknown" if is_open else "interrupted"
 
     def _announce(self) -> None:
