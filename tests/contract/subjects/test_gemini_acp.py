@@ -1,6 +1,8 @@
+import shutil
+
 import pytest
 
-from tests.contract.subject import Subject
+from tests.contract.subject import LivedIn, Subject
 
 pytestmark = pytest.mark.slow
 
@@ -10,3 +12,13 @@ class TestGeminiAcp(Subject):
     tool = "run_shell_command"
     model, mode = "gemini-2.5-pro", "autoEdit"
     settings = ".gemini/settings.json"
+    stalls = False
+
+
+class TestGeminiAcpLivedIn(LivedIn, TestGeminiAcp):
+    settings = "elsewhere/.gemini/settings.json"
+
+    def live_in(self, roost):
+        (home := roost.user_home / "elsewhere").mkdir()
+        shutil.move(roost.user_home / ".gemini", home)
+        return {"GEMINI_CLI_HOME": str(home)}

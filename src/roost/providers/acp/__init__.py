@@ -38,8 +38,12 @@ class Acp(Provider):
             "There is no terminal. Sign in with the agent's own command first; `roost screen` shows its log.",
             "Models, modes and resume are there only if the agent offers them.",
             "The protocol has no mid-turn queue, so there is no send now.",
+            "Behind a proxy, OpenCode gets 127.0.0.1 added to its `NO_PROXY`, as it needs.",
+            "A message enters the chat once the agent reacts. Retries and background work do not show.",
         ],
     )
+    home_variables: tuple[str, ...] = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "GEMINI_CLI_HOME", "CODEX_HOME")
+    home_variables += ("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB", "CLAUDE_CONFIG_DIR")
 
     async def prepare(self) -> None:
         await asyncio.to_thread(import_module, "roost.providers.acp.driver")
@@ -48,7 +52,12 @@ class Acp(Provider):
         if not launch.args:
             raise Invalid("An ACP agent needs its command, as in: roost new acp -- opencode acp")
         launch.memory.update(run=secrets.token_hex(4), opening={"resume": launch.resume})
-        return Spec(launch.args, launch.cwd, launch.env, pty=False)
+        env = dict(launch.env)
+        # OpenCode calls a server of its own, and would do so through the proxy.
+        if launch.args[0].endswith("opencode") and env.keys() & {"HTTP_PROXY", "http_proxy"}:
+            spared = env.get("no_proxy") or env.get("NO_PROXY") or "localhost"
+            env["NO_PROXY"] = env["no_proxy"] = spared if spared == "*" else f"{spared},127.0.0.1"
+        return Spec(launch.args, launch.cwd, env, pty=False)
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
         from roost.providers.acp.driver import AcpDriver

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 from acp import RequestError, schema
@@ -13,17 +13,19 @@ from pydantic import BaseModel
 from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict, Unavailable
-from roost.model.item import Item
+from roost.model.item import Item, cut_off, is_open_call
 from roost.model.message import Message
-from roost.model.session import Failure, Usage
+from roost.model.session import Capability, Failure, Usage
 from roost.model.transitions import TurnOutcome
 from roost.providers.acp.handshake import Handshake, Opening
 from roost.providers.acp.permissions import Asked, Permissions
 from roost.providers.acp.rpc import Id, Peer, error_text, failure
 from roost.providers.acp.settings import Options
 from roost.providers.acp.turn import Turn
-from roost.providers.base import HostedDriver
+from roost.providers.driving.driver import JudgedDriver
+from roost.providers.driving.judge import Evidence
 from roost.providers.reporter import Reporter
+from roost.providers.transcript import number_in, object_in
 from roost.system.tasks import within
 from roost.terminal.runtime import Runtime, SideRecord
 
@@ -35,6 +37,7 @@ _CUT_SHORT = {
     "refusal": "The model refused to go on",
 }
 _ANSWER_SECONDS = 30
+_STOP_SECONDS = 15
 
 
 @dataclass
@@ -47,7 +50,7 @@ class Memory:
     asked: dict[str, Asked] = field(default_factory=dict)
 
 
-class AcpDriver(HostedDriver):
+class AcpDriver(JudgedDriver):
     memory: Memory
 
     def __init__(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> None:
@@ -55,34 +58,51 @@ class AcpDriver(HostedDriver):
         self.memory = wire.convert(memory, Memory)
         self._peer = Peer(runtime)
         self._awaited: dict[str, asyncio.Future[dict[str, Any]]] = {}
-        self._handshake = Handshake(report, self._peer, self.memory.opening, self.memory.options, self._fail)
+        self._handshake = Handshake(report, self._peer, self.memory.opening, self.memory.options)
         self._permissions = Permissions(report, self._peer, self.memory.asked)
 
     @property
     def _session_id(self) -> str:
         return self.report.session.native_id or ""
 
-    # Commands
+    def evidence(self) -> list[Evidence]:
+        if self.memory.opening.stage != "open":
+            return self._handshake.evidence()
+        return [Evidence("working" if self.memory.turn else "idle", "api")]
+
+    def on_verdict(self, verdict: Evidence) -> None:
+        opening, session = self.memory.opening, self.report.session
+        if opening.problem:
+            return
+        opening.stage, lost, opening.lost = "open", opening.lost, None
+        if lost:
+            self._end(Failure(f"This is a new conversation. The agent did not resume the old one: {lost}"))
+        offers: dict[Capability, object] = {"models": session.models, "modes": session.modes}
+        offers["resume"] = opening.resumable
+        self.fallback.note("offers", "", [name for name, offered in offers.items() if not offered])
 
     async def send(self, message: Message) -> None:
         prompt = schema.PromptRequest(
             session_id=self._session_id, prompt=[schema.TextContentBlock(type="text", text=message.prompt)]
         )
         self._peer.request("session/prompt", prompt, message.id)
-        self._begin(message)
+        self.memory.turn = Turn(self._next_key(), message.id, message.prompt)
         self.report.accepted(message=message.id)
+        self.look()
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
         assert choice is not None
-        call = self._permissions.answer(approval.id, choice)
-        if choice.effect == "deny" and self.memory.turn:
-            self.memory.turn.settle(self.report, call, "denied")
+        call = self.report.stored_item(self._permissions.answer(approval.id, choice))
+        if choice.effect == "deny" and call and is_open_call(call):
+            self.report.item(cut_off(call, "denied"))
 
     async def interrupt(self) -> None:
-        if self.memory.turn:
-            self.memory.turn.cancelled = True
+        if turn := self.memory.turn:
+            turn.cancelled, turn.is_droppable = True, not turn.running
             self._peer.notify("session/cancel", schema.CancelNotification(session_id=self._session_id))
         self._permissions.withdraw()
+        if turn and not await self.terminal.shows(lambda: self.memory.turn is not turn, _STOP_SECONDS):
+            raise Conflict("The agent has not stopped, and its turn goes on. Stop the session to end it.")
 
     async def set_model(self, model: str) -> None:
         await self._ask(*self.memory.options.model_request(self._session_id, model))
@@ -93,9 +113,8 @@ class AcpDriver(HostedDriver):
         self.report.describe(mode=mode)
 
     def close(self) -> None:
-        self._handshake.close()
         if self.runtime.exited and self.memory.turn:
-            self.memory.turn.end(self.report)
+            self.memory.turn.end_speech(self.report)
         super().close()
 
     async def _ask(self, method: str, params: BaseModel | dict[str, Any]) -> None:
@@ -110,16 +129,11 @@ class AcpDriver(HostedDriver):
         if "error" in response:
             raise Conflict(f"The agent refused: {error_text(response['error'])}")
 
-    # The stream
-
     def on_caught_up(self) -> None:
-        super().on_caught_up()
         self._handshake.go_on()
+        super().on_caught_up()
 
     def on_side(self, record: SideRecord) -> None:
-        if record.channel != "stdio":
-            super().on_side(record)
-            return
         message = wire.foreign_object(record.data) if record.kind == "line" else None
         if message is None:  # agents log to their output too
             return
@@ -129,14 +143,15 @@ class AcpDriver(HostedDriver):
             elif "id" in message:
                 self._on_request(message["id"], str(message["method"]), message.get("params"))
             elif message["method"] == "session/update":
-                self._on_update(schema.SessionNotification.model_validate(message.get("params")))
+                self._on_update(object_in(message.get("params")))
             elif message["method"] == "$/cancel_request":
                 self._permissions.withdraw(lambda asked: asked.request == message["params"]["requestId"])
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             log.debug("Skipped an ACP message: %s", error)
             self.report.describe(skipped_records=self.report.session.skipped_records + 1)
             if "method" in message and "id" in message:
                 self._peer.refuse(message["id"], RequestError.invalid_params())
+        self.look()
 
     def _on_response(self, request_id: str, response: dict[str, Any]) -> None:
         method, _, about = request_id.partition(" ")
@@ -147,32 +162,26 @@ class AcpDriver(HostedDriver):
         else:
             if (waiter := self._awaited.get(request_id)) and not waiter.done():
                 waiter.set_result(response)
-            self.memory.options.read(self.report, response.get("result") or {})
-
-    # A turn
+            self.memory.options.read(self.report, object_in(response.get("result")))
 
     def _next_key(self) -> str:
         self.memory.serial += 1
         return f"{self.memory.run}-{self.memory.serial}"
 
-    def _begin(self, message: Message) -> Turn:
-        turn = self.memory.turn = Turn(self._next_key(), message.id, message.prompt)
-        self.report.state("working", "api")
-        return turn
-
     def _current_turn(self) -> Turn | None:
         """The agent has shown that it is in a turn: perhaps one begun in the instant before a crash."""
-        turn = self.memory.turn
-        if turn is None and self.report.in_flight:
-            turn = self._begin(self.report.in_flight[0])
-        if turn:
+        if self.memory.turn is None and (sent := self.report.in_flight):
+            self.memory.turn = Turn(self._next_key(), sent[0].id, sent[0].prompt)
+        if turn := self.memory.turn:
             turn.confirm(self.report)
         return turn
 
-    def _on_update(self, notification: schema.SessionNotification) -> None:
-        update, report = notification.update, self.report
-        if not self._handshake.passes_update() or notification.session_id != self._session_id:
+    def _on_update(self, params: dict[str, Any]) -> None:
+        if not self._handshake.passes_update() or params["sessionId"] != self._session_id:
             return
+        if params["update"]["sessionUpdate"].startswith("tool_call"):  # no title or place is needed for one
+            params["update"] |= {"sessionUpdate": "tool_call_update", "locations": None}
+        update, report = schema.SessionNotification.model_validate(params).update, self.report
         if isinstance(update, schema.CurrentModeUpdate):
             report.describe(mode=update.current_mode_id)
         elif isinstance(update, schema.ConfigOptionUpdate):
@@ -187,9 +196,7 @@ class AcpDriver(HostedDriver):
                 turn.speak(report, "thinking" if is_thought else "assistant", update.content.text)
         elif isinstance(update, schema.AgentPlanUpdate) and (turn := self._current_turn()):
             turn.plan(report, update.entries)
-        elif isinstance(update, schema.ToolCallStart | schema.ToolCallProgress) and (
-            turn := self._current_turn()
-        ):
+        elif isinstance(update, schema.ToolCallProgress) and (turn := self._current_turn()):
             item_id, tool = turn.call(report, update)
             if tool.status != "running":
                 self._permissions.withdraw(lambda asked: asked.call == item_id)
@@ -211,38 +218,25 @@ class AcpDriver(HostedDriver):
         if turn is None or turn.message != message_id:
             return
         self.memory.turn = None
-        turn.end(self.report)
+        turn.end_speech(self.report)
         self._permissions.withdraw()
-        try:
-            outcome = _outcome(turn, response)
-            if isinstance(outcome, Failure):
-                self._fail(outcome)
-            else:
-                self.report.turn_ended(outcome)
-            self._count(response.get("result") or {})
-        finally:
-            self.report.state("idle", "api")
-
-    def _fail(self, failure: Failure) -> None:
-        self.report.item(Item(self._next_key(), time.time(), "notice", failure.text, is_error=True))
-        self.report.turn_ended(failure)
-
-    def _count(self, result: dict[str, Any]) -> None:
-        if result.get("usage") and (used := schema.PromptResponse.model_validate(result).usage):
+        result = object_in(response.get("result"))
+        reason = str(result.get("stopReason"))
+        outcome: TurnOutcome = Failure(_CUT_SHORT[reason]) if reason in _CUT_SHORT else "completed"
+        outcome = failure(response["error"]) if "error" in response else outcome
+        is_cut_off = "error" in response or reason == "cancelled"
+        is_dropped = is_cut_off and turn.is_droppable and self.memory.opening.agent == "gemini-cli"
+        outcome = "interrupted" if turn.cancelled or reason == "cancelled" else outcome
+        self._end(outcome, undoes=f"{turn.key}:user" if is_dropped else None)
+        if used := object_in(result.get("usage")):
             total = self.report.session.usage or Usage()
-            self.report.describe(
-                usage=Usage(
-                    total.input_tokens + used.input_tokens,
-                    total.output_tokens + used.output_tokens,
-                    total.cached_tokens + (used.cached_read_tokens or 0),
-                )
+            counts = zip(astuple(total), ("inputTokens", "outputTokens", "cachedReadTokens"), strict=True)
+            self.report.describe(usage=Usage(*(old + number_in(used.get(key)) for old, key in counts)))
+
+    def _end(self, outcome: TurnOutcome, undoes: str | None = None) -> None:
+        if outcome != "completed":
+            text, failed = (outcome.text, True) if isinstance(outcome, Failure) else ("Interrupted", False)
+            self.report.item(
+                Item(self._next_key(), time.time(), "notice", text, is_error=failed, undoes=undoes)
             )
-
-
-def _outcome(turn: Turn, response: dict[str, Any]) -> TurnOutcome:
-    reason = str((response.get("result") or {}).get("stopReason"))
-    if turn.cancelled or reason == "cancelled":
-        return "interrupted"
-    if "error" in response:
-        return failure(response["error"])
-    return Failure(_CUT_SHORT[reason]) if reason in _CUT_SHORT else "completed"
+        self.report.turn_ended(outcome)

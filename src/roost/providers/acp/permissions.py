@@ -25,11 +25,11 @@ class Asked:
     call: str
 
 
+@dataclass
 class Permissions:
-    def __init__(self, report: Reporter, peer: Peer, asked: dict[str, Asked]) -> None:
-        self._report = report
-        self._peer = peer
-        self._asked = asked
+    _report: Reporter
+    _peer: Peer
+    _asked: dict[str, Asked]
 
     def open(
         self, approval_id: str, asked: Asked, request: schema.RequestPermissionRequest, tool: Tool

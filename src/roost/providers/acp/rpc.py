@@ -40,7 +40,7 @@ class Peer:
 
 def error_text(error: object) -> str:
     if not isinstance(error, dict):
-        return str(error)
+        return str(error or "The agent failed")
     data = error.get("data")
     details = data.get("details") or data.get("message") if isinstance(data, dict) else data
     return ": ".join(str(part) for part in (error.get("message") or "The agent failed", details) if part)
@@ -52,6 +52,6 @@ def failure(error: object) -> Failure:
 
 
 def _plain(value: BaseModel | dict[str, Any]) -> dict[str, Any]:
-    return (
-        value if isinstance(value, dict) else value.model_dump(mode="json", by_alias=True, exclude_none=True)
-    )
+    if isinstance(value, dict):
+        return value
+    return value.model_dump(mode="json", by_alias=True, exclude_none=True)

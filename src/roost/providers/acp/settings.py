@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from roost.model.session import Setting
 from roost.providers.reporter import Reporter
+from roost.providers.transcript import object_in, objects_in, text_in, text_or_none
 
 
 @dataclass
@@ -22,9 +23,10 @@ class Options:
         if modes := offered.modes:
             listed = [Setting(mode.id, mode.name) for mode in modes.available_modes]
             report.describe(mode=modes.current_mode_id, modes=listed)
-        if isinstance(models := result.get("models"), dict):  # the SDK no longer knows this form
-            listed = [Setting(str(m["modelId"]), str(m["name"])) for m in models["availableModels"]]
-            report.describe(model=str(models["currentModelId"]), models=listed)
+        if models := object_in(result.get("models")):  # the SDK no longer knows this form
+            known = [m for m in objects_in(models.get("availableModels")) if text_in(m.get("modelId"))]
+            listed = [Setting(m["modelId"], text_in(m.get("name")) or m["modelId"]) for m in known]
+            report.describe(model=text_or_none(models.get("currentModelId")), models=listed)
         for option in offered.config_options or []:
             if not isinstance(option, schema.SessionConfigOptionSelect):
                 continue

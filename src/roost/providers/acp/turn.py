@@ -11,7 +11,7 @@ from roost.model import diffs
 from roost.model.item import Item, Tool, ToolStatus, one_line
 from roost.providers.reporter import Reporter
 
-Call = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
+Call = schema.ToolCallProgress | schema.ToolCallUpdate
 Speech = Literal["assistant", "thinking"]
 
 _STATUSES: dict[str | None, ToolStatus] = {"completed": "completed", "failed": "failed"}
@@ -31,6 +31,8 @@ class Turn:
     running: dict[str, str | None] = field(default_factory=dict)
     """The kind of each call that has not ended, by item id."""
     cancelled: bool = False
+    is_droppable: bool = True
+    """Gemini CLI forgets a turn that fails before its first call, or that is stopped outside of one."""
 
     def confirm(self, report: Reporter) -> None:
         if self.prompt is not None:
@@ -59,7 +61,7 @@ class Turn:
 
     def call(self, report: Reporter, call: Call) -> tuple[str, Tool]:
         """An update names only what has changed."""
-        item_id = f"{self.key}:call:{call.tool_call_id}"
+        item_id, self.is_droppable = f"{self.key}:call:{call.tool_call_id}", False
         item = report.stored_item(item_id)
         if item is None or item.tool is None:
             self.end_speech(report)
@@ -82,16 +84,6 @@ class Turn:
         if tool.status != "running":
             del self.running[item_id]
         return item_id, tool
-
-    def settle(self, report: Reporter, item_id: str, status: ToolStatus) -> None:
-        self.running.pop(item_id, None)
-        if (item := report.stored_item(item_id)) and item.tool and item.tool.status == "running":
-            report.item(replace(item, tool=replace(item.tool, status=status)))
-
-    def end(self, report: Reporter) -> None:
-        self.end_speech(report)
-        for item_id in list(self.running):
-            self.settle(report, item_id, "interrupted")
 
 
 def text_of(call: Call) -> str:
