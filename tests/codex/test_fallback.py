@@ -72,6 +72,7 @@ def test_without_an_app_server_the_tui_runs_alone_and_tells_its_state(shared_roo
     run.wait("blocked")
     run.roost.type(run.id, run.subject.allow_keys)
     assert run.wait(lambda now: now.state == "idle").completed_at and run.subject.has_run(run, name)
+    assert not [session for session in run.client.sessions() if session.external]  # it is Roost's own
 
 
 @pytest.mark.parametrize(

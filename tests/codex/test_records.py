@@ -1,16 +1,23 @@
 """Codex's files, requests and command line, without Codex."""
 
 import json
+import sys
+from importlib import import_module
 
 import pytest
 
 from roost.model.approval import Answer
 from roost.model.session import Usage
 from roost.providers.codex import approvals, arguments
-from roost.providers.codex.history import CodexHistory
-from roost.providers.codex.outcome import outcome_of
+from roost.providers.codex.history import CodexHistory, state_in
+from roost.providers.codex.state import outcome_of
 from tests.contract.further import read_history
-from tests.providers.mutation import assert_saved_forms_read_alike, assert_survives_damage, lines
+from tests.providers.mutation import (
+    assert_saved_forms_read_alike,
+    assert_survives_damage,
+    lines,
+    with_odd_side_fields,
+)
 
 THREAD = "01a2aec7-5628-7481-ae0b-0716c87e4fab"
 PATCH = "*** Begin Patch\n*** Update File: f.py\n@@\n-old\n+new\n*** End Patch"
@@ -53,6 +60,7 @@ OLDER = [
     event("agent_message", message="Seen"),
     event("token_count", info=USED),
     event("token_count", info=USED),
+    event("token_count", info={"total_token_usage": {"input_tokens": "n/a"}}),
     event("user_message", message="Last"),
 ]
 PAGINATED = [
@@ -89,6 +97,7 @@ def test_each_thing_is_read_once_and_nothing_injected(tmp_path, records):
         ("tool", ("ls", "failed")),
         ("terminal", "none"),
         ("tool", ("f.py", "interrupted" if records is OLDER else "denied")),
+        *[("notice", "Interrupted")] * (records is OLDER),
         ("assistant", "Seen"),
         ("user", "Last"),
     ]
@@ -113,22 +122,97 @@ def test_a_file_that_names_itself_as_its_base_is_read_once(tmp_path):
     assert [item.text for batch in CodexHistory().read(str(path), None) for item in batch.items] == ["Last"]
 
 
+NEEDED = {"type", "payload", "item", "history_mode", "role", "message", "content", "text", "summary", "name"}
+NEEDED |= {"id", "call_id", "arguments", "input", "output", "summary_text", "status", "aggregated_output"}
+
+
+@each_format
+def test_an_odd_side_field_costs_nothing_else(tmp_path, records):
+    def read(records):
+        (path := tmp_path / "one.jsonl").write_bytes(lines(records))
+        items, _ = read_history(CodexHistory(), path)
+        assert "'None'" not in repr(items)
+        return [(item.kind, item.text, item.tool and item.tool.status) for item in items]
+
+    more = dict.fromkeys(("client_id", "namespace", "error"))
+    records = [each | {"ordinal": 0, "payload": more | each["payload"]} for each in records]
+    expected = read(records)
+    for place, odd in with_odd_side_fields(records, NEEDED):
+        assert read(odd) == expected, place
+    for holder in (each["payload"].get("item", each["payload"]) for each in records):
+        holder["content"] = holder.get("content") and [None, 7, {"type": 1, "text": 2}, *holder["content"]]
+    assert read(records) == expected
+
+
+def test_a_command_whose_end_is_not_on_record_is_not_completed(tmp_path):
+    asked = [raw("function_call", name="exec_command", call_id=n, arguments='{"cmd": "serve"}') for n in "12"]
+    left = raw("function_call_output", call_id="1", output="Process running with session ID 7\nOutput:\n")
+    records = [PAGINATED[0], asked[0], left, event("task_complete"), asked[1], event("task_started")]
+    (path := tmp_path / "one.jsonl").write_bytes(lines(records))
+    assert [item.tool.status for item in read_history(CodexHistory(), path)[0]] == ["unknown", "interrupted"]
+
+
+def test_an_older_rollout_tells_a_rewind_as_a_number_of_turns(tmp_path):
+    said = [event("user_message", message=word) for word in "abcd"]
+    back = [event("thread_rolled_back", num_turns=turns) for turns in (1, 2)]
+    (path := tmp_path / "one.jsonl").write_bytes(lines([OLDER[0], *said[:3], back[0], said[3], back[1]]))
+    _, b, c, first, _, second = read_history(CodexHistory(), path)[0]
+    assert (first.undoes, second.undoes) == (c.id, b.id)
+
+
+def test_a_compressed_file_is_read_in_steps_and_up_to_its_damage(tmp_path):
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    data = lines([OLDER[0], *(event("user_message", message=str(number)) for number in range(250))])
+    (plain := tmp_path / "one.jsonl").write_bytes(data)
+    (packed := tmp_path / "one.jsonl.zst").write_bytes(zstd.compress(data))
+    history = CodexHistory()
+    assert history.recognises(packed) and read_history(history, packed) == read_history(history, plain)
+    first = next(history.read(str(packed), None))
+    later = [item for batch in history.read(str(packed), first.bookmark) for item in batch.items]
+    assert later and first.items + later == read_history(history, plain)[0]
+    packed.write_bytes(zstd.compress(data) + zstd.compress(data)[:20])
+    items, facts = read_history(history, packed)
+    assert (len(items), facts.skipped) == (250, 1)
+    packed.write_bytes(b"not compressed")
+    assert not history.recognises(packed)
+
+
+CALL, RESULT = raw("function_call", call_id="1"), raw("function_call_output", call_id="1")
+
+
+@pytest.mark.parametrize(
+    ("records", "state"),
+    [
+        ([], "idle"),
+        ([event("task_started")], "working"),
+        ([event("task_started"), CALL], "unknown"),
+        ([event("task_started"), CALL, RESULT], "working"),
+        ([event("task_started"), CALL, raw("function_call", call_id="2"), RESULT], "unknown"),
+        ([event("task_started"), CALL, event("turn_aborted")], "idle"),
+        ([event("task_started"), event("agent_message", message="long" * 100_000)], "unknown"),
+    ],
+)
+def test_the_end_of_a_rollout_tells_the_state_or_nothing(tmp_path, records, state):
+    (path := tmp_path / "one.jsonl").write_bytes(lines([OLDER[0], *records]))
+    assert state_in(path) == state
+
+
 def test_a_resume_keeps_the_options_and_gives_permissions_to_the_server():
-    given = arguments.parse(
-        ["-mbig", "--yolo", "--enable=instant_interrupt", "Do it", "-i", "a.png"], "ID", False
-    )
-    tui, server = given.for_tui("/s", "/work"), given.for_server("/s")
+    given = ["-mbig", "--yolo", "--enable=instant_interrupt", "Do it", "-i", "a.png", "b.png"]
+    args = ["resume", "ID", *arguments.FLAGS.on_resume(given)]
+    tui, server = arguments.for_tui(args, "/s", "/work"), arguments.for_server(args, "/s")
     assert tui[0] == "resume" and tui[-2:] == ["--", "ID"] and "-mbig" in tui
-    assert not {"Do it", "a.png", "--yolo"} & set(tui)
+    assert not {"Do it", "a.png", "b.png", "--yolo"} & set(tui)
     assert 'approval_policy="never"' in server
     assert [word for word in server if "instant" in word] == ["features.instant_interrupt=false"]
 
 
 def test_what_the_server_would_ignore_is_not_shared(tmp_path):
     (tmp_path / "work.config.toml").write_bytes(b'\xef\xbb\xbfmodel = "m"\r\nmodel_provider = "own"\r\n')
-    assert "`model_provider`" in arguments.parse(["-p", "work"], None, False).obstacle_in_profile(tmp_path)
-    assert "`--add-dir`" in arguments.parse(["--add-dir=/x"], None, False).obstacle
-    assert arguments.is_headless(["-m", "m", "exec", "hi"]) and not arguments.is_headless(["-m", "exec"])
+    assert "`model_provider`" in arguments.obstacle(["-p", "work"], tmp_path)
+    assert "`--add-dir`" in arguments.obstacle(["--add-dir=/x"], tmp_path)
+    is_headless = arguments.FLAGS.is_headless
+    assert is_headless(["-m", "m", "exec", "hi"]) and not is_headless(["-m", "exec"])
 
 
 def asked(method, **params):

@@ -1,14 +1,18 @@
 """Roost and the TUI of real Codex share one thread."""
 
 import json
+import os
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
 from roost.model.approval import Answer
-from roost.model.requests import SessionEdit
+from roost.model.requests import Launch, SessionEdit
 from roost.providers.codex.history import CodexHistory
 from tests.contract.further import chat, enter, read_history, resume_found, statuses, steer
+from tests.rig.user_terminal import UserTerminal
 from tests.rig.waiting import until
 
 pytestmark = pytest.mark.slow
@@ -105,25 +109,111 @@ def test_clear_and_resume_in_the_terminal_are_followed(run):
     assert run.roost.texts(run.id, "assistant")[-2:] == [old, last]
 
 
-def test_a_rewind_is_followed_into_its_new_file(run):
-    kept, undone, after = run.word(), run.word(), run.word()
-    run.ask(run.subject.say(kept))
-    before = run.ask(run.subject.say(undone))
+def rewind(run, further=0):
+    before = run.session.transcript_path
     run.roost.type(run.id, "\x1b")
     run.roost.wait_for_screen(run.id, "esc again")
     run.roost.type(run.id, "\x1b")
     run.wait("blocked")
-    run.roost.type(run.id, "\r")
-    run.wait(lambda now: now.transcript_path != before.transcript_path)
+    run.roost.type(run.id, "\x1b[D" * further + "\r")
+    run.wait(lambda now: now.transcript_path != before and now.state == "idle")
+    run.until(lambda: "Ask Codex" not in run.client.screen(run.id))  # the undone prompt is given back
     run.roost.type(run.id, "\x15")
-    session = run.ask(run.subject.say(after))
-    assert session.native_id == before.native_id and undone not in run.subject.received(run)
-    assert run.text("notice") == "Rewound to an earlier message"
-    history = CodexHistory()
-    found = [it.location for it in history.find(run.roost.env) if session.native_id in it.location]
-    assert found == [session.transcript_path]
-    items, _ = read_history(history, found[0])
-    assert [item.text for item in items if item.kind == "assistant"][-2:] == [kept, after]
+
+
+def kept(items):
+    return "".join(item.text for item in items if item.kind == "assistant" and not item.undone)
+
+
+def test_a_rewind_marks_what_it_undoes_live_after_a_resume_and_in_the_archive(start):
+    run, history = start(), CodexHistory()
+    for words, further, left in (("ab", 1, ""), ("x", 0, ""), ("cd", 0, "c"), ("ef", 0, "ce"), ("g", 1, "c")):
+        for word in words:
+            run.ask(run.subject.say(word))
+        rewind(run, further)
+        run.until(lambda left=left: kept(run.items()) == left)
+    session = run.ask(run.subject.say("h"))
+    run.assert_chat_is_true()
+    live = run.items()
+    run.client.stop(run.id)
+
+    def codex(*args):
+        subprocess.run(["codex", *args], env=run.roost.env, cwd=run.roost.work, input="", check=True)
+
+    def is_compressed():
+        """Codex does it to old files, in the background of a run."""
+        codex("exec", "--skip-git-repo-check", "--enable=local_thread_store_compression", "@@wait 1 @@say x")
+        return not any(archive.glob("*.jsonl"))
+
+    until(lambda: not history.is_open(session.native_id, run.roost.env))
+    codex("archive", session.native_id)
+    for path in (archive := run.roost.user_home / ".codex/archived_sessions").iterdir():
+        os.utime(path, (time.time() - 10 * 86400,) * 2)
+    until(is_compressed)
+    [found] = [it.location for it in history.find(run.roost.env) if session.native_id in it.location]
+    items, _ = read_history(history, found)
+    assert found.endswith(".zst") and kept(items) == "ch"
+    assert {(item.id, item.undoes) for item in items} <= {(item.id, item.undoes) for item in live}
+
+    run.wait(lambda now: now.transcript_path == found and "resume" in now.capabilities)
+    run.client.resume(run.id, Launch(env=run.roost.env))
+    run.wait(lambda now: now.label == "This conversation is archived")
+    run.roost.type(run.id, "\r")
+    run.ask(run.subject.say("i"))
+    assert run.items()[:-2] == live and kept(run.items()) == "chi"
+
+
+def test_a_command_that_outlives_its_turn_is_background_work(run):
+    gate = run.roost.work / run.word()
+    call = {"cmd": f"until [ -e {gate.name} ]; do sleep 0.1; done; echo over", "yield_time_ms": 250}
+    session = run.ask(f"@@tool exec_command {json.dumps(call)} ;; @@say Started.")
+    [task], [call] = session.background, run.items("tool")
+    assert gate.name in task.text and (task.call, call.tool.status) == (call.id, "running")
+    run.crash_daemon()
+    assert run.ask(run.subject.say("Meanwhile.")).background == [task] and run.items("tool") == [call]
+    gate.touch()
+    run.until(lambda: "over" in run.text("terminal") and not run.session.background)
+    assert run.items("tool")[0].tool.status == "completed" and run.session.state == "idle"
+
+
+def test_a_retry_shows_and_stop_leaves_a_notice(run):
+    run.send("@@error 500")  # Codex gives up on a 429 at once
+    assert run.wait(lambda now: (now.label or "").startswith("Retrying")).state == "working"
+    run.client.interrupt(run.id)
+    assert not run.wait("idle").label and run.text("notice") == "Interrupted"
+
+
+def test_writable_folders_and_automatic_review_hold_after_a_resume_too(start, tmp_path):
+    run = start("--approve-for-me", "-c", f"sandbox_workspace_write.writable_roots=['{tmp_path}']")
+    for resumed in (False, True):
+        if resumed:
+            run.client.stop(run.id)
+            run.client.resume(run.id, Launch(env=run.roost.env))
+        rollout = Path(run.ask(run.subject.say("Done.")).transcript_path)
+        records = map(json.loads, rollout.read_text().splitlines())
+        *_, turn = (record["payload"] for record in records if record["type"] == "turn_context")
+        assert (turn["approvals_reviewer"], turn["sandbox_policy"]["type"]) == (
+            "auto_review",
+            "workspace-write",
+        )
+        assert turn["sandbox_policy"]["writable_roots"] == [str(tmp_path)]
+
+
+def test_a_plain_codex_outside_roost_is_watched_while_it_awaits_approval(shared_roost, subject):
+    roost, prompt = shared_roost, subject.guarded("touch outside")
+
+    def watched():
+        return [s.id for s in roost.client.sessions() if s.external and prompt in roost.texts(s.id, "user")]
+
+    with UserTerminal(roost, "codex", "--no-daemon", prompt, command=["/usr/bin/env"]) as terminal:
+        terminal.wait_for(subject.dialog)
+        [found] = until(watched)
+        assert "Watch only" in roost.wait(found, "unknown").limitation
+        terminal.type(subject.allow_keys)
+        roost.until(found, lambda: roost.texts(found, "assistant") == ["Ran."])
+        roost.wait(found, "idle")
+        terminal.type("\x1b[200~/quit\x1b[201~\r")
+        roost.wait(found, "ended")
 
 
 def test_a_subagent_asks_through_its_parent_and_its_stale_dialog_holds_nothing(start):
@@ -154,7 +244,7 @@ def test_a_conversation_held_outside_roost_is_found_and_resumed_once_it_has_ende
     with subprocess.Popen(argv, env=roost.env, cwd=roost.work, stdin=subprocess.DEVNULL) as outside:
         try:
             [found] = until(listed)
-            assert "open outside Roost" in roost.refused("resume", found.id)
+            assert "outside Roost" in roost.refused("resume", found.id)
         finally:
             gate.touch()
     assert outside.returncode == 0

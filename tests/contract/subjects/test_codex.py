@@ -1,8 +1,21 @@
+import shutil
+
 import pytest
 
-from tests.contract.subject import Subject
+from tests.contract.subject import LivedIn, Subject
 
 pytestmark = pytest.mark.slow
+
+HABITS = """
+[tui]
+vim_mode_default = true
+[tui.keymap.chat]
+interrupt_turn = "f12"
+[tui.keymap.composer]
+submit = "f11"
+[[hooks.UserPromptSubmit]]
+hooks = [{type = "command", command = "grep -q forbidden && echo 'No such words' >&2 && exit 2; exit 0"}]
+"""
 
 
 class TestCodex(Subject):
@@ -15,3 +28,32 @@ class TestCodex(Subject):
     def submit(self, run, word):
         """Quick keys count as a paste, and so does an Enter soon after them, unless another key ends it."""
         run.roost.type(run.id, "\x1b[F\r")
+
+
+class TestCodexLivedIn(LivedIn, TestCodex):
+    settings = "elsewhere/config.toml"
+
+    def live_in(self, roost):
+        home = shutil.move(roost.user_home / ".codex", roost.user_home / "elsewhere")
+        with (home / "config.toml").open("a") as config:
+            config.write(HABITS)
+        elsewhere = {"CODEX_HOME": str(home)}
+        roost.start()
+        trusting = roost.new("codex", env=roost.env | elsewhere, ready="blocked")
+        roost.wait_for_screen(trusting, "Trust all")
+        roost.type(trusting, "2")
+        roost.wait_for_screen(trusting, "› 2.")
+        roost.type(trusting, "\r")
+        roost.wait(trusting, "idle")
+        roost.client.stop(trusting)
+        roost.kill()
+        return elsewhere
+
+    def test_a_message_that_a_hook_blocks_fails_and_the_queue_goes_on(self, run):
+        blocked = run.send("forbidden")
+        run.send(self.say(word := run.word()))
+        run.until(lambda: word in run.text("assistant"))
+        [failed] = run.client.queue(run.id)
+        assert (failed.id, failed.status) == (blocked.id, "failed") and "No such words" in failed.problem
+        assert "forbidden" not in run.text("user") + self.received(run)
+        run.client.cancel(run.id, blocked.id)

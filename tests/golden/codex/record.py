@@ -48,7 +48,7 @@ CASES = {
 
 
 async def note_server(rpc, recorder):
-    async for message in rpc.messages():
+    while message := await rpc.inbox.get():
         recorder.note(server=_brief(message))
 
 

@@ -9,7 +9,7 @@ Enter would answer an open dialog. Stored items come from the `rollout` alone, t
 history uses too: their ids agree, and catching up after a crash is just reading on.
 
 The TUI makes its own threads, so the user's `arguments` keep their meaning. What only the TUI
-knows, the thread that it shows and its menus, is read from its `screen`.
+knows, the thread that it shows and its menus, is read from its screen (`state`).
 """
 
 from typing import Any
@@ -44,33 +44,29 @@ class Codex(Provider):
             "Codex cannot share a session started with `--add-dir`, `--worktree`, `--oss`, `--cloud`, "
             "`--remote`, or a profile that sets more than the model and permissions. Such a session has its "
             "terminal and state only, and `codex exec` only its output.",
-            "A denial carries no reason.",
+            "A denial carries no reason, and `/side` is not shown.",
             "After a subagent's approval is answered from Roost, the TUI still shows its dialog.",
-            "After a rewind the chat keeps the undone turns, followed by a notice. `/side` is not shown.",
+            "Outside Roost, a command that runs and one that awaits approval both show as `unknown`.",
             "If its app-server dies the TUI cannot go on either: stop the session, then resume it.",
         ],
     )
     history = CodexHistory()
     home_variables = ("CODEX_HOME",)
     parent_markers = ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_CI")
-
-    def is_headless(self, args: list[str]) -> bool:
-        return arguments.is_headless(args)
+    flags = arguments.FLAGS
 
     def plan(self, launch: Launch) -> Spec:
-        given = arguments.parse(launch.args, launch.resume, launch.fork)
-        if obstacle := given.obstacle or given.obstacle_in_profile(codex_home(launch.env)):
+        args = self._args(launch)
+        if obstacle := arguments.obstacle(args, codex_home(launch.env)):
             return self._alone(launch, obstacle)
         socket = launch.folder.socket_path(arguments.SOCKET)
-        server = Companion([launch.program, *given.for_server(socket)], ready_path=socket)
-        argv = [launch.program, *given.for_tui(socket, launch.cwd)]
+        server = Companion([launch.program, *arguments.for_server(args, socket)], ready_path=socket)
+        argv = [launch.program, *arguments.for_tui(args, socket, launch.cwd)]
         return Spec(argv, launch.cwd, launch.env, companions=[server])
 
     def fallback(self, launch: Launch, problem: str) -> Spec:
-        return self._alone(
-            launch,
-            f"Codex's app-server did not start ({one_line(problem.removeprefix(launch.program), 300)})",
-        )
+        cause = one_line(problem.removeprefix(launch.program), 300)
+        return self._alone(launch, f"Codex's app-server did not start ({cause})")
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
         from roost.providers.codex.driver import CodexDriver  # brings a WebSocket client
@@ -79,8 +75,12 @@ class Codex(Provider):
 
     def _alone(self, launch: Launch, reason: str) -> Spec:
         launch.memory["alone"] = reason
-        args = arguments.parse(launch.args, launch.resume, launch.fork).whole
-        return Spec([launch.program, *args], launch.cwd, launch.env)
+        return Spec([launch.program, *self._args(launch)], launch.cwd, launch.env)
+
+    def _args(self, launch: Launch) -> list[str]:
+        if not launch.resume:
+            return launch.args
+        return ["fork" if launch.fork else "resume", launch.resume, *self.flags.on_resume(launch.args)]
 
 
 PROVIDERS = [Codex()]

@@ -7,6 +7,7 @@ from typing import Any
 
 from roost.model.approval import ALLOW, DENY, Answer, Approval, Choice, Option, Question
 from roost.model.item import Item
+from roost.providers.transcript import object_in, objects_in, text_in
 
 _FOR_SESSION = Choice("allow_session", "Allow for this session", "allow_always")
 _STOP = Choice("stop", "Deny and stop", "deny")
@@ -34,15 +35,15 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
     params, tool = message["params"], call and call.tool
     # A request keeps its number when it is replayed, but each server counts from 0.
     approval_id = f"{params.get('itemId') or params.get('turnId')}-{message['id']}"
-    approval = Approval(approval_id, "tool", "", [], description=params.get("reason") or "")
+    approval = Approval(approval_id, "tool", "", [], description=text_in(params.get("reason")))
     approval.call = call.id if call else None
     offers: list[tuple[Choice, dict[str, Any]]]
     question_ids = []
     match message["method"]:
         case "item/commandExecution/requestApproval":
             approval.title = tool.name if tool else "exec_command"
-            host = (params.get("networkApprovalContext") or {}).get("host")
-            approval.text = params.get("command") or (f"Network access to {host}" if host else "")
+            host = text_in(object_in(params.get("networkApprovalContext")).get("host"))
+            approval.text = text_in(params.get("command")) or (f"Network access to {host}" if host else "")
             if more := params.get("additionalPermissions"):
                 approval.description += f"\nAlso asks for: {json.dumps(more, ensure_ascii=False)}"
             offers = _decisions(params.get("availableDecisions") or ["accept"])
@@ -65,8 +66,8 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
             question_ids = [asked["id"] for asked in params["questions"]]
             offers = [(Choice("deny", "Skip", "deny"), {"answers": {}})]
         case "mcpServer/elicitation/request" if _is_confirmation(params):
-            approval.title, approval.description = params["serverName"], params["message"]
-            arguments = (params.get("_meta") or {}).get("tool_params")
+            approval.title, approval.description = params["serverName"], text_in(params.get("message"))
+            arguments = object_in(params.get("_meta")).get("tool_params")
             approval.text = json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else ""
             offers = [(ALLOW, {"action": "accept", "content": {}}), (DENY, {"action": "decline"})]
         case _:
@@ -86,17 +87,16 @@ def _decisions(available: list[Any]) -> list[tuple[Choice, dict[str, Any]]]:
                 label = f"Always allow {shlex.join(prefix)}"
                 offers.append((Choice("allow_always", label, "allow_always"), decision))
             case {"applyNetworkPolicyAmendment": {"network_policy_amendment": {"action": "allow"} as rule}}:
-                offers.append(
-                    (Choice("allow_host", f"Always allow {rule['host']}", "allow_always"), decision)
-                )
+                label = f"Always allow {rule['host']}"
+                offers.append((Choice("allow_host", label, "allow_always"), decision))
     offers += [(DENY, "decline"), (_STOP, "cancel")]  # `decline` works although it is never listed
     return [(choice, {"decision": decision}) for choice, decision in offers]
 
 
 def _question(asked: dict[str, Any]) -> Question:
-    options = [Option(it["label"], it.get("description") or "") for it in asked.get("options") or []]
+    options = [Option(it["label"], text_in(it.get("description"))) for it in objects_in(asked.get("options"))]
     free_text = bool(asked.get("isOther")) or not options
-    return Question(asked["question"], options, asked.get("header") or "", free_text=free_text)
+    return Question(asked["question"], options, text_in(asked.get("header")), free_text=free_text)
 
 
 def _is_open_question(params: dict[str, Any]) -> bool:

@@ -1,22 +1,27 @@
 """Codex's past conversations, and whether a process still has one open."""
 
 import fcntl
-import re
+import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from roost.providers.codex.rollout import Rollout, header
+import psutil
+
+from roost.model.session import State
+from roost.providers.codex import files
+from roost.providers.codex.arguments import SOCKET
+from roost.providers.codex.rollout import Rollout
 from roost.providers.history import Batch, Found, LineHistory
-from roost.providers.transcript import records
+from roost.providers.transcript import object_in, records, text_in
 from roost.system.home import user_home
 
-_THREAD = re.compile(r"([0-9a-f-]{36})(?:_[0-9a-f-]{36})?\.jsonl$")
+_LOCKS = "thread-writer-locks"
 _LOCK_TRIES = 20  # a server that was stopped just now takes a moment to go
+_TAIL_BYTES = 256 * 1024
 
 
 def codex_home(env: Mapping[str, str]) -> Path:
@@ -25,34 +30,43 @@ def codex_home(env: Mapping[str, str]) -> Path:
 
 class CodexHistory(LineHistory):
     reader = Rollout
-    pattern = "*/*/*/rollout-*.jsonl"
 
     def __init__(self) -> None:
-        self._inner: dict[str, bool] = {}
+        self._inner: dict[Path, bool] = {}
 
     def roots(self, env: Mapping[str, str]) -> list[Path]:
-        return [codex_home(env) / "sessions"]
+        return [codex_home(env) / folder for folder in ("sessions", files.ARCHIVE, _LOCKS)]
 
     def find(self, env: Mapping[str, str]) -> Iterator[Found]:
         """A rewound thread has several files: the newest names what it keeps of the others."""
-        files = sorted(super().find(env), key=lambda found: found.location[-42:])  # its last id sorts by time
         titles = _titles(codex_home(env))
-        for thread, found in {_thread_of(found.location): found for found in files}.items():
-            if not self._is_inner(found.location):
-                yield replace(found, version=f"{found.version}:{titles.get(thread, '')}")
+        for thread, path in {files.ids(path)[0]: path for path in files.rollouts(codex_home(env))}.items():
+            with suppress(OSError):
+                if not self._is_inner(path):
+                    stat, title = path.stat(), titles.get(thread, "")
+                    yield Found(str(path), f"{stat.st_size}:{stat.st_mtime_ns}:{title}", stat.st_mtime)
 
     def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
-        return next((it.location for it in self.find(env) if _thread_of(it.location) == native_id), None)
+        return next(map(str, reversed(files.rollouts(codex_home(env), native_id))), None)
+
+    def recognises(self, path: Path) -> bool:
+        return "id" in files.header(path) if path.suffix == ".zst" else super().recognises(path)
 
     def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
-        titles = _titles(Path(location).parent.parent.parent.parent.parent)
+        titles = _titles(files.home_of(Path(location)))
         for batch in super().read(location, bookmark):
             batch.facts.title = titles.get(batch.facts.native_id or "") or batch.facts.title
             yield batch
 
+    def running(self, env: Mapping[str, str]) -> dict[str, State]:
+        return {files.ids(path)[0]: state_in(path) for path in self._being_written(env)}
+
+    def pids(self, env: Mapping[str, str]) -> dict[str, int]:
+        return {files.ids(path)[0]: pid for path, pid in self._being_written(env).items()}
+
     def is_open(self, native_id: str, env: Mapping[str, str]) -> bool:
         """Whichever process has a thread loaded holds its lock. The file outlasts one that is killed."""
-        path = codex_home(env) / "thread-writer-locks" / f"{Path(native_id).name}.lock"
+        path = codex_home(env) / _LOCKS / f"{Path(native_id).name}.lock"
         with suppress(OSError, ValueError), path.open("rb") as file:
             for _ in range(_LOCK_TRIES):
                 with suppress(BlockingIOError):
@@ -62,21 +76,40 @@ class CodexHistory(LineHistory):
             return True
         return False
 
-    def _is_inner(self, location: str) -> bool:
+    def _being_written(self, env: Mapping[str, str]) -> dict[Path, int]:
+        """The rollout of each locked thread, with its process. Trying the locks could keep Codex from one."""
+        locks, found = (codex_home(env) / _LOCKS).resolve(), dict[Path, int]()
+        for process in psutil.process_iter() if any(locks.glob("[!.]*.lock")) else ():
+            with suppress(psutil.Error, OSError):
+                if "codex" in process.name() and f"/{SOCKET}.sock" not in " ".join(process.cmdline()):
+                    held = sorted((Path(file.path) for file in process.open_files()), key=files.ids)
+                    threads = {path.stem for path in held if path.parent == locks}
+                    parent = process.parent()  # npm's launcher stands for the program that it starts
+                    pid = parent.pid if parent and "codex" in "".join(parent.cmdline()[1:2]) else process.pid
+                    found |= {path: pid for path in held if files.ids(path)[0] in threads}
+        return {path: pid for path, pid in found.items() if not self._is_inner(path)}
+
+    def _is_inner(self, path: Path) -> bool:
         """A subagent's file is read with its parent's. Only its first line tells that it is one."""
-        if location not in self._inner:
-            with suppress(OSError):
-                if first := header(Path(location)):
-                    source = first.get("source")
-                    self._inner[location] = isinstance(source, dict) and bool(
-                        source.keys() & {"subagent", "internal"}
-                    )
-        return self._inner.get(location, False)
+        with suppress(OSError):
+            if path not in self._inner and (first := files.header(path)):
+                self._inner[path] = bool(object_in(first.get("source")).keys() & {"subagent", "internal"})
+        return self._inner.get(path, False)
 
 
-def _thread_of(location: str) -> str:
-    found = _THREAD.search(location)
-    return found[1] if found else location
+def state_in(rollout: Path) -> State:
+    """What the end of a rollout tells. It has no approvals, so a call with no result may await one."""
+    calls: set[str] = set()
+    with suppress(OSError), rollout.open("rb") as file:
+        state: State = "unknown" if file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0)) else "idle"
+        for record in filter(None, records(file)):
+            kind, call = (text_in(object_in(record.get("payload")).get(key)) for key in ("type", "call_id"))
+            if kind in ("task_started", "task_complete", "turn_aborted"):
+                state, calls = "working" if kind == "task_started" else "idle", set()
+            elif call and record.get("type") == "response_item":
+                state, calls = "working", calls - {call} if kind.endswith("output") else calls | {call}
+        return "unknown" if calls else state
+    return "unknown"
 
 
 def _titles(folder: Path) -> dict[str, str]:

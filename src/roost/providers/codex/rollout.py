@@ -3,24 +3,23 @@
 A paginated rollout has an `item_completed` event for each thing said. An older one, which Codex also
 continues in its own format, has only the model's raw items. Both carry the ids that the server streams
 under. Subagents write files of their own, and a fork's file names the part of its parent's that it
-starts with; one reader follows them all.
+starts with, as does the file in which a rewound thread goes on. One reader follows them all.
 """
 
 import hashlib
 import re
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any
-from uuid import UUID
 
 from roost.model import wire
 from roost.model.item import Item, ItemKind
-from roost.model.session import Usage
-from roost.providers.codex import tools
+from roost.model.session import Failure, Usage
+from roost.providers.codex import files, tools
 from roost.providers.codex.calls import Calls
 from roost.providers.driving import receipts
-from roost.providers.transcript import Reader, UnknownRecord, records, seconds, text_or_none
+from roost.providers.transcript import Reader, UnknownRecord, number_in, object_in, objects_in, text_in
 
 _BOOKKEEPING = {
     *("world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata"),
@@ -28,34 +27,16 @@ _BOOKKEEPING = {
 }
 _PLAN = re.compile(r"<proposed_plan>.*</proposed_plan>", re.S)  # recorded again as an item
 _IDE_CONTEXT = re.compile(r"\A\s*# .*?\n## My request for Codex:\s*", re.S)  # the extension adds it
-_REWOUND = re.compile(r"_[0-9a-f-]{36}\.jsonl$")  # a rewound thread goes on in a file with a second id
+_REWOUND = "Rewound to an earlier message"
+_COUNTED = ("input", "output", "cached_input")
 _MAX_DEPTH = 64
-
-
-def header(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        payload = (next(records(file), None) or {}).get("payload")
-    return payload if isinstance(payload, dict) else {}
-
-
-def locate(thread: str, beside: Path) -> Path | None:
-    """Another thread's file. Its id starts with its time of birth, and so tells the day's folder."""
-    try:
-        day = date.fromtimestamp((UUID(thread).int >> 80) / 1000)
-    except (ValueError, OverflowError, OSError):
-        return None
-    sessions = beside.parent.parent.parent.parent
-    folders = [sessions / f"{day + timedelta(days):%Y/%m/%d}" for days in (0, -1, 1)]
-    for folder in (beside.parent, *folders, sessions.parent / "archived_sessions"):
-        for path in folder.glob(f"rollout-*{thread}.jsonl"):
-            if path != beside:
-                return path
-    return None
+_STEP_RECORDS = 100
+_KEPT_PROMPTS = 200
 
 
 @dataclass
 class Linked:
-    """The rollout of a subagent, or of the thread that was forked."""
+    """The rollout of a subagent, or the one that a fork or a rewind starts with."""
 
     thread: str
     reader: "Rollout"
@@ -63,17 +44,12 @@ class Linked:
     path: str | None = None
 
     def advance(self, beside: Path) -> tuple[list[Item], bool]:
-        if self.path is None and self.reader.depth < _MAX_DEPTH and (found := locate(self.thread, beside)):
-            self.path = str(found)
-        try:
-            items, more = self.reader.advance(Path(self.path)) if self.path else ([], False)
-        except OSError:
-            return [], False
-        return [self._grouped(item) for item in items] if self.call else items, more
+        if self.path is None and self.reader.depth < _MAX_DEPTH:
+            self.path = str(files.locate(self.thread, beside) or "") or None
+        items, more = self.reader.read_on(Path(self.path)) if self.path else ([], False)
+        return [self._grouped(item) if self.call and not item.parent else item for item in items], more
 
     def _grouped(self, item: Item) -> Item:
-        if item.parent:
-            return item
         call = item.call and f"{self.thread}:{item.call}"
         return replace(item, id=f"{self.thread}:{item.id}", call=call, parent=self.call)
 
@@ -89,9 +65,10 @@ class Rollout(Reader):
     end: int | None = None
     """Where the part that a fork inherits ends."""
     is_subagent: bool = False
-    is_rewound: bool = False
     first_ordinal: int = 0
     """What a subagent has before this is a copy of its parent's context."""
+    prompts: list[str] = field(default_factory=list)
+    """The latest user items of an older rollout, which tells a rewind as a number of turns."""
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -104,101 +81,135 @@ class Rollout(Reader):
             found |= linked.reader.descendants()
         return found
 
+    def read_on(self, path: Path) -> tuple[list[Item], bool]:
+        try:
+            return self.advance(path)  # a subagent's file may have grown although this one has not
+        except OSError:
+            return [], False
+
     def advance(self, path: Path) -> tuple[list[Item], bool]:
+        self._path = path
         if self.offset == 0 and self.base is None and not self.is_subagent:
-            self._find_base(path)
-        items: list[Item] = []
-        if self.base and self.offset == 0:
-            items, more = self.base.advance(path)
-            if more:
-                return items, True
-        if self.offset < (path.stat().st_size if self.end is None else self.end):
-            own, more = super().advance(path)
+            match files.header(path).get("history_base"):
+                case {"thread_id": str(file_id), "end_byte_offset": int(end)}:
+                    self.base = Linked(file_id, Rollout(depth=self.depth + 1, end=end))
+        items, more = self.base.advance(path) if self.base and self.offset == 0 else ([], False)
+        if not more:
+            own, more = self._advance_own(path)
             items += own
-            if more:
-                return items, True
         for linked in self.subagents.values():
-            theirs, more = linked.advance(path)
-            items += theirs
-            if more:
-                return items, True
-        return items, False
+            if not more:
+                theirs, more = linked.advance(path)
+                items += theirs
+        return items, more
 
     def read(self, record: dict[str, Any]) -> list[Item]:
         kind, payload = record["type"], record["payload"]
         if self.offset > (self.end or self.offset) or kind in _BOOKKEEPING:
             return []
+        self.note_time(record.get("timestamp"))
         if kind == "session_meta":
-            self._read_header(payload)
-            return _said(None, record, "notice", "Rewound to an earlier message") if self.is_rewound else []
-        if record.get("ordinal", self.first_ordinal) < self.first_ordinal:
+            return self._read_header(payload, record)
+        if isinstance(ordinal := record.get("ordinal"), int) and 0 <= ordinal < self.first_ordinal:
             return []
-        at = seconds(record["timestamp"])
         match kind:
             case "turn_context":
-                self.facts.model = text_or_none(payload.get("model")) or self.facts.model
+                self.facts.model = text_in(payload.get("model")) or self.facts.model
                 return []
             case "compacted":
-                return _said(None, record, "notice", "Context compacted")
+                return self._said(record, "notice", "Context compacted")
             case "event_msg":
-                return self._read_event(payload, record, at)
+                return self._read_event(payload, record)
             case "response_item":
-                return self._read_model_item(payload, record, at)
+                return self._read_model_item(payload, record)
         raise UnknownRecord
 
-    def _find_base(self, path: Path) -> None:
-        self.is_rewound = bool(_REWOUND.search(path.name))
-        base = header(path).get("history_base")
-        match base:
-            case {"thread_id": str(thread), "end_byte_offset": int(end)}:
-                self.base = Linked(thread, Rollout(depth=self.depth + 1, end=end))
+    def _advance_own(self, path: Path) -> tuple[list[Item], bool]:
+        if self.end is not None and self.offset >= self.end:
+            return [], False
+        if path.suffix != ".zst":
+            return super().advance(path) if path.stat().st_size != self.offset else ([], False)
+        # It can only be read forwards, so it stays open from one step to the next.
+        unread = vars(self).setdefault("_unread", files.unpacked(path, self.offset))
+        items, start = [], self.offset
+        for record, self.offset in islice(unread, _STEP_RECORDS):
+            items += self.read_or_skip(record)
+        return items, self.offset > start
 
-    def _read_header(self, payload: dict[str, Any]) -> None:
-        if self.facts.native_id is None:  # an older fork goes on to repeat its parent's header
-            self.facts.native_id, self.facts.cwd = text_or_none(payload["id"]), text_or_none(payload["cwd"])
-            self.facts.branch = text_or_none((payload.get("git") or {}).get("branch"))
-            self.paginated = payload.get("history_mode") == "paginated"
-            self.first_ordinal = int(payload.get("subagent_history_start_ordinal") or 0)
+    def _read_header(self, payload: dict[str, Any], record: dict[str, Any]) -> list[Item]:
+        if self.facts.native_id:  # an older fork goes on to repeat its parent's header
+            return []
+        self.facts.native_id = text_in(payload["id"]) or None
+        self.facts.cwd = text_in(payload.get("cwd")) or None
+        self.facts.branch = text_in(object_in(payload.get("git")).get("branch")) or None
+        self.paginated = payload.get("history_mode") == "paginated"
+        self.first_ordinal = number_in(payload.get("subagent_history_start_ordinal"))
+        is_rewound = "_path" in vars(self) and files.ids(self._path)[1]
+        return self._said(record, "notice", _REWOUND, undoes=self._first_left_out()) if is_rewound else []
 
-    def _read_event(self, event: dict[str, Any], record: dict[str, Any], at: float) -> list[Item]:
+    def _first_left_out(self) -> str | None:
+        """The first item that a rewound thread has dropped: the one after its base, or its very first."""
+        scout, path = Rollout(depth=self.depth + 1), self.base and self.base.path and Path(self.base.path)
+        if self.base:
+            scout.offset, scout.paginated = self.base.reader.end or 0, True
+        elif scout.depth < _MAX_DEPTH:
+            own = files.rollouts(files.home_of(self._path), files.ids(self._path)[0])
+            path = next((each for each in reversed(own) if files.ids(each) < files.ids(self._path)), None)
+        more = True
+        while path and more:
+            items, more = scout.read_on(path)
+            if said := [item.id for item in items if item.text != _REWOUND]:  # an earlier rewind still holds
+                return said[0]
+        return None
+
+    def _read_event(self, event: dict[str, Any], record: dict[str, Any]) -> list[Item]:
         match event["type"]:
             case "item_completed":
-                return self._read_item(event["item"], record, at)
+                return self._read_item(event["item"], record)
             case "user_message":
-                return _said(_receipt(event), record, "user", event["message"])
-            case "token_count" if event.get("info"):
-                total = event["info"]["total_token_usage"]
-                cached = int(total.get("cached_input_tokens") or 0)
-                self.facts.usage = Usage(
-                    int(total["input_tokens"]) - cached, int(total["output_tokens"]), cached
-                )
+                said = self._said(record, "user", event["message"], _receipt(event))
+                self.prompts = [*self.prompts, *(item.id for item in said)][-_KEPT_PROMPTS:]
+                return said
+            case "thread_rolled_back" if turns := number_in(event.get("num_turns")):
+                self.prompts, dropped = self.prompts[:-turns], self.prompts[-turns:]
+                return self._said(record, "notice", _REWOUND, undoes=next(iter(dropped), None))
+            case "token_count":
+                total = object_in(object_in(event.get("info")).get("total_token_usage"))
+                given, output, cached = (number_in(total.get(f"{key}_tokens")) for key in _COUNTED)
+                if given:
+                    self.facts.usage = Usage(max(given - cached, 0), output, cached)
             case "thread_name_updated":
-                self.facts.title = text_or_none(event["thread_name"]) or ""
+                self.facts.title = text_in(event.get("thread_name"))
             case "error":
-                return _failed(record, event["message"])
-            case "task_complete" | "turn_aborted":
-                self.ended_turn = text_or_none(event.get("turn_id"))
-                ended = self.calls.end_turn("interrupted" if event["type"] == "turn_aborted" else "completed")
-                return ended + _failed(record, (event.get("error") or {}).get("message", ""))
+                return self._said(record, "notice", event["message"], is_error=True)
+            case "task_started":  # the turn before has no end if its process was killed
+                self.facts.ending = None
+                return self.calls.end_turn()
+            case "turn_aborted":
+                self.ended_turn, self.facts.ending = text_in(event.get("turn_id")), "interrupted"
+                return self.calls.end_turn() + self._said(record, "notice", "Interrupted")
+            case "task_complete":
+                error = text_in(object_in(event.get("error")).get("message"))
+                self.ended_turn = text_in(event.get("turn_id"))
+                self.facts.ending = Failure(error) if error else "completed"
+                return self.calls.end_turn() + self._said(record, "notice", error, is_error=True)
         return []
 
-    def _read_item(self, item: dict[str, Any], record: dict[str, Any], at: float) -> list[Item]:
+    def _read_item(self, item: dict[str, Any], record: dict[str, Any]) -> list[Item]:
         match item["type"]:
             case "UserMessage":
-                images = ["[Image]" for part in item["content"] if part["type"].endswith("image")]
-                text = tools.text_of([*item["content"], *images])
-                return _said(_receipt(item) or item["id"], record, "user", text)
-            case "AgentMessage":
-                return _said(item["id"], record, "assistant", tools.text_of(item["content"]))
-            case "Plan":
-                return _said(item["id"], record, "assistant", item["text"])
+                parts = objects_in(item["content"])
+                images = ["[Image]" for part in parts if text_in(part.get("type")).endswith("image")]
+                return self._said(record, "user", [*parts, *images], _receipt(item) or item.get("id"))
+            case "AgentMessage" | "Plan":
+                return self._said(record, "assistant", item.get("content") or item["text"], item.get("id"))
             case "Reasoning":
-                text = "\n\n".join(item.get("summary_text") or item.get("raw_content") or [])
-                return _said(item["id"], record, "thinking", text)
+                text = tools.text_of(item.get("summary_text") or item.get("raw_content"), "\n\n")
+                return self._said(record, "thinking", text, item.get("id"))
             case "CommandExecution" | "FileChange" | "McpToolCall":
-                return self.calls.run(item, at)
+                return self.calls.run(item, self.at)
             case "Extension" | "WebSearch" if "query" in item:
-                return self.calls.run(item, at)
+                return self.calls.run(item, self.at)
             case "CollabAgentToolCall" if item["tool"] == "spawn_agent":
                 for thread in item["receiver_thread_ids"]:
                     self._spawned(thread, item["id"])
@@ -206,32 +217,31 @@ class Rollout(Reader):
                 self._spawned(item["agent_thread_id"], item["id"])
         return []
 
-    def _read_model_item(self, item: dict[str, Any], record: dict[str, Any], at: float) -> list[Item]:
+    def _read_model_item(self, item: dict[str, Any], record: dict[str, Any]) -> list[Item]:
         match kind := item["type"]:
             case "message" | "reasoning" | "web_search_call" if self.paginated:
                 pass
             case "message":  # what has the user's role here includes all that Codex injects
                 text = _PLAN.sub("", tools.text_of(item["content"])) if item["role"] == "assistant" else ""
-                return _said(item.get("id"), record, "assistant", text)
+                return self._said(record, "assistant", text, item.get("id"))
             case "reasoning":
-                text = "\n\n".join(map(tools.text_of, item.get("summary") or item.get("content") or []))
-                return _said(item.get("id"), record, "thinking", text)
+                text = tools.text_of(item.get("summary") or item.get("content"), "\n\n")
+                return self._said(record, "thinking", text, item.get("id"))
             case "function_call" | "custom_tool_call" | "tool_search_call" | "local_shell_call":
-                name = item.get("name") or kind.removesuffix("_call")
-                if (item.get("namespace") or "").startswith("mcp__"):
+                name = text_in(item.get("name")) or kind.removesuffix("_call")
+                if text_in(item.get("namespace")).startswith("mcp__"):
                     name = f"{item['namespace'].removesuffix('__')}__{name}"
                 arguments = item.get("arguments") or item.get("input") or item.get("action")
-                return self.calls.begin(item["call_id"], at, tools.called(name, arguments))
+                return self.calls.begin(item["call_id"], self.at, tools.called(name, arguments))
             case "function_call_output" | "custom_tool_call_output" | "tool_search_output":
                 call, result = item["call_id"], tools.text_of(item.get("output"))
                 if (asked := self.calls.open.get(call)) and asked.tool and asked.tool.name == "spawn_agent":
                     self._spawned((wire.foreign_object(result) or {}).get("agent_id"), call)
-                return self.calls.finish(call, at, result, run_follows=self.paginated)
+                return self.calls.finish(call, self.at, result, run_follows=self.paginated)
             case "web_search_call" | "image_generation_call":
-                tool = replace(
-                    tools.called(kind.removesuffix("_call"), item.get("action")), status="completed"
-                )
-                return [Item(item.get("id") or _digest(record), at, "tool", tool=tool)]
+                tool = tools.called(kind.removesuffix("_call"), item.get("action"))
+                tool.status = "completed"
+                return [Item(text_in(item.get("id")) or _digest(record), self.at, "tool", tool=tool)]
             case _ if kind not in _BOOKKEEPING:
                 raise UnknownRecord
         return []
@@ -243,15 +253,12 @@ class Rollout(Reader):
             spawner = f"{self.facts.native_id}:{call}" if self.is_subagent else call
             self.subagents[thread] = Linked(thread, reader, str(spawner))
 
-
-def _said(item_id: str | None, record: dict[str, Any], kind: ItemKind, text: str) -> list[Item]:
-    at = seconds(record["timestamp"])
-    text = _IDE_CONTEXT.sub("", text) if kind == "user" else text
-    return [Item(item_id or _digest(record), at, kind, text)] if text.strip() else []
-
-
-def _failed(record: dict[str, Any], text: str) -> list[Item]:
-    return [replace(item, is_error=True) for item in _said(None, record, "notice", text)]
+    def _said(
+        self, record: dict[str, Any], kind: ItemKind, content: object, item_id: object = None, **marks: Any
+    ) -> list[Item]:
+        text = _IDE_CONTEXT.sub("", tools.text_of(content)) if kind == "user" else tools.text_of(content)
+        item = Item(text_in(item_id) or _digest(record), self.at, kind, text, **marks)
+        return [item] if text.strip() else []
 
 
 def _digest(record: dict[str, Any]) -> str:
@@ -260,5 +267,5 @@ def _digest(record: dict[str, Any]) -> str:
 
 
 def _receipt(message: dict[str, Any]) -> str | None:
-    client_id = message.get("client_id") or ""
+    client_id = text_in(message.get("client_id"))
     return client_id if client_id.startswith(receipts.MARK) else None

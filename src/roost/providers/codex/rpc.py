@@ -22,11 +22,11 @@ class Refused(Exception):
 
 class Rpc:
     def __init__(self, socket: ClientConnection) -> None:
-        self.inbox: asyncio.Queue[dict[str, Any] | asyncio.Event | Exception | None] = asyncio.Queue()
+        self.inbox: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
         """The server's notifications and requests, and None when it has gone."""
         self._socket = socket
         self._ids = count(1)
-        self._waiting: dict[int, asyncio.Future[dict[str, Any] | None]] = {}
+        self._waiting: dict[int, asyncio.Future[dict[str, Any]]] = {}
 
     async def call(self, method: str, **params: Any) -> Any:
         """Raises `Refused`, or an `OSError` if the outcome is not known."""
@@ -37,29 +37,9 @@ class Rpc:
             answer = await within(reply, _ANSWER_SECONDS)
         finally:
             del self._waiting[number]
-        if answer is None:
-            raise ConnectionError("the connection closed")
         if "error" in answer:
-            raise Refused(f"{method}: {answer['error'].get('message')}")
+            raise Refused(f"{method}: {answer['error'].get('message') or 'no reason given'}")
         return answer.get("result")
-
-    async def messages(self) -> AsyncIterator[dict[str, Any]]:
-        while (message := await self.inbox.get()) is not None:
-            if isinstance(message, Exception):
-                raise message
-            if isinstance(message, asyncio.Event):
-                message.set()
-            else:
-                yield message
-
-    async def handled(self) -> None:
-        """Wait until whoever reads `messages` is done with all that has arrived."""
-        self.inbox.put_nowait(reached := asyncio.Event())
-        await reached.wait()
-
-    def fail(self, error: Exception) -> None:
-        """Have `messages` raise this."""
-        self.inbox.put_nowait(error)
 
     async def write(self, **message: Any) -> None:
         try:
@@ -80,7 +60,7 @@ class Rpc:
             self.inbox.put_nowait(None)
             for reply in self._waiting.values():
                 if not reply.done():
-                    reply.set_result(None)
+                    reply.set_exception(ConnectionError("the connection closed"))
 
 
 @asynccontextmanager

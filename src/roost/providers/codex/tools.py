@@ -5,7 +5,8 @@ import shlex
 from typing import Any
 
 from roost.model import diffs, wire
-from roost.model.item import Tool, one_line
+from roost.model.item import Tool, ToolStatus, one_line
+from roost.providers.transcript import object_in, text_in, tool_call
 
 SHELLS = ("exec_command", "write_stdin", "shell", "shell_command", "local_shell")
 
@@ -15,7 +16,7 @@ _OUTPUT_HEADER = re.compile(
     r"(?:(?:Chunk ID|Exit code|Wall time|Process|Original token|Total output).*\n)+(?:Output:\n?)?"
 )
 _EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d+)")
-_SUMMARY_KEYS = ("query", "path", "message", "prompt", "input")
+_STATUSES: dict[str, ToolStatus] = {"declined": "denied", "failed": "failed", "in_progress": "running"}
 
 
 def called(name: str, arguments: Any) -> Tool:
@@ -23,40 +24,53 @@ def called(name: str, arguments: Any) -> Tool:
     if isinstance(arguments, str):
         parsed = wire.foreign_object(arguments)
         arguments = {"input": arguments} if parsed is None else parsed
-    arguments = arguments or {}
-    command = command_line(arguments.get("cmd") or arguments.get("command") or "") if name in SHELLS else ""
-    summary = command or next((arguments[key] for key in _SUMMARY_KEYS if arguments.get(key)), "")
-    if (name == "apply_patch" or command.startswith("apply_patch")) and (patch := _PATCH.search(summary)):
-        files = ", ".join(_PATCHED_FILE.findall(patch[1]))
-        return Tool(name, arguments, summary=one_line(files), diff=_diff_of_patch(patch[1]))
-    return Tool(name, arguments, summary=one_line(str(summary)))
+    tool = tool_call(name, arguments)
+    command = command_line(tool.input.get("cmd") or tool.input.get("command")) if name in SHELLS else ""
+    tool.summary = one_line(command) or tool.summary
+    is_patch = name == "apply_patch" or command.startswith("apply_patch")
+    if is_patch and (found := _PATCH.search(command or text_in(tool.input.get("input")))):
+        tool.summary = one_line(", ".join(_PATCHED_FILE.findall(found[1])))
+        tool.diff = _diff_of_patch(found[1])
+    return tool
 
 
-def command_line(command: str | list[str]) -> str:
-    if isinstance(command, str):
-        return command
-    return command[2] if len(command) == 3 and command[1] in ("-lc", "-c") else shlex.join(command)
+def patch(changes: dict[str, Any]) -> Tool:
+    """A patch as Codex applies it, from each file's change by its path."""
+    diff = "\n".join(_diff_of_change(path, object_in(change)) for path, change in changes.items())
+    return Tool("apply_patch", summary=one_line(", ".join(changes)), diff=diff or None)
 
 
-def text_of(content: Any) -> str:
+def status_of(run: dict[str, Any]) -> ToolStatus:
+    return _STATUSES.get(text_in(run.get("status")), "completed")
+
+
+def command_line(command: object) -> str:
+    if not isinstance(command, list):
+        return text_in(command)
+    words = list(map(text_in, command))
+    return words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else shlex.join(words)
+
+
+def text_of(content: Any, between: str = "\n") -> str:
     """The text in a string, a content block or a list of blocks."""
     if isinstance(content, list):
-        return "\n".join(filter(None, map(text_of, content)))
-    return str((content.get("text") if isinstance(content, dict) else content) or "")
+        return between.join(filter(None, map(text_of, content)))
+    return text_in(content.get("text") if isinstance(content, dict) else content)
 
 
 def outcome(output: str) -> tuple[str, int | None, bool]:
     """What the model was told of a command, as its own output, its exit code and whether it still runs."""
     if (wrapped := wire.foreign_object(output)) and "output" in wrapped and "metadata" in wrapped:
-        return wrapped["output"], wrapped["metadata"].get("exit_code"), False
+        return text_in(wrapped["output"]), object_in(wrapped["metadata"]).get("exit_code"), False
     if header := _OUTPUT_HEADER.match(output):
         code = _EXIT_CODE.search(header[0])
         return output[header.end() :], int(code[1]) if code else None, "Process running" in header[0]
     return output, None, False
 
 
-def diff_of_change(path: str, kind: str, text: str) -> str:
-    """`text` is the content of a file that is added or deleted, or else the hunks."""
+def _diff_of_change(path: str, change: dict[str, Any]) -> str:
+    """It has the content of a file that is added or deleted, or else the hunks."""
+    kind, text = change.get("type"), text_in(change.get("unified_diff") or change.get("content"))
     if kind in ("add", "delete"):
         return diffs.unified(path, "", text) if kind == "add" else diffs.unified(path, text, "")
     return f"--- {path}\n+++ {path}\n{text}".removesuffix("\n")
