@@ -12,6 +12,7 @@ WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 .DEFAULT_GOAL := run
 include $(sort $(wildcard tests/tools/*.mk))
 
+.DELETE_ON_ERROR:
 .PHONY: run build test quick test-web soak bench lint format types provider-docs
 
 run: build

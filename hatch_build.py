@@ -1,4 +1,4 @@
-"""Builds the dashboard into the package, with a Node that comes as a Python wheel."""
+"""Builds the dashboard and the IDE scripts into the package, with a Node that comes as a Python wheel."""
 
 import os
 from pathlib import Path

@@ -1,8 +1,37 @@
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { build, defineConfig, type Plugin } from "vite";
+
+const STATIC = "../src/roost/static";
+const INJECTED = ["identify", "pasteFocused", "vscode/chats", "extensions/panel", "selectors/page"];
+
+/** Builds each script that the daemon runs in an IDE's pages as one file, whose exports are in `script`. */
+const injectedScripts: Plugin = {
+  name: "injected-scripts",
+  apply: "build",
+  async closeBundle() {
+    for (const name of INJECTED) {
+      await build({
+        configFile: false,
+        publicDir: false,
+        logLevel: "warn",
+        build: {
+          outDir: `${STATIC}/injected`,
+          emptyOutDir: false,
+          minify: false,
+          lib: {
+            entry: `injected/${name}.ts`,
+            name: "script",
+            formats: ["iife"],
+            fileName: () => `${name}.js`,
+          },
+        },
+      });
+    }
+  },
+};
 
 export default defineConfig({
   base: "./",
-  plugins: [react()],
-  build: { outDir: "../src/roost/static", emptyOutDir: true, chunkSizeWarningLimit: 700 },
+  plugins: [react(), injectedScripts],
+  build: { outDir: STATIC, emptyOutDir: true, chunkSizeWarningLimit: 700 },
 });

@@ -20,4 +20,5 @@ def test_it_serves_the_dashboard_and_hosts_an_agent(stopped_roost, source):
     script = re.search(r'<script[^>]* src="([^"]+)"', page)[1]
     assert b"api/v1" in browser.open(f"{roost.url}/{script.removeprefix('./')}").read()
     assert roost.cli("send", roost.cli("new", "demo"), "say Installed.", "--wait") == "Installed."
+    assert list(programs.parent.glob("lib/*/site-packages/roost/static/injected/vscode/chats.js"))
     assert "claude" in roost.cli("providers")

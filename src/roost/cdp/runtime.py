@@ -1,6 +1,8 @@
-"""Running JavaScript in a page. Values go in as arguments, never as source text."""
+"""Running JavaScript in a page. Values go in as arguments, never as source text.
 
-import re
+A script is named by its path in `web/injected/`, without `.ts`. It is built along with the dashboard.
+"""
+
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,7 +10,7 @@ from typing import Any
 
 from roost.cdp.connection import Json, ProtocolError, ScriptError, Target
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";$', re.MULTILINE)
+_BUILT = Path(__file__).parent.parent / "static" / "injected"
 
 
 @dataclass(frozen=True)
@@ -34,15 +36,15 @@ class Context:
     is_root: bool
     """Of its target."""
 
-    async def value(self, script: Path, *arguments: object) -> Any:
+    async def value(self, script: str, *arguments: object) -> Any:
         """What the script's `main` returns."""
         where = {"objectId": await self._document(), "returnByValue": True}
-        return (await _call(self.target, where, function_of(script), arguments)).get("value")
+        return (await _call(self.target, where, _function_of(script), arguments)).get("value")
 
-    async def start(self, script: Path, *arguments: object) -> Handle | None:
+    async def start(self, script: str, *arguments: object) -> Handle | None:
         """The object that the script's `main` returns, if any."""
         result = await _call(
-            self.target, {"objectId": await self._document()}, function_of(script), arguments
+            self.target, {"objectId": await self._document()}, _function_of(script), arguments
         )
         return Handle(self.target, result["objectId"]) if "objectId" in result else None
 
@@ -58,26 +60,18 @@ class Context:
         return str(found["object"]["objectId"])
 
 
-async def value_in_page(target: Target, script: Path, *arguments: object) -> Any:
+async def value_in_page(target: Target, script: str, *arguments: object) -> Any:
     """As `Context.value`, in whichever document the page shows now."""
     page = (await target.call("Runtime.evaluate", {"expression": "globalThis"}))["result"]["objectId"]
     where = {"objectId": page, "returnByValue": True}
-    return (await _call(target, where, function_of(script), arguments)).get("value")
+    return (await _call(target, where, _function_of(script), arguments)).get("value")
 
 
 @cache
-def function_of(script: Path) -> str:
-    """A module and those it imports as one function. They share a scope, and use only named exports."""
-    sources: dict[Path, str] = {}
-
-    def add(path: Path) -> None:
-        text = path.read_text(encoding="utf-8")
-        for name in _IMPORT.findall(text):
-            add((path.parent / name).resolve())
-        sources[path] = re.sub(r"^export ", "", _IMPORT.sub("", text), flags=re.MULTILINE)
-
-    add(script)
-    return "function (...given) {\n{}\nreturn main(...given);\n}".replace("{}", "\n".join(sources.values()))
+def _function_of(script: str) -> str:
+    """The source of a function that calls the script's `main`, and leaves no name behind in the page."""
+    bundle = (_BUILT / f"{script}.js").read_text(encoding="utf-8")
+    return f"function (...given) {{\n{bundle}\nreturn script.main(...given);\n}}"
 
 
 async def _call(

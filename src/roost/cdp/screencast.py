@@ -4,7 +4,6 @@ import asyncio
 import base64
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Self
 
 from roost.cdp.connection import Connection, Json, ProtocolError, Target
@@ -13,7 +12,7 @@ from roost.model import view
 from roost.model.errors import Unavailable
 from roost.system.tasks import within
 
-_PASTE = Path(__file__).with_name("paste_focused.js")
+_PASTE = "pasteFocused"
 _NEXT_TIMER = {"expression": "new Promise((resolve) => setTimeout(resolve))", "awaitPromise": True}
 _QUALITY = 80
 _FIRST_WIDTH = 1600

@@ -7,8 +7,8 @@ each workbench behind it. A window runs one `Channel` for each place where there
 - `extensions`: the messages between an extension and its webview;
 - `selectors`: the DOM, as a data profile describes it, with the transcript from disk where there is one.
 
-A channel's script in the page says when something has changed, and checks every command against the
-page as it is at that instant. Each `Chat` that it reads is one session, kept by a `ChatDriver`.
+A channel's script, from `web/injected/`, says when something has changed, and checks every command against
+the page as it is at that instant. Each `Chat` that it reads is one session, kept by a `ChatDriver`.
 `window` and the channels are imported only once there is an IDE.
 """
 

@@ -21,7 +21,7 @@ from roost.system.tasks import keep_running, spawn
 
 log = logging.getLogger(__name__)
 
-_IDENTIFY = Path(__file__).with_name("identify.js")
+_IDENTIFY = "identify"
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
 _LIVE_MODEL_PAUSES = (0, 0.5, 1, 2, 4)  # a workbench that is still starting has none yet
 

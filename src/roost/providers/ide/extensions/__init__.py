@@ -7,7 +7,6 @@ a time, so it has one chat.
 
 import secrets
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from roost.cdp.runtime import Context, Handle
@@ -23,7 +22,7 @@ from roost.providers.ide.extensions.task import Standing, Task, standing_of
 from roost.providers.ide.extensions.transcript import Transcript
 
 PROVIDERS = ("roo", "cline")
-_SCRIPT = Path(__file__).with_name("panel.js")
+_SCRIPT = "extensions/panel"
 _KEY = "panel"
 _FRESH_SECONDS = 120.0
 _NOT_RECOGNISED = "The extension's messages are not recognised. Use the remote view."

@@ -32,7 +32,7 @@ from roost.providers.ide.selectors.sight import Sight
 from roost.providers.ide.turns import letters
 from roost.system.tasks import spawn
 
-_SCRIPT = Path(__file__).with_name("page.js")
+_SCRIPT = "selectors/page"
 _FROM_PAGE = "page:"
 _CONTROLS: list[Capability] = ["send", "approve", "interrupt"]
 _AGAIN_SECONDS = 0.3

@@ -4,8 +4,6 @@ That model is internal, so it is taken by feature and not by version: where a se
 missing, `open_channel` gives None and the window falls back on the DOM.
 """
 
-from pathlib import Path
-
 from roost.cdp.runtime import Context, Handle
 from roost.model import wire
 from roost.model.health import Check
@@ -15,7 +13,7 @@ from roost.providers.ide.channel import Channel, Workbench
 from roost.providers.ide.chat import Chat
 from roost.providers.transcript import tool_call
 
-_SCRIPT = Path(__file__).with_name("chats.js")
+_SCRIPT = "vscode/chats"
 _GROUP = "roost-services"
 
 

@@ -1,9 +1,37 @@
+import type { Dialect, Given, GivenPast, Task } from "./task";
+
+interface State {
+  epoch?: number;
+  stateVersion?: number;
+  apiConfiguration?: unknown;
+  clineMessages?: Given[];
+  turnState?: { phase: string; anchorTs?: number; seq?: number };
+  taskHistory?: GivenPast[];
+  currentTaskItem?: GivenPast;
+  mode?: unknown;
+  queuedPrompts?: unknown[];
+}
+
+interface Streamed extends Omit<Given, "type" | "ask" | "say"> {
+  type: number;
+  ask: number;
+  say: number;
+  epoch?: number;
+}
+
+interface Message {
+  grpc_response?: { message?: Streamed & { stateJson?: string } };
+}
+
+/** Streamed messages that came ahead of the state that they belong to. */
+const early = new WeakMap<Task, Streamed[]>();
+
 const CLINE_MODES = [
   { id: "plan", label: "Plan" },
   { id: "act", label: "Act" },
 ];
 // Streamed messages give their kind as a number. The kinds that are not shown are left out.
-const CLINE_ASKS = {
+const CLINE_ASKS: Record<number, string> = {
   0: "followup",
   1: "plan_mode_respond",
   2: "command",
@@ -23,7 +51,7 @@ const CLINE_ASKS = {
   16: "act_mode_respond",
   17: "use_subagents",
 };
-const CLINE_SAYS = {
+const CLINE_SAYS: Record<number, string> = {
   0: "task",
   1: "error",
   2: "api_req_started",
@@ -47,7 +75,7 @@ const CLINE_SAYS = {
 };
 const NOTHING_ATTACHED = { images: [], files: [] };
 
-function clineCall(service, method, message = {}) {
+function clineCall(service: string, method: string, message = {}) {
   const request_id = `roost-${Math.random().toString(36).slice(2)}`;
   const grpc_request = {
     service: `cline.${service}Service`,
@@ -59,7 +87,7 @@ function clineCall(service, method, message = {}) {
   return { type: "grpc_request", grpc_request };
 }
 
-export const clineDialect = {
+export const clineDialect: Dialect<Message> = {
   hello: () => clineCall("State", "getLatestState"),
   start: ({ text }) => clineCall("Task", "newTask", { text, ...NOTHING_ATTACHED }),
   respond: ({ response, text }) =>
@@ -81,35 +109,35 @@ export const clineDialect = {
 };
 
 /** Both streams are unordered. An epoch is one rendering of a task; within it, messages only merge. */
-function hearClineState(task, state) {
+function hearClineState(task: Task, state: State) {
   const { facts } = task;
   const { epoch = 0, stateVersion = 0, clineMessages: messages, turnState: turn } = state;
   task.learnSecrets(state.apiConfiguration);
   if (!Array.isArray(messages) || epoch < task.epoch) return;
   const isNew = epoch > task.epoch || !stateVersion;
-  if (turn && (isNew || !(turn.seq <= task.turn))) {
-    [facts.phase, facts.anchor, task.turn] = [String(turn.phase), turn.anchorTs, turn.seq];
+  if (turn && (isNew || (turn.seq ?? Infinity) > task.turn)) {
+    [facts.phase, facts.anchor, task.turn] = [String(turn.phase), turn.anchorTs, turn.seq ?? -1];
   }
   if (!isNew && stateVersion <= task.version) return;
-  const isSameTask = messages.length && messages[0].ts === task.messages[0]?.ts;
+  const isSameTask = messages.length && messages[0]?.ts === task.messages[0]?.ts;
   if (isNew) task.replace(messages);
   else for (const message of messages) task.update(message, { add: true });
   [task.epoch, task.version] = [epoch, stateVersion];
-  for (const early of task.early?.splice(0) ?? []) hearClineMessage(task, early);
+  for (const message of early.get(task)?.splice(0) ?? []) hearClineMessage(task, message);
   task.remember(state.taskHistory ?? []);
   facts.id = state.currentTaskItem?.id ?? (isSameTask ? facts.id : undefined);
   Object.assign(facts, {
     heard: true,
-    mode: state.mode,
+    mode: typeof state.mode === "string" ? state.mode : undefined,
     modes: CLINE_MODES,
     queued: state.queuedPrompts?.length ?? 0,
   });
 }
 
-function hearClineMessage(task, message) {
+function hearClineMessage(task: Task, message: Streamed) {
   const { ts, type, ask, say, text, partial, seq, epoch = 0 } = message;
   if (epoch > task.epoch || !task.facts.heard) {
-    task.early = [...(task.early ?? []).filter((other) => other.ts !== ts), message]; // ahead of its state
+    early.set(task, [...(early.get(task) ?? []).filter((other) => other.ts !== ts), message]);
   } else if (epoch === task.epoch) {
     const kinds = { type: type === 0 ? "ask" : "say", ask: CLINE_ASKS[ask], say: CLINE_SAYS[say] };
     task.update({ ts, text, partial, seq, ...kinds }, { add: true });

@@ -1,37 +1,50 @@
+import type { Disposable, Emitter, Observable, Services } from "./workbench";
+
 const NEEDED = [
   "sendRequest",
   "cancelCurrentRequestForSession",
   "acquireExistingSession",
   "acquireOrLoadSession",
-];
+] as const;
 const RESTORED = 3;
 
 /** The chat services, from the variables of the workbench's bundle; null where they are not as expected. */
-export async function findServices(scope) {
+export async function findServices(scope: object) {
   const service = serviceFinder(scope);
+  if (!service) return null;
   // Until then the chat view has not loaded the chat that it showed before a reload.
-  await service?.("lifecycleService")?.when?.(RESTORED);
-  const chat = service?.("IChatService");
-  const widgets = service?.("chatWidgetService");
-  const usable =
-    NEEDED.every((name) => chat?.[name]) && chat.chatModels?.addObserver && widgets?.getAllWidgets;
-  if (!usable) return null;
+  await service("lifecycleService")?.when?.(RESTORED);
+  const chat = service("IChatService");
+  const widgets = service("chatWidgetService");
+  if (!chat?.chatModels?.addObserver || !widgets?.getAllWidgets || NEEDED.some((name) => !chat[name]))
+    return null;
   return {
     chat,
     widgets,
-    agents: service("chatAgentService") || undefined,
-    languageModels: service("ILanguageModelsService") || undefined,
-    slashCommands: service("chatSlashCommandService") || undefined,
+    agents: service("chatAgentService"),
+    languageModels: service("ILanguageModelsService"),
+    slashCommands: service("chatSlashCommandService"),
   };
 }
 
-function serviceFinder(scope) {
-  for (const value of Object.values(scope.object ?? scope)) {
+interface Registry {
+  knows(id: string): boolean;
+  as(id: string): {
+    instantiationService: {
+      _services: { _entries: Map<unknown, unknown> };
+      invokeFunction<Result>(use: (all: { get<Service>(id: unknown): Service }) => Result): Result;
+    };
+  };
+}
+
+function serviceFinder(scope: { object?: object }) {
+  for (const value of Object.values(scope.object ?? scope) as (Registry | undefined)[]) {
     try {
       if (typeof value?.knows !== "function" || typeof value.as !== "function") continue;
       const { instantiationService: injector } = value.as("workbench.contributions.kind");
       const ids = new Map([...injector._services._entries.keys()].map((id) => [String(id), id]));
-      return (name) => ids.has(name) && injector.invokeFunction((all) => all.get(ids.get(name)));
+      return <Name extends keyof Services>(name: Name) =>
+        ids.has(name) ? injector.invokeFunction((all) => all.get<Services[Name]>(ids.get(name))) : undefined;
     } catch {
       // Some of the bundle's values throw when they are touched.
     }
@@ -39,11 +52,13 @@ function serviceFinder(scope) {
   return null;
 }
 
+type Source = Emitter | Observable;
+
 /** Keeps one listener on each event or observable that was followed since the last `sweep`. */
-export function createFollower(listener) {
-  let before = new Map();
-  let now = new Map();
-  function subscribe(source) {
+export function createFollower(listener: () => void) {
+  let before = new Map<Source, Disposable>();
+  let now = new Map<Source, Disposable>();
+  function subscribe(source: Source): Disposable {
     if (typeof source === "function") return source(listener);
     const observer = { beginUpdate() {}, endUpdate: listener, handleChange() {}, handlePossibleChange() {} };
     source.addObserver(observer);
@@ -51,7 +66,7 @@ export function createFollower(listener) {
     return { dispose: () => source.removeObserver(observer) };
   }
   return {
-    follow(...sources) {
+    follow(...sources: (Source | undefined)[]) {
       for (const source of sources) {
         if (!source || now.has(source)) continue;
         now.set(source, before.get(source) ?? subscribe(source));

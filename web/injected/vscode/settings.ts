@@ -1,17 +1,19 @@
+import type { Mode, Model, ModeOptions, Widget } from "./workbench";
+
 /** A custom mode's id is the address of its file. */
-const nameOf = (mode) => (mode.isBuiltin ? mode.id : mode.name.get());
+const nameOf = (mode: Mode) => (mode.isBuiltin ? mode.id : mode.name.get());
 
 /**
  * A chat's model and mode. Those of a chat on show are its input's. One in the background keeps its own,
  * and borrows from `input` only what the workbench works out nowhere else.
  */
-export function settingsOf(model, widget, shown) {
+export function settingsOf(model: Model, widget: Widget | undefined, shown: boolean) {
   const input = widget?.input;
   const own = model.inputModel?.state.get();
   const modes = input?.currentChatModesObs?.get() ?? input?._currentChatModesObservable?.get();
   const all = [...(modes?.builtin ?? []), ...(modes?.custom ?? [])];
   const current =
-    !shown && own?.mode ? all.find(({ id }) => id === own.mode.id) : input?.currentModeObs.get();
+    !shown && own?.mode ? all.find(({ id }) => id === own.mode?.id) : input?.currentModeObs.get();
   // Where the agents that replace them are there, the IDE's picker hides the other built-in modes.
   const replaced = ["agent", "Ask"].every((name) => all.some((mode) => nameOf(mode) === name));
   const ownModel = own?.selectedModel?.identifier ?? model.lastRequest?.modelId;
@@ -30,10 +32,10 @@ export function settingsOf(model, widget, shown) {
 }
 
 /** The options that the IDE would send with, or null where they cannot be known. */
-export function requestOptions(model, widget, shown) {
+export function requestOptions(model: Model, widget: Widget | undefined, shown: boolean) {
   const settings = settingsOf(model, widget, shown);
   const last = model.lastRequest;
-  let mode;
+  let mode: ModeOptions;
   if (widget && settings.mode === nameOf(widget.input.currentModeObs.get())) {
     mode = widget.getModeRequestOptions();
   } else if (last?.modeInfo && last.userSelectedTools) {
@@ -57,6 +59,6 @@ export function requestOptions(model, widget, shown) {
       modeKind: kind,
       enabledTools: kind === "agent" ? mode.userSelectedTools?.get() : undefined,
     },
-    agentIdSilent: shown ? widget.lockedAgentId : undefined,
+    agentIdSilent: shown ? widget?.lockedAgentId : undefined,
   };
 }

@@ -4,9 +4,9 @@ const ABANDONED_MS = 120_000;
  * Lets Roost wait for the next change. It uses no timer, as a hidden window's timers are slowed.
  * `dispose` runs when Roost leaves, or has stopped asking because it crashed.
  */
-export function createChanges(dispose) {
+export function createChanges(dispose: () => void) {
   let since = Date.now();
-  let wake;
+  let wake: (() => void) | undefined;
   let closed = false;
   function close() {
     if (closed) return;
@@ -23,7 +23,7 @@ export function createChanges(dispose) {
     },
     async wait() {
       if (!since && !closed) {
-        await new Promise((resolve) => {
+        await new Promise<void>((resolve) => {
           wake = resolve;
         });
       }
@@ -36,4 +36,4 @@ export function createChanges(dispose) {
 }
 
 /** The answer to a command that certainly did nothing. */
-export const refuse = (refused) => ({ refused });
+export const refuse = (refused: string) => ({ refused });

@@ -1,10 +1,32 @@
-const ROO_MODES = ["Architect", "Code", "Ask", "Debug", "Orchestrator"].map((label) => [
-  label.toLowerCase(),
-  label,
-]);
+import type { Dialect, Given, GivenPast, Task } from "./task";
+
+interface State {
+  apiConfiguration?: unknown;
+  taskHistory?: GivenPast[];
+  mode?: string;
+  customModes?: { slug: string; name?: string }[];
+  autoApprovalEnabled?: boolean;
+  clineMessages?: Given[];
+  clineMessagesSeq?: number;
+  currentTaskId?: string;
+  currentTaskItem?: GivenPast;
+  messageQueue?: unknown[];
+}
+
+type Message =
+  | { type: "state"; state?: State }
+  | { type: "messageUpdated"; clineMessage: Given }
+  | { type: "interactionRequired" }
+  | { type: "commandExecutionStatus"; text: string }
+  | { type: "taskHistoryUpdated"; taskHistory: GivenPast[] }
+  | { type: "taskHistoryItemUpdated"; taskHistoryItem: GivenPast };
+
+const ROO_MODES = ["Architect", "Code", "Ask", "Debug", "Orchestrator"].map(
+  (label) => [label.toLowerCase(), label] as const,
+);
 
 // `queueMessage` is left out on purpose: Roo Code takes a queued message as a yes to its next approval.
-export const rooDialect = {
+export const rooDialect: Dialect<Message> = {
   hello: () => ({ type: "webviewDidLaunch" }),
   start: ({ text }) => ({ type: "newTask", text }),
   respond: ({ response, text }) => ({ type: "askResponse", askResponse: response, text: text || undefined }),
@@ -26,26 +48,28 @@ export const rooDialect = {
   },
 };
 
-const lastAsk = (task) => task.messages.findLast(({ asks }) => asks)?.ts;
+const lastAsk = (task: Task) => task.messages.findLast(({ asks }) => asks)?.ts;
 
-function hearRooPast(task, item) {
+function hearRooPast(task: Task, item: GivenPast) {
   const others = task.past.filter(({ id }) => id !== item.id);
   task.remember([item]);
   task.past.push(...others);
 }
 
 /** A state may be only a part of the whole, and may overtake a newer one. */
-function hearRooState(task, state) {
+function hearRooState(task: Task, state: State) {
   const { facts } = task;
   task.learnSecrets(state.apiConfiguration);
   if (state.taskHistory) task.remember(state.taskHistory);
   if (state.mode) facts.mode = String(state.mode);
   if ("autoApprovalEnabled" in state) facts.automatic = !!state.autoApprovalEnabled;
   if (state.customModes || !facts.modes) {
-    const custom = (state.customModes ?? []).map(({ slug, name }) => [String(slug), String(name)]);
+    const custom = (state.customModes ?? []).map(
+      ({ slug, name }) => [String(slug), String(name ?? slug)] as const,
+    );
     facts.modes = [...new Map([...ROO_MODES, ...custom])].map(([id, label]) => ({ id, label }));
   }
-  if (!Array.isArray(state.clineMessages) || state.clineMessagesSeq <= task.version) return;
+  if (!Array.isArray(state.clineMessages) || (state.clineMessagesSeq ?? Infinity) <= task.version) return;
   task.version = state.clineMessagesSeq ?? -1;
   task.replace(state.clineMessages);
   if (!facts.heard) facts.confirmed = lastAsk(task); // its `interactionRequired` may be long past

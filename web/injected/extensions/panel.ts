@@ -1,20 +1,22 @@
-import { createChanges, refuse } from "../changes.js";
-import { followFrame } from "../frame.js";
-import { clineDialect } from "./cline.js";
-import { rooDialect } from "./roo.js";
-import { createTask } from "./task.js";
+import { createChanges, refuse } from "../changes";
+import { followFrame } from "../frame";
+import { clineDialect } from "./cline";
+import { rooDialect } from "./roo";
+import { type Details, Task, type Verb } from "./task";
+
+declare function __vscode_post_message__(channel: string, data: object): void;
 
 /** Runs in the webview's host page. Only what `task` has picked from the extension's state leaves it. */
-export function main(provider) {
+export function main(provider: "roo" | "cline") {
   if (!document.getElementById("active-frame")) return null;
   const dialect = { roo: rooDialect, cline: clineDialect }[provider];
-  const tell = (message) => globalThis.__vscode_post_message__("onmessage", { message });
-  let task = createTask();
-  let frame;
+  const tell = (message: object) => __vscode_post_message__("onmessage", { message });
+  let task = new Task();
+  let frame: Window | undefined;
   let shownAt = 0;
-  let sent = [];
+  let sent: Task["messages"] = [];
 
-  function hear({ data }) {
+  function hear({ data }: MessageEvent) {
     if (data && dialect.hear(task, data)) changes.note();
   }
   const changes = createChanges(() => {
@@ -22,9 +24,9 @@ export function main(provider) {
     frame?.removeEventListener("message", hear);
   });
   const unfollow = followFrame((window) => {
-    [frame, task, shownAt] = [window, createTask(), window.performance.timeOrigin];
+    [frame, task, shownAt] = [window, new Task(), window.performance.timeOrigin];
     frame.addEventListener("message", hear);
-    tell(dialect.hello());
+    tell(dialect.hello({}));
   });
 
   return {
@@ -54,9 +56,9 @@ export function main(provider) {
         .map(({ id, text, ts }) => ({ native_id: id, title: text, active_at: ts / 1000 })),
 
     /** An answer names no question, so it goes only to a task that still stands as Roost last read it. */
-    tell(_, { what, stamp, ...details }) {
+    tell(_: string, { what, stamp, ...details }: Details & { what: Verb; stamp?: string }) {
       if (stamp && stamp !== task.stamp()) return refuse("The agent has moved on.");
-      if (dialect.erasesDraft.includes(what) && frame.document.querySelector("textarea")?.value.trim()) {
+      if (dialect.erasesDraft.includes(what) && frame?.document.querySelector("textarea")?.value.trim()) {
         return refuse("There is a draft in the extension's input box. Send or clear it there.");
       }
       tell(dialect[what](details));
