@@ -111,7 +111,7 @@ async def test_the_size_follows_the_last_typist_and_returns_when_they_leave(host
     assert await size() == (120, 36)
     desk.claim_size()
     assert await size() == (200, 50)
-    phone.type(b"\x1b[I\x1b[<35;3;4M")
+    phone.type(b"\x1b[I\x1b[<35;3;4M\x1b[<64;3;4M")
     phone.set_size(41, 20)
     assert await size() == (200, 50)
     assert runtime.last_typed_at == float("-inf")

@@ -21,8 +21,10 @@ _ANSWER = re.compile(
     re.VERBOSE,
 )
 
-# Focus, and the mouse moving with no button down, in SGR and in X10 form, with any modifier.
-_PASSIVE = re.compile(rb"(?:\x1b\[(?:[IO]|<(?:35|39|43|47|51|55|59|63);\d+;\d+[Mm]|M[CGKOSW\[_]..))+", re.S)
+# Focus, the wheel, and the mouse moving with no button down (with any modifier), in SGR and in X10 form.
+_PASSIVE = re.compile(
+    rb"(?:\x1b\[(?:[IO]|<(?:35|39|43|47|51|55|59|63|64|65);\d+;\d+[Mm]|M[CGKOSW\[_`a]..))+", re.S
+)
 
 
 def without_queries(output: bytes) -> bytes:
