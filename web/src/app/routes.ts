@@ -1,7 +1,8 @@
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
 import { InboxPage } from "../inbox/InboxPage";
 import { OverviewPage } from "../overview/OverviewPage";
 import { SessionPage } from "../session/SessionPage";
+import { onDemand } from "../ui/onDemand";
 import { Home } from "./Home";
 
 export const routes: { path: string; page: ComponentType }[] = [
@@ -9,7 +10,7 @@ export const routes: { path: string; page: ComponentType }[] = [
   { path: "/overview", page: OverviewPage },
   { path: "/inbox", page: InboxPage },
   { path: "/s/:id", page: SessionPage },
-  { path: "/history", page: lazy(() => import("../history/HistoryPage")) },
-  { path: "/machines", page: lazy(() => import("../machines/MachinesPage")) },
-  { path: "/settings", page: lazy(() => import("../settings/SettingsPage")) },
+  { path: "/history", page: onDemand(() => import("../history/HistoryPage")) },
+  { path: "/machines", page: onDemand(() => import("../machines/MachinesPage")) },
+  { path: "/settings", page: onDemand(() => import("../settings/SettingsPage")) },
 ];

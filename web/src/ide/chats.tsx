@@ -1,12 +1,10 @@
 import { History, MessageSquarePlus } from "lucide-react";
-import { lazy } from "react";
 import type { Session } from "../api/types";
 import { can, isLive } from "../state/selectors";
 import { openDialog } from "../ui/Dialog";
 import type { Command } from "../ui/Menu";
 import { openChat } from "./openChat";
-
-const PastChats = lazy(() => import("./PastChats"));
+import PastChats from "./PastChats";
 
 export function chatCommands(session: Session): Command[] {
   if (!can(session, "chats") || !isLive(session)) return [];

@@ -1,10 +1,12 @@
 import "./code.css";
-import { lazy, memo, Suspense } from "react";
+import { memo, Suspense } from "react";
 import { CopyButton } from "./CopyButton";
+import { onDemand } from "./onDemand";
 
-// Plain text is a fine result if the highlighter cannot be fetched.
-export const Highlighted = lazy(() =>
-  import("./highlight").catch(() => ({ default: ({ text }: { text: string; language: string }) => text })),
+// Plain text is a fine result if the highlighter is gone, as after an update.
+export const Highlighted = onDemand(
+  () => import("./highlight"),
+  ({ text }) => text,
 );
 
 export const Code = memo(({ text, language }: { text: string; language?: string }) => (

@@ -1,0 +1,44 @@
+import { type ComponentType, lazy } from "react";
+import { onEvent } from "../state/events";
+
+const PROBE_MS = 10_000;
+
+/**
+ * A component whose code loads when it is first shown or, during a drop, once the daemon is back.
+ * If it cannot be loaded even then, `standIn` takes its place; without one, rendering it throws.
+ */
+export function onDemand<Props>(
+  load: () => Promise<{ default: ComponentType<Props> }>,
+  standIn?: ComponentType<NoInfer<Props>>,
+) {
+  return lazy(async () => {
+    for (;;) {
+      // Some browsers never repeat an import that has failed, so none is tried in vain.
+      while (!(await isReachable())) await caughtUp();
+      try {
+        return await load();
+      } catch (error) {
+        if (!(await isReachable())) continue;
+        if (standIn) return { default: standIn };
+        throw error;
+      }
+    }
+  });
+}
+
+function isReachable(): Promise<boolean> {
+  return fetch("icon.svg", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(PROBE_MS) }).then(
+    ({ status }) => status < 500,
+    () => false,
+  );
+}
+
+function caughtUp(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = onEvent(({ type }) => {
+      if (type !== "caught_up") return;
+      stop();
+      resolve();
+    });
+  });
+}
