@@ -1,12 +1,16 @@
 const SHORT_PX = 480;
 
-/** iOS lays its keyboard over the page and scrolls, so the app takes the height that is left. */
+/** iOS lays its keyboard over the page and pans it, so the app takes the height and the place that stay in sight. */
 export function followKeyboard(): void {
   const viewport = window.visualViewport;
-  viewport?.addEventListener("resize", () => {
+  if (!viewport) return;
+  const root = document.documentElement;
+  const follow = () => {
     if (viewport.scale > 1) return; // pinched, not typing
-    document.documentElement.style.setProperty("--viewport", `${viewport.height}px`);
-    document.documentElement.toggleAttribute("data-short", viewport.height < SHORT_PX);
-    scrollTo(0, 0);
-  });
+    root.style.setProperty("--viewport", `${viewport.height}px`);
+    root.style.setProperty("--viewport-top", `${viewport.offsetTop}px`);
+    root.toggleAttribute("data-short", viewport.height < SHORT_PX);
+  };
+  viewport.addEventListener("resize", follow);
+  viewport.addEventListener("scroll", follow);
 }
