@@ -33,5 +33,5 @@ export function RemoteKeys({ link }: { link: RemoteLink }) {
     { label: "Ctrl", name: "Ctrl", held: control, press: () => setControl(!control) },
     ...KEYS.map(([label, name, key, keyCode]) => ({ label, name, press: () => press(key, keyCode) })),
   ];
-  return <KeyRow target="Window" keys={keys} onType={type} />;
+  return <KeyRow target="window" session={link.session} keys={keys} onType={type} />;
 }

@@ -34,7 +34,7 @@ export class RemoteLink {
   private retryTimer?: number;
 
   constructor(
-    private readonly session: string,
+    readonly session: string,
     private readonly canvas: HTMLCanvasElement,
     private readonly onStatus: (status: LinkStatus) => void,
   ) {

@@ -10,9 +10,16 @@ import { usePhone, useTouch } from "../ui/useMedia";
 import { KeyRow } from "./KeyRow";
 import ScreenView from "./ScreenView";
 import { HostedTerminal, type TerminalStatus } from "./terminal";
+import { UnsentKeys } from "./UnsentKeys";
 
 export default function TerminalView(props: ViewProps) {
-  return isLive(props.session) ? <LiveTerminal {...props} /> : <ScreenView {...props} />;
+  if (isLive(props.session)) return <LiveTerminal {...props} />;
+  return (
+    <>
+      <ScreenView {...props} />
+      <UnsentKeys session={props.session} />
+    </>
+  );
 }
 
 function LiveTerminal({ session, active }: ViewProps) {
@@ -36,24 +43,20 @@ function LiveTerminal({ session, active }: ViewProps) {
 
   return (
     <>
-      <div className="terminal-frame">
+      {/* A click on the margin must not turn the next keys into shortcuts. */}
+      <div className="terminal-frame" onClickCapture={() => touch || terminal?.xterm.focus()}>
         <div ref={element} className="terminal-host" />
         <div className="terminal-notes">
           {status?.link === "lost" && <Badge tone="attention">Reconnecting…</Badge>}
           {status?.link === "open" && !status.fits && (
-            <Button
-              icon={Maximize2}
-              onClick={() => {
-                terminal?.claim();
-                if (!touch) terminal?.xterm.focus();
-              }}
-            >
+            <Button icon={Maximize2} onClick={() => terminal?.claim()}>
               Fit to this window
             </Button>
           )}
         </div>
       </div>
-      {terminal && (touch || phone) && <KeyRow terminal={terminal} />}
+      <UnsentKeys session={session} terminal={terminal} />
+      {terminal && (touch || phone) && <KeyRow session={session.id} terminal={terminal} />}
     </>
   );
 }

@@ -3,14 +3,17 @@ import "@xterm/xterm/css/xterm.css";
 import { FitAddon } from "@xterm/addon-fit";
 import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal } from "@xterm/xterm";
-import { openSocket } from "../api/client";
-import { onEvent } from "../state/events";
-import { toast } from "../ui/toast";
+import { isReport } from "./keys";
+import { type LinkState, TerminalLink } from "./link";
+import { Scroller } from "./scroller";
+import { listenToSwipes } from "./swipe";
+import { keepUnsent } from "./unsent";
 
 const FONT_PX = 13;
 const SMALLEST_FONT_PX = 9;
-const RETRY_MS = [250, 1_000, 2_000, 4_000];
 const FULL_RESET = "\x1bc";
+/** Keys that follow unsent ones this closely are kept with them: a command with its middle missing must not run. */
+const PAUSE_MS = 2_000;
 
 const THEME = {
   background: "#0e0f11",
@@ -36,27 +39,21 @@ const THEME = {
 };
 
 export interface TerminalStatus {
-  link: "connecting" | "open" | "lost" | "exited";
+  link: LinkState;
   /** The PTY has the size that this window would like. */
   fits: boolean;
 }
 
-type Control =
-  | { type: "size"; cols: number; rows: number }
-  | { type: "reset" }
-  | { type: "exit" }
-  | { type: "error"; error: string };
-
 export class HostedTerminal {
   readonly xterm: Terminal;
+  readonly link: TerminalLink;
+  readonly scroller: Scroller;
   private readonly fit = new FitAddon();
   private readonly observer = new ResizeObserver(() => this.layOut());
-  private readonly stopHearing: () => void;
-  private socket?: WebSocket;
+  private readonly disposal = new AbortController();
   private status: TerminalStatus = { link: "connecting", fits: true };
   private wish = "";
-  private failures = 0;
-  private retryTimer?: number;
+  private keepsUntil = 0;
 
   constructor(
     private readonly session: string,
@@ -75,74 +72,58 @@ export class HostedTerminal {
     this.xterm.loadAddon(new Unicode11Addon());
     this.xterm.unicode.activeVersion = "11";
     this.xterm.open(element);
-    this.xterm.onData((text) => this.type(text));
-    this.xterm.onBinary((text) => this.send(Uint8Array.from(text, (char) => char.charCodeAt(0))));
+    this.scroller = new Scroller(this.xterm, element);
+    this.link = new TerminalLink(session, {
+      state: (link) => {
+        this.wish = "";
+        this.report({ link });
+        if (link === "open") this.layOut();
+      },
+      output: (bytes) => this.xterm.write(bytes),
+      // xterm.js parses later, so a reset and a resize wait their turn behind the bytes before them.
+      reset: () => this.xterm.write(FULL_RESET),
+      size: (cols, rows) =>
+        this.xterm.write("", () => {
+          this.xterm.resize(cols, rows);
+          this.layOut();
+        }),
+      unsent: (keys, unsure) => this.keep(keys, unsure),
+    });
+    this.xterm.onData((input) => (isReport(input) ? this.link.type(input) : this.type(input)));
+    this.xterm.onBinary((text) => this.link.tell(Uint8Array.from(text, (char) => char.charCodeAt(0))));
     this.xterm.attachCustomKeyEventHandler((event) => !(event.ctrlKey && event.code === "Backquote"));
+    this.xterm.attachCustomWheelEventHandler(() => this.link.state === "open");
+    listenToSwipes(element, (pixels, x) => this.scroller.swipe(pixels, x), this.disposal.signal);
     this.observer.observe(element, { box: "border-box" });
-    this.stopHearing = onEvent(
-      ({ type }) => type === "caught_up" && this.status.link === "lost" && this.connect(),
-    );
-    this.connect();
   }
 
-  /** Returns whether it was sent. */
-  type(text: string): boolean {
-    return this.send(new TextEncoder().encode(text));
+  /** Send keys, or keep them for the user to decide on. */
+  type(keys: string): void {
+    if (Date.now() < this.keepsUntil || !this.link.type(keys)) this.keep(keys, false);
+    this.xterm.scrollToBottom();
+    this.scroller.showPrompt();
+  }
+
+  /** The user has sent or discarded what was kept, so their next keys go straight to the program. */
+  stopKeeping(): void {
+    this.keepsUntil = 0;
   }
 
   /** Give the PTY this window's size. */
   claim(): void {
-    this.send(JSON.stringify({ type: "claim" }));
+    this.link.tell({ type: "claim" });
   }
 
   dispose(): void {
-    this.disconnect();
-    this.stopHearing();
+    this.link.close();
+    this.disposal.abort();
     this.observer.disconnect();
     this.xterm.dispose();
   }
 
-  private connect(): void {
-    this.disconnect();
-    const socket = openSocket("sessions/{id}/terminal", { path: { id: this.session } });
-    socket.binaryType = "arraybuffer";
-    socket.onopen = () => {
-      this.wish = "";
-      this.report({ link: "open" });
-      this.layOut();
-    };
-    socket.onmessage = ({ data }) => {
-      this.failures = 0;
-      if (typeof data === "string") this.obey(JSON.parse(data));
-      else this.xterm.write(new Uint8Array(data));
-    };
-    socket.onclose = () => {
-      if (this.status.link === "exited") return;
-      this.report({ link: "lost" });
-      const delay = RETRY_MS[this.failures++];
-      if (delay) this.retryTimer = setTimeout(() => this.connect(), delay);
-    };
-    this.socket = socket;
-  }
-
-  private disconnect(): void {
-    clearTimeout(this.retryTimer);
-    if (!this.socket) return;
-    this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
-    this.socket.close();
-  }
-
-  /** xterm.js parses later, so a reset and a resize wait their turn behind the bytes before them. */
-  private obey(control: Control): void {
-    if (control.type === "reset") this.xterm.write(FULL_RESET);
-    if (control.type === "error") toast(control.error, "error");
-    if (control.type === "exit") this.report({ link: "exited" });
-    if (control.type === "size") {
-      this.xterm.write("", () => {
-        this.xterm.resize(control.cols, control.rows);
-        this.layOut();
-      });
-    }
+  private keep(keys: string, unsure: boolean): void {
+    this.keepsUntil = Date.now() + PAUSE_MS;
+    keepUnsent(this.session, keys, unsure);
   }
 
   /** Tell the daemon what would fit, and shrink the font until what there is does; past that, it scrolls. */
@@ -154,19 +135,14 @@ export class HostedTerminal {
     };
     const wish = roomAt(FONT_PX);
     if (!wish?.cols || !wish.rows) return;
-    const message = JSON.stringify({ type: "resize", ...wish });
-    if (message !== this.wish && this.send(message)) this.wish = message;
+    const wanted = `${wish.cols}x${wish.rows}`;
+    if (wanted !== this.wish && this.link.tell({ type: "resize", ...wish })) this.wish = wanted;
     for (let size = FONT_PX; size >= SMALLEST_FONT_PX; size--) {
       const room = roomAt(size);
       if (!room || (room.cols >= cols && room.rows >= rows)) break;
     }
+    this.scroller.showPrompt();
     this.report({ fits: wish.cols === cols && wish.rows === rows });
-  }
-
-  private send(data: string | Uint8Array<ArrayBuffer>): boolean {
-    if (this.socket?.readyState !== WebSocket.OPEN) return false;
-    this.socket.send(data);
-    return true;
   }
 
   private report(change: Partial<TerminalStatus>): void {

@@ -1,27 +1,45 @@
 import "./key-row.css";
 import { CornerDownLeft } from "lucide-react";
-import { type FormEvent, useState } from "react";
+import type { FormEvent, MouseEvent } from "react";
+import { useTyped } from "../typed/useTyped";
 import { Button, IconButton } from "./Button";
 import { VERBATIM } from "./Field";
 import { isComposing } from "./Keys";
 import { toast } from "./toast";
 
+const WORDS = {
+  terminal: {
+    keys: "Terminal keys",
+    field: "Text for the terminal",
+    offline: "The terminal is not connected. Try again in a moment.",
+  },
+  window: {
+    keys: "Window keys",
+    field: "Text for the window",
+    offline: "The window is not connected. Try again in a moment.",
+  },
+};
+
 interface Props {
-  /** What the keys go to, with a capital. */
-  target: string;
+  /** What the keys go to. */
+  target: keyof typeof WORDS;
+  session: string;
   keys: { label: string; name: string; held?: boolean; press: () => unknown }[];
   /** Returns whether it was sent. */
   onType: (text: string, enter: boolean) => boolean;
 }
 
+/** Leaving the focus where it is keeps the keyboard up. */
+const keepFocus = (event: MouseEvent) => event.preventDefault();
+
 /** The keys that an on-screen keyboard lacks, and a field that sends only finished text. */
-export function KeyRow({ target, keys, onType }: Props) {
-  const [text, setText] = useState("");
-  const noun = target.toLowerCase();
+export function KeyRow({ target, session, keys, onType }: Props) {
+  const [text, setText] = useTyped(`${target}/${session}`, "");
+  const words = WORDS[target];
 
   function type(enter: boolean) {
     if (onType(text, enter)) setText("");
-    else toast(`The ${noun} is not connected. Try again in a moment.`, "error");
+    else toast(words.offline, "error");
   }
 
   function submit(event: FormEvent) {
@@ -31,15 +49,14 @@ export function KeyRow({ target, keys, onType }: Props) {
 
   return (
     <form className="key-row" onSubmit={submit}>
-      <fieldset aria-label={`${target} keys`}>
+      <fieldset aria-label={words.keys}>
         {keys.map(({ label, name, held, press }) => (
-          // Leaving the focus where it is keeps the keyboard up.
           <Button
             key={name}
             aria-label={name}
             aria-pressed={held}
             variant={held ? "primary" : "plain"}
-            onMouseDown={(event) => event.preventDefault()}
+            onMouseDown={keepFocus}
             onClick={press}
           >
             {label}
@@ -49,7 +66,7 @@ export function KeyRow({ target, keys, onType }: Props) {
       <div className="row">
         <input
           className="input"
-          aria-label={`Text for the ${noun}`}
+          aria-label={words.field}
           placeholder="Type here…"
           enterKeyHint="send"
           value={text}
@@ -57,10 +74,21 @@ export function KeyRow({ target, keys, onType }: Props) {
           onKeyDown={(event) => event.key === "Enter" && isComposing(event) && event.preventDefault()}
           {...VERBATIM}
         />
-        <Button disabled={!text} title="Type it without Enter" onClick={() => type(false)}>
+        <Button
+          disabled={!text}
+          onMouseDown={keepFocus}
+          title="Type it without Enter"
+          onClick={() => type(false)}
+        >
           Type
         </Button>
-        <IconButton icon={CornerDownLeft} variant="primary" type="submit" label="Enter" />
+        <IconButton
+          icon={CornerDownLeft}
+          variant="primary"
+          type="submit"
+          label="Enter"
+          onMouseDown={keepFocus}
+        />
       </div>
     </form>
   );
