@@ -14,7 +14,7 @@ from roost.providers.base import Driver
 from roost.sessions import commands
 from roost.sessions.attention.inbox import Inbox
 from roost.sessions.live import LiveSession
-from roost.sessions.queue import courier
+from roost.sessions.queue import courier, outbox
 from roost.store.log import Log
 from tests.terminal.support import until
 
@@ -125,3 +125,40 @@ async def test_a_message_that_is_taken_over_goes_last(live):
     commands.send(live, NewMessage("own"))
     live.outbox.take_over(Message("m", "earlier", "taken over"))
     assert [message.text for message in live.log.tables.messages.waiting("s")] == ["own", "taken over"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "text"),
+    [(MessageEdit(text="new"), "new"), (MessageEdit(editing=False), "old"), (None, "old")],
+    ids=["saved", "closed", "abandoned"],
+)
+async def test_a_message_and_those_behind_it_wait_while_it_is_edited(live, monkeypatch, ending, text):
+    live.state("working", "api")
+    for message in (NewMessage("old", "edited"), NewMessage("behind", "behind")):
+        commands.send(live, message)
+    commands.edit_message(live, "edited", MessageEdit(editing=True))
+    live.state("idle", "api")
+    live.log.commit()
+    assert (live.session.hold.text, statuses(live)) == (
+        "Waiting while the next message is edited",
+        ["queued", "queued"],
+    )
+    if ending:
+        commands.edit_message(live, "edited", ending)
+    else:
+        monkeypatch.setattr(outbox, "EDITING_SECONDS", 0)
+    await until(lambda: live.outbox.find("edited").status == "delivered")
+    assert live.outbox.find("edited").text == text
+
+
+async def test_a_withdrawn_message_is_never_sent_and_one_that_the_agent_may_have_is_not_withdrawn(live):
+    commands.withdraw_message(live, "late")
+    assert commands.send(live, NewMessage("overtaken", "late")).status == "cancelled"
+    commands.send(live, NewMessage("silence", "sent"))
+    commands.send(live, NewMessage("waiting", "waiting"))
+    await until(lambda: statuses(live) == ["sending", "queued"])
+    live.courier.give_up("No receipt.")
+    with pytest.raises(Conflict, match="already unconfirmed"):
+        commands.withdraw_message(live, "sent")
+    for _ in range(2):
+        assert commands.withdraw_message(live, "waiting").status == "cancelled"

@@ -30,7 +30,7 @@ def test_a_patch_changes_only_what_it_gives(shared_roost):
     session = shared_roost.new("demo")
     patch(Marks, f"sessions/{session}/marks", {"muted": True, "draft": "half"})
     assert patch(Marks, f"sessions/{session}/marks", {"hidden": True}) == Marks(
-        session, True, True, 0, "half"
+        session, True, True, 0, "half", 1
     )
 
 

@@ -188,6 +188,36 @@ def test_the_link_is_cut_mid_stream(pair, demo, tmp_path):
     )
 
 
+def test_a_message_waits_for_its_edit_and_can_be_withdrawn_on_either_machine(pair, demo, tmp_path):
+    client, gate = pair.near.client, tmp_path / "gate"
+
+    def withdraw(message):
+        client.request("POST", f"sessions/{demo}/messages/{message}/withdraw")
+
+    pair.cut()
+    pair.wait("connecting", "offline")
+    for name in ("here", "withdrawn"):
+        client.send(demo, NewMessage("say old", id=name))
+    client.edit_message(demo, "here", MessageEdit(editing=True))
+    withdraw("withdrawn")
+    pair.mend()
+    withdraw("unseen")
+    assert [(message.id, message.held) for message in client.queue(demo)] == [("here", True)]
+    client.edit_message(demo, "here", MessageEdit(text=f"hold {gate}"))
+    pair.far.wait(demo, "working")
+
+    for name in ("withdrawn", "unseen"):
+        assert client.send(demo, NewMessage("say late", id=name)).status == "cancelled"
+    with pytest.raises(Conflict, match="cannot be taken back"):
+        withdraw("here")
+    client.send(demo, NewMessage("say old", id="there"))
+    client.edit_message(demo, "there", MessageEdit(editing=True))
+    gate.touch()
+    pair.near.wait(demo, lambda now: now.hold and "edited" in now.hold.text)
+    client.edit_message(demo, "there", MessageEdit(text="say new"))
+    assert_arrived_once(pair, demo, f"hold {gate}", "say new")
+
+
 def test_a_call_is_unknown_while_its_machine_is_out_of_reach(pair, tmp_path):
     near, session, gate = pair.near, pair.new("claude"), tmp_path / "gate"
 

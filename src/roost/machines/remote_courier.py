@@ -32,6 +32,8 @@ class RemoteCourier:
         request = replace(request, id=(message_id := new_message_id(request)))
         async with self._in_order:
             outbox, sent_at = self.sessions.outbox(session.id), None
+            if (known := outbox.find(message_id)) and known.status == "cancelled":
+                return known  # perhaps while it waited here, and then its machine has never heard of it
             if self._peer.online and not (outbox.holds(message_id) or outbox.pending):
                 sent_at = time.time()
                 with suppress(LinkError):
@@ -53,14 +55,19 @@ class RemoteCourier:
     async def _drain(self) -> None:
         while self._peer.online:
             async with self._in_order:
+                for box in list(self.sessions.outboxes.values()):
+                    box.end_lapsed_edits()
                 outboxes = self.sessions.outboxes.values()
-                ready = (box for box in outboxes if box.pending and not box.having(("unconfirmed",)))
-                if (outbox := next(ready, None)) is None:
+                waiting = [box for box in outboxes if box.pending and not box.having(("unconfirmed",))]
+                if not waiting:
                     return
-                try:
-                    await self._deliver(outbox, outbox.pending[0])
-                except Unavailable:  # the link, or a disk at either end
-                    await asyncio.sleep(1)
+                if outbox := next((box for box in waiting if not box.pending[0].editing_until), None):
+                    try:
+                        await self._deliver(outbox, outbox.pending[0])
+                    except Unavailable:  # the link, or a disk at either end
+                        await asyncio.sleep(1)
+                    continue
+            await asyncio.sleep(0.5)  # for an edit to end; other messages may be sent meanwhile
 
     async def _deliver(self, outbox: RemoteOutbox, message: Message) -> None:
         message = outbox.commit(replace(message, sent_at=time.time()))

@@ -32,6 +32,8 @@ class Message(Data):
     attachments: list[Attachment] = field(default_factory=list)
     held: bool = False
     """It waits on this machine, because the session's own machine does not have it yet."""
+    editing_until: float | None = None
+    """Someone is editing it, so it waits: at most until this time."""
     problem: str | None = None
     """Why it is unconfirmed or failed."""
     item: str | None = None

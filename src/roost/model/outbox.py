@@ -55,12 +55,16 @@ def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool
         return Hold(session.paused, stalled=session.state == "idle")
     urgent = next((message for message in queued if message.now), None)
     if urgent and session.state == "working" and "send_now" in session.capabilities:
-        return urgent
+        return _unless_edited(urgent)
     if session.state != "idle":
         return Hold(_WAITS[session.state], stalled=session.state == "unknown")
     if turn_expected or any(message.status in IN_FLIGHT for message in queue):
         return None
-    return urgent or queued[0]
+    return _unless_edited(urgent or queued[0])
+
+
+def _unless_edited(message: Message) -> Message | Hold:
+    return Hold("Waiting while the next message is edited") if message.editing_until else message
 
 
 def doubt(queue: Sequence[Message]) -> Hold | None:

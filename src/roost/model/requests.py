@@ -53,6 +53,8 @@ class MessageEdit(Data):
     text: str | None = None
     index: int | None = None
     """The new place among the messages that are still queued, from 0."""
+    editing: bool | None = None
+    """True holds the message, and those behind it, for two minutes. False or a new `text` ends that."""
 
 
 @dataclass
@@ -61,6 +63,8 @@ class MarksEdit(Data):
     muted: bool | None = None
     read: bool | None = None
     draft: str | None = None
+    draft_version: int | None = None
+    """The version that `draft` is to replace. If another is stored by now, the request gets 409."""
 
 
 @dataclass

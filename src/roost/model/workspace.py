@@ -48,3 +48,5 @@ class Marks(Data):
     read_at: float = 0.0
     """Attention that began at or before this time, by the session's own clock, has been seen."""
     draft: str = ""
+    draft_version: int = 0
+    """Rises with each change of the draft."""

@@ -94,6 +94,9 @@ async def _act_on_queue(
                 return outbox.edit(name, edit, is_command=reads_as_command(session, edit.text or ""))
             case "POST", str(name), "now" if outbox.holds(name):
                 raise Conflict("The message has not reached its machine yet, so it cannot be sent now.")
+            case "POST", str(name), "withdraw" if outbox.holds(name):
+                courier.wake()
+                return outbox.withdraw(name)
             case method, str(name), *_ if outbox.holds(name):
                 courier.wake()
                 return outbox.cancel(name) if method == "DELETE" else outbox.retry(name)

@@ -66,6 +66,12 @@ def cancel_message(live: LiveSession, message_id: str) -> Message:
     return message
 
 
+def withdraw_message(live: LiveSession, message_id: str) -> Message:
+    message = live.outbox.withdraw(message_id)
+    live.changed()
+    return message
+
+
 def send_now(live: LiveSession, message_id: str) -> Message:
     require(live, "send_now")
     message = live.outbox.hurry(message_id)

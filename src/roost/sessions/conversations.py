@@ -129,7 +129,9 @@ class Conversations:
     def _join_marks(self, session_id: str, earlier_id: str) -> None:
         own, earlier = self._tables.marks(session_id), self._tables.marks(earlier_id)
         draft = "\n\n".join(dict.fromkeys(filter(None, (earlier.draft, own.draft))))
-        if (joined := replace(own, draft=draft, muted=own.muted or earlier.muted)) != own:
+        version = own.draft_version + (draft != own.draft)
+        joined = replace(own, draft=draft, draft_version=version, muted=own.muted or earlier.muted)
+        if joined != own:
             self._log.append(events.MarksChanged(joined))
 
 

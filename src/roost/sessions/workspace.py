@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from roost.model import limits
 from roost.model.attention import long_running_from
-from roost.model.errors import Invalid, TooLarge
+from roost.model.errors import Conflict, Invalid, TooLarge
 from roost.model.events import MarksChanged, WorkspaceChanged
 from roost.model.requests import MarksEdit, WorkspaceEdit
 from roost.model.session import Session
@@ -34,6 +34,14 @@ def edit_marks(log: Log, session: Session, edit: MarksEdit) -> Marks:
     if (read := changes.pop("read", None)) is not None:
         changes["read_at"] = _latest_news(session, log.tables.workspace().settings) if read else 0.0
     earlier = log.tables.marks(session.id)
+    replaces = changes.pop("draft_version", None)
+    if replaces is not None and edit.draft is None:
+        raise Invalid("`draft_version` says what a `draft` replaces. Give both, or neither.")
+    if replaces not in (None, earlier.draft_version):
+        raise Conflict("The draft has changed since that version. Read it again, and keep what it holds.")
+    # Even a save of the same text takes a version, so that an earlier save still on its way is refused.
+    if replaces is not None or edit.draft not in (None, earlier.draft):
+        changes["draft_version"] = earlier.draft_version + 1
     marks = replace(earlier, **changes)
     if marks != earlier:
         log.commit(MarksChanged(marks))

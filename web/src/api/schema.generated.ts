@@ -331,6 +331,26 @@ export interface paths {
         patch: operations["edit_message"];
         trace?: never;
     };
+    "sessions/{id}/messages/{message}/withdraw": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Withdraw Message
+         * @description Cancels a message, even one that is still on its way here. 409 if the agent may have it.
+         */
+        post: operations["withdraw_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "sessions/{id}/messages/{message}/now": {
         parameters: {
             query?: never;
@@ -430,7 +450,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Get Marks */
+        get: operations["get_marks"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1503,6 +1524,11 @@ export interface components {
              * @default
              */
             draft: string;
+            /**
+             * Draft Version
+             * @default 0
+             */
+            draft_version: number;
         };
         /** MarksChanged */
         MarksChanged: {
@@ -1577,6 +1603,8 @@ export interface components {
              * @default false
              */
             held: boolean;
+            /** Editing Until */
+            editing_until: number | null;
             /** Problem */
             problem: string | null;
             /** Item */
@@ -2485,6 +2513,8 @@ export interface components {
             read?: boolean | null;
             /** Draft */
             draft?: string | null;
+            /** Draft Version */
+            draft_version?: number | null;
         };
         /** MessageEdit */
         MessageEdit: {
@@ -2492,6 +2522,8 @@ export interface components {
             text?: string | null;
             /** Index */
             index?: number | null;
+            /** Editing */
+            editing?: boolean | null;
         };
         /** NewMachine */
         NewMachine: {
@@ -3371,6 +3403,30 @@ export interface operations {
             };
         };
     };
+    withdraw_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                message: string;
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
     send_message_now: {
         parameters: {
             query?: never;
@@ -3507,6 +3563,29 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Workspace"];
+                };
+            };
+        };
+    };
+    get_marks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Marks"];
                 };
             };
         };

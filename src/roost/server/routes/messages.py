@@ -34,6 +34,12 @@ async def cancel_message(live: Live, message: str) -> Message:
     return commands.cancel_message(live, message)
 
 
+@router.post("/sessions/{id}/messages/{message}/withdraw")
+async def withdraw_message(live: Live, message: str) -> Message:
+    """Cancels a message, even one that is still on its way here. 409 if the agent may have it."""
+    return commands.withdraw_message(live, message)
+
+
 @router.post("/sessions/{id}/messages/{message}/now")
 async def send_message_now(live: Live, message: str) -> Message:
     """Hands it to the agent's own mid-turn queue; the turn goes on."""

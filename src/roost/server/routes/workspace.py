@@ -28,6 +28,11 @@ async def edit_workspace(daemon: TheDaemon, edit: WorkspaceEdit) -> Workspace:
     return workspace.edit_workspace(daemon.log, edit)
 
 
+@router.get("/sessions/{id}/marks")
+async def get_marks(daemon: TheDaemon, session: Stored) -> Marks:
+    return daemon.tables.marks(session.id)
+
+
 @router.patch("/sessions/{id}/marks")
 async def edit_marks(daemon: TheDaemon, session: Stored, edit: MarksEdit) -> Marks:
     return workspace.edit_marks(daemon.log, session, edit)

@@ -99,6 +99,7 @@ class Courier:
         """Take the next step, and describe the queue in the session."""
         session, now = self._session, time.time()
         self._expire(now)
+        self._outbox.end_lapsed_edits()
         if any(message.id == self._last_sent for message in self._outbox.having(("failed",))):
             self._turn_expected = False
         if not self._outbox.pending:
@@ -116,7 +117,8 @@ class Courier:
     def _is_waiting(self) -> bool:
         """For something that only the passing of time brings."""
         unripe = self.held_by_driver and not (self._hold and self._hold.stalled)
-        return self._quiet_since is not None or self._refusal is not None or unripe
+        edited = any(message.editing_until for message in self._outbox.messages)
+        return self._quiet_since is not None or self._refusal is not None or unripe or edited
 
     def _wake(self) -> None:
         self._timer = None

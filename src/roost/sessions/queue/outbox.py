@@ -15,6 +15,7 @@ from roost.model.message import FINISHED, IN_FLIGHT, STUCK, Message
 from roost.model.requests import MessageEdit, NewMessage
 from roost.store.log import Log
 
+EDITING_SECONDS = 120.0
 _AWAITING_RECEIPT = (*IN_FLIGHT, "unconfirmed")
 
 
@@ -73,19 +74,38 @@ class Outbox:
         message = self._changeable(message_id, ("queued", *STUCK), "changed")
         if edit.text is not None:
             text = rules.checked_text(edit.text, has_attachments=bool(message.attachments))
-            message = self.commit(replace(message, text=text, is_command=is_command))
+            message = self.commit(replace(message, text=text, is_command=is_command, editing_until=None))
+        if edit.editing is not None:
+            until = time.time() + EDITING_SECONDS if edit.editing else None
+            if until != message.editing_until:
+                self.commit(replace(message, editing_until=until))
         if edit.index is not None:
             self._move(
                 self._changeable(message_id, ("queued",), "moved"), edit.index, self.having(("queued",))
             )
         return self._waiting[message_id]
 
+    def end_lapsed_edits(self) -> None:
+        """Let go of each message whose editor has gone quiet, or whose hold the clock has left behind."""
+        for message in self.messages:
+            if message.editing_until and not 0 < message.editing_until - time.time() <= EDITING_SECONDS:
+                self.update(message.id, editing_until=None)
+
+    def withdraw(self, message_id: str) -> Message:
+        """Cancel a message that no agent has. An unknown id is used up, in case its request arrives yet."""
+        if self.find(message_id) is None:
+            checked = new_message_id(NewMessage("", message_id))
+            return self.commit(Message(checked, self._session_id, "", "cancelled", created_at=time.time()))
+        self._changeable(message_id, ("queued", "failed", "cancelled"), "taken back")
+        return self.cancel(message_id)
+
     def cancel(self, message_id: str) -> Message:
         message = self._changeable(message_id, ("queued", *STUCK, "cancelled"), "cancelled")
         return self.commit(replace(message, status="cancelled"))
 
     def hurry(self, message_id: str) -> Message:
-        return self.commit(replace(self._changeable(message_id, ("queued",), "sent now"), now=True))
+        message = self._changeable(message_id, ("queued",), "sent now")
+        return self.commit(replace(message, now=True, editing_until=None))
 
     def retry(self, message_id: str) -> Message:
         message = self._changeable(message_id, STUCK, "retried")
