@@ -15,8 +15,14 @@ export class ApiError extends Error {
   constructor(
     message: string,
     readonly status: number,
+    private readonly isFromRoost = true,
   ) {
     super(message);
+  }
+
+  /** The request may or may not have been carried out. A gateway's error says no more than silence does. */
+  get isSilence(): boolean {
+    return this.status === 0 || (this.status >= 500 && !this.isFromRoost);
   }
 }
 
@@ -47,7 +53,7 @@ function address(route: string, { path = {}, query = {}, machine }: AnyOptions =
 async function request(method: Method, route: string, options: AnyOptions = {}) {
   const { file, body = method === "post" ? {} : undefined, signal } = options;
   let response: Response;
-  let text: string;
+  let reply: ReturnType<typeof JSON.parse>;
   try {
     response = await fetch(address(route, options), {
       method: method.toUpperCase(),
@@ -55,15 +61,18 @@ async function request(method: Method, route: string, options: AnyOptions = {}) 
       headers: { "Content-Type": file ? "application/octet-stream" : "application/json" },
       body: file ?? JSON.stringify(body),
     });
-    text = await response.text();
+    const text = await response.text();
+    if (text && response.headers.get("Content-Type")?.includes("json")) reply = JSON.parse(text);
   } catch {
     throw new ApiError("Roost did not answer. Check that it is running, then try again.", 0);
   }
-  const isJson = response.headers.get("Content-Type")?.includes("json");
-  const reply = isJson && text ? JSON.parse(text) : undefined;
   if (response.ok) return reply;
   if (response.status === 401) useStore.setState({ signedOut: true });
-  throw new ApiError(reply?.error ?? `The request failed with status ${response.status}.`, response.status);
+  throw new ApiError(
+    reply?.error ?? `The request failed with status ${response.status}.`,
+    response.status,
+    !!reply?.error,
+  );
 }
 
 function caller<M extends Method>(method: M) {

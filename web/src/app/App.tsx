@@ -2,6 +2,7 @@ import "./app.css";
 import { Compass, WifiOff } from "lucide-react";
 import { Route, Router, Switch, useRoute } from "wouter";
 import { SignIn } from "../auth/SignIn";
+import { UnsentBanner } from "../composer/UnsentBanner";
 import { useShortcuts } from "../palette/useShortcuts";
 import { useStore } from "../state/store";
 import { useSync } from "../sync/connection";
@@ -35,6 +36,7 @@ function Workspace() {
         <SyncBanner />
         <StorageBanner />
         <UnkeptBanner />
+        <UnsentBanner />
         <Switch>
           {routes.map(({ path, page: Page }) => (
             <Route key={path} path={path}>

@@ -6,7 +6,7 @@ import { skimming } from "../palette/skimming";
 import type { ViewProps } from "../session/views";
 import { editSettings, interrupt } from "../state/actions";
 import { agentTitle, can, canInterrupt } from "../state/selectors";
-import { NONE, useStore } from "../state/store";
+import { useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { formatBytes } from "../ui/format";
@@ -21,7 +21,7 @@ import { useFileDrop } from "./useFileDrop";
 export function Composer({ session, active }: ViewProps) {
   const { id } = session;
   const text = useDraft(id);
-  const attachments = useAttached((attached) => attached[id] ?? NONE);
+  const attachments = useAttached(id);
   const uploading = useUploads((uploads) => !!uploads[id]);
   const agent = useStore((state) => agentTitle(state, session));
   const showActivity = useStore((state) => state.workspace.settings.show_activity);

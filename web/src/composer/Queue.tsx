@@ -17,20 +17,23 @@ import { can } from "../state/selectors";
 import { NONE, useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
-import { FormDialog, openDialog } from "../ui/Dialog";
 import { type Command, Menu } from "../ui/Menu";
 import { attempt } from "../ui/toast";
-import { flush, takeBack, useOutgoing } from "./sending";
+import { openEdit } from "./EditDialog";
+import { flush, outbox, useOutgoing } from "./sending";
 
 const PROGRESS: Partial<Record<Message["status"], string>> = {
   sending: "Sending",
   accepted: "With the agent",
 };
 
+const UNCONFIRMED = "Not confirmed yet. It is sent once Roost is back in reach.";
+const RECALLED = "It returns to the composer once Roost confirms that the agent does not have it.";
+
 /** Messages stay pinned here until the agent's own record shows them. */
 export function Queue({ session }: { session: Session }) {
   const messages = useStore((state) => state.queues[session.id] ?? NONE);
-  const outgoing = useOutgoing().messages.filter((message) => message.session === session.id);
+  const { messages: outgoing, isLate } = useOutgoing((one) => one.session === session.id && !one.stranded);
   const queued = messages.filter(({ status }) => status === "queued");
   // A failed message holds nothing up, and gives its own reason.
   const has = (wanted: Message["status"]) => messages.some(({ status }) => status === wanted);
@@ -55,19 +58,14 @@ export function Queue({ session }: { session: Session }) {
         ))}
         {outgoing.map((message) => (
           <li key={message.id}>
-            <Body
-              message={message}
-              problem={
-                message.unanswered ? "Not confirmed yet. It is sent once Roost is back in reach." : null
-              }
-            />
-            {message.unanswered && (
-              <>
-                <Button variant="ghost" onClick={flush}>
-                  Retry
-                </Button>
-                <IconButton icon={X} label="Take back" onClick={() => takeBack(message)} />
-              </>
+            <Body message={message} problem={message.isRecalled ? RECALLED : isLate ? UNCONFIRMED : null} />
+            {isLate && (
+              <Button variant="ghost" onClick={flush}>
+                Retry
+              </Button>
+            )}
+            {isLate && !message.isRecalled && (
+              <IconButton icon={X} label="Take back" onClick={() => outbox.takeBack(message.id)} />
             )}
           </li>
         ))}
@@ -84,7 +82,7 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
   const move = (index: number) =>
     attempt(api.patch("sessions/{id}/messages/{message}", { path, body: { index } }));
   const commands = (): Command[] => [
-    { title: "Edit…", icon: Pencil, run: () => edit(path, message.text) },
+    { title: "Edit…", icon: Pencil, run: () => openEdit(message) },
     ...(place > 0 ? [{ title: "Move up", icon: ArrowUp, run: () => move(place - 1) }] : []),
     ...(place < queued.length - 1
       ? [{ title: "Move down", icon: ArrowDown, run: () => move(place + 1) }]
@@ -106,6 +104,7 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
           Held here
         </Badge>
       )}
+      {!!message.editing_until && <Badge icon={Pencil}>Being edited</Badge>}
       {message.status === "failed" && <Badge tone="error">Not sent</Badge>}
       {PROGRESS[message.status] && <Badge tone="working">{PROGRESS[message.status]}</Badge>}
       {stuck && (
@@ -161,19 +160,5 @@ function Body({
       ))}
       {problem && <p className="error-text">{problem}</p>}
     </div>
-  );
-}
-
-function edit(path: { id: string; message: string }, text: string): void {
-  openDialog(
-    <FormDialog
-      title="Edit queued message"
-      action="Save"
-      onSubmit={(form) =>
-        api.patch("sessions/{id}/messages/{message}", { path, body: { text: String(form.get("text")) } })
-      }
-    >
-      <textarea className="input" name="text" aria-label="Message text" rows={6} defaultValue={text} />
-    </FormDialog>,
   );
 }

@@ -1,13 +1,14 @@
 import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
 import { api } from "../api/client";
 import type { Attachment } from "../api/types";
+import { NONE } from "../state/store";
+import { typed, useStored } from "../typed/store";
 import { attempt } from "../ui/toast";
 
-/** Uploaded files that wait for their message, by session. */
-export const useAttached = create<Record<string, Attachment[]>>()(
-  persist(() => ({}), { name: "roost.attached", storage: createJSONStorage(() => sessionStorage) }),
-);
+const keyOf = (session: string) => `attached/${session}`;
+
+/** Uploaded files that wait for their message. */
+export const useAttached = (session: string) => useStored<Attachment[]>(keyOf(session)) ?? NONE;
 
 /** How many uploads are under way, by session. */
 export const useUploads = create<Record<string, number>>(() => ({}));
@@ -28,9 +29,10 @@ export async function attach(session: string, files: File[]): Promise<void> {
 }
 
 export function restoreAttachments(session: string, attachments: Attachment[]): void {
-  useAttached.setState((attached) => ({ [session]: [...(attached[session] ?? []), ...attachments] }));
+  setAttached(session, [...(typed.get<Attachment[]>(keyOf(session)) ?? []), ...attachments]);
 }
 
 export function setAttached(session: string, attachments: Attachment[]): void {
-  useAttached.setState({ [session]: attachments });
+  if (attachments.length) typed.set(keyOf(session), attachments);
+  else typed.remove(keyOf(session));
 }

@@ -1,69 +1,68 @@
-/** The daemon keeps each draft. What it has not confirmed yet is kept by this browser tab, through a reload too. */
-import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
-import { ApiError, api } from "../api/client";
-import { onEvent, without } from "../state/events";
+/** Each session's draft. The daemon keeps it for all devices, and the browser keeps what it has not confirmed. */
+import { useEffect } from "react";
+import { api } from "../api/client";
+import { onEvent } from "../state/events";
 import { useStore } from "../state/store";
+import { ANSWER_MS, isConnected, whileConnected } from "../sync/connection";
+import { typed, useStored } from "../typed/store";
+import { toast } from "../ui/toast";
+import { DraftSync, draftKey, type LocalDraft, shownDraft } from "./DraftSync";
 
 const SAVE_AFTER_MS = 400;
+const BLANK = { draft: "", draft_version: 0 };
 
-const useUnsaved = create<Record<string, string>>()(
-  persist(() => ({}), { name: "roost.drafts", storage: createJSONStorage(() => sessionStorage) }),
-);
+const drafts = new DraftSync(typed, {
+  heard: (id) => useStore.getState().marks[id] ?? BLANK,
+  fetch: (id) => api.get("sessions/{id}/marks", { path: { id }, signal: AbortSignal.timeout(ANSWER_MS) }),
+  save: (id, body) =>
+    api.patch("sessions/{id}/marks", { path: { id }, body, signal: AbortSignal.timeout(ANSWER_MS) }),
+  tell: (news) =>
+    news === "merged"
+      ? toast("This draft was also written on another device. It now holds both texts.")
+      : toast(news.message, "error"),
+});
 const timers = new Map<string, number>();
-const saving = new Set<string>();
 
 export function useDraft(id: string): string {
-  const saved = useStore((state) => state.marks[id]?.draft);
-  return useUnsaved((unsaved) => unsaved[id]) ?? saved ?? "";
-}
-
-export function draftOf(id: string): string {
-  return useUnsaved.getState()[id] ?? savedDraft(id);
+  const heard = useStore((state) => state.marks[id] ?? BLANK);
+  useEffect(() => {
+    if (heard === BLANK) loadMarks(id);
+  }, [id, heard]);
+  return shownDraft(useStored<LocalDraft>(draftKey(id)), heard);
 }
 
 export function setDraft(id: string, text: string): void {
-  useUnsaved.setState({ [id]: text });
+  drafts.set(id, text);
   saveSoon(id);
 }
 
 /** Put text that was not sent, or was undone, in front of the draft. */
 export function giveBack(id: string, text: string): void {
-  const draft = draftOf(id);
-  if (!`${draft}\n\n`.startsWith(`${text}\n\n`)) setDraft(id, [text, draft].filter(Boolean).join("\n\n"));
+  drafts.giveBack(id, text);
+  saveSoon(id);
 }
 
-const savedDraft = (id: string) => useStore.getState().marks[id]?.draft ?? "";
-const forget = (id: string) => useUnsaved.setState((unsaved) => without(unsaved, id), true);
+/** A snapshot leaves out the marks of history, so a session that was resumed since has none here. */
+function loadMarks(id: string): void {
+  api.get("sessions/{id}/marks", { path: { id } }).then(
+    (loaded) => useStore.setState(({ marks }) => ({ marks: { [id]: loaded, ...marks } })),
+    () => {}, // the next snapshot has them
+  );
+}
 
 function saveSoon(id: string): void {
   clearTimeout(timers.get(id));
   timers.set(
     id,
-    setTimeout(() => save(id), SAVE_AFTER_MS),
+    window.setTimeout(() => isConnected() && drafts.save(id), SAVE_AFTER_MS),
   );
 }
 
-async function save(id: string): Promise<void> {
-  if (saving.has(id)) return saveSoon(id); // one at a time, so that an older text cannot land last
-  timers.delete(id);
-  saving.add(id);
-  try {
-    await api.patch("sessions/{id}/marks", { path: { id }, body: { draft: draftOf(id) } });
-  } catch (error) {
-    if (error instanceof ApiError && error.status === 404) forget(id);
-    return; // still unsaved: tried again on catching up
-  } finally {
-    saving.delete(id);
-  }
-  settle(id);
-}
-
-function settle(id: string): void {
-  if (!timers.has(id) && !saving.has(id) && draftOf(id) === savedDraft(id)) forget(id);
-}
+whileConnected(() => {
+  for (const id of drafts.sessions()) drafts.save(id);
+});
 
 onEvent((event) => {
-  if (event.type === "marks") settle(event.marks.session);
-  if (event.type === "caught_up") Object.keys(useUnsaved.getState()).forEach(saveSoon);
+  if (event.type === "marks") drafts.settle(event.marks.session);
+  if (event.type === "snapshot") for (const id of drafts.sessions()) drafts.settle(id, true);
 });

@@ -1,87 +1,78 @@
-/** Hands messages to the daemon in order. One that it did not acknowledge keeps its id, so a retry cannot double it. */
-import { create } from "zustand";
-import { createJSONStorage, persist } from "zustand/middleware";
-import { ApiError, api, errorText } from "../api/client";
-import type { Attachment } from "../api/types";
+/** The way of a message from this page to the daemon. */
+import { useEffect, useState } from "react";
+import { useStore as useVanilla } from "zustand";
+import { useShallow } from "zustand/shallow";
+import { api } from "../api/client";
 import { onEvent } from "../state/events";
+import { ANSWER_MS, isConnected, reconnect, useSync, whileConnected } from "../sync/connection";
+import { typed } from "../typed/store";
 import { toast } from "../ui/toast";
 import { restoreAttachments } from "./attachments";
 import { giveBack } from "./drafts";
+import { Outbox, type Outgoing, outgoingIn, type Written } from "./Outbox";
 
-const TIMEOUT_MS = 30_000;
+const LATE_MS = 2_000;
 
-export interface Outgoing {
-  id: string;
-  session: string;
-  text: string;
-  now: boolean;
-  attachments: Attachment[];
-  /** The daemon did not answer. */
-  unanswered?: boolean;
-}
-
-export const useOutgoing = create<{ messages: Outgoing[] }>()(
-  persist(() => ({ messages: [] as Outgoing[] }), {
-    name: "roost.outgoing",
-    storage: createJSONStorage(() => sessionStorage),
-  }),
-);
+export const outbox = new Outbox(typed, {
+  post: ({ id, session, text, now, attachments }) =>
+    api.post("sessions/{id}/messages", {
+      path: { id: session },
+      body: { id, text, now, attachments },
+      signal: AbortSignal.timeout(ANSWER_MS),
+    }),
+  withdraw: ({ id, session }) =>
+    api.post("sessions/{id}/messages/{message}/withdraw", {
+      path: { id: session, message: id },
+      signal: AbortSignal.timeout(ANSWER_MS),
+    }),
+  giveBack({ session, text, attachments }) {
+    giveBack(session, text);
+    restoreAttachments(session, attachments);
+  },
+  tell: (news) =>
+    toast(
+      news === "arrived" ? "That message had already arrived, so it was not taken back." : news.message,
+      "error",
+    ),
+});
 
 const listeners = new Set<(session: string) => void>();
-let flushing = false;
 
 export function onSend(listener: (session: string) => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
 
-export function send(message: Omit<Outgoing, "id">): void {
-  useOutgoing.setState(({ messages }) => ({ messages: [...messages, { ...message, id: newId() }] }));
+export function send(message: Omit<Written, "id">): void {
+  outbox.add({ ...message, id: newId() });
   for (const listener of listeners) listener(message.session);
   flush();
 }
 
-export async function flush(): Promise<void> {
-  if (flushing) return;
-  flushing = true;
-  const unreachable = new Set<string>();
-  const next = () => useOutgoing.getState().messages.find(({ session }) => !unreachable.has(session));
-  for (let message = next(); message; message = next()) {
-    if (!(await handOver(message))) unreachable.add(message.session);
-  }
-  useOutgoing.setState(({ messages }) => ({
-    messages: messages.map((left) => ({ ...left, unanswered: true })),
-  }));
-  flushing = false;
+/** Nothing is posted into a connection that is known to be down, so it can still be taken back at once. */
+export function flush(): void {
+  if (isConnected()) outbox.flush();
+  else reconnect();
 }
 
-/** Resolves to whether the daemon answered. What it refuses goes back into the composer. */
-async function handOver(message: Outgoing): Promise<boolean> {
-  const { id, session, text, now, attachments } = message;
-  try {
-    await api.post("sessions/{id}/messages", {
-      path: { id: session },
-      body: { id, text, now, attachments },
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
-    remove(id);
-  } catch (error) {
-    // A gateway's error says no more than silence does about whether the message arrived.
-    if (error instanceof ApiError && [0, 502, 504].includes(error.status)) return false;
-    toast(errorText(error), "error");
-    takeBack(message);
-  }
-  return true;
-}
-
-export function takeBack({ id, session, text, attachments }: Outgoing): void {
-  remove(id);
-  giveBack(session, text);
-  restoreAttachments(session, attachments);
-}
-
-function remove(id: string): void {
-  useOutgoing.setState(({ messages }) => ({ messages: messages.filter((other) => other.id !== id) }));
+/** The messages that `matter` and the daemon has not acknowledged, and whether it should have by now. */
+export function useOutgoing(matters: (message: Outgoing) => boolean): {
+  messages: Outgoing[];
+  isLate: boolean;
+} {
+  const messages = useVanilla(
+    typed.state,
+    useShallow(({ values }) => outgoingIn(values).filter(matters)),
+  );
+  const connected = useSync((sync) => sync.connected);
+  const first = messages[0]?.id;
+  const [late, setLate] = useState<string>();
+  useEffect(() => {
+    if (!first) return;
+    const timer = setTimeout(() => setLate(first), LATE_MS);
+    return () => clearTimeout(timer);
+  }, [first]);
+  return { messages, isLate: !!first && (!connected || late === first) };
 }
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
@@ -91,7 +82,5 @@ function newId(): string {
   ).join("");
 }
 
-onEvent((event) => {
-  if (event.type === "message") remove(event.message.id);
-  if (event.type === "caught_up") flush();
-});
+whileConnected(() => outbox.flush());
+onEvent((event) => event.type === "message" && outbox.acknowledge(event.message.id));

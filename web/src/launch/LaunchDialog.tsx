@@ -8,9 +8,11 @@ import { useGet } from "../api/useGet";
 import { currentSessionId, go, sessionUrl } from "../app/location";
 import { MachinePicker } from "../machines/MachinePicker";
 import { capabilitiesText, supportText } from "../session/support";
+import { editWorkspace } from "../state/actions";
 import { orderedSessions } from "../state/selectors";
 import { useStore } from "../state/store";
 import { loadProviders } from "../sync/connection";
+import { useTyped } from "../typed/useTyped";
 import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { Checkbox, Field, VERBATIM } from "../ui/Field";
@@ -51,9 +53,28 @@ function firstValues(start: Partial<Preset>) {
   };
 }
 
+/** The choices in a form that was dismissed. Arguments may hold a key, so these are not stored as its words are. */
+let leftOpen: ReturnType<typeof firstValues> | undefined;
+
+const NO_WORDS = { prompt: "", name: "", preset: "" };
+
 function LaunchDialog({ start }: { start: Partial<Preset> }) {
   const presets = useStore((state) => state.workspace.presets);
-  const [form, setForm] = useState(() => firstValues(start));
+  const [form, setShownForm] = useState(() => (!Object.keys(start).length && leftOpen) || firstValues(start));
+  function setForm(values: typeof form) {
+    leftOpen = values;
+    setShownForm(values);
+  }
+  const [words, setWords] = useTyped("launch", NO_WORDS);
+  const field = (name: keyof typeof words) => ({
+    name,
+    value: words[name],
+    onChange: ({ target }: { target: { value: string } }) => setWords({ ...words, [name]: target.value }),
+  });
+  function forget() {
+    leftOpen = undefined;
+    setWords(NO_WORDS);
+  }
   const change = (edit: Partial<typeof form>) => setForm({ ...form, ...edit });
   useEffect(loadProviders, []); // an agent may have been installed meanwhile
   const isFar = useStore((state) => state.machine) !== form.machine;
@@ -70,8 +91,8 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
   const home = useFolders(form.machine);
   const cwd = form.cwd ?? home?.recent[0] ?? home?.path ?? "";
 
-  async function submit(data: FormData) {
-    const text = (name: string) => String(data.get(name) ?? "").trim() || undefined;
+  async function submit() {
+    const text = (name: keyof typeof words) => words[name].trim() || undefined;
     const preset: Preset = {
       name: text("preset") ?? "",
       provider: provider?.name ?? "",
@@ -81,14 +102,14 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
       setup: form.worktree ? form.setup : "",
       machine: isFar ? form.machine : null,
     };
-    if (preset.name) {
-      await api.patch("workspace", {
-        body: { presets: [...presets.filter(({ name }) => name !== preset.name), preset] },
-      });
-    }
-    await launch(preset, text("name"), text("prompt"));
+    await launch(preset, text("name"), provider?.capabilities.includes("send") ? text("prompt") : undefined);
+    // The session has started, so a failure here must not leave the form open to start a second.
+    if (preset.name)
+      editWorkspace({ presets: [...presets.filter(({ name }) => name !== preset.name), preset] });
   }
 
+  const [hadNames] = useState(!!(words.name || words.preset));
+  const hasMore = hadNames || (form.args !== "" && !provider?.takes_command);
   const argumentsField = (
     <Field
       label={provider?.takes_command ? "Command" : "Arguments"}
@@ -99,7 +120,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
   );
 
   return (
-    <FormDialog title="New session" action="Start" className="launcher" onSubmit={submit}>
+    <FormDialog title="New session" action="Start" className="launcher" onSubmit={submit} forget={forget}>
       {presets.length > 0 && (
         <fieldset className="row wrap" aria-label="Presets">
           {presets.map((preset) => (
@@ -146,7 +167,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
           <span>
             First message <span className="muted">(optional)</span>
           </span>
-          <textarea className="input" name="prompt" rows={3} data-autofocus={!!form.cwd && !touch} />
+          <textarea className="input" {...field("prompt")} rows={3} data-autofocus={!!form.cwd && !touch} />
         </label>
       )}
       <Checkbox
@@ -164,12 +185,12 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
           {...VERBATIM}
         />
       )}
-      <details open={(form.args !== "" && !provider?.takes_command) || undefined}>
+      <details open={hasMore || undefined}>
         <summary>More options</summary>
         <div className="stack">
           {!provider?.takes_command && argumentsField}
-          <Field label="Name" name="name" placeholder="The agent's own title" />
-          <Field label="Save as preset" name="preset" placeholder="Name of the preset" />
+          <Field label="Name" {...field("name")} placeholder="The agent's own title" />
+          <Field label="Save as preset" {...field("preset")} placeholder="Name of the preset" />
         </div>
       </details>
     </FormDialog>

@@ -2,18 +2,23 @@
 import { create } from "zustand";
 import { api, openSocket } from "../api/client";
 import type { Event } from "../api/types";
-import { receive } from "../state/events";
+import { onEvent, receive } from "../state/events";
 import { useStore } from "../state/store";
 
 export const GRACE_MS = 5_000;
+/** How long a request that is repeated until it is answered may take. */
+export const ANSWER_MS = 30_000;
+const CHORE_MS = 3_000;
 const SILENCE_MS = 10_000;
 const RESUMED_SILENCE_MS = 3_000;
 const HEARTBEAT_MS = 20_000;
 /** The whole budget, about a minute. Early tries are dense so that a short drop ends within the grace period. */
 const RETRY_MS = [250, 500, 750, 1_000, 1_000, 1_000, 2_000, 4_000, 8_000, 10_000, 15_000, 15_000];
 
-/** `troubled`: behind for longer than the grace period. `spent`: no longer retrying. */
-export const useSync = create(() => ({ troubled: false, spent: false }));
+/** `connected`: the socket is open. `troubled`: behind for longer than the grace period. `spent`: no longer retrying. */
+export const useSync = create(() => ({ connected: false, troubled: false, spent: false }));
+
+export const isConnected = () => useSync.getState().connected;
 
 let socket: WebSocket | undefined;
 let log: string | undefined;
@@ -29,6 +34,7 @@ export function startSync(): void {
   connect();
   setInterval(() => document.hidden || ping(SILENCE_MS), HEARTBEAT_MS);
   addEventListener("online", wake);
+  addEventListener("offline", reconnect); // the socket may stay open, and carry nothing
   document.addEventListener("visibilitychange", () => document.hidden || wake());
 }
 
@@ -36,6 +42,12 @@ export function reconnect(): void {
   failures = 0;
   useSync.setState({ spent: false });
   connect();
+}
+
+/** Do a chore on catching up, and now and then while connected: a request may have failed, or a tab closed. */
+export function whileConnected(chore: () => void): void {
+  onEvent(({ type }) => type === "caught_up" && chore());
+  setInterval(() => isConnected() && useStore.getState().ready && chore(), CHORE_MS);
 }
 
 /** Say whether one part of the page lacks something that the daemon has. */
@@ -65,6 +77,7 @@ function connect(): void {
   loadProviders(); // a refused socket does not say why, so this is also how a 401 is found
   socket = openSocket("events", { query: { cursor: log && `${log}:${seq}` } });
   socket.onopen = () => {
+    useSync.setState({ connected: true });
     useStore.setState({ tails: {}, progress: {}, storage: undefined });
     setViewing(viewing);
   };
@@ -93,6 +106,7 @@ function disconnect(): void {
   socket.onopen = socket.onmessage = socket.onclose = null;
   socket.close();
   socket = undefined;
+  useSync.setState({ connected: false });
 }
 
 function retry(): void {

@@ -73,7 +73,8 @@ export class TypedStore {
   }
 }
 
-function unlessRefused<T>(action: () => T): T | undefined {
+/** The result of an action on the browser's storage, if that allows it. */
+export function unlessRefused<T>(action: () => T): T | undefined {
   try {
     return action();
   } catch {

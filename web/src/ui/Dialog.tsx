@@ -110,7 +110,7 @@ export function FormDialog({ action, danger, onSubmit, forget, children, ...dial
     }
   }
   return (
-    <Dialog {...dialog} stays={isEdited && !forget}>
+    <Dialog {...dialog} stays={dialog.stays || (isEdited && !forget)}>
       <form className="stack" onSubmit={submit} onKeyDown={submitByKey} onInput={() => setEdited(true)}>
         {children}
         {status.error && (
