@@ -28,6 +28,10 @@ class Notification(Data):
     session: str | None = None
     """None in a test."""
     reason: Reason | None = None
+    others: int = 0
+    """How many more sessions it is about."""
+    machine: str | None = None
+    """The name of the session's machine, if that is not this one."""
 
     @property
     def page(self) -> str:
@@ -86,6 +90,8 @@ def notification(entry: Attention, session: Session, machine: str | None = None)
         text=one_line(text, _TEXT_CHARS) or headline,
         session=session.id,
         reason=entry.reason,
+        others=len(entry.others),
+        machine=machine,
     )
 
 

@@ -111,6 +111,10 @@ class Problem(Data):
     """The body of every error."""
 
     error: str
+    code: str | None = None
+    """Names the sentence in `error`, whatever its wording. None if it is not Roost's own."""
+    values: dict[str, str] = field(default_factory=dict)
+    """The parts of that sentence that vary."""
 
 
 @dataclass

@@ -16,6 +16,7 @@ from roost.model.errors import Elsewhere, Invalid, RoostError, Unavailable
 from roost.model.requests import Problem
 from roost.server import dashboard, forwarding
 from roost.server.auth import Auth
+from roost.server.coding import coding
 from roost.server.committing import committing
 from roost.server.fields import refuse_unknown_fields
 from roost.server.guard import API, Guard, problem
@@ -97,10 +98,11 @@ def create_app(daemon: Daemon, site: Site, token: str) -> tuple[ASGIApp, Machine
     app, auth = bare_app(), Auth(daemon.log, token)
     guard = Guard(committing(app, daemon.log), site, auth)
     app.state.daemon, app.state.site, app.state.auth, app.state.guard = daemon, site, auth, guard
+    served = coding(guard)
     app.state.machines = Machines(
-        daemon.feed, forwarding.entrance(guard, token), daemon.login.get, daemon.providers
+        daemon.feed, forwarding.entrance(served, token), daemon.login.get, daemon.providers
     )
-    return guard, app.state.machines
+    return served, app.state.machines
 
 
 async def _refuse(connection: HTTPConnection, error: RoostError) -> JSONResponse:

@@ -8,6 +8,8 @@ from fastapi import FastAPI
 from pydantic import TypeAdapter
 
 from roost.model.events import Event
+from roost.sentences.catalog import Sentence
+from roost.sentences.fields import FIELDS
 
 
 def describe(app: FastAPI) -> dict[str, Any]:
@@ -16,6 +18,7 @@ def describe(app: FastAPI) -> dict[str, Any]:
     events = TypeAdapter(Event).json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
     components = document["components"]
     components["schemas"] = {**events.pop("$defs"), **components["schemas"], "Event": events}
+    _add_sentences(components["schemas"])
     operations = [operation for methods in document["paths"].values() for operation in methods.values()]
     taken = _named_in([operation.get("requestBody") for operation in operations], components["schemas"])
     given = _named_in([events, *(operation["responses"] for operation in operations)], components["schemas"])
@@ -24,6 +27,21 @@ def describe(app: FastAPI) -> dict[str, Any]:
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     document["security"] = [{"token": []}]
     return document
+
+
+def _add_sentences(schemas: dict[str, Any]) -> None:
+    """The codes that are added as an answer leaves, and which the model's classes therefore lack."""
+    sentence = TypeAdapter(Sentence).json_schema(ref_template="#/components/schemas/{model}")
+    schemas |= sentence.pop("$defs")
+    for kind, fields in FIELDS.items():
+        for name in {kind.__name__, f"{kind.__name__}-Output"} & schemas.keys():
+            properties = schemas[name]["properties"]
+            each = {"type": "array", "items": {"anyOf": [sentence, {"type": "null"}]}}
+            coded = {
+                field: each if properties[field].get("type") == "array" else sentence for field in fields
+            }
+            properties["sentences"] = {"type": "object", "properties": coded}
+    schemas["Problem"]["properties"]["sentences"] = schemas["Sentence"]["properties"]["sentences"]
 
 
 def _named_in(parts: list[Any], schemas: dict[str, Any]) -> set[str]:

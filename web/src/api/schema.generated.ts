@@ -1199,6 +1199,10 @@ export interface components {
              * @default 0
              */
             at: number;
+            sentences?: {
+                title?: components["schemas"]["Sentence"];
+                description?: components["schemas"]["Sentence"];
+            };
         };
         /** Attachment */
         Attachment: {
@@ -1234,6 +1238,9 @@ export interface components {
              * @default []
              */
             others: string[];
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+            };
         };
         /**
          * BackgroundTask
@@ -1274,6 +1281,9 @@ export interface components {
              * @enum {string}
              */
             effect: "allow" | "allow_always" | "deny";
+            sentences?: {
+                label?: components["schemas"]["Sentence"];
+            };
         };
         /**
          * Failure
@@ -1293,6 +1303,9 @@ export interface components {
              * @default 0
              */
             at: number;
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+            };
         };
         /**
          * Hold
@@ -1311,6 +1324,9 @@ export interface components {
              * @default 0
              */
             since: number;
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+            };
         };
         /** InboxChanged */
         InboxChanged: {
@@ -1369,6 +1385,9 @@ export interface components {
              * @default false
              */
             undone: boolean;
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+            };
         };
         /**
          * ItemChanged
@@ -1465,6 +1484,9 @@ export interface components {
             /** Lag */
             lag: number | null;
             fleet: components["schemas"]["Membership"] | null;
+            sentences?: {
+                problem?: components["schemas"]["Sentence"];
+            };
         };
         /** MachineChanged */
         MachineChanged: {
@@ -1566,6 +1588,9 @@ export interface components {
             watching: boolean;
             /** Problem */
             problem: string | null;
+            sentences?: {
+                problem?: components["schemas"]["Sentence"];
+            };
         };
         /** Message */
         Message: {
@@ -1616,6 +1641,9 @@ export interface components {
             created_at: number;
             /** Sent At */
             sent_at: number | null;
+            sentences?: {
+                problem?: components["schemas"]["Sentence"];
+            };
         };
         /** MessageChanged */
         MessageChanged: {
@@ -1650,6 +1678,20 @@ export interface components {
              * @default null
              */
             reason: ("approval" | "error" | "interrupted" | "disconnected" | "stalled_queue" | "completed" | "long_running") | null;
+            /**
+             * Others
+             * @default 0
+             */
+            others: number;
+            /**
+             * Machine
+             * @default null
+             */
+            machine: string | null;
+            sentences?: {
+                title?: components["schemas"]["Sentence"];
+                text?: components["schemas"]["Sentence"];
+            };
         };
         /**
          * Notified
@@ -1722,6 +1764,9 @@ export interface components {
              * @constant
              */
             type: "progress";
+            sentences?: {
+                label?: components["schemas"]["Sentence"];
+            };
         };
         /** Question */
         Question: {
@@ -1754,6 +1799,9 @@ export interface components {
             at: number;
             /** Text */
             text: string;
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+            };
         };
         /** Session */
         Session: {
@@ -1893,6 +1941,11 @@ export interface components {
             turn_started_at: number | null;
             /** Completed At */
             completed_at: number | null;
+            sentences?: {
+                label?: components["schemas"]["Sentence"];
+                limitation?: components["schemas"]["Sentence"];
+                paused?: components["schemas"]["Sentence"];
+            };
         };
         /** SessionChanged */
         SessionChanged: {
@@ -1934,6 +1987,9 @@ export interface components {
             id: string;
             /** Label */
             label: string;
+            sentences?: {
+                label?: components["schemas"]["Sentence"];
+            };
         };
         /** Settings */
         Settings: {
@@ -2018,6 +2074,9 @@ export interface components {
              * @constant
              */
             type: "storage";
+            sentences?: {
+                failure?: components["schemas"]["Sentence"];
+            };
         };
         /**
          * Tail
@@ -2232,6 +2291,10 @@ export interface components {
             push_problem: string | null;
             /** Webhook Problem */
             webhook_problem: string | null;
+            sentences?: {
+                push_problem?: components["schemas"]["Sentence"];
+                webhook_problem?: components["schemas"]["Sentence"];
+            };
         };
         /** Check */
         Check: {
@@ -2249,6 +2312,10 @@ export interface components {
              * @default
              */
             cure: string;
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+                cure?: components["schemas"]["Sentence"];
+            };
         };
         /** Checkup */
         Checkup: {
@@ -2395,6 +2462,9 @@ export interface components {
             problem: string | null;
             /** Windows */
             windows: components["schemas"]["IdeWindow"][];
+            sentences?: {
+                problem?: components["schemas"]["Sentence"];
+            };
         };
         /** IdeAddress */
         IdeAddress: {
@@ -2680,6 +2750,16 @@ export interface components {
         Problem: {
             /** Error */
             error: string;
+            /** Code */
+            code: string | null;
+            /** Values */
+            values: {
+                [key: string]: string;
+            };
+            /** Sentences */
+            sentences?: {
+                [key: string]: components["schemas"]["Sentence"];
+            };
         };
         /** ProviderInfo */
         ProviderInfo: {
@@ -2731,6 +2811,12 @@ export interface components {
              * @default true
              */
             installed: boolean;
+            sentences?: {
+                title?: components["schemas"]["Sentence"];
+                description?: components["schemas"]["Sentence"];
+                install_hint?: components["schemas"]["Sentence"];
+                notes?: (components["schemas"]["Sentence"] | null)[];
+            };
         };
         /** PushKey */
         PushKey: {
@@ -2841,8 +2927,27 @@ export interface components {
             session: string | null;
             /** Kept Because */
             kept_because: string | null;
+            sentences?: {
+                kept_because?: components["schemas"]["Sentence"];
+            };
         };
         Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["LinkMeasured"] | components["schemas"]["StorageChanged"] | components["schemas"]["CaughtUp"];
+        /**
+         * Sentence
+         * @description What an English sentence says, for a client to say in another language.
+         */
+        Sentence: {
+            /** Code */
+            code: string;
+            /** Values */
+            values: {
+                [key: string]: string;
+            };
+            /** Sentences */
+            sentences?: {
+                [key: string]: components["schemas"]["Sentence"];
+            };
+        };
     };
     responses: never;
     parameters: never;

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from roost.model import wire
 from roost.model.errors import Invalid, NotFound, Unavailable
 from roost.model.notification import Notification, PushSubscription
+from roost.sentences.fields import with_codes
 from roost.sessions.attention.delivery import Undelivered, post
 from roost.store.log import Log
 from roost.system.files import kept_text
@@ -21,6 +22,13 @@ _KIND = "push"
 _KEPT_SECONDS = 4 * 3600  # by the push service, for a device that is offline
 _CONTACT = "roost@example.org"  # push services insist on one, and Apple's refuses localhost
 _GONE = (404, 410)
+_PAYLOAD_BYTES = 3993  # what a push service must take (RFC 8291)
+
+
+def _payload(notification: Notification) -> bytes:
+    plain = wire.encode(notification)
+    coded = with_codes(plain, Notification)
+    return coded if len(coded) <= _PAYLOAD_BYTES else plain
 
 
 class Push:
@@ -56,7 +64,7 @@ class Push:
         subscription = self.subscriptions().get(device)
         if subscription is None:
             raise NotFound("This device is not subscribed. Turn push on first.")
-        headers, body = await asyncio.to_thread(self._sealed, subscription, wire.encode(notification))
+        headers, body = await asyncio.to_thread(self._sealed, subscription, _payload(notification))
         headers["urgency"] = "high" if notification.is_urgent else "normal"
         try:
             await post("The push service", subscription.endpoint, headers, body, retries)
