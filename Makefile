@@ -13,7 +13,7 @@ WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 include $(sort $(wildcard tests/tools/*.mk))
 
 .DELETE_ON_ERROR:
-.PHONY: run build test quick test-web soak bench lint format types provider-docs
+.PHONY: run build test quick test-web soak bench lint format types words provider-docs
 
 run: build
 	$(BIN)/roost
@@ -51,6 +51,10 @@ format: $(PYTHON_READY)
 
 types: $(PYTHON_READY) $(WEB_READY)
 	cd web && $(NODE) npm run types
+
+words: $(PYTHON_READY) $(WEB_READY)
+	$(BIN)/python -m tests.sentences.sweep
+	cd web && $(NODE) npm run words
 
 provider-docs: $(PYTHON_READY)
 	$(BIN)/python -m tests.providers.page

@@ -1,5 +1,7 @@
+import { lingui } from "@lingui/vite-plugin";
 import react from "@vitejs/plugin-react";
 import { build, defineConfig, type Plugin } from "vite";
+import { daemonCatalogs } from "./scripts/catalogs.js";
 
 const STATIC = "../src/roost/static";
 const INJECTED = ["identify", "pasteFocused", "vscode/chats", "extensions/panel", "selectors/page"];
@@ -32,6 +34,11 @@ const injectedScripts: Plugin = {
 
 export default defineConfig({
   base: "./",
-  plugins: [react(), injectedScripts],
+  plugins: [
+    lingui({ macroTransform: true, failOnCompileError: true }),
+    daemonCatalogs(),
+    react(),
+    injectedScripts,
+  ],
   build: { outDir: STATIC, emptyOutDir: true, chunkSizeWarningLimit: 700 },
 });

@@ -1,4 +1,4 @@
-// Shows pushed notifications, and opens the session of one that is clicked. It caches nothing.
+// Shows pushed notifications, and opens the session of one that is clicked.
 
 addEventListener("install", () => self.skipWaiting());
 addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
@@ -10,14 +10,33 @@ addEventListener("notificationclick", (event) => {
   event.waitUntil(openPage(event.notification.data.page));
 });
 
-function show({ id, title, text, session }) {
+async function show({ id, title, text, session, sentences }) {
+  const templates = await storedTemplates().catch(() => ({}));
   const page = session ? `s/${encodeURIComponent(session)}` : "settings";
-  return self.registration.showNotification(title, {
-    body: text,
+  return self.registration.showNotification(translated(title, sentences?.title, templates), {
+    body: translated(text, sentences?.text, templates),
     tag: id,
     icon: "icon-192.png",
     data: { page },
   });
+}
+
+/** The translations that the page left for this device's language. */
+async function storedTemplates() {
+  const stored = await caches.match(new URL("templates", self.registration.scope));
+  return stored ? stored.json() : {};
+}
+
+/** As in src/i18n/said.ts. */
+function translated(english, sentence, templates) {
+  const template = templates[sentence?.code];
+  if (typeof template !== "string") return english;
+  const text = template
+    .replace(/\.$/, "")
+    .replace(/{(\w+)}/g, (_, name) =>
+      translated(sentence.values[name] ?? "", sentence.sentences[name], templates),
+    );
+  return english.endsWith(".") && !text.endsWith(".") ? `${text}.` : text;
 }
 
 async function openPage(page) {

@@ -1,3 +1,4 @@
+import { saidError } from "../i18n/said";
 import { useStore } from "../state/store";
 import type { Given, Method, Reply, Route } from "./routes";
 
@@ -68,11 +69,8 @@ async function request(method: Method, route: string, options: AnyOptions = {}) 
   }
   if (response.ok) return reply;
   if (response.status === 401) useStore.setState({ signedOut: true });
-  throw new ApiError(
-    reply?.error ?? `The request failed with status ${response.status}.`,
-    response.status,
-    !!reply?.error,
-  );
+  const why = reply?.error ? saidError(reply) : `The request failed with status ${response.status}.`;
+  throw new ApiError(why, response.status, !!reply?.error);
 }
 
 function caller<M extends Method>(method: M) {

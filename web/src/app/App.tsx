@@ -1,4 +1,5 @@
 import "./app.css";
+import { useLingui } from "@lingui/react";
 import { Compass, WifiOff } from "lucide-react";
 import { Route, Router, Switch, useRoute } from "wouter";
 import { SignIn } from "../auth/SignIn";
@@ -19,6 +20,7 @@ import { Sidebar } from "./Sidebar";
 import { usePageTitle } from "./usePageTitle";
 
 export function App() {
+  useLingui(); // another language draws everything again, and unmounts nothing
   const signedOut = useStore((state) => state.signedOut);
   const ready = useStore((state) => state.ready);
   if (signedOut) return <SignIn />;

@@ -1,5 +1,6 @@
 import { Search, SquarePen } from "lucide-react";
 import { Link, useLocation } from "wouter";
+import { said } from "../i18n/said";
 import { openLauncher } from "../launch/LaunchDialog";
 import { openPalette } from "../palette/Palette";
 import { useStore } from "../state/store";
@@ -47,10 +48,10 @@ function PageLink({ path, title, icon: Icon, count }: Destination) {
 
 function Jobs() {
   const progress = useStore((state) => state.progress);
-  return Object.values(progress).map(({ job, label, done, total }) => (
-    <label key={job} className="job wide-only">
-      <span className="truncate">{label}</span>
-      <progress value={done} max={total} />
+  return Object.values(progress).map((job) => (
+    <label key={job.job} className="job wide-only">
+      <span className="truncate">{said(job, "label")}</span>
+      <progress value={job.done} max={job.total} />
     </label>
   ));
 }

@@ -2,6 +2,7 @@ import "./approvals.css";
 import { Hand } from "lucide-react";
 import { type FormEvent, type MouseEvent, useState } from "react";
 import type { Answer, Approval, Session } from "../api/types";
+import { said } from "../i18n/said";
 import { OpenTerminal } from "../session/OpenTerminal";
 import { can } from "../state/selectors";
 import { useTyped } from "../typed/useTyped";
@@ -14,7 +15,8 @@ import { ANSWER_KEYS, sendAnswer } from "./answering";
 import { isAnswered, QuestionField, type Reply, replyTexts } from "./QuestionField";
 
 export function ApprovalCard({ session, approval }: { session: Session; approval: Approval }) {
-  const { kind, title, description, text, diff, questions, choices } = approval;
+  const { kind, text, diff, questions, choices } = approval;
+  const [title, description] = [said(approval, "title"), said(approval, "description")];
   const blank: Reply[] = questions.map(() => ({ picked: [], own: "" }));
   // An agent may use an approval's id again, for other questions.
   const key = `${session.id}/${approval.id}/${questions.length}`;
@@ -99,7 +101,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
               title={shortcutOf(choice)}
               onClick={() => answer({ choice: choice.id, reason: choice.effect === "deny" ? reason : "" })}
             >
-              {choice.label}
+              {said(choice, "label")}
             </Button>
           ))}
           {denial && approval.takes_reason && !questions.some(({ free_text }) => free_text) && (

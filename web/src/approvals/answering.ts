@@ -1,6 +1,7 @@
 import { Ban, Check } from "lucide-react";
 import { api } from "../api/client";
 import type { Answer, Approval, Session } from "../api/types";
+import { said } from "../i18n/said";
 import { can } from "../state/selectors";
 import type { Command } from "../ui/Menu";
 import { attempt } from "../ui/toast";
@@ -20,10 +21,10 @@ export const sendAnswer = (session: Session, approval: Approval, answer: Answer)
 export function answerCommands(session?: Session): Command[] {
   const approval = session?.approvals[0];
   if (!approval || !can(session, "approve")) return [];
-  return approval.choices.map(({ id, label, effect }) => ({
-    title: `${approval.title}: ${label}`,
-    icon: effect === "deny" ? Ban : Check,
-    run: () => sendAnswer(session, approval, { choice: id }),
+  return approval.choices.map((choice) => ({
+    title: `${said(approval, "title")}: ${said(choice, "label")}`,
+    icon: choice.effect === "deny" ? Ban : Check,
+    run: () => sendAnswer(session, approval, { choice: choice.id }),
   }));
 }
 

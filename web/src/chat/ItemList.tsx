@@ -3,6 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { Session } from "../api/types";
 import { onSend } from "../composer/sending";
+import { said } from "../i18n/said";
 import { Age } from "../ui/Age";
 import { Button } from "../ui/Button";
 import { ChatContext } from "./context";
@@ -116,7 +117,7 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
           {session.state === "working" && !window.more_after && (
             <>
               <LoaderCircle className="spin" />
-              <span className="truncate">{session.label ? `${session.label} ·` : "Working"}</span>
+              <span className="truncate">{session.label ? `${said(session, "label")} ·` : "Working"}</span>
               <Age since={session.turn_started_at ?? session.state_since} />
             </>
           )}

@@ -1,6 +1,7 @@
 import { Brain, CircleAlert, Info, Paperclip, Undo2 } from "lucide-react";
 import { useContext, useDeferredValue } from "react";
 import type { Item } from "../api/types";
+import { said } from "../i18n/said";
 import { Badge } from "../ui/Badge";
 import { CopyButton } from "../ui/CopyButton";
 import { baseName, formatTime, plural } from "../ui/format";
@@ -117,7 +118,7 @@ function Notice({ item }: { item: Item }) {
   return (
     <p className="aside toned" data-tone={item.is_error ? "error" : "neutral"}>
       {item.is_error ? <CircleAlert /> : <Info />}
-      <span className="grow">{item.text}</span>
+      <span className="grow">{said(item, "text")}</span>
     </p>
   );
 }

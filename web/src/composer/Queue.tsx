@@ -12,6 +12,7 @@ import {
 } from "lucide-react";
 import { api } from "../api/client";
 import type { Message, Session } from "../api/types";
+import { said } from "../i18n/said";
 import { resumeQueue } from "../state/actions";
 import { can } from "../state/selectors";
 import { NONE, useStore } from "../state/store";
@@ -38,7 +39,8 @@ export function Queue({ session }: { session: Session }) {
   // A failed message holds nothing up, and gives its own reason.
   const has = (wanted: Message["status"]) => messages.some(({ status }) => status === wanted);
   const isRefusal = has("failed") && !has("unconfirmed") && session.state !== "unknown";
-  const reason = isRefusal ? queued.length > 0 && session.paused : (session.hold?.text ?? session.paused);
+  const paused = said(session, "paused");
+  const reason = isRefusal ? queued.length > 0 && paused : session.hold ? said(session.hold, "text") : paused;
   if (!messages.length && !outgoing.length) return null;
   return (
     <section className="queue" aria-label="Queue">
@@ -92,7 +94,7 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
     <li>
       <Body
         message={message}
-        problem={stuck ? (message.problem ?? `This message is ${message.status}.`) : null}
+        problem={stuck ? (said(message, "problem") ?? `This message is ${message.status}.`) : null}
       />
       {message.is_command && (
         <Badge tone="attention" icon={SquareSlash}>

@@ -1,5 +1,6 @@
 import { ChevronDown } from "lucide-react";
 import type { Session } from "../api/types";
+import { said } from "../i18n/said";
 import { editSession } from "../state/actions";
 import { can, isLive } from "../state/selectors";
 import { Button } from "../ui/Button";
@@ -15,14 +16,19 @@ export function settingChoices(session: Session): { title: string; current: stri
   return SETTINGS.filter(({ list }) => isLive(session) && can(session, list) && session[list].length).map(
     ({ field, list, title }) => ({
       title,
-      current: session[list].find(({ id }) => id === session[field])?.label ?? session[field] ?? title,
-      choices: session[list].map(({ id, label }) => ({
-        title: label,
-        checked: id === session[field],
-        run: () => editSession(session.id, { [field]: id }),
+      current: labelOf(session[list], session[field]) ?? title,
+      choices: session[list].map((setting) => ({
+        title: said(setting, "label"),
+        checked: setting.id === session[field],
+        run: () => editSession(session.id, { [field]: setting.id }),
       })),
     }),
   );
+}
+
+function labelOf(settings: Session["modes"], chosen: string | null): string | null {
+  const setting = settings.find(({ id }) => id === chosen);
+  return setting ? said(setting, "label") : chosen;
 }
 
 export function SettingPickers({ session }: { session: Session }) {

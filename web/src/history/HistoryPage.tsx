@@ -3,6 +3,7 @@ import { FileUp } from "lucide-react";
 import { useSearchParams } from "wouter";
 import { api } from "../api/client";
 import { go, sessionUrl } from "../app/location";
+import { said } from "../i18n/said";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
@@ -37,10 +38,10 @@ function Jobs({ prefix = "" }: { prefix?: string }) {
   const progress = useStore((state) => state.progress);
   return Object.values(progress)
     .filter(({ job }) => job.startsWith(prefix))
-    .map(({ job, label, done, total }) => (
-      <label key={job} className="history-job row">
-        <span className="truncate">{label}</span>
-        <progress value={done} max={total} />
+    .map((job) => (
+      <label key={job.job} className="history-job row">
+        <span className="truncate">{said(job, "label")}</span>
+        <progress value={job.done} max={job.total} />
       </label>
     ));
 }

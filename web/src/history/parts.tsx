@@ -8,10 +8,7 @@ export function When({ at }: { at: number }) {
   const today = then.toDateString() === now.toDateString();
   return (
     <time title={formatTime(at)}>
-      {then.toLocaleString(
-        undefined,
-        today ? { timeStyle: "short" } : { year, month: "short", day: "numeric" },
-      )}
+      {formatTime(at, today ? { timeStyle: "short" } : { year, month: "short", day: "numeric" })}
     </time>
   );
 }

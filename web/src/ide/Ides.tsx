@@ -1,6 +1,7 @@
 import { AppWindow, Plug } from "lucide-react";
 import { api } from "../api/client";
 import type { Schema } from "../api/types";
+import { said } from "../i18n/said";
 import { useListing } from "../machines/useListing";
 import { SettingRow } from "../settings/SettingRow";
 import { shortPath } from "../state/selectors";
@@ -57,7 +58,7 @@ export function Ides() {
               </Badge>
             </>
           }
-          text={ide.problem ?? windowsText(useStore.getState(), ide)}
+          text={said(ide, "problem") ?? windowsText(useStore.getState(), ide)}
         >
           {ide.added && <Button onClick={() => forget(ide)}>Forget</Button>}
         </SettingRow>

@@ -4,6 +4,7 @@ import type { Attention, Session } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { openMessageDialog } from "../composer/MessageDialog";
+import { said } from "../i18n/said";
 import { ReconnectMachine } from "../machines/link";
 import { CarryOn } from "../session/CarryOn";
 import { OpenTerminal } from "../session/OpenTerminal";
@@ -38,7 +39,7 @@ export function Entry({ entry }: { entry: Attention }) {
       ) : (
         <div className="entry-body">
           <div className="grow">
-            <p className="entry-text">{entry.text}</p>
+            <p className="entry-text">{said(entry, "text")}</p>
             {others.length > 0 && (
               <p className="entry-others">
                 Also{" "}

@@ -6,6 +6,7 @@ import { api } from "../api/client";
 import type { Folders, Preset, ProviderInfo } from "../api/types";
 import { useGet } from "../api/useGet";
 import { currentSessionId, go, sessionUrl } from "../app/location";
+import { said } from "../i18n/said";
 import { MachinePicker } from "../machines/MachinePicker";
 import { capabilitiesText, supportText } from "../session/support";
 import { editWorkspace } from "../state/actions";
@@ -134,7 +135,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
       <fieldset className="field">
         <legend>Agent</legend>
         <div className="agents">
-          {[...installed, ...(showsMissing ? missing : [])].map(({ name, title, installed }) => (
+          {[...installed, ...(showsMissing ? missing : [])].map(({ name, title, installed, sentences }) => (
             <label key={name} data-installed={installed}>
               <input
                 type="radio"
@@ -142,7 +143,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
                 checked={name === provider?.name}
                 onChange={() => change({ provider: name })}
               />
-              {title}
+              {said({ title, sentences }, "title")}
               {!installed && <span className="visually-hidden"> (not installed)</span>}
             </label>
           ))}
@@ -210,8 +211,8 @@ function useFolders(machine: string): Folders | undefined {
 }
 
 function about(provider: ProviderInfo): string {
-  const missing = `${provider.title} is not installed. ${provider.install_hint}`.trim();
-  const what = provider.installed ? provider.description : missing;
+  const missing = `${said(provider, "title")} is not installed. ${said(provider, "install_hint")}`.trim();
+  const what = provider.installed ? said(provider, "description") : missing;
   return [what.replace(/\.$/, ""), supportText(provider)].filter(Boolean).join(" · ");
 }
 

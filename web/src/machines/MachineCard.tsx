@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight, Ellipsis, Network, Pencil, SquarePen, Trash2
 import { useState } from "react";
 import type { Machine, Schema } from "../api/types";
 import { useGet } from "../api/useGet";
+import { said } from "../i18n/said";
 import { openLauncher } from "../launch/LaunchDialog";
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
@@ -65,7 +66,7 @@ export function MachineCard({ machine, measure, startsOpen }: Props) {
       </header>
       {!online && machine.problem && (
         <div className="machine-row">
-          <p className="grow">{machine.problem}</p>
+          <p className="grow">{said(machine, "problem")}</p>
           <ReconnectMachine id={id} />
         </div>
       )}
@@ -98,7 +99,7 @@ function Fleet({ fleet }: { fleet: Schema<"Membership"> }) {
           <strong>In a fleet as {fleet.name}</strong>
           {!fleet.connected && <Badge tone="attention">Connecting</Badge>}
         </div>
-        <p className="muted">{fleet.problem ?? `${fleet.url} · ${role}`}</p>
+        <p className="muted">{said(fleet, "problem") ?? `${fleet.url} · ${role}`}</p>
       </div>
       <div className="row">
         <Button onClick={() => openJoinFleet(fleet)}>Join again…</Button>

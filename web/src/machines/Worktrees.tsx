@@ -3,6 +3,7 @@ import { api } from "../api/client";
 import type { Machine, Schema } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { confirmRemoval } from "../changes/worktree";
+import { said } from "../i18n/said";
 import { shortPath } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
@@ -39,14 +40,16 @@ function List({ machine, worktrees, refresh }: ListProps) {
         <span className="muted">{worktrees.length}</span>
       </header>
       <ul>
-        {worktrees.map(({ name, branch, session, kept_because, path: folder }) => (
+        {worktrees.map(({ name, branch, session, kept_because, path: folder, sentences }) => (
           <li key={name} className="machine-row" aria-label={name}>
             <div className="grow">
               <strong>
                 {session ? <Link href={sessionUrl(session)}>{branch ?? name}</Link> : (branch ?? name)}
               </strong>
               <p className="muted">{shortPath(useStore.getState(), folder, machine.id)}</p>
-              {kept_because && <p className="muted">Kept, because {kept_because}.</p>}
+              {kept_because && (
+                <p className="muted">Kept, because {said({ kept_because, sentences }, "kept_because")}.</p>
+              )}
             </div>
             {!kept_because && (
               <Button

@@ -2,6 +2,7 @@ import "./notifications.css";
 import { useRef, useState } from "react";
 import { api } from "../api/client";
 import { useGet } from "../api/useGet";
+import { said } from "../i18n/said";
 import { SettingRow } from "../settings/SettingRow";
 import { editSettings } from "../state/actions";
 import { useStore } from "../state/store";
@@ -59,7 +60,7 @@ export function NotificationSettings() {
             {canPush
               ? "On this device, also while Roost is closed. Unverified with the browsers' own push services."
               : UNAVAILABLE}
-            <Problem text={channels?.push_problem} />
+            <Problem text={channels && said(channels, "push_problem")} />
           </>
         }
       >
@@ -77,7 +78,7 @@ export function NotificationSettings() {
         text={
           <>
             Posts each notification, with a line of the agent's text, to an ntfy topic or any address.
-            <Problem text={channels?.webhook_problem} />
+            <Problem text={channels && said(channels, "webhook_problem")} />
           </>
         }
       >

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import type { Session } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { failedCount, waitingCount } from "../composer/counts";
+import { said } from "../i18n/said";
 import { BackgroundBadge } from "../session/Background";
 import { sessionCommands } from "../session/commands";
 import { StatusIcon, useStatus } from "../session/status";
@@ -70,9 +71,12 @@ export function SessionRow({ session, selected, onSelect }: Props) {
 }
 
 /** What it waits for, or else the last thing that it said. */
-function latestLine({ approvals: [approval], label, failure, hold, last_line }: Session): string {
-  if (!approval) return label ?? failure?.text ?? (hold?.stalled ? hold.text : last_line);
+function latestLine(session: Session): string {
+  const [approval] = session.approvals;
+  const trouble = session.failure ?? (session.hold?.stalled ? session.hold : null);
+  if (!approval) return said(session, "label") ?? (trouble ? said(trouble, "text") : session.last_line);
   return (
-    approval.questions[0]?.text ?? `${approval.title}: ${approval.text.slice(0, 200) || approval.description}`
+    approval.questions[0]?.text ??
+    `${said(approval, "title")}: ${approval.text.slice(0, 200) || said(approval, "description")}`
   );
 }

@@ -1,5 +1,6 @@
 /** A canvas joined to a session's remote view. It asks for a picture only when it has drawn one. */
 import { openSocket } from "../api/client";
+import { saidError } from "../i18n/said";
 import { toast } from "../ui/toast";
 
 export type Modifier = "alt" | "control" | "meta" | "shift" | "command";
@@ -73,7 +74,7 @@ export class RemoteLink {
     };
     socket.onmessage = ({ data }) => {
       if (typeof data !== "string") this.drawing = this.drawing.then(() => this.draw(socket, data));
-      else if (JSON.parse(data).error) toast(JSON.parse(data).error, "error");
+      else if (JSON.parse(data).error) toast(saidError(JSON.parse(data)), "error");
     };
     socket.onclose = () => {
       this.onStatus("lost");

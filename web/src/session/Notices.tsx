@@ -2,6 +2,7 @@ import { CircleAlert, CircleHelp, CircleStop, Hand, Info, type LucideIcon, Play,
 import type { ReactNode } from "react";
 import type { Session } from "../api/types";
 import { waitingCount } from "../composer/counts";
+import { said } from "../i18n/said";
 import { resume } from "../state/actions";
 import { canResume } from "../state/selectors";
 import { useStore } from "../state/store";
@@ -14,27 +15,22 @@ import { OpenTerminal } from "./OpenTerminal";
 
 /** Whatever keeps a session from simply taking a message, with the way out; and what it still runs. */
 export function Notices({ session, view }: { session: Session; view: string }) {
-  const { state, failure, limitation } = session;
+  const { state, failure } = session;
+  const [label, limitation] = [said(session, "label"), said(session, "limitation")];
   const waiting = useStore((store) => waitingCount(store, session));
   return (
     <>
       {failure && (
-        <Notice tone="error" icon={CircleAlert} text={failure.text}>
+        <Notice tone="error" icon={CircleAlert} text={said(failure, "text")}>
           {state === "idle" && !waiting && <CarryOn sessions={[session]} />}
         </Notice>
       )}
       {state === "blocked" && !session.approvals.length && view === "chat" && (
-        <Notice
-          tone="attention"
-          icon={Hand}
-          text={session.label ?? "The agent shows a dialog and waits for input."}
-        >
+        <Notice tone="attention" icon={Hand} text={label ?? "The agent shows a dialog and waits for input."}>
           <OpenTerminal session={session} />
         </Notice>
       )}
-      {state === "unknown" && session.label && (
-        <Notice tone="neutral" icon={CircleHelp} text={session.label} />
-      )}
+      {state === "unknown" && label && <Notice tone="neutral" icon={CircleHelp} text={label} />}
       {state === "disconnected" ? (
         <Notice tone="error" icon={Unplug} text={limitation ?? "This session is out of reach."} />
       ) : (

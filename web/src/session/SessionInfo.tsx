@@ -1,5 +1,6 @@
 import { Info } from "lucide-react";
 import type { Session } from "../api/types";
+import { said } from "../i18n/said";
 import { machineName, providerOf, shortPath } from "../state/selectors";
 import { useStore } from "../state/store";
 import { IconButton } from "../ui/Button";
@@ -20,7 +21,7 @@ function Facts({ session }: { session: Session }) {
   const provider = providerOf(state, session);
   const { usage } = session;
   const facts = {
-    Agent: provider?.title ?? session.provider,
+    Agent: provider ? said(provider, "title") : session.provider,
     Support: provider && supportText(provider),
     State: session.state + (session.state_source && `, according to ${session.state_source}`),
     Machine: machineName(state, session),
@@ -52,11 +53,12 @@ function Facts({ session }: { session: Session }) {
             ),
         )}
       </dl>
-      {provider?.notes.map((note) => (
-        <p key={note} className="muted">
-          {note}
-        </p>
-      ))}
+      {provider &&
+        said(provider, "notes").map((note) => (
+          <p key={note} className="muted">
+            {note}
+          </p>
+        ))}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { said } from "../i18n/said";
 import { supportText } from "../session/support";
 import { useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
@@ -7,8 +8,12 @@ export function Agents() {
   return useStore((state) => state.providers).map((provider) => (
     <SettingRow
       key={provider.name}
-      title={provider.title}
-      text={provider.installed ? provider.description : `Not installed. ${provider.install_hint}`}
+      title={said(provider, "title")}
+      text={
+        provider.installed
+          ? said(provider, "description")
+          : `Not installed. ${said(provider, "install_hint")}`
+      }
     >
       <Badge tone={provider.support === "verified" ? "neutral" : "attention"} title={supportText(provider)}>
         {provider.support === "verified" ? supportText(provider) : "Unverified"}

@@ -1,3 +1,4 @@
+import { LanguageSetting } from "../i18n/LanguageSetting";
 import { currentCommands } from "../palette/commands";
 import { openShortcuts } from "../palette/ShortcutsDialog";
 import { editSettings } from "../state/actions";
@@ -10,6 +11,7 @@ export function General() {
   const settings = useStore((state) => state.workspace.settings);
   return (
     <>
+      <LanguageSetting />
       <SettingRow title="Show activity" text="Thinking and terminal output in chats. Tool calls always show.">
         <input
           type="checkbox"

@@ -1,4 +1,5 @@
 import type { Attention, Capability, Session } from "../api/types";
+import { said } from "../i18n/said";
 import { type State, useStore } from "./store";
 
 export function can(session: Session, capability: Capability): boolean {
@@ -51,7 +52,8 @@ export function isPlainProgram(session: Session): boolean {
 }
 
 export function agentTitle(state: State, session: Session): string {
-  return providerOf(state, session)?.title ?? session.provider;
+  const provider = providerOf(state, session);
+  return provider ? said(provider, "title") : session.provider;
 }
 
 export function titleOf(session: Session): string {

@@ -1,7 +1,9 @@
 import { Check, HardDrive } from "lucide-react";
 import { api } from "../api/client";
+import { said } from "../i18n/said";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
+import { formatTime } from "../ui/format";
 import { attempt } from "../ui/toast";
 
 /** Says that the daemon cannot store what happens, while that lasts; or that it has rebuilt its database. */
@@ -12,7 +14,7 @@ export function StorageBanner() {
       <div className="banner" data-tone="attention" role="status">
         <HardDrive />
         <p>
-          <strong>{storage.failure}</strong> Agents keep working.{" "}
+          <strong>{said(storage, "failure")}</strong> Agents keep working.{" "}
           {storage.is_lossy
             ? "This page may be behind, and will catch up."
             : "Approvals work, but queues wait."}
@@ -20,15 +22,12 @@ export function StorageBanner() {
       </div>
     );
   if (!storage?.recovery) return null;
-  const when = new Date(storage.recovery.at * 1000).toLocaleString([], {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
+  const when = formatTime(storage.recovery.at);
   return (
     <div className="banner" data-tone="done" role="status">
       <Check />
       <p>
-        <strong>{when}:</strong> {storage.recovery.text}
+        <strong>{when}:</strong> {said(storage.recovery, "text")}
       </p>
       <Button onClick={() => attempt(api.delete("doctor/recovery"))}>Dismiss</Button>
     </div>

@@ -1,3 +1,4 @@
+import { useLingui } from "@lingui/react";
 import { ArrowDown, ArrowUp, BellOff, Columns2, Ellipsis } from "lucide-react";
 import { type DragEvent, memo, useEffect, useRef, useState } from "react";
 import { Link } from "wouter";
@@ -27,6 +28,7 @@ const placeOf = ({ branch, cwd }: Session) =>
   branch && branch !== "main" && branch !== "master" ? branch : baseName(cwd);
 
 export const Tab = memo(({ session, current }: { session: Session; current: boolean }) => {
+  useLingui(); // `memo` would keep it in the earlier language
   const { id } = session;
   const status = useStatus(session);
   const title = useStore(() => titleOf(session));

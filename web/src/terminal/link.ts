@@ -5,6 +5,7 @@
  * deadline, past which the daemon refuses them, and those that get no receipt are handed back, never sent again.
  */
 import { openSocket } from "../api/client";
+import { saidError } from "../i18n/said";
 import { onEvent } from "../state/events";
 import { toast } from "../ui/toast";
 import { isReport } from "./keys";
@@ -120,7 +121,7 @@ export class TerminalLink {
         if (this.closing) this.close();
         break;
       case "error":
-        toast(control.error, "error");
+        toast(saidError(control), "error");
         break;
       case "reset":
         this.failures = 0;

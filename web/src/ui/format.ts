@@ -1,23 +1,60 @@
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+/** Numbers, times and lists, as the dashboard's language writes them. */
+import { i18n } from "@lingui/core";
 
-export const formatCount = (count: number) => compact.format(count).replace("K", "k");
+const AGES = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+  ["second", 1],
+] as const;
+
+const language = () => i18n.locale || "en";
+
+/** Making a format costs far more than using one, and ages are drawn each second. */
+const numberFormats = new Map<string, Intl.NumberFormat>();
+
+export function formatNumber(value: number, options: Intl.NumberFormatOptions = {}): string {
+  const key = language() + JSON.stringify(options);
+  const format = numberFormats.get(key) ?? new Intl.NumberFormat(language(), options);
+  numberFormats.set(key, format);
+  return format.format(value);
+}
+
+export const formatCount = (count: number) =>
+  formatNumber(count, { notation: "compact", maximumFractionDigits: 1 }).replace("K", "k");
 
 export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-export const formatTime = (at: number) =>
-  new Date(at * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const formatList = (parts: string[]) => new Intl.ListFormat(language()).format(parts);
+
+/** In the browser's own region, if it names one for this language. */
+export function formatTime(
+  at: number,
+  options: Intl.DateTimeFormatOptions = { dateStyle: "medium", timeStyle: "short" },
+): string {
+  const regional = navigator.languages.find((tag) => tag.startsWith(`${language()}-`));
+  return new Date(at * 1000).toLocaleString(regional ?? language(), options);
+}
 
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
 
 export function formatDuration(seconds: number): string {
-  if (seconds < 60) return `${Math.max(0, Math.floor(seconds))}s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
-  if (seconds < 86400) return `${Math.floor(seconds / 3600)}h`;
-  return `${Math.floor(seconds / 86400)}d`;
+  const [unit, length] = AGES.find(([, length]) => seconds >= length) ?? AGES[3];
+  return formatNumber(Math.max(0, Math.floor(seconds / length)), {
+    style: "unit",
+    unit,
+    unitDisplay: "narrow",
+  });
 }
 
 export function formatBytes(bytes: number): string {
-  if (bytes < 1e3) return `${bytes} B`;
-  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
-  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+  if (bytes < 1e3) return `${formatNumber(bytes)} B`; // Intl spells this unit out
+  const [unit, size] = bytes < 1e6 ? ["kilobyte", 1e3] : bytes < 1e9 ? ["megabyte", 1e6] : ["gigabyte", 1e9];
+  const digits = bytes < 1e6 ? 0 : 1;
+  return formatNumber(bytes / size, {
+    style: "unit",
+    unit,
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
 }

@@ -1,0 +1,59 @@
+"""The dashboard in Korean and Indonesian."""
+
+from playwright.sync_api import expect
+
+from tests.browser.dashboard import approval, button, composer
+from tests.browser.test_notifications import NOTE_SHOWING, SHOWN
+from tests.rig.waiting import until
+
+
+def speaks(page, language):
+    expect(page.locator("html")).to_have_attribute("lang", language)
+
+
+def test_the_language_follows_the_browser_until_one_is_chosen(shared_roost, open_page):
+    roost, session = shared_roost, shared_roost.new("demo")
+    roost.client.send(session, "approve make release")
+    roost.approval(session)
+    roost.client.send(session, "say Later.")
+    page = open_page(roost, f"/s/{session}", locale="ko-KR")
+    speaks(page, "ko")
+    expect(page.get_by_text("에이전트가 먼저 답변을 기다리고 있습니다")).to_be_visible()
+    composer(page).fill("half a thought")
+    composer(page).evaluate("box => { window.box = box }")
+
+    settings = page.context.new_page()
+    settings.goto(f"{roost.url}/settings")
+    settings.get_by_label("언어").select_option("Bahasa Indonesia")
+    expect(settings.get_by_role("heading", name="Bahasa")).to_be_visible()
+    expect(button(approval(page), "Tolak")).to_be_visible()
+    assert page.evaluate("box.isConnected && box.value") == "half a thought"
+
+    page.goto(f"{roost.url}/s/nope")
+    speaks(page, "id")
+    expect(page.get_by_text("Tidak ada sesi yang cocok dengan 'nope'.")).to_be_visible()
+    roost.client.stop(session)
+
+
+def test_a_language_is_fetched_only_when_wanted_and_english_stands_in(shared_roost, open_page):
+    page = open_page(shared_roost, "/settings")
+    assert "/ko-" not in str(page.evaluate("performance.getEntries().map(entry => entry.name)"))
+    page.route("**/assets/ko-*", lambda route: route.abort())
+    page.get_by_label("Language").select_option("ko")
+    expect(page.get_by_text("That language could not be loaded")).to_be_visible()
+    speaks(page, "en")
+
+
+def test_a_notification_is_in_the_language_of_the_device(shared_roost, open_page):
+    session = shared_roost.new("demo", name="work on login")
+    page = open_page(shared_roost, "/settings", locale="ko-KR", permissions=["notifications"])
+    page.evaluate("localStorage.setItem('roost.notifications', 'on')")
+    with page.context.expect_event("serviceworker") as started:
+        page.reload()
+    started.value.evaluate(NOTE_SHOWING)
+    expect(page.get_by_label("언어")).to_be_visible()
+    shared_roost.client.send(session, "approve make release")
+    assert until(lambda: started.value.evaluate(SHOWN)) == [
+        ["확인 필요: work on login", "Bash: make release"]
+    ]
+    shared_roost.client.stop(session)
