@@ -3,25 +3,25 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-# The command line is English, Herdr's protocol answers programs, and the demo agent speaks as an agent.
+# The command line is English, and Herdr's protocol answers programs.
 _UNREAD = (
     "cli/",
     "client/",
     "static/",
-    "providers/demo/agent/",
     "system/service.py",
     "server/site.py",
     "server/serve.py",
 )
 _UNREAD += tuple(f"herdr/{name}.py" for name in ("fields", "metadata", "receiver", "reporter"))
+_DEMO = "providers/demo/agent/"  # it speaks as an agent, so its words may have an entry but need none
 _NOT_FOR_USERS = re.compile(
     r"(^|\.)_?(debug|info|warning|error|exception|startswith|endswith|removeprefix|removesuffix|partition"
     r"|spawn|Path|Query)$|^re\."
 )
-_LABELLED = ("Choice", "Setting", "Check")
+_LABELLED = ("Approval", "Choice", "Setting", "Check")
 _PROSE = re.compile(r"[A-Za-z}][,.:;]? [a-z]{2}|[a-z]{2}:? [{A-Z]")
 _SQL = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE|CREATE|PRAGMA|WHERE|AND|ORDER BY|JOIN|CAST|IN)\b|[=<>] \?")
 _QUOTED = re.compile(r"""//.*|/\*[\s\S]*?\*/|"((?:[^"\\\n]|\\.)*)"|`((?:[^`\\]|\\.)*)`""")
@@ -41,11 +41,13 @@ def literals(package: Path) -> Iterator[Literal]:
         if file.startswith(_UNREAD) or ".test." in file:
             continue
         if path.suffix == ".py":
-            yield from _in_python(ast.parse(path.read_text()), file)
+            for literal in _in_python(ast.parse(path.read_text()), file):
+                yield replace(literal, is_prose=False) if file.startswith(_DEMO) else literal
         elif path.suffix in (".js", ".ts") or path.name == "presets.toml":
             for found in _QUOTED.finditer(path.read_text()):
                 text = re.sub(r"\$\{([^}]*)\}", lambda slot: _slot(slot[1]), found[1] or found[2] or "")
-                yield Literal(text, file, text[:1].isupper() and bool(_PROSE.search(text)))
+                is_label = found.string.endswith("label: ", 0, found.start())
+                yield Literal(text, file, text[:1].isupper() and (is_label or bool(_PROSE.search(text))))
 
 
 def _in_python(node: ast.AST, file: str, *, is_label: bool = False) -> Iterator[Literal]:
