@@ -75,6 +75,8 @@ class Follower:
     def __init__(self, feed: Feed, cursor: str | None) -> None:
         self.viewing: frozenset[str] = frozenset()
         """The sessions that a person is looking at through this follower."""
+        self.viewing_said_at = 0.0
+        """When it last said so, on the monotonic clock."""
         self._feed = feed
         self._frames = deque(feed.opening(cursor))
         self._backlog = 0
@@ -94,6 +96,9 @@ class Follower:
         self._frames.clear()
         self._fell_behind = True
         self._ready.set()
+
+    def view(self, sessions: frozenset[str]) -> None:
+        self.viewing, self.viewing_said_at = sessions, time.monotonic()
 
     def ping(self) -> None:
         self.push(self._feed.caught_up())

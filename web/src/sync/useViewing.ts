@@ -1,5 +1,6 @@
 import { useEffect, useSyncExternalStore } from "react";
 import { api } from "../api/client";
+import { onEvent } from "../state/events";
 import { clearsOnReading, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { setViewing } from "./connection";
@@ -28,7 +29,12 @@ export function useViewing(ids: string[]): void {
 
   useEffect(() => {
     setViewing(JSON.parse(seen));
-    return () => setViewing([]);
+    // The daemon holds back a notification only from a page that shows in this way that the news reached it.
+    const stop = onEvent(({ type }) => type === "inbox" && seen !== "[]" && setViewing(JSON.parse(seen)));
+    return () => {
+      stop();
+      setViewing([]);
+    };
   }, [seen]);
 
   useEffect(() => {

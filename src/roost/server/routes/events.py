@@ -29,4 +29,4 @@ async def _listen(socket: WebSocket, follower: Follower) -> None:
             continue
         match wire.foreign_object(frame):
             case {"type": "viewing", "sessions": list(sessions)}:
-                follower.viewing = frozenset(map(str, sessions))
+                follower.view(frozenset(map(str, sessions)))

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import secrets
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
@@ -29,6 +30,7 @@ _MOST_KNOWN = 200
 _MOST_UNDER_WAY = 100
 _SETTLE_SECONDS = 1.0  # what passes sooner needs nobody, and a turn's last line has arrived by then
 _RECONNECT_SECONDS = 20.0  # after a restart, all that Roost only watches is briefly out of reach
+_CONFIRM_SECONDS = 5.0  # how long a page that shows the session has to confirm that an entry reached it
 
 
 class Notifier:
@@ -90,7 +92,10 @@ class Notifier:
         for key, entry in self._entries.items():
             if key not in self._timers and entry != earlier.get(key):
                 delay = _RECONNECT_SECONDS if entry.reason == "disconnected" else _SETTLE_SECONDS
-                self._timers[key] = asyncio.get_running_loop().call_later(delay, self._settled, key)
+                self._settle_in(delay, key, time.monotonic())
+
+    def _settle_in(self, delay: float, key: str, raised_at: float) -> None:
+        self._timers[key] = asyncio.get_running_loop().call_later(delay, self._settled, key, raised_at)
 
     def _pass_over(self, session: Session) -> None:
         """What happens while it is muted is no news when it is unmuted."""
@@ -98,13 +103,18 @@ class Notifier:
         for entry in attention(session, Marks(session.id), settings, session.active_at):
             self._note(entry, session)
 
-    def _settled(self, key: str) -> None:
+    def _settled(self, key: str, raised_at: float) -> None:
         del self._timers[key]
         entry = self._entries[key]
         ids = (entry.session, *entry.others)
+        # A phone that has lost its signal leaves its socket open. One that is there answers each inbox event.
+        viewers = [follower for follower in self._feed.followers if follower.viewing.intersection(ids)]
+        looked_at = any(viewer.viewing_said_at >= raised_at for viewer in viewers)
+        if viewers and not looked_at and time.monotonic() < raised_at + _CONFIRM_SECONDS:
+            self._settle_in(_SETTLE_SECONDS, key, raised_at)
+            return
         sessions = list(filter(None, map(self._tables.sessions.get, ids)))
         news = [self._note(entry, session) for session in sessions]
-        looked_at = any(follower.viewing.intersection(ids) for follower in self._feed.followers)
         if news and all(news) and not looked_at and not self._is_consequence(entry):
             machine = self._tables.records.get("machine", sessions[0].machine, Machine)
             far = machine.name if machine and machine.link != "local" else None
