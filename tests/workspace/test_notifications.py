@@ -86,6 +86,7 @@ def test_a_session_that_is_looked_at_or_muted_raises_none_then_or_later(roost, r
         for session in (watched, muted):
             roost.client.send(session, "approve")
             roost.approval(session)
+            page.send(json.dumps({"type": "viewing", "sessions": [watched]}))  # as after each inbox event
         assert_nothing_more(roost, receiver, witness)
         while (event := json.loads(page.recv(PATIENCE)))["type"] != "notification":
             pass
@@ -94,6 +95,26 @@ def test_a_session_that_is_looked_at_or_muted_raises_none_then_or_later(roost, r
     assert_nothing_more(roost, receiver, witness)
     roost.answer(watched, "allow")
     assert receiver.next().title == "Done: watched"
+
+
+def test_a_page_that_has_fallen_silent_holds_back_no_notification(roost, receiver):
+    set_webhook(roost, receiver.url)
+    session = roost.new("demo", name="watched")
+    with roost.client.socket("events") as page:
+        page.send(json.dumps({"type": "viewing", "sessions": [session]}))
+        roost.client.send(session, "approve")
+        assert receiver.next().title == "Needs you: watched"
+
+
+def test_a_hidden_tab_is_shown_again_when_its_session_is_resumed(roost):
+    session = roost.new("demo")
+    roost.ask(session, "say hello")
+    mark(roost, session, hidden=True)
+    roost.client.stop(session)
+    roost.cli("resume", session)
+    roost.wait(session, "idle")
+    with roost.client.socket("events") as page:
+        assert [marks["hidden"] for marks in json.loads(page.recv(PATIENCE))["marks"]] == [False]
 
 
 def test_one_cause_is_one_notification(roost, receiver):

@@ -16,6 +16,7 @@ from roost.model.session import Session
 from roost.providers import registry
 from roost.sessions.attention.inbox import Inbox
 from roost.sessions.attention.notifier import Notifier
+from roost.sessions.attention.resumed import show_resumed_tabs
 from roost.sessions.conversations import Conversations
 from roost.sessions.directory import SessionDirectory
 from roost.sessions.history.keeper import HistoryKeeper
@@ -60,6 +61,7 @@ class Daemon:
         )
         self.runtimes = Runtimes(self.roster, self.hosts, self._recovery, self.supervisor)
         self.inbox = Inbox(self.log)
+        show_resumed_tabs(self.log)
         self.notifier = Notifier(home, self.feed)
         self.attachments = Attachments(self.log, home.path / "attachments")
         self.history = HistoryKeeper(self.conversations, self.hosts, self.login)
