@@ -114,11 +114,30 @@ def one_line(text: str, chars: int = 160) -> str:
 
 def closing_words(markdown: str) -> str:
     """The last line that says something, as plain text: a closing fence or a rule does not."""
-    lines = (line for line in reversed(markdown.splitlines()) if line.strip("`~-*_|: \t"))
-    line = re.sub(r"^(?:[>*-] |#+ )+", "", one_line(next(lines, markdown), 400))
-    return one_line(_unmarked(line))
+    return one_line(_plain(next(filter(_says_something, reversed(markdown.splitlines())), markdown)))
+
+
+def opening_words(markdown: str, chars: int) -> str:
+    """The start of a Markdown text, as one line of plain text."""
+    return one_line(" ".join(map(_plain, filter(_says_something, markdown[: chars * 8].splitlines()))), chars)
+
+
+def _says_something(line: str) -> bool:
+    return bool(line.strip("`~-*_=|: \t")) and not line.lstrip().startswith("```")
+
+
+def _plain(line: str) -> str:
+    line = re.sub(r"^(?:[>*+-] |#+ |\[[ xX]\] )+", "", one_line(line, 400))
+    if line.startswith("|") and line.endswith("|"):
+        line = " · ".join(filter(None, map(str.strip, line.split("|"))))
+    return _unmarked(line)
 
 
 def _unmarked(text: str) -> str:
-    spans = r"`([^`]+)`|\*\*(?=\S)((?:`[^`]+`|[^`])+?)\*\*|\[([^\]]+)\]\([^\s)]+\)"
-    return re.sub(spans, lambda span: span[1] or _unmarked(span[2] or span[3]), text)
+    spans = (
+        r"`([^`]+)`"
+        r"|(?:\*\*|~~)(?=\S)((?:`[^`]+`|[^`])+?)(?:\*\*(?!\*)|~~)"
+        r"|!?\[([^\]]+)\]\([^\s)]+\)"
+        r"|(?<![^\s(])([*_])(?=[^\W_]|`)((?:`[^`]+`|[^`])+?)(?<=\S)\4(?!\w)"
+    )
+    return re.sub(spans, lambda span: span[1] or _unmarked(span[2] or span[3] or span[5]), text)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from roost.model.attention import Attention, Reason
-from roost.model.item import one_line
+from roost.model.item import one_line, opening_words
 from roost.model.session import Session
 from roost.model.wire import Data
 
@@ -82,6 +82,8 @@ def notification(entry: Attention, session: Session, machine: str | None = None)
     for approval in session.approvals:
         if approval.id == entry.approval:
             detail = approval.questions[0].text if approval.questions else approval.text
+            if approval.kind == "plan":
+                detail = opening_words(detail, _TEXT_CHARS)
             text = ": ".join(filter(None, (approval.title, detail)))
     headline = _HEADLINES[entry.reason]
     return Notification(

@@ -15,6 +15,7 @@ import { Badge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
 import { formatCount } from "../ui/format";
 import { Menu } from "../ui/Menu";
+import { plainText } from "../ui/plainText";
 
 interface Props {
   session: Session;
@@ -75,8 +76,7 @@ function latestLine(session: Session): string {
   const [approval] = session.approvals;
   const trouble = session.failure ?? (session.hold?.stalled ? session.hold : null);
   if (!approval) return said(session, "label") ?? (trouble ? said(trouble, "text") : session.last_line);
-  return (
-    approval.questions[0]?.text ??
-    `${said(approval, "title")}: ${approval.text.slice(0, 200) || said(approval, "description")}`
-  );
+  const start = approval.text.slice(0, 400);
+  const detail = (approval.kind === "tool" ? start : plainText(start)) || said(approval, "description");
+  return approval.questions[0]?.text ?? `${said(approval, "title")}: ${detail}`;
 }
