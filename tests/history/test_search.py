@@ -79,6 +79,16 @@ def test_hits_come_newest_first_in_pages_and_follow_the_filters(roost):
     assert [len(page.hits) for page in pages] == [50, 50, 20]
 
 
+def test_sessions_are_found_by_name(roost):
+    def named(text, **only):
+        found = roost.client.request("GET", "search/sessions", text=text, **only)
+        return [session["id"] for session in json.loads(found)]
+
+    assert named("WORD shar") == [roost.new_id, roost.old_id]
+    assert named("word", folder="/src/app/web") == named("word", limit=1) == [roost.new_id]
+    assert named("needle") == named("%") == []
+
+
 def test_history_is_listed_newest_first_in_pages(roost):
     first = history.history(roost.client, Filter(), limit=2)
     second = history.history(roost.client, Filter(), first.next, limit=2)

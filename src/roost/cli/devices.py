@@ -41,7 +41,10 @@ def devices_command(parser: ArgumentParser) -> Run:
         devices = client.call(list[Device], "GET", "devices")
         if arguments.json:
             return print_json(devices)
-        rows = [(d.id, d.name, f"{age(d.created_at)} ago", f"{age(d.seen_at)} ago") for d in devices]
+        rows = [
+            (d.id, d.name, f"{age(d.created_at)} ago", "now" if d.connected else f"{age(d.seen_at)} ago")
+            for d in devices
+        ]
         return print_table(("ID", "DEVICE", "ADDED", "SEEN"), rows, "No device is signed in.")
 
     return run

@@ -132,6 +132,8 @@ class Device(Data):
     created_at: float
     seen_at: float
     current: bool = False
+    connected: bool = False
+    """It has a page open now."""
 
 
 @dataclass

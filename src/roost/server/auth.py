@@ -14,7 +14,8 @@ from roost.store.log import Log
 
 PAIRING_SECONDS = 300
 _DEVICE = "device"
-_SEEN_EVERY = 3600
+_SAVE_SEEN_EVERY = 600
+_EXPLAIN_SECONDS = 24 * 3600  # how long a spent pairing code is still told from a wrong one
 _BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "CriOS": "Chrome", "Safari": "Safari"}
 _SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
 
@@ -26,6 +27,12 @@ class _Credential:
     """Of the secret in the cookie, which is not stored."""
 
 
+@dataclass
+class _Pairing:
+    expires_at: float
+    used: bool = False
+
+
 class Auth:
     def __init__(self, log: Log, token: str) -> None:
         self.cookie_name = (
@@ -34,7 +41,7 @@ class Auth:
         self._log = log
         self._token = _digest(token)
         self._credentials = log.tables.records.all(_DEVICE, _Credential)
-        self._pairings: dict[str, float] = {}
+        self._pairings: dict[str, _Pairing] = {}
         self._failures: deque[float] = deque(maxlen=limits.LOGIN_FAILURES_PER_MINUTE)
 
     def is_token(self, text: str) -> bool:
@@ -45,19 +52,23 @@ class Auth:
         known = self._credentials.get(device_id)
         if known is None or not secrets.compare_digest(known.digest, _digest(secret)):
             return None
-        if time.time() - known.device.seen_at > _SEEN_EVERY:
-            known.device.seen_at = time.time()
-            self._log.append(partial(self._log.tables.records.put, _DEVICE, device_id, known))
+        self.saw(device_id)
         return known.device
+
+    def saw(self, device_id: str) -> None:
+        """Note that a device is here now. That is written down only once in a while."""
+        if known := self._credentials.get(device_id):
+            earlier, known.device.seen_at = known.device.seen_at, time.time()
+            if earlier // _SAVE_SEEN_EVERY != known.device.seen_at // _SAVE_SEEN_EVERY:
+                self._log.append(partial(self._log.tables.records.put, _DEVICE, device_id, known))
 
     def sign_in(self, secret: str, user_agent: str) -> str:
         """Exchange the token or a pairing code for a new device's cookie."""
         now = time.time()
         if len(self._failures) == self._failures.maxlen and now - self._failures[0] < 60:
             raise TooMany("There were too many wrong sign-ins. Wait a minute, then try again.")
-        if not self.is_token(secret) and self._pairings.pop(_digest(secret), 0) < now:
-            self._failures.append(now)
-            raise Unauthorized("That token or link is wrong, used or expired. Run `roost` for a new link.")
+        if not self.is_token(secret):
+            self._spend_pairing(secret, now)
         device, key = (
             Device(secrets.token_hex(4), _device_name(user_agent), now, now),
             secrets.token_urlsafe(),
@@ -66,11 +77,26 @@ class Auth:
         self._log.append(partial(self._log.tables.records.put, _DEVICE, device.id, credential))
         return f"{device.id}.{key}"
 
+    def _spend_pairing(self, code: str, now: float) -> None:
+        pairing = self._pairings.get(_digest(code))
+        if pairing is None:
+            self._failures.append(now)
+            raise Unauthorized("That token or link is wrong, used or expired. Run `roost` for a new link.")
+        if pairing.used:
+            raise Unauthorized("That pairing link was used already, and works only once. Make a new one.")
+        if pairing.expires_at < now:
+            raise Unauthorized("That pairing link has expired: it lasts five minutes. Make a new one.")
+        pairing.used = True
+
     def new_pairing(self) -> tuple[str, float]:
         """A code that works once, and when it expires."""
         code, now = secrets.token_urlsafe(18), time.time()
-        self._pairings = {digest: end for digest, end in self._pairings.items() if end > now}
-        self._pairings[_digest(code)] = now + PAIRING_SECONDS
+        self._pairings = {
+            digest: known
+            for digest, known in self._pairings.items()
+            if known.expires_at + _EXPLAIN_SECONDS > now
+        }
+        self._pairings[_digest(code)] = _Pairing(now + PAIRING_SECONDS)
         return code, now + PAIRING_SECONDS
 
     def devices(self, current: str | None) -> list[Device]:

@@ -44,6 +44,9 @@ class Guard:
         for lifetime in self._sockets.pop(device, ()):
             lifetime.reschedule(0)
 
+    def has_sockets(self, device: str) -> bool:
+        return bool(self._sockets.get(device))
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -77,6 +80,7 @@ class Guard:
             await send({"type": "websocket.close", "code": 1008, "reason": "This device was signed out"})
         finally:
             self._sockets[device].discard(lifetime)
+            self._auth.saw(device)
 
     def _strip_base_path(self, scope: Scope) -> None:
         """A proxy may pass the base path on or take it off; both work."""

@@ -1,15 +1,18 @@
-"""Searching all items, newest first. It blocks and has a connection of its own, to be run in a thread."""
+"""Searching items, and sessions by name. Both block and have a connection of their own: use a thread."""
 
 import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
+from math import inf
 from pathlib import Path
 
 from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.history import Filter, Hit, SearchPage
 from roost.model.item import Item
+from roost.model.session import Session
 from roost.store import damage
 from roost.store.index import CJK, normal, searchable
 from roost.store.items import first_key
@@ -45,6 +48,18 @@ def search(database: Path, text: str, only: Filter, cursor: int | None, limit: i
         sessions = list(filter(None, map(SessionTable(db).get, {hit.session for hit in hits})))
     hits.sort(key=lambda hit: -hit.at)  # keys tell the time only to the second
     return SearchPage(hits, {session.id: session for session in sessions}, terms, following)
+
+
+def named(database: Path, text: str, only: Filter, limit: int) -> list[Session]:
+    """Sessions, with a tab or in history, whose name contains every word of `text`."""
+    words = [term.casefold() for term in _terms(text)]
+    clauses, values = conditions(only)
+    values += [-inf if only.since is None else only.since, inf if only.until is None else only.until]
+    clause = " AND ".join([*clauses, "active_at >= ? AND active_at < ?"])
+    with _reading(database) as db:
+        rows = db.execute(f"SELECT id, name FROM sessions WHERE {clause} ORDER BY active_at DESC", values)
+        ids = (found for found, name in rows if all(word in normal(name).casefold() for word in words))
+        return list(filter(None, map(SessionTable(db).get, islice(ids, limit))))
 
 
 @contextmanager

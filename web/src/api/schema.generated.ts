@@ -272,6 +272,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "search/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Sessions
+         * @description The sessions whose name contains every word of `text`, most recently active first.
+         */
+        get: operations["search_sessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "sessions/{id}/export": {
         parameters: {
             query?: never;
@@ -2342,6 +2362,11 @@ export interface components {
              * @default false
              */
             current: boolean;
+            /**
+             * Connected
+             * @default false
+             */
+            connected: boolean;
         };
         /** EmptyTrash */
         EmptyTrash: {
@@ -3379,6 +3404,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SearchPage"];
+                };
+            };
+        };
+    };
+    search_sessions: {
+        parameters: {
+            query: {
+                text: string;
+                limit?: number;
+                provider?: string | null;
+                folder?: string | null;
+                machine?: string | null;
+                /** @description Seconds since the epoch */
+                since?: number | null;
+                /** @description Seconds since the epoch */
+                until?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"][];
                 };
             };
         };

@@ -1,5 +1,5 @@
 import "./auth.css";
-import { type FormEvent, useState } from "react";
+import { type FormEvent, useEffect, useState } from "react";
 import { api, errorText } from "../api/client";
 import { Button } from "../ui/Button";
 import { Field } from "../ui/Field";
@@ -7,14 +7,17 @@ import { Field } from "../ui/Field";
 export function SignIn() {
   const [error, setError] = useState("");
 
+  // A link that had worked would have been taken out of the address. The daemon says why this one did not.
+  useEffect(() => {
+    const token = new URLSearchParams(location.search).get("token");
+    if (token) signIn(token, setError);
+  }, []);
+
   function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     const pasted = String(new FormData(event.currentTarget).get("token")).trim();
     const token = /[?&]token=([^&#]+)/.exec(pasted)?.[1] ?? pasted;
-    api.post("login", { body: { token } }).then(
-      () => location.reload(),
-      (failure) => setError(errorText(failure)),
-    );
+    signIn(token, setError);
   }
 
   return (
@@ -42,5 +45,12 @@ export function SignIn() {
         </Button>
       </form>
     </main>
+  );
+}
+
+function signIn(token: string, refuse: (reason: string) => void): void {
+  api.post("login", { body: { token } }).then(
+    () => location.reload(),
+    (failure) => refuse(errorText(failure)),
   );
 }

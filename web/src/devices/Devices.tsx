@@ -1,5 +1,5 @@
 import { QrCode } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { api } from "../api/client";
 import type { Schema } from "../api/types";
 import { useGet } from "../api/useGet";
@@ -14,10 +14,17 @@ import { PairingDialog } from "./PairingDialog";
 
 type Device = Schema<"Device">;
 
+/** No event tells of a device's coming and going. */
+const REFRESH_MS = 10_000;
+
 export function Devices() {
   const [version, setVersion] = useState(0);
   const { data: devices, error } = useGet("devices", {}, version);
   const refresh = () => setVersion((last) => last + 1);
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || setVersion((last) => last + 1), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, []);
 
   async function pair() {
     const pairing = await api.post("pairings");
@@ -48,12 +55,13 @@ export function Devices() {
           title={
             <>
               {device.name} {device.current && <Badge>This device</Badge>}
+              {device.connected && !device.current && <Badge tone="done">Connected</Badge>}
             </>
           }
           text={
             <>
               Added {formatTime(device.created_at)}
-              {!device.current && (
+              {!device.current && !device.connected && (
                 <>
                   , seen <Age since={device.seen_at} /> ago
                 </>

@@ -1,5 +1,7 @@
 """Signing in, pairing another device, and signing one out."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter, Request, Response
 
 from roost.model.requests import Device, Login, Pairing
@@ -50,7 +52,8 @@ async def pair(request: Request) -> Pairing:
 @router.get("/devices")
 async def list_devices(request: Request) -> list[Device]:
     auth: Auth = request.app.state.auth
-    return auth.devices(request.state.device)
+    is_connected = request.app.state.guard.has_sockets
+    return [replace(each, connected=is_connected(each.id)) for each in auth.devices(request.state.device)]
 
 
 @router.delete("/devices/{device}", status_code=204)

@@ -67,6 +67,12 @@ async def search_items(
     return await asyncio.to_thread(search.search, daemon.log.path, text, only, cursor, limit)
 
 
+@router.get("/search/sessions")
+async def search_sessions(daemon: TheDaemon, text: str, only: Only, limit: Limit = 50) -> list[Session]:
+    """The sessions whose name contains every word of `text`, most recently active first."""
+    return await asyncio.to_thread(search.named, daemon.log.path, text, only, limit)
+
+
 @router.get("/sessions/{id}/export", response_class=Markdown)
 async def export_session(daemon: TheDaemon, session: Stored) -> Markdown:
     provider = daemon.providers.get(session.provider)
