@@ -128,6 +128,8 @@ def test_replica_lag_raises_the_banner_only_after_the_grace_period(pair, open_pa
     expect(page.get_by_text(BANNER)).to_have_count(0)
     page.clock.run_for(1_000)
     expect(page.get_by_role("status").filter(has_text=BANNER)).to_contain_text("Catching up with shed")
+    pair.cable.cut()
+    expect(button(card(page, "shed"), "Reconnect")).to_be_visible()  # long before the retries are spent
     pair.cable.mend()
     expect(page.get_by_text(BANNER)).to_have_count(0)
     machines.rename(pair.near.client, "shed", "box")

@@ -109,6 +109,22 @@ def test_runtimes_are_recovered_stopped_and_pruned(roost, open_page, tmp_path):
     assert [(session.id, session.pid) for session in roost.client.sessions()] == [(kept, before.pid)]
 
 
+def test_a_detached_session_offers_recover(roost, open_page):
+    session = roost.new("demo")
+    holder = psutil.Process(roost.holder_pid(session))
+    roost.kill()
+    holder.suspend()
+    try:
+        page = open_page(roost.start(), "/inbox")
+        expect(button(page, "Recover")).to_be_visible()
+        tabs(page).get_by_role("link").click()
+        button(page.locator(".notice"), "Recover").click()
+        expect(page.get_by_text("That runtime does not answer")).to_be_visible()
+    finally:
+        holder.resume()
+    expect(status(page)).to_have_text("Idle")
+
+
 def test_the_trash_of_another_machine_is_restored_and_emptied(open_page, tmp_path):
     repository = Repository.create(tmp_path / "shop", {".gitignore": ".env\n"})
     with linked("ssh", tmp_path / "pair") as pair:

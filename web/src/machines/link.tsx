@@ -21,14 +21,21 @@ export function sortedMachines(machines: Record<string, Machine>): Machine[] {
   );
 }
 
+/** Its link is down, and not just for a moment. */
+export function useIsCutOff(id: string): boolean {
+  const state = useStore(({ machines }) => machines[id]?.state);
+  const isLate = useLate(({ machines }) => machines.includes(id));
+  return state === "offline" || (state === "connecting" && isLate);
+}
+
 export function ReconnectMachine({ id }: { id: string }) {
-  const spent = useStore((state) => state.machines[id]?.state === "offline");
+  const isCutOff = useIsCutOff(id);
   async function reconnect() {
     const { state, problem } = await api.post("machines/{machine}/reconnect", { path: { machine: id } });
     if (state !== "online" && problem) throw new Error(problem);
   }
   return (
-    spent && (
+    isCutOff && (
       <Button icon={RefreshCw} variant="primary" onClick={() => attempt(reconnect())}>
         Reconnect
       </Button>

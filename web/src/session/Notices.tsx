@@ -12,6 +12,7 @@ import { Background } from "./Background";
 import { CarryOn } from "./CarryOn";
 import { closeTab } from "./commands";
 import { OpenTerminal } from "./OpenTerminal";
+import { isDetached, Recover } from "./Recover";
 
 /** Whatever keeps a session from simply taking a message, with the way out; and what it still runs. */
 export function Notices({ session, view }: { session: Session; view: string }) {
@@ -32,7 +33,9 @@ export function Notices({ session, view }: { session: Session; view: string }) {
       )}
       {state === "unknown" && label && <Notice tone="neutral" icon={CircleHelp} text={label} />}
       {state === "disconnected" ? (
-        <Notice tone="error" icon={Unplug} text={limitation ?? "This session is out of reach."} />
+        <Notice tone="error" icon={Unplug} text={limitation ?? "This session is out of reach."}>
+          {isDetached(session) && <Recover session={session} />}
+        </Notice>
       ) : (
         limitation && <Notice tone="neutral" icon={Info} text={limitation} />
       )}
