@@ -5,8 +5,11 @@ export const BASE = new URL(document.baseURI).pathname.replace(/\/$/, "");
 
 export const go = (path: string, replace = false) => navigate(BASE + path, { replace });
 
-export function sessionUrl(id: string, item?: string): string {
-  return `/s/${encodeURIComponent(id)}${item ? `?item=${encodeURIComponent(item)}` : ""}`;
+export const sessionUrl = (id: string) => `/s/${encodeURIComponent(id)}`;
+
+/** Opens the chat at an item, and marks these words in it. */
+export function itemUrl(session: string, item: string, words: string[]): string {
+  return `${sessionUrl(session)}?${new URLSearchParams([["item", item], ...words.map((word) => ["mark", word])])}`;
 }
 
 /** The id of the session in the address bar. */

@@ -48,5 +48,10 @@ export function useChanges({ id, state, worktree }: Session) {
 
   useEffect(() => void refresh.current(), [id, state, worktree]);
 
+  useEffect(
+    () => onEvent(({ type }) => type === "caught_up" && result.error && refresh.current()),
+    [result.error],
+  );
+
   return { ...result, refresh: () => void refresh.current() };
 }

@@ -12,14 +12,14 @@ import { can, isLive } from "../state/selectors";
 import { NONE, useStore } from "../state/store";
 import { Empty } from "../ui/Page";
 import { ItemList } from "./ItemList";
+import { enterPlace } from "./places";
 import { toRows } from "./rows";
 import { Transcript } from "./transcript";
 
 export function ChatView({ session, active }: ViewProps) {
-  const wanted = useSearchParams()[0].get("item");
   return (
     <>
-      <Conversation session={session} target={(active && wanted) || undefined} />
+      <Conversation session={session} active={active} />
       <div className="dock">
         <Approvals session={session} />
         <Notices session={session} view="chat" />
@@ -30,9 +30,12 @@ export function ChatView({ session, active }: ViewProps) {
   );
 }
 
-function Conversation({ session, target }: { session: ViewProps["session"]; target?: string }) {
+function Conversation({ session, active }: ViewProps) {
+  const [params] = useSearchParams();
+  const target = (active && params.get("item")) || undefined;
+  const place = useMemo(() => enterPlace(session.id, target), [session.id, target]);
   const transcript = useMemo(() => new Transcript(session.id), [session.id]);
-  useEffect(() => transcript.open(target), [transcript, target]);
+  useEffect(() => transcript.open(place.anchor), [transcript, place]);
   const window = useWindow(transcript.store);
   const tails = useStore((state) => (window.more_after ? NONE : (state.tails[session.id] ?? NONE)));
   const showActivity = useStore((state) => state.workspace.settings.show_activity);
@@ -66,6 +69,9 @@ function Conversation({ session, target }: { session: ViewProps["session"]; targ
       window={window}
       rows={rows}
       target={target}
+      words={params.getAll("mark")}
+      place={place}
+      active={active}
     />
   );
 }

@@ -7,11 +7,13 @@ import { said } from "../i18n/said";
 import { Age } from "../ui/Age";
 import { Button } from "../ui/Button";
 import { ChatContext } from "./context";
-import { type Choices, isFold, toggled, withFolds } from "./folds";
+import { isFold, lineOf, toggled, withFolds } from "./folds";
+import type { Place } from "./places";
 import { RowView } from "./RowView";
-import { contains, type Row } from "./rows";
+import type { Row } from "./rows";
 import type { Transcript, Window } from "./transcript";
 import { FoldHeading } from "./Undone";
+import { useAnchor } from "./useAnchor";
 import { distanceToEnd, useFollow } from "./useFollow";
 
 const LOAD_AHEAD_PX = 600;
@@ -23,20 +25,25 @@ interface Props {
   rows: Row[];
   /** The item to jump to and highlight. */
   target?: string;
+  /** What to mark in it. */
+  words: string[];
+  place: Place;
+  active: boolean;
 }
 
-export function ItemList({ session, transcript, window, rows, target }: Props) {
+export function ItemList({ session, transcript, window, rows, target, words, place, active }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const [choices, setChoices] = useState<Choices>({});
+  const [choices, setChoices] = useState(place.choices);
   const lines = useMemo(() => withFolds(rows, choices, target), [rows, choices, target]);
-  const [start] = useState(() => lines.findIndex((line) => !isFold(line) && contains(line, target)));
+  const { anchor } = window;
+  const start = useMemo(() => (anchor ? lineOf(lines, anchor.item) : -1), [lines, anchor]);
   const { following, follow, pin, onScroll, onWheel, onClick } = useFollow(
     scroller,
     start < 0 && !window.more_after,
     !window.more_after,
   );
-  const [opened] = useState(() => new Map<string, boolean>());
+  const { opened } = place;
   const context = useMemo(() => ({ session: session.id, target, opened }), [session.id, target, opened]);
 
   // In the one render that adds older rows, the list holds its place from the end.
@@ -46,9 +53,25 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
     olderPages.current = window.olderPages;
   });
 
-  useLayoutEffect(() => {
-    if (start >= 0) list.current?.scrollToIndex(start, { align: "center" });
-  }, [start]);
+  const isHeld = useAnchor(
+    scroller,
+    anchor,
+    () => (start < 0 ? undefined : (list.current?.getItemOffset(start) ?? 0)),
+    words,
+  );
+
+  function notePlace() {
+    if (!scroller.current || !list.current?.viewportSize) return;
+    const top = scroller.current.scrollTop;
+    const index = list.current.findItemIndex(top);
+    const line = lines[index];
+    const item = line && (isFold(line) ? line.undone[0] : line)?.item.id;
+    place.anchor = item && !following ? { item, offset: list.current.getItemOffset(index) - top } : undefined;
+    place.choices = choices;
+  }
+  const onLeaving = useRef(notePlace);
+  onLeaving.current = notePlace;
+  useLayoutEffect(() => () => onLeaving.current(), []);
 
   function loadNearEdge() {
     const element = scroller.current;
@@ -70,6 +93,28 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
   }
   useEffect(() => onSend((id) => id === session.id && toLatest()));
 
+  async function toStart() {
+    const pane = scroller.current?.closest(".pane");
+    const hadFocus = document.activeElement === scroller.current;
+    follow(false);
+    if (!window.more_before) return scroller.current?.scrollTo(0, 0);
+    await transcript.loadOldest();
+    if (hadFocus)
+      requestAnimationFrame(() => pane?.querySelector<HTMLElement>(".transcript-scroller")?.focus());
+  }
+
+  // The browser's own Home and End would stop at the items that are loaded.
+  useEffect(() => {
+    function keyDown(event: KeyboardEvent) {
+      const jump = event.key === "Home" ? toStart : event.key === "End" && toLatest;
+      if (!jump || event.shiftKey || event.altKey || !isForTheChat(event.target as Element)) return;
+      event.preventDefault();
+      jump();
+    }
+    if (active) addEventListener("keydown", keyDown);
+    return () => removeEventListener("keydown", keyDown);
+  });
+
   return (
     <div className="transcript">
       <div
@@ -83,7 +128,7 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
         onWheel={onWheel}
         onClickCapture={onClick}
         onScroll={() => {
-          onScroll();
+          if (!isHeld()) onScroll();
           loadNearEdge();
         }}
       >
@@ -130,4 +175,10 @@ export function ItemList({ session, transcript, window, rows, target }: Props) {
       )}
     </div>
   );
+}
+
+/** Whether Home and End have nothing else to do where the keyboard is. */
+function isForTheChat(focused: Element): boolean {
+  if (focused instanceof HTMLTextAreaElement) return !focused.value && !!focused.closest(".composer");
+  return !focused.closest("input, select, .approval, [role=dialog], [role=menu]");
 }

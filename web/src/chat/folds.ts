@@ -30,6 +30,13 @@ export function withFolds(rows: Row[], choices: Choices, target?: string): (Row 
   });
 }
 
+/** The line that shows an item: its row, or else the closed fold that holds it. -1 if there is none. */
+export function lineOf(lines: (Row | Fold)[], item: string): number {
+  return lines.findLastIndex((line) =>
+    (isFold(line) ? line.undone : [line]).some((row) => contains(row, item)),
+  );
+}
+
 export function toggled(choices: Choices, { undone, open }: Fold): Choices {
   return { ...choices, ...Object.fromEntries(undone.map(({ item }) => [item.id, !open])) };
 }

@@ -4,6 +4,7 @@ import { ApiError, api, errorText } from "../api/client";
 import type { Event, ItemPage } from "../api/types";
 import { onEvent } from "../state/events";
 import { setBehind } from "../sync/connection";
+import type { Anchor } from "./places";
 
 const PAGE_ITEMS = 80;
 const MOST_ITEMS = 1000;
@@ -13,6 +14,8 @@ export interface Window extends ItemPage {
   error?: string;
   /** Counts the times that the items were replaced, and not added to. */
   generation: number;
+  /** Where this generation opens, if not at its end. */
+  anchor?: Anchor;
   /** Counts the pages added at the start. */
   olderPages: number;
 }
@@ -20,11 +23,13 @@ export interface Window extends ItemPage {
 type ItemEvent = Extract<Event, { type: "item" }>;
 type Merge = (window: Window, page: ItemPage) => Partial<Window>;
 
-const replace: Merge = ({ generation }, page) => ({ ...page, generation: generation + 1 });
+const replace =
+  (anchor?: Anchor): Merge =>
+  ({ generation }, page) => ({ ...page, anchor, generation: generation + 1 });
 
 /** Keep the reader's place if the page begins where their window does. */
 const refresh: Merge = (window, page) =>
-  page.items[0] && page.items[0].id === window.items[0]?.id ? page : replace(window, page);
+  page.items[0] && page.items[0].id === window.items[0]?.id ? page : replace()(window, page);
 
 type Query = { around?: string; before?: number; after?: number; limit?: number };
 type Get = (query: Query) => Promise<ItemPage>;
@@ -59,9 +64,9 @@ export class Transcript {
   constructor(private readonly session: string) {}
 
   /** Load the newest items, or those around one, and follow events. Returns the way to stop. */
-  open(around?: string): () => void {
-    const stopHearing = onEvent((event) => this.hear(event, around));
-    this.load({ around }, replace);
+  open(anchor?: Anchor): () => void {
+    const stopHearing = onEvent((event) => this.hear(event, anchor));
+    this.load({ around: anchor?.item }, replace(anchor));
     return () => {
       stopHearing();
       this.pending?.stop.abort();
@@ -70,7 +75,13 @@ export class Transcript {
   }
 
   loadNewest(): void {
-    this.load({}, replace);
+    this.load({}, replace());
+  }
+
+  loadOldest(): Promise<void> {
+    return this.load({ after: 0 }, (window, page) =>
+      replace(page.items[0] && { item: page.items[0].id, offset: 0 })(window, page),
+    );
   }
 
   loadOlder(): void {
@@ -92,14 +103,14 @@ export class Transcript {
     }));
   }
 
-  private hear(event: Event, around?: string): void {
+  private hear(event: Event, anchor?: Anchor): void {
     if (event.type === "item" && event.session === this.session) {
       this.pending?.heard.push(event);
       this.store.setState((window) => withItem(window, event));
     } else if (event.type === "snapshot" || (event.type === "transcript" && event.session === this.session)) {
       const window = this.store.getState();
       if (window.loaded) this.load((get) => reread(window, get), refresh);
-      else this.load({ around }, replace);
+      else this.load({ around: anchor?.item }, replace(anchor));
     } else if (event.type === "caught_up") {
       this.retry?.();
     }
@@ -130,7 +141,7 @@ export class Transcript {
       if (signal.aborted) return;
       this.pending = undefined;
       const isGone = error instanceof ApiError && error.status === 404;
-      if (isGone && "around" in query && query.around) return this.loadNewest();
+      if (isGone && "around" in query && query.around) return this.load({}, merge); // it may still be streaming
       this.retry = () => this.load(query, merge);
       this.store.setState({ error: errorText(error) });
     }

@@ -37,7 +37,7 @@ export function Conversations({ only }: { only: Query }) {
       </p>
       <ul aria-label="Past conversations">
         {pages.flatMap(({ sessions }) =>
-          sessions.map((session) => <Row key={session.id} session={session} />),
+          sessions.map((session) => <ConversationRow key={session.id} session={session} />),
         )}
       </ul>
       <More more={more} />
@@ -45,7 +45,7 @@ export function Conversations({ only }: { only: Query }) {
   );
 }
 
-function Row({ session }: { session: Session }) {
+export function ConversationRow({ session }: { session: Session }) {
   const title = useStore(() => titleOf(session));
   return (
     <li className="history-row" data-row>

@@ -1,17 +1,22 @@
 import { CircleAlert, SearchX, Undo2 } from "lucide-react";
 import { Link } from "wouter";
 import type { Event, Schema, Session } from "../api/types";
-import { sessionUrl } from "../app/location";
+import { useGet } from "../api/useGet";
+import { itemUrl } from "../app/location";
 import { Whereabouts } from "../session/Whereabouts";
 import { titleOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
 import { Empty } from "../ui/Page";
+import { anyOf } from "../ui/words";
+import { ConversationRow } from "./Conversations";
+import { changesHistory } from "./Filters";
 import { More, When } from "./parts";
 import { type Query, usePages, useVersion } from "./usePages";
 
 type Hit = Schema<"Hit">;
 
+const NAMED_SESSIONS = 10;
 const KINDS: Record<Hit["kind"], string> = {
   user: "You",
   assistant: "Agent",
@@ -24,11 +29,34 @@ const KINDS: Record<Hit["kind"], string> = {
 // A new item is left out: the list would move under the reader for as long as an agent works.
 const changesHits = ({ type }: Event) => type === "session_removed" || type === "transcript";
 
+/** The sessions that have these words in their name, and then the items that contain them. */
 export function Results({ text, only }: { text: string; only: Query }) {
+  const query = { text, ...only, limit: NAMED_SESSIONS };
+  const { data: named, error } = useGet("search/sessions", { query }, useVersion(changesHistory));
+  // The hits wait for the names, which would push them down.
+  return (
+    <>
+      {!!named?.length && (
+        <>
+          <p className="history-count">Sessions with this name</p>
+          <ul aria-label="Sessions with this name">
+            {named.map((session) => (
+              <ConversationRow key={session.id} session={session} />
+            ))}
+          </ul>
+        </>
+      )}
+      {(named || error) && <Hits text={text} only={only} alone={!named?.length} />}
+    </>
+  );
+}
+
+function Hits({ text, only, alone }: { text: string; only: Query; alone: boolean }) {
   const { pages, error, more } = usePages("search", { text, ...only }, useVersion(changesHits));
   if (error) return <Empty icon={CircleAlert} title="The search failed" text={error} />;
   if (!pages) return null;
   const count = pages.reduce((sum, { hits }) => sum + hits.length, 0);
+  if (!count && !alone) return null;
   if (!count) {
     const next = Object.values(only).some(Boolean)
       ? "Try fewer words, or clear the filters."
@@ -63,7 +91,7 @@ function Row({ hit, session, terms }: { hit: Hit; session: Session; terms: strin
   const title = useStore(() => titleOf(session));
   return (
     <li className="history-row" data-row>
-      <Link href={sessionUrl(hit.session, hit.item)} className="history-snippet">
+      <Link href={itemUrl(hit.session, hit.item, terms)} className="history-snippet">
         <Marked text={hit.snippet} terms={terms} />
       </Link>
       <When at={hit.at} />
@@ -79,9 +107,5 @@ function Row({ hit, session, terms }: { hit: Hit; session: Session; terms: strin
 }
 
 function Marked({ text, terms }: { text: string; terms: string[] }) {
-  const longestFirst = terms.toSorted((a, b) => b.length - a.length);
-  const literal = longestFirst.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return text
-    .split(new RegExp(`(${literal.join("|")})`, "iu"))
-    .map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part));
+  return text.split(anyOf(terms)).map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part));
 }

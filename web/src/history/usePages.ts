@@ -20,6 +20,11 @@ export function usePages<R extends "history" | "search">(
   const count = wanted.asked === asked ? wanted.count : 1;
   const [result, setResult] = useState<{ pages?: Page[]; error?: string }>({});
   const kept = useRef({ key: "", pages: [] as Page[] });
+  const [tries, setTries] = useState(0);
+  useEffect(
+    () => onEvent(({ type }) => type === "caught_up" && result.error && setTries((before) => before + 1)),
+    [result.error],
+  );
 
   useEffect(() => {
     const stop = new AbortController();
@@ -36,7 +41,7 @@ export function usePages<R extends "history" | "search">(
     }
     load().catch((error) => stop.signal.aborted || setResult({ error: errorText(error) }));
     return () => stop.abort();
-  }, [route, asked, count, version]);
+  }, [route, asked, count, version, tries]);
 
   const more = result.pages?.at(-1)?.next ? () => setWanted({ asked, count: count + 1 }) : undefined;
   return { ...result, more };

@@ -21,6 +21,7 @@ export function Pane({ session, active, split }: { session: Session; active: boo
     <section
       className="pane"
       aria-label={titleOf(session)}
+      data-session={session.id}
       data-active={active}
       data-split={split}
       onFocus={activate}

@@ -1,16 +1,19 @@
 import "./session.css";
 import { SearchX } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
-import { Link, useParams } from "wouter";
+import { useEffect, useLayoutEffect, useRef, useState } from "react";
+import { Link, useParams, useSearchParams } from "wouter";
 import type { Session } from "../api/types";
 import { useGet } from "../api/useGet";
 import { go, sessionUrl } from "../app/location";
+import { leaveTarget } from "../chat/places";
 import { onEvent } from "../state/events";
 import { useStore } from "../state/store";
 import { useViewing } from "../sync/useViewing";
 import { Empty } from "../ui/Page";
 import { usePhone } from "../ui/useMedia";
 import { Pane } from "./Pane";
+import { useInSight } from "./useInSight";
+import { chooseView } from "./viewChoice";
 
 export function SessionPage() {
   const { id = "" } = useParams();
@@ -18,9 +21,25 @@ export function SessionPage() {
   const sessions = useStore((state) => state.sessions);
   const split = useStore((state) => state.workspace.split).filter((other) => other in sessions);
   const shown = !phone && split.includes(id) ? split : [id];
-  useViewing(shown);
+  const panes = useRef<HTMLDivElement>(null);
+  useViewing(useInSight(panes, shown));
+  useEffect(() => {
+    // Not while it is being clicked, which would move it under the pointer.
+    panes.current
+      ?.querySelector(".pane[data-active=true]:not(:active)")
+      ?.scrollIntoView({ block: "nearest" });
+  }, [id, shown.length]);
+
+  // An address that names an item opens the chat there, whatever view and place were left.
+  const item = useSearchParams()[0].get("item");
+  useLayoutEffect(() => {
+    if (!item) return;
+    chooseView(id, "chat");
+    return () => leaveTarget(id);
+  }, [id, item]);
+
   return (
-    <div className="panes">
+    <div ref={panes} className="panes">
       {shown.map((each) => (
         <SessionPane
           key={each}
