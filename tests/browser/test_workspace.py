@@ -120,6 +120,7 @@ def test_the_keyboard_reaches_everything(roost, open_page):
         expect(composer(page)).to_be_visible()
     page.keyboard.press("i")
     expect(composer(page)).to_be_focused()
+    expect(page.locator(".approvals:not([data-moving])")).to_be_visible()
     page.keyboard.type("y")
     page.keyboard.press("Control+Shift+Enter")  # a slip while writing answers nothing
     page.keyboard.press("Backspace")
@@ -153,7 +154,7 @@ def test_the_keyboard_reaches_everything(roost, open_page):
     expect(page.get_by_label("Select quiet")).to_be_checked()
 
     page.keyboard.type("gi")
-    approval(page).get_by_role("button", name="Always allow").dispatch_event("click", {"detail": 2})
+    expect(page.locator(".entry:not([data-moving])")).to_be_visible()
     page.keyboard.press("j")
     page.keyboard.press("Control+Shift+Enter")
     button(group(page, "Completed"), "Reply").click()

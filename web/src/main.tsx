@@ -11,11 +11,15 @@ import { takeOverEarlierText } from "./composer/upgrade";
 import { startLanguage } from "./i18n/language";
 import { startAnnouncing } from "./notifications/announce";
 import { startSync } from "./sync/connection";
+import { keepFocusInRows } from "./ui/rows";
+import { dropStrayClicks } from "./ui/steady";
 
 takeOverEarlierText();
 startSync();
 startAnnouncing();
 followKeyboard();
+dropStrayClicks();
+keepFocusInRows();
 startLanguage().then(() =>
   createRoot(document.getElementById("root") as HTMLElement).render(
     <I18nProvider i18n={i18n}>

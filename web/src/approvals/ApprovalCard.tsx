@@ -1,6 +1,6 @@
 import "./approvals.css";
 import { Hand } from "lucide-react";
-import { type FormEvent, type MouseEvent, useState } from "react";
+import { type FormEvent, useState } from "react";
 import type { Answer, Approval, Session } from "../api/types";
 import { said } from "../i18n/said";
 import { OpenTerminal } from "../session/OpenTerminal";
@@ -11,6 +11,7 @@ import { Code } from "../ui/Code";
 import { Diff } from "../ui/Diff";
 import { keyNames } from "../ui/Keys";
 import { Markdown } from "../ui/Markdown";
+import { ApprovalBody } from "./ApprovalBody";
 import { ANSWER_KEYS, sendAnswer } from "./answering";
 import { isAnswered, QuestionField, type Reply, replyTexts } from "./QuestionField";
 
@@ -23,6 +24,9 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
   const [replies, setReplies] = useTyped(`replies/${key}`, blank);
   const [reason, setReason] = useTyped(`reason/${key}`, "");
   const [busy, setBusy] = useState(false);
+  const [endSeen, setEndSeen] = useState(false);
+  // A command may do anything in its last line.
+  const unread = kind === "tool" && !diff && !endSeen;
   const denial = choices.find(({ effect }) => effect === "deny");
   const allowance = questions.length ? undefined : choices.find(({ effect }) => effect === "allow");
   const shortcutOf = (choice: Approval["choices"][number]) =>
@@ -56,15 +60,13 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
       data-tone="attention"
       data-kind={kind}
       aria-label={`Approval: ${title}`}
-      onClickCapture={dropSecondClick}
     >
       <header className="row">
         <Hand className="toned" />
         <strong>{title}</strong>
         <span className="grow muted">{description}</span>
       </header>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard */}
-      <div className="approval-body" tabIndex={0}>
+      <ApprovalBody onEnd={setEndSeen}>
         {text &&
           !questions.length &&
           !diff?.includes(`+++ ${text}\n`) &&
@@ -79,7 +81,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
             onEnter={answerQuestions}
           />
         ))}
-      </div>
+      </ApprovalBody>
       {can(session, "approve") ? (
         <form className="approval-actions" onSubmit={denyWithReason}>
           {questions.length > 0 && (
@@ -96,7 +98,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
             <Button
               key={choice.id}
               variant={at === 0 && choice.effect !== "deny" && !questions.length ? "primary" : "plain"}
-              disabled={busy}
+              disabled={busy || (unread && choice.effect !== "deny")}
               data-effect={choice.effect}
               title={shortcutOf(choice)}
               onClick={() => answer({ choice: choice.id, reason: choice.effect === "deny" ? reason : "" })}
@@ -123,9 +125,4 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
       )}
     </div>
   );
-}
-
-/** The next card takes the place of an answered one, where a double click would answer it unread. */
-function dropSecondClick(event: MouseEvent): void {
-  if (event.detail > 1 && (event.target as Element).closest("[data-effect]")) event.stopPropagation();
 }

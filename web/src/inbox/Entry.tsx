@@ -5,9 +5,10 @@ import { sessionUrl } from "../app/location";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { openMessageDialog } from "../composer/MessageDialog";
 import { said } from "../i18n/said";
-import { ReconnectMachine } from "../machines/link";
+import { ReconnectMachine, useIsCutOff } from "../machines/link";
 import { CarryOn } from "../session/CarryOn";
 import { OpenTerminal } from "../session/OpenTerminal";
+import { isDetached, Recover } from "../session/Recover";
 import { StatusIcon, statusOf } from "../session/status";
 import { Whereabouts } from "../session/Whereabouts";
 import { interrupt, mark, resume, resumeQueue } from "../state/actions";
@@ -15,15 +16,17 @@ import { can, canInterrupt, canResume, clearsOnReading, sessionsOf, titleOf } fr
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { Button, IconButton } from "../ui/Button";
+import { useMoving } from "../ui/steady";
 
-export function Entry({ entry }: { entry: Attention }) {
+export function Entry({ entry, place }: { entry: Attention; place: number }) {
+  const moving = useMoving(place);
   const all = useStore((state) => state.sessions);
   const sessions = sessionsOf(entry).flatMap((id) => all[id] ?? []);
   const [session, ...others] = sessions;
   if (!session) return null;
   const approval = session.approvals.find(({ id }) => id === entry.approval);
   return (
-    <li className="entry" data-row>
+    <li className="entry" data-row data-moving={moving}>
       <StatusIcon status={statusOf(session, entry)} />
       <div className="entry-title">
         <Link href={sessionUrl(session.id)} className="truncate">
@@ -69,7 +72,7 @@ export function Entry({ entry }: { entry: Attention }) {
 }
 
 function Recovery({ entry, session, sessions }: { entry: Attention; session: Session; sessions: Session[] }) {
-  const isSpent = useStore((state) => state.machines[session.machine]?.state === "offline");
+  const isCutOff = useIsCutOff(session.machine);
   const open = (
     <Link href={sessionUrl(session.id)} className="button">
       Open
@@ -82,7 +85,8 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
       return <CarryOn sessions={sessions} />;
     case "interrupted":
     case "disconnected":
-      if (isSpent) return <ReconnectMachine id={session.machine} />;
+      if (isCutOff) return <ReconnectMachine id={session.machine} />;
+      if (isDetached(session)) return <Recover session={session} />;
       return canResume(session) ? (
         <Button icon={Play} onClick={() => resume(session.id)}>
           Resume

@@ -48,7 +48,11 @@ export function InboxPage() {
             {inbox
               .filter((entry) => entry.reason === reason)
               .map((entry) => (
-                <Entry key={entry.group ?? `${entry.session}:${entry.approval}`} entry={entry} />
+                <Entry
+                  key={entry.group ?? `${entry.session}:${entry.approval}`}
+                  entry={entry}
+                  place={inbox.indexOf(entry)}
+                />
               ))}
           </ul>
         </section>

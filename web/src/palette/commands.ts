@@ -7,12 +7,12 @@ import {
   Hand,
   Keyboard,
   MessageSquare,
+  SlidersHorizontal,
   SquarePen,
 } from "lucide-react";
 import type { Session } from "../api/types";
 import { currentSessionId, go, sessionUrl } from "../app/location";
 import { navigation } from "../app/navigation";
-import { answerCommands } from "../approvals/answering";
 import { settingChoices } from "../composer/SettingPickers";
 import { markAllRead } from "../inbox/InboxPage";
 import { launch, openLauncher } from "../launch/LaunchDialog";
@@ -27,10 +27,15 @@ import type { Command } from "../ui/Menu";
 import { attempt, toast } from "../ui/toast";
 import { openShortcuts } from "./ShortcutsDialog";
 
-/** The palette's sections, and with them every shortcut. Each is asked with the session being looked at. */
-export const commandGroups: Record<string, (session?: Session) => Command[]> = {
+/** One with `choices` runs nothing itself: it opens a list of them, so that no stray word picks one. */
+export type PaletteCommand = Omit<Command, "run"> & { run?: Command["run"]; choices?: Command[] };
+
+/**
+ * The palette's sections, and with them every shortcut. Each is asked with the session being looked at.
+ * None answers an approval, whose card the palette covers.
+ */
+export const commandGroups: Record<string, (session?: Session) => PaletteCommand[]> = {
   Workspace: workspaceCommands,
-  Approval: answerCommands,
   "This session": (session) =>
     session ? [...viewCommands(session), ...sessionCommands(session), ...moveCommands(session)] : [],
   "Go to": () =>
@@ -43,7 +48,7 @@ export const commandGroups: Record<string, (session?: Session) => Command[]> = {
     })),
 };
 
-export function currentCommands(): [group: string, commands: Command[]][] {
+export function currentCommands(): [group: string, commands: PaletteCommand[]][] {
   const session = useStore.getState().sessions[currentSessionId() ?? ""];
   return Object.entries(commandGroups).map(([group, commands]) => [group, commands(session)]);
 }
@@ -71,7 +76,7 @@ function workspaceCommands(): Command[] {
   ];
 }
 
-function viewCommands(session: Session): Command[] {
+function viewCommands(session: Session): PaletteCommand[] {
   const toggled = viewOf(session) === "terminal" ? "chat" : "terminal";
   const others = views.filter(({ id, available }) => id !== viewOf(session) && available(session));
   return [
@@ -82,9 +87,11 @@ function viewCommands(session: Session): Command[] {
       keys: id === toggled ? ["t", "Control+Backquote"] : undefined,
       run: () => chooseView(session.id, id),
     })),
-    ...settingChoices(session).flatMap(({ title, choices }) =>
-      choices.map((choice) => ({ ...choice, title: `${title}: ${choice.title}` })),
-    ),
+    ...settingChoices(session).map(({ title, choices }) => ({
+      title: `${title}…`,
+      icon: SlidersHorizontal,
+      choices,
+    })),
   ];
 }
 

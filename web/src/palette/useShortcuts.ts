@@ -1,6 +1,7 @@
 import { useEffect } from "react";
 import { createKeybindingsHandler } from "tinykeys";
 import { answerByKey } from "../approvals/answering";
+import { inRow, stepRow } from "../ui/rows";
 import { currentCommands } from "./commands";
 import { OTHER_KEYS } from "./otherKeys";
 import { openPalette } from "./Palette";
@@ -53,7 +54,7 @@ function bind(keys: string[]) {
     setSkimming(SKIMMING_KEYS.includes(key));
     shortcuts()
       .find((command) => command.keys?.includes(key))
-      ?.run();
+      ?.run?.();
   };
   // Sequences come first, so that `g i` wins over `i`.
   const ordered = keys.toSorted((a, b) => Number(b.includes(" ")) - Number(a.includes(" ")));
@@ -62,20 +63,10 @@ function bind(keys: string[]) {
   });
 }
 
-function inRow(selector: string) {
-  return document.activeElement?.closest("[data-row]")?.querySelector<HTMLElement>(selector);
-}
-
 function dismissRow(): void {
   const button = inRow("[data-dismiss]");
   if (!button) return;
   const last = [...document.querySelectorAll("[data-row]")].at(-1);
   stepRow(last?.contains(button) ? -1 : 1);
   button.click();
-}
-
-function stepRow(step: number): void {
-  const rows = [...document.querySelectorAll("[data-row]")];
-  const place = rows.findIndex((row) => row.contains(document.activeElement));
-  rows[Math.max(0, place + step)]?.querySelector("a")?.focus();
 }

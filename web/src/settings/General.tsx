@@ -5,6 +5,7 @@ import { editSettings } from "../state/actions";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
 import { toast } from "../ui/toast";
+import { keepHistory } from "./keepHistory";
 import { SettingRow } from "./SettingRow";
 
 export function General() {
@@ -21,13 +22,25 @@ export function General() {
         />
       </SettingRow>
       <SettingRow title="Long-running turns" text="A turn that takes longer appears in the inbox.">
-        <NumberSetting name="long_running_minutes" label="Long-running after" unit="minutes" step="any" />
+        <NumberSetting
+          name="long_running_minutes"
+          label="Long-running after"
+          unit="minutes"
+          step="any"
+          change={(minutes) => editSettings({ long_running_minutes: minutes })}
+        />
       </SettingRow>
       <SettingRow
         title="Keep history"
         text="Sessions in history that were last active longer ago are deleted. 0 keeps all."
       >
-        <NumberSetting name="retention_days" label="Keep history for" unit="days" step="1" />
+        <NumberSetting
+          name="retention_days"
+          label="Keep history for"
+          unit="days"
+          step="1"
+          change={keepHistory}
+        />
       </SettingRow>
       <SettingRow title="Keyboard" text="The palette and shortcuts reach everything.">
         <Button onClick={() => openShortcuts(currentCommands())}>Show shortcuts</Button>
@@ -41,14 +54,16 @@ interface Props {
   label: string;
   unit: string;
   step: string;
+  /** Resolves to whether the setting has changed. */
+  change: (value: number) => Promise<boolean>;
 }
 
-function NumberSetting({ name, label, unit, step }: Props) {
+function NumberSetting({ name, label, unit, step, change }: Props) {
   const value = useStore((state) => state.workspace.settings[name]);
   async function save(input: HTMLInputElement) {
     if (input.valueAsNumber === value) return;
     if (!input.validity.valid) toast(input.validationMessage, "error");
-    else if (await editSettings({ [name]: input.valueAsNumber })) return;
+    else if (await change(input.valueAsNumber)) return;
     input.value = String(value);
   }
   return (

@@ -119,7 +119,10 @@ export function FormDialog({ action, danger, onSubmit, forget, children, ...dial
           </p>
         )}
         <div className="dialog-actions">
-          <Button onClick={finish}>Cancel</Button>
+          {/* The Enter that opened it, pressed once too often, must not confirm. */}
+          <Button data-autofocus={danger} onClick={finish}>
+            Cancel
+          </Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} disabled={status.busy}>
             {action}
           </Button>
