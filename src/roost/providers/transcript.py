@@ -158,12 +158,8 @@ class Reader(ABC):
                 if (wire.foreign_object(earlier.readline()) or {}).get(self.id_key) == record_id:
                     break
             scout = type(self)()
-            scout.on_scouting(record_id)
             lines = map(wire.foreign_object, iter(earlier.readline, b""))
             return next((item for record in lines for item in scout.read_or_skip(record)), None)
-
-    def on_scouting(self, record_id: str | None) -> None:  # noqa: B027
-        """This is a new reader for `item_after`, which begins just behind that record."""
 
 
 def _seal(file: BinaryIO, offset: int) -> int:
