@@ -7,13 +7,14 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from datetime import datetime
+from operator import add, sub
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar
 
-from roost.model import diffs, limits, wire
-from roost.model.item import Item, Tool, one_line
+from roost.model import limits, wire
+from roost.model.item import Item
 from roost.model.session import Usage
 from roost.model.transitions import TurnOutcome
 
@@ -23,25 +24,13 @@ log = logging.getLogger(__name__)
 _STEP_BYTES = 256 * 1024
 _STEP_ITEMS = 100
 _SEAL_BYTES = 256
-_SUMMARY_KEYS = (
-    *("command", "pattern", "file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path"),
-    *("url", "query", "description", "skill", "task", "prompt", "message", "input", "name", "title"),
-)
 
 
-class UnknownRecord(Exception):
+class UnknownRecord(LookupError):
     """A record of a kind that the reader has never heard of."""
 
 
-MISREADINGS = (
-    UnknownRecord,
-    LookupError,
-    TypeError,
-    ValueError,
-    AttributeError,
-    ArithmeticError,
-    RecursionError,
-)
+MISREADINGS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
 @dataclass
@@ -109,10 +98,14 @@ class Reader(ABC):
 
     def read_on(self, path: Path) -> tuple[list[Item], bool]:
         """`advance` for a file that may not exist yet, and usually has nothing new."""
-        try:
-            return self.advance(path) if path.stat().st_size != self.offset else ([], False)
-        except OSError:
-            return [], False
+        with suppress(OSError):
+            if self.reads_other_files() or path.stat().st_size != self.offset:
+                return self.advance(path)
+        return [], False
+
+    def reads_other_files(self) -> bool:
+        """Whether there may be news although its file has not grown, as in a subagent's."""
+        return False
 
     def read_or_skip(self, record: dict[str, Any] | None) -> list[Item]:
         items: list[Item] = []
@@ -134,11 +127,9 @@ class Reader(ABC):
 
     def count_tokens(self, response: object, fresh: int, output: int, cached: int) -> None:
         """Add a response's tokens to the total. Counted again at once, its new figures replace the old."""
-        new, total, last = Usage(fresh, output, cached), self.facts.usage or Usage(), self.last_counted
+        new, last = Usage(fresh, output, cached), self.last_counted
         old = last[1] if last and response and last[0] == str(response) else Usage()
-        self.facts.usage = Usage(
-            **{key: n + vars(new)[key] - vars(old)[key] for key, n in vars(total).items()}
-        )
+        self.facts.usage = counted_up(self.facts.usage, *map(sub, astuple(new), astuple(old)))
         self.last_counted = str(response), new
 
     def item_after(self, record_id: str | None) -> Item | None:
@@ -166,6 +157,11 @@ def _seal(file: BinaryIO, offset: int) -> int:
     return zlib.crc32(os.pread(file.fileno(), min(offset, _SEAL_BYTES), max(offset - _SEAL_BYTES, 0)))
 
 
+def counted_up(total: Usage | None, *tokens: int) -> Usage:
+    """A total with this many more fresh, output and cached tokens."""
+    return Usage(*map(add, astuple(total or Usage()), tokens))
+
+
 def checked(item: Item) -> Item:
     """Raises if the file gave a field the wrong type. A reader checks an item before it remembers it."""
     return wire.convert(wire.to_builtins(item), Item)
@@ -185,44 +181,11 @@ def records(file: BinaryIO) -> Iterator[dict[str, Any] | None]:
             yield None if wire.nests_past(limits.TRANSCRIPT_NESTING, line, record) else record
 
 
+def first_record(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        return next(records(file), None) or {}
+
+
 def seconds(timestamp: str) -> float:
     """An ISO 8601 time as seconds since the epoch."""
     return datetime.fromisoformat(timestamp).timestamp()
-
-
-# An odd side field must never cost a message, so readers take each through one of these.
-
-
-def text_or_none(value: object) -> str | None:
-    return value if isinstance(value, str) and value else None
-
-
-def text_in(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def number_in(value: object) -> int:
-    """A count, such as of tokens."""
-    return int(value) if isinstance(value, int | float) and 0 <= value < 2**40 else 0
-
-
-def object_in(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def objects_in(value: object) -> list[dict[str, Any]]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-
-
-def tool_call(name: object, given: object) -> Tool:
-    """A call with its summary and, for an edit, its diff, under the names that agents commonly use."""
-    given = object_in(given)
-
-    def first(*keys: str) -> str:
-        return next((text for key in keys if (text := text_in(given.get(key)))), "")
-
-    tool = Tool(text_in(name) or "tool", given, summary=one_line(first(*_SUMMARY_KEYS)))
-    if path := first("file_path", "filePath", "path"):
-        old, new = first("old_string", "oldString"), first("new_string", "newString", "content")
-        tool.diff = diffs.unified(path, old, new) or None
-    return tool

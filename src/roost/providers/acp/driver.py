@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from acp import RequestError, schema
@@ -15,7 +15,7 @@ from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict, Unavailable
 from roost.model.item import Item, cut_off, is_open_call
 from roost.model.message import Message
-from roost.model.session import Capability, Failure, Usage
+from roost.model.session import Capability, Failure
 from roost.model.transitions import TurnOutcome
 from roost.providers.acp.handshake import Handshake, Opening
 from roost.providers.acp.permissions import Asked, Permissions
@@ -24,8 +24,9 @@ from roost.providers.acp.settings import Options
 from roost.providers.acp.turn import Turn
 from roost.providers.driving.driver import JudgedDriver
 from roost.providers.driving.judge import Evidence
+from roost.providers.fields import number_in, object_in
 from roost.providers.reporter import Reporter
-from roost.providers.transcript import number_in, object_in
+from roost.providers.transcript import counted_up
 from roost.system.tasks import within
 from roost.terminal.runtime import Runtime, SideRecord
 
@@ -229,9 +230,8 @@ class AcpDriver(JudgedDriver):
         outcome = "interrupted" if turn.cancelled or reason == "cancelled" else outcome
         self._end(outcome, undoes=f"{turn.key}:user" if is_dropped else None)
         if used := object_in(result.get("usage")):
-            total = self.report.session.usage or Usage()
-            counts = zip(astuple(total), ("inputTokens", "outputTokens", "cachedReadTokens"), strict=True)
-            self.report.describe(usage=Usage(*(old + number_in(used.get(key)) for old, key in counts)))
+            counts = (number_in(used.get(key)) for key in ("inputTokens", "outputTokens", "cachedReadTokens"))
+            self.report.describe(usage=counted_up(self.report.session.usage, *counts))
 
     def _end(self, outcome: TurnOutcome, undoes: str | None = None) -> None:
         if outcome != "completed":

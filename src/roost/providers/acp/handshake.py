@@ -10,8 +10,8 @@ from roost.model.session import Failure
 from roost.providers.acp.rpc import Peer, error_text, failure
 from roost.providers.acp.settings import Options
 from roost.providers.driving.judge import Evidence
+from roost.providers.fields import object_in
 from roost.providers.reporter import Reporter
-from roost.providers.transcript import object_in
 
 _REPLAY_SECONDS = 0.5  # some agents go on replaying a loaded conversation after they have answered
 

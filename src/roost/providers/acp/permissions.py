@@ -1,6 +1,5 @@
 """An ACP agent's requests for permission, as approvals."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -11,6 +10,7 @@ from roost.model.approval import Approval, Choice
 from roost.model.item import Tool
 from roost.providers.acp.rpc import Id, Peer
 from roost.providers.acp.turn import text_of
+from roost.providers.fields import pretty
 from roost.providers.reporter import Reporter
 
 _EFFECTS: dict[str, Literal["allow", "allow_always"]] = {
@@ -36,7 +36,7 @@ class Permissions:
     ) -> None:
         self._asked[approval_id] = asked
         call, command = request.tool_call, tool.input.get("command")
-        whole = json.dumps(tool.input, indent=2, ensure_ascii=False) if tool.input and not tool.diff else ""
+        whole = pretty(tool.input) if tool.input and not tool.diff else ""
         choices = [Choice(o.option_id, o.name, _EFFECTS.get(o.kind, "deny")) for o in request.options]
         # "Deny" means the first choice that denies, which must not be a standing refusal.
         always = {option.option_id for option in request.options if option.kind.endswith("always")}

@@ -7,8 +7,8 @@ from acp import schema
 from pydantic import BaseModel
 
 from roost.model.session import Setting
+from roost.providers.fields import object_in, objects_in, text_in, text_or_none
 from roost.providers.reporter import Reporter
-from roost.providers.transcript import object_in, objects_in, text_in, text_or_none
 
 
 @dataclass

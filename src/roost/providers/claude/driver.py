@@ -21,8 +21,9 @@ from roost.providers.driving.driver import TypedDriver
 from roost.providers.driving.follower import Follower
 from roost.providers.driving.judge import Evidence, strongest
 from roost.providers.driving.receipts import Receipts, same_text
+from roost.providers.fields import text_or_none
 from roost.providers.reporter import Reporter
-from roost.providers.transcript import MISREADINGS, text_or_none
+from roost.providers.transcript import MISREADINGS
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.status import Status
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from roost.model import wire
 from roost.model.session import State
-from roost.providers.transcript import text_in
+from roost.providers.fields import object_at, text_in
 from roost.system.home import user_home
 
 _STATES: dict[str, State] = {"idle": "idle", "busy": "working", "waiting": "blocked", "shell": "idle"}
@@ -53,11 +52,7 @@ def status_of(
 
 
 def read_status(path: Path) -> ProcessStatus | None:
-    try:
-        record = wire.foreign_object(path.read_bytes()) or {}
-    except OSError:
-        return None
-    match record:
+    match record := object_at(path):
         case {"pid": int(pid), "sessionId": str(native_id), "startedAt": int(started)}:
             status, waiting_for = text_in(record.get("status")), text_in(record.get("waitingFor"))
             return ProcessStatus(pid, native_id, status, waiting_for, started / 1000)

@@ -3,10 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from roost.model import wire
 from roost.model.errors import Conflict
 from roost.providers.driving import keyboard
-from roost.providers.transcript import object_in, objects_in
+from roost.providers.fields import object_at, object_in, objects_in
 
 _DEFAULTS = {
     "ctrl+c": "app:interrupt",
@@ -28,10 +27,9 @@ _ACTIONS = {
 def keys_for(action: str, config: Path) -> str:
     """Claude applies a change of the file at once, so it is read each time."""
     path, bindings = config / "keybindings.json", list(_DEFAULTS.items())
-    with suppress(OSError):
-        for block in objects_in(object_in(wire.foreign_object(path.read_bytes())).get("bindings")):
-            if block.get("context") in ("Chat", "Global"):
-                bindings += object_in(block.get("bindings")).items()
+    for block in objects_in(object_at(path).get("bindings")):
+        if block.get("context") in ("Chat", "Global"):
+            bindings += object_in(block.get("bindings")).items()
     in_force: dict[bytes, tuple[str, object]] = {}  # by what is sent, since a key has several spellings
     for keys, bound in bindings:
         with suppress(LookupError):

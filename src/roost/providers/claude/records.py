@@ -9,15 +9,8 @@ from roost.model.item import Item
 from roost.model.session import Failure
 from roost.providers.claude import tools
 from roost.providers.driving.keyboard import as_text
-from roost.providers.transcript import (
-    Reader,
-    UnknownRecord,
-    number_in,
-    object_in,
-    objects_in,
-    text_in,
-    text_or_none,
-)
+from roost.providers.fields import number_in, object_in, objects_in, text_in, text_or_none
+from roost.providers.transcript import Reader, UnknownRecord
 
 REFUSED = "UserPromptSubmit operation blocked by hook:"
 REFUSED_PROMPT = "\n\nOriginal prompt:"

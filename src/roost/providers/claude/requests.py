@@ -5,7 +5,7 @@ from typing import Any
 
 from roost.model.approval import ALLOW, DENY, Answer, Approval, Choice, Option, Question
 from roost.providers.claude import tools
-from roost.providers.transcript import objects_in, text_in
+from roost.providers.fields import objects_in, pretty, text_in
 
 _SKIP = Choice("deny", "Skip", "deny")
 _PLAN_CHOICES = [
@@ -30,7 +30,7 @@ def approval_for(approval_id: str, event: dict[str, Any], call: str | None) -> A
             approval.text = str(arguments["command"])
             approval.description = text_in(arguments.get("description"))
         else:
-            whole = json.dumps(arguments, indent=2, ensure_ascii=False)
+            whole = pretty(arguments)
             approval.text = text_in(approval.diff and arguments.get("file_path")) or whole
         if grants := _grants(event):
             always = Choice("always", ", ".join(map(_grant_label, grants)), "allow_always")

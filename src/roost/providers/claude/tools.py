@@ -6,7 +6,7 @@ from typing import Any
 
 from roost.model.item import Item, Tool, ToolStatus, one_line
 from roost.providers.driving.keyboard import as_text
-from roost.providers.transcript import number_in, object_in, objects_in, text_in, tool_call
+from roost.providers.fields import number_in, object_in, objects_in, output_of, text_in, tool_call
 
 SUBAGENT_TOOLS = ("Agent", "Task")
 SHELL_TOOLS = ("Bash", "PowerShell")
@@ -47,8 +47,7 @@ def finished(call: Item, block: dict[str, Any], record: dict[str, Any], at: floa
         return [replace(call, tool=tool, text=text)]
     if isinstance(outcome.get("stdout"), str) and not outcome.get("backgroundTaskId"):
         text = "\n".join(filter(None, [outcome["stdout"], text_in(outcome.get("stderr"))]))
-    output = Item(f"{call.id}:output", at, "terminal", as_text(text), call=call.id, parent=call.parent)
-    return [replace(call, tool=tool), *([output] if text.strip() else [])]
+    return [replace(call, tool=tool), *output_of(call, at, as_text(text) if text.strip() else "")]
 
 
 def _status(block: dict[str, Any], record: dict[str, Any], outcome: dict[str, Any]) -> ToolStatus:

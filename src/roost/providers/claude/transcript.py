@@ -1,14 +1,13 @@
 """A whole Claude Code conversation: its main file, and one more for each subagent."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from roost.model import wire
 from roost.model.item import Item
 from roost.providers.claude import tools
 from roost.providers.claude.records import FileReader
+from roost.providers.fields import object_at
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -25,12 +24,8 @@ class ClaudeReader(FileReader):
         if call.tool and call.tool.name in tools.SUBAGENT_TOOLS:
             self.awaited.append(call.id)
 
-    def read_on(self, path: Path) -> tuple[list[Item], bool]:
-        """A subagent's file may grow while the main one does not."""
-        try:
-            return self.advance(path) if self.subagents or self.awaited else super().read_on(path)
-        except OSError:
-            return [], False
+    def reads_other_files(self) -> bool:
+        return bool(self.subagents or self.awaited)
 
     def advance(self, path: Path) -> tuple[list[Item], bool]:
         """Subagents go first, so that their work comes soon after their call, and before its result."""
@@ -52,10 +47,7 @@ class ClaudeReader(FileReader):
     def _find_subagents(self, folder: Path) -> None:
         for about in folder.glob("*.meta.json") if self.awaited else ():
             name = about.name.replace(".meta.json", ".jsonl")
-            if name not in self.subagents:
-                with suppress(OSError):
-                    call = (wire.foreign_object(about.read_bytes()) or {}).get("toolUseId")
-                    if call in self.awaited:
-                        self.subagents[name] = FileReader(parent=call)
+            if name not in self.subagents and (call := object_at(about).get("toolUseId")) in self.awaited:
+                self.subagents[name] = FileReader(parent=call)
         found = {subagent.parent for subagent in self.subagents.values()}
         self.awaited = [call for call in self.awaited if call in self.open_calls and call not in found]

@@ -7,7 +7,7 @@ from typing import Any
 
 from roost.model.approval import ALLOW, DENY, Answer, Approval, Choice, Option, Question
 from roost.model.item import Item
-from roost.providers.transcript import object_in, objects_in, text_in
+from roost.providers.fields import object_in, objects_in, pretty, text_in
 
 _FOR_SESSION = Choice("allow_session", "Allow for this session", "allow_always")
 _STOP = Choice("stop", "Deny and stop", "deny")
@@ -54,7 +54,7 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
         case "item/permissions/requestApproval":
             wanted = {name: value for name, value in params["permissions"].items() if value is not None}
             approval.title = "request_permissions"
-            approval.text = json.dumps(wanted, indent=2, ensure_ascii=False)
+            approval.text = pretty(wanted)
             offers = [
                 (ALLOW, {"permissions": wanted, "scope": "turn"}),
                 (_FOR_SESSION, {"permissions": wanted, "scope": "session"}),
@@ -68,7 +68,7 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
         case "mcpServer/elicitation/request" if _is_confirmation(params):
             approval.title, approval.description = params["serverName"], text_in(params.get("message"))
             arguments = object_in(params.get("_meta")).get("tool_params")
-            approval.text = json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else ""
+            approval.text = pretty(arguments) if arguments else ""
             offers = [(ALLOW, {"action": "accept", "content": {}}), (DENY, {"action": "decline"})]
         case _:
             return None

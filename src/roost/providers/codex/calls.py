@@ -3,15 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from roost.model.item import Item, Tool, ToolStatus, is_open_call
+from roost.model.item import Item, Tool, ToolStatus, cut_off, is_open_call
 from roost.providers.codex import tools
-from roost.providers.transcript import checked, object_in, text_in
+from roost.providers.fields import object_in, output_of, text_in
+from roost.providers.transcript import checked
 
 _KEPT = 64  # a command may end long after its turn
-
-
-def output_id(call: str) -> str:
-    return f"{call}:output"
 
 
 @dataclass
@@ -47,7 +44,7 @@ class Calls:
         item = replace(item, text=text, tool=replace(asked, diff=tool.diff or asked.diff))
         if call in self.open:
             self.open[call] = checked(_with(item, status))
-        return [_with(item, status), *_output(call, at, output)]
+        return [_with(item, status), *output_of(item, at, output)]
 
     def finish(self, call: str, at: float, result: str, *, run_follows: bool) -> list[Item]:
         item = self.open.pop(call, None)
@@ -56,12 +53,12 @@ class Calls:
         text, code, still_running = tools.outcome(result)
         if still_running and item.tool.name == "exec_command":  # its end may never be recorded
             self.open[call] = _with(item, "unknown")
-            return [self.open[call], *_output(call, at, "" if run_follows else text)]
+            return [self.open[call], *output_of(item, at, "" if run_follows else text)]
         ending = text.strip()[-40:] if code is None else ""
         if "rejected by user" in ending or "aborted by user" in ending:
             return [_with(item, "denied" if "rejected" in ending else "interrupted")]
         is_shell, item = item.tool.name in tools.SHELLS, _with(item, "failed" if code else "completed")
-        return [item, *_output(call, at, text)] if is_shell else [replace(item, text=text)]
+        return [item, *output_of(item, at, text)] if is_shell else [replace(item, text=text)]
 
     def end_turn(self) -> list[Item]:
         running = [item for item in self.open.values() if item.tool and item.tool.status == "running"]
@@ -70,8 +67,4 @@ class Calls:
 
 
 def _with(item: Item, status: ToolStatus) -> Item:
-    return replace(item, tool=item.tool and replace(item.tool, status=status), is_error=status == "failed")
-
-
-def _output(call: str, at: float, text: str) -> list[Item]:
-    return [Item(output_id(call), at, "terminal", text, call=call)] if text else []
+    return replace(cut_off(item, status), is_error=status == "failed")

@@ -7,12 +7,11 @@ from typing import Any, Literal
 from roost.model.item import Item, cut_off, is_open_call, one_line
 from roost.model.session import BackgroundTask
 from roost.providers.codex import tools
-from roost.providers.codex.calls import output_id
 from roost.providers.codex.rollout import Rollout
 from roost.providers.driving import receipts
 from roost.providers.driving.follower import Follower
+from roost.providers.fields import objects_in, text_in
 from roost.providers.reporter import Reporter
-from roost.providers.transcript import objects_in, text_in
 
 DELTAS: dict[str, Literal["assistant", "thinking", "terminal"]] = {
     "item/agentMessage/delta": "assistant",
@@ -67,7 +66,7 @@ class Chat:
     def on_delta(self, method: str, params: dict[str, Any]) -> None:
         kind, thread, text = DELTAS[method], params["threadId"], params["delta"]
         begun = self.item_id(thread, params["itemId"])
-        item_id = output_id(begun) if kind == "terminal" else begun
+        item_id = f"{begun}:output" if kind == "terminal" else begun
         if self._report.stored_item(item_id):
             return  # the file is ahead of the socket
         if begun not in self._begun:  # some of it came while nobody listened

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from roost.providers.transcript import object_in, records
+from roost.providers.fields import object_in
+from roost.providers.transcript import first_record, records
 
 ARCHIVE = "archived_sessions"
 
@@ -61,6 +62,5 @@ def unpacked(path: Path, offset: int = 0) -> Iterator[tuple[dict[str, Any] | Non
 
 
 def header(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        found = (record for record, _ in unpacked(path)) if path.suffix == ".zst" else records(file)
-        return object_in(object_in(next(found, None)).get("payload"))
+    first = next(unpacked(path), ({}, 0))[0] if path.suffix == ".zst" else first_record(path)
+    return object_in(object_in(first).get("payload"))

@@ -15,8 +15,9 @@ from roost.model.session import State
 from roost.providers.codex import files
 from roost.providers.codex.arguments import SOCKET
 from roost.providers.codex.rollout import Rollout
+from roost.providers.fields import object_in, text_in
 from roost.providers.history import Batch, Found, LineHistory
-from roost.providers.transcript import object_in, records, text_in
+from roost.providers.transcript import records
 from roost.system.home import user_home
 
 _LOCKS = "thread-writer-locks"

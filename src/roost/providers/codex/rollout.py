@@ -19,7 +19,8 @@ from roost.model.session import Failure, Usage
 from roost.providers.codex import files, tools
 from roost.providers.codex.calls import Calls
 from roost.providers.driving import receipts
-from roost.providers.transcript import Reader, UnknownRecord, number_in, object_in, objects_in, text_in
+from roost.providers.fields import number_in, object_in, objects_in, text_in
+from roost.providers.transcript import Reader, UnknownRecord
 
 _BOOKKEEPING = {
     *("world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata"),
@@ -81,11 +82,8 @@ class Rollout(Reader):
             found |= linked.reader.descendants()
         return found
 
-    def read_on(self, path: Path) -> tuple[list[Item], bool]:
-        try:
-            return self.advance(path)  # a subagent's file may have grown although this one has not
-        except OSError:
-            return [], False
+    def reads_other_files(self) -> bool:
+        return True
 
     def advance(self, path: Path) -> tuple[list[Item], bool]:
         self._path = path

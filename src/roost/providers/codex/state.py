@@ -9,7 +9,7 @@ from roost.model.item import one_line
 from roost.model.session import Failure
 from roost.model.transitions import TurnOutcome
 from roost.providers.driving.judge import Evidence
-from roost.providers.transcript import object_in, objects_in, text_in
+from roost.providers.fields import object_in, objects_in, text_in
 from roost.terminal.status import Status
 
 _STATUSES = ("notLoaded", "idle", "systemError", "active")

@@ -13,7 +13,7 @@ from roost.providers.codex.rpc import Refused, Rpc
 from roost.providers.codex.state import Activity, Unreliable, menu_in, outcome_of, thread_in
 from roost.providers.driving.driver import JudgedDriver
 from roost.providers.driving.judge import Evidence, Judge
-from roost.providers.transcript import object_in, objects_in, text_in, text_or_none
+from roost.providers.fields import object_in, objects_in, text_in, text_or_none
 
 _MODES = [Setting("default", "Default"), Setting("plan", "Plan")]
 _WRITE_SECONDS = 5.0

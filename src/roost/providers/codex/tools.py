@@ -6,7 +6,7 @@ from typing import Any
 
 from roost.model import diffs, wire
 from roost.model.item import Tool, ToolStatus, one_line
-from roost.providers.transcript import object_in, text_in, tool_call
+from roost.providers.fields import object_in, text_in, tool_call
 
 SHELLS = ("exec_command", "write_stdin", "shell", "shell_command", "local_shell")
 

@@ -4,16 +4,15 @@ The screen says that there is one and what its choices are. The transcript has t
 dialog cuts short. Where the two cannot be matched beyond doubt, the approval shows only what the screen does.
 """
 
-import json
 from contextlib import suppress
 from pathlib import Path, PurePath
 
 from roost.model.approval import DENY, Approval, Choice
 from roost.model.item import Item, Tool
 from roost.model.outbox import normalised
+from roost.providers.fields import pretty, text_in
 from roost.providers.gemini import questions, tools
 from roost.providers.gemini.screen import Dialog
-from roost.providers.transcript import text_in
 
 _PLAN = "exit_plan_mode"
 _HEADINGS = {"Answer Questions": questions.TOOL, "Ready to start implementation?": _PLAN}
@@ -40,7 +39,7 @@ def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval 
     if tool is None:
         return Approval("", "tool", dialog.heading.partition("  ")[0] or "Tool", choices, shown)
     command = tool.name == tools.SHELL and text_in(tool.input.get("command"))
-    text = tool.summary if tool.diff else command or json.dumps(tool.input, indent=2, ensure_ascii=False)
+    text = tool.summary if tool.diff else command or pretty(tool.input)
     reason = text_in(tool.input.get("description"))
     return Approval("", "tool", tool.name, choices, text, reason, tool.diff, call=call_id)
 

@@ -18,7 +18,7 @@ from roost.providers.driving.follower import Follower
 from roost.providers.gemini import files
 from roost.providers.gemini.records import GeminiReader
 from roost.providers.reporter import Reporter
-from roost.providers.transcript import records, seconds
+from roost.providers.transcript import first_record, records, seconds
 
 _CLEAR_SECONDS = 30.0  # hooks may run between the command and the new file
 _TAIL_BYTES = 256 * 1024
@@ -88,7 +88,7 @@ class Conversation(Follower):
         if version == self._folder_version:
             return
         since = place.entered_at or place.launched_at
-        new = {path: _header(path) for path in self._others() if path.stat().st_mtime > since}
+        new = {path: first_record(path) for path in self._others() if path.stat().st_mtime > since}
         if all(new.values()):  # otherwise one is only just made
             self._folder_version = version
         starts = sorted((seconds(header["startTime"]), path) for path, header in new.items() if header)
@@ -113,7 +113,7 @@ class Conversation(Follower):
             yield from (path for path in paths if files.short_id(path) not in taken)
 
     def _enter(self, at: float, path: Path) -> None:
-        place, native_id = self.place, _header(path).get("sessionId")
+        place, native_id = self.place, first_record(path).get("sessionId")
         if not isinstance(native_id, str):
             return
         while place.path and super().read():
@@ -123,11 +123,6 @@ class Conversation(Follower):
         place.native_id, place.path = native_id, str(path)
         place.size_at_launch, place.entered_at, self._folder_version = 0, at, 0
         self._report.identity(native_id, place.path)
-
-
-def _header(path: Path) -> dict[str, Any]:
-    with path.open("rb") as file:
-        return next(records(file), None) or {}
 
 
 def _last_prompt(path: Path) -> Item | None:

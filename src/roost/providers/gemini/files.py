@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from roost.providers.driving import keyboard
-from roost.providers.transcript import objects_in, text_in
+from roost.providers.fields import objects_in, text_in
 from roost.system.home import user_home
 
 CHATS = "*/chats/session-*.json*"

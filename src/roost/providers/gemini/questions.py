@@ -7,9 +7,9 @@ from roost.model.approval import Option, Question
 from roost.model.item import Tool
 from roost.model.outbox import normalised
 from roost.providers.driving import keyboard
+from roost.providers.fields import text_in
 from roost.providers.gemini.box import GeminiBox, typable
 from roost.providers.gemini.screen import Dialog
-from roost.providers.transcript import text_in
 
 TOOL = "ask_user"
 _MOST_OPTIONS = 6  # with the rows that Gemini adds, each still has a digit

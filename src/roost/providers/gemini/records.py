@@ -13,16 +13,9 @@ from typing import Any
 
 from roost.model.item import Item, cut_off, is_open_call
 from roost.model.session import Failure
+from roost.providers.fields import number_in, object_in, objects_in, text_in
 from roost.providers.gemini import files, tools
-from roost.providers.transcript import (
-    Reader,
-    UnknownRecord,
-    checked,
-    number_in,
-    object_in,
-    objects_in,
-    text_in,
-)
+from roost.providers.transcript import Reader, UnknownRecord, checked
 
 _INJECTED = (
     *("<session_context>", "<hook_context>", "<state_snapshot>", "[System:", "System: Please continue"),

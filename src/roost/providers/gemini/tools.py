@@ -5,7 +5,7 @@ from typing import Any
 
 from roost.model.item import Item, ToolStatus
 from roost.providers.driving.keyboard import as_text
-from roost.providers.transcript import object_in, objects_in, text_in, tool_call
+from roost.providers.fields import object_in, objects_in, output_of, text_in, tool_call
 
 SHELL = "run_shell_command"
 IN_BACKGROUND = re.compile(r"(?:moved to background \(PID:|Background process started with PID) (\d{1,7})")
@@ -26,9 +26,8 @@ def items(call: dict[str, Any], message: Item) -> list[Item]:
     if tool.name != SHELL or tool.status != "completed":
         return [item]
     item.text, plain = "", result.removeprefix("Output: ").removeprefix("(empty)")
-    output = Item(f"{item.id}:output", item.at, "terminal", call=item.id)
-    output.text = as_text(shown if isinstance(shown, str) else plain)
-    return [item, output] if output.text.strip() else [item]
+    output = as_text(shown if isinstance(shown, str) else plain)
+    return [item, *output_of(item, item.at, output if output.strip() else "")]
 
 
 def _result(call: dict[str, Any]) -> str:

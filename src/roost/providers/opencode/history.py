@@ -14,9 +14,10 @@ from roost.model import wire
 from roost.model.errors import Invalid, TooLarge
 from roost.model.item import Item
 from roost.providers.driving.elsewhere import Conversation, opened_by
+from roost.providers.fields import object_in, text_in, text_or_none
 from roost.providers.history import Batch, Found, History
 from roost.providers.opencode import parts, store
-from roost.providers.transcript import Facts, object_in, text_in, text_or_none
+from roost.providers.transcript import Facts
 
 _STEP_MESSAGES = 40
 _EXPORT_BYTES = 256 * 1024 * 1024

@@ -9,7 +9,7 @@ from roost.model.errors import Invalid
 from roost.providers.base import Launch
 from roost.providers.bridge import bridged
 from roost.providers.driving.arguments import Flags
-from roost.providers.transcript import object_in, text_in
+from roost.providers.fields import object_in, text_in
 from roost.system.files import write_private
 from roost.terminal.spec import Spec
 

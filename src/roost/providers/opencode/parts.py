@@ -7,15 +7,8 @@ from typing import Any
 from roost.model.item import Item, one_line
 from roost.model.session import Failure, Usage
 from roost.model.transitions import TurnOutcome
-from roost.providers.transcript import (
-    MISREADINGS,
-    UnknownRecord,
-    checked,
-    number_in,
-    object_in,
-    text_in,
-    tool_call,
-)
+from roost.providers.fields import number_in, object_in, output_of, text_in, tool_call
+from roost.providers.transcript import MISREADINGS, UnknownRecord, checked, counted_up
 
 _SILENT = {"step-start", "step-finish", "snapshot", "patch", "agent", "file", "retry"}
 _REFUSALS = ("The user rejected permission", "The user dismissed this question")
@@ -67,12 +60,10 @@ def counted(total: Usage | None, info: Any) -> Usage | None:
     """`total` with this message's tokens."""
     if not (tokens := object_in(object_in(info).get("tokens"))):
         return total
-    total, cache = total or Usage(), object_in(tokens.get("cache"))
-    return Usage(
-        total.input_tokens + number_in(tokens.get("input")) + number_in(cache.get("write")),
-        total.output_tokens + number_in(tokens.get("output")) + number_in(tokens.get("reasoning")),
-        total.cached_tokens + number_in(cache.get("read")),
-    )
+    cache = object_in(tokens.get("cache"))
+    fresh = number_in(tokens.get("input")) + number_in(cache.get("write"))
+    output = number_in(tokens.get("output")) + number_in(tokens.get("reasoning"))
+    return counted_up(total, fresh, output, number_in(cache.get("read")))
 
 
 def _time(record: object, key: str) -> float:
@@ -116,8 +107,8 @@ def _call(item: Item, name: object, state: dict[str, Any], *, is_over: bool) -> 
         case _:
             raise UnknownRecord
     yield replace(item, kind="tool", tool=tool, text=error if name == "bash" else error or output)
-    if name == "bash" and tool.status != "running" and (text := output or text_in(metadata.get("output"))):
-        yield replace(item, id=f"{item.id}:output", kind="terminal", text=text, call=item.id)
+    if name == "bash" and tool.status != "running":
+        yield from output_of(item, item.at, output or text_in(metadata.get("output")))
 
 
 def _ending(info: dict[str, Any]) -> Iterator[Item]:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from roost.model import wire
 from roost.providers.driving import elsewhere
+from roost.providers.fields import object_at, text_in
 from roost.providers.history import LineHistory
 from roost.providers.pi.records import PiReader
-from roost.providers.transcript import records, text_in
+from roost.providers.transcript import first_record
 from roost.system.home import user_home
 
 
@@ -24,10 +23,10 @@ class PiHistory(LineHistory):
         """Its usual folder, then each `sessionDir`. The projects that Pi knows of are in its trust file."""
         home, prefix = user_home(env), f"{self._name.upper()}_CODING_AGENT"
         agent = home / (env.get(f"{prefix}_DIR") or f"~/.{self._name}/agent").removeprefix("~/")
-        everywhere = env.get(f"{prefix}_SESSION_DIR") or _document(agent / "settings.json").get("sessionDir")
+        everywhere = env.get(f"{prefix}_SESSION_DIR") or object_at(agent / "settings.json").get("sessionDir")
         roots = [agent / "sessions"]
-        for project in (home, *map(Path, _document(agent / "trust.json"))):
-            for named in (everywhere, _document(project / f".{self._name}/settings.json").get("sessionDir")):
+        for project in (home, *map(Path, object_at(agent / "trust.json"))):
+            for named in (everywhere, object_at(project / f".{self._name}/settings.json").get("sessionDir")):
                 if folder := text_in(named):
                     roots.append(home / folder[2:] if folder.startswith("~/") else project / folder)
         return list(dict.fromkeys(roots))
@@ -45,13 +44,7 @@ class PiHistory(LineHistory):
 
     def _conversations(self, env: Mapping[str, str]) -> Iterator[elsewhere.Conversation]:
         for found in self.find(env):
-            with suppress(OSError), open(found.location, "rb") as file:
-                match next(records(file), None):
+            with suppress(OSError):
+                match first_record(Path(found.location)):
                     case {"id": str(native_id), "cwd": str(folder)}:
                         yield elsewhere.Conversation(native_id, folder, found.modified_at)
-
-
-def _document(path: Path) -> dict[str, Any]:
-    with suppress(OSError):
-        return wire.foreign_object(path.read_bytes()) or {}
-    return {}

@@ -10,15 +10,8 @@ from typing import Any
 
 from roost.model.item import Item, ToolStatus, cut_off
 from roost.model.session import Failure
-from roost.providers.transcript import (
-    Reader,
-    UnknownRecord,
-    number_in,
-    object_in,
-    objects_in,
-    text_in,
-    tool_call,
-)
+from roost.providers.fields import number_in, object_in, objects_in, output_of, text_in, tool_call
+from roost.providers.transcript import Reader, UnknownRecord
 
 _SILENT = {"thinking_level_change", "usage", "custom", "label", "context_edit"}
 _TOKENS = ("input", "output", "cacheRead", "cacheWrite")
@@ -104,7 +97,7 @@ class PiReader(Reader):
             tool = tool_call("bash", {"command": message["command"]})
             tool.status = "interrupted" if message.get("cancelled") else status
             yield (call := replace(entry, kind="tool", tool=tool))
-            yield from _output(call, entry.at, text_in(message.get("output")))
+            yield from output_of(call, entry.at, text_in(message.get("output")))
         elif role != "system":
             raise UnknownRecord
 
@@ -132,8 +125,7 @@ class PiReader(Reader):
             tool.status = "interrupted" if text.endswith((" aborted", " aborted.")) else "failed"
         tool.diff = text_in(object_in(message.get("details")).get("patch")) or tool.diff
         yield replace(call, tool=tool, text="" if tool.name in _SHELLS else text)
-        if tool.name in _SHELLS:
-            yield from _output(call, entry.at, text)
+        yield from output_of(call, entry.at, text if tool.name in _SHELLS else "")
 
     def _abandon_calls(self) -> list[Item]:
         """The conversation has moved on, so these will get no result."""
@@ -145,7 +137,3 @@ def _text(content: object) -> str:
     blocks = objects_in(content)
     named = (text_in(block.get("text", f"[{text_in(block.get('type'))}]")) for block in blocks)
     return text_in(content) or "\n".join(named)
-
-
-def _output(call: Item, at: float, text: str) -> list[Item]:
-    return [Item(f"{call.id}:output", at, "terminal", text, call=call.id)] if text else []

@@ -1,12 +1,11 @@
 """A task's tool calls, and what it asks of the user."""
 
-import json
 import re
 
 from roost.model.approval import ALLOW, DENY, Approval, Choice, Option, Question
 from roost.model.item import Tool, one_line
+from roost.providers.fields import pretty, text_in
 from roost.providers.ide.extensions.task import CALLS, Said
-from roost.providers.transcript import text_in
 
 RETRY = Choice("retry", "Retry", "allow")
 GIVE_UP = Choice("stop", "Stop", "deny")
@@ -35,7 +34,7 @@ def tool_of(said: Said) -> Tool:
 def approval_of(said: Said, approval_id: str, call: str | None) -> Approval:
     if said.kind in CALLS:
         tool = tool_of(said)
-        text = tool.summary if tool.diff else json.dumps(tool.input, indent=2, ensure_ascii=False)
+        text = tool.summary if tool.diff else pretty(tool.input)
         text = tool.input["command"] if said.kind == "command" else text
         choices = [ALLOW, DENY]
         return Approval(

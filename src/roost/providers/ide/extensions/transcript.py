@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from roost.model.item import Item, ItemKind, ToolStatus
+from roost.providers.fields import text_in
 from roost.providers.ide.chat import Entry
 from roost.providers.ide.extensions import calls
 from roost.providers.ide.extensions.task import CALLS, Said, Standing, Task
 from roost.providers.ide.turns import Turns, fingerprint
-from roost.providers.transcript import text_in
 
 _ERRORS = {
     "error",

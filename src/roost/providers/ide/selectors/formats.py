@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from roost.model.item import Item, ItemKind, ToolStatus, cut_off, one_line
+from roost.providers.fields import object_in, objects_in, text_in, tool_call
 from roost.providers.history import Batch, History, LineHistory
-from roost.providers.transcript import Reader, object_in, objects_in, text_in, tool_call
+from roost.providers.transcript import Reader
 
 Record = dict[str, Any]
 

@@ -9,9 +9,9 @@ from roost.model import wire
 from roost.model.health import Check
 from roost.model.message import Message
 from roost.model.provider import ProviderInfo
+from roost.providers.fields import tool_call
 from roost.providers.ide.channel import Channel, Workbench
 from roost.providers.ide.chat import Chat
-from roost.providers.transcript import tool_call
 
 _SCRIPT = "vscode/chats"
 _GROUP = "roost-services"

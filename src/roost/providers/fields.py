@@ -1,0 +1,66 @@
+"""Takes values out of another program's JSON. An odd side field must never cost a message, so none raises."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from roost.model import diffs, wire
+from roost.model.item import Item, Tool, one_line
+
+_SUMMARY_KEYS = (
+    *("command", "pattern", "file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path"),
+    *("url", "query", "description", "skill", "task", "prompt", "message", "input", "name", "title"),
+)
+
+
+def text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None
+
+
+def text_in(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def number_in(value: object) -> int:
+    """A count, such as of tokens."""
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**40 else 0
+
+
+def object_in(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def objects_in(value: object) -> list[dict[str, Any]]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def tool_call(name: object, given: object) -> Tool:
+    """A call with its summary and, for an edit, its diff, under the names that agents commonly use."""
+    given = object_in(given)
+
+    def first(*keys: str) -> str:
+        return next((text for key in keys if (text := text_in(given.get(key)))), "")
+
+    tool = Tool(text_in(name) or "tool", given, summary=one_line(first(*_SUMMARY_KEYS)))
+    if path := first("file_path", "filePath", "path"):
+        old, new = first("old_string", "oldString"), first("new_string", "newString", "content")
+        tool.diff = diffs.unified(path, old, new) or None
+    return tool
+
+
+def output_of(call: Item, at: float, text: str) -> list[Item]:
+    """The item that shows a command's output, if there is any."""
+    return [Item(f"{call.id}:output", at, "terminal", text, call=call.id, parent=call.parent)] if text else []
+
+
+def pretty(value: object) -> str:
+    """A call's whole input, as an approval shows it."""
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def object_at(path: Path) -> dict[str, Any]:
+    """The object in a file; empty if that is missing, half written or holds anything else."""
+    try:
+        return wire.foreign_object(path.read_bytes()) or {}
+    except OSError:
+        return {}
