@@ -24,6 +24,8 @@ from roost.terminal.status import Status
 
 CHAT: tuple[Capability, ...] = ("send", "send_now", "approve", "interrupt", "models", "modes")
 """What a session loses when it falls back to its terminal."""
+HOSTED: tuple[Capability, ...] = ("terminal", "screen", "stop")
+"""What any program in a hosted terminal has."""
 
 
 class NotSent(Exception):
@@ -112,13 +114,8 @@ class Driver:
         """The agent has ended or the daemon is stopping: report what is left to read, and end all tasks."""
 
 
-_STATES: dict[str, State] = {
-    "idle": "idle",
-    "done": "idle",
-    "error": "idle",
-    "working": "working",
-    "blocked": "blocked",
-}
+_STATES: dict[str, State] = {"working": "working", "blocked": "blocked"}
+_STATES |= dict.fromkeys(("idle", "done", "error"), "idle")
 
 
 def state_of(status: Status) -> State | None:
@@ -223,6 +220,8 @@ class Provider:
     """The provider whose conversations this one drives in another place, as an editor's panel does.
     Such a session is this one's while it is open there, and the agent's before and after."""
     flags = arguments.Flags()
+    driver_type: Callable[[Reporter, Runtime, dict[str, Any]], HostedDriver] | None = None
+    """Makes its `driver`. Without one, a session has its terminal and what OSC 7501 tells."""
     input_box: InputBox | None = None
     """How to type to this agent in another program's terminal."""
     home_variables: tuple[str, ...] = ()
@@ -247,7 +246,8 @@ class Provider:
         return None
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
-        return HostedDriver(report, runtime)
+        make = type(self).driver_type
+        return make(report, runtime, memory) if make else HostedDriver(report, runtime)
 
     async def prepare(self) -> None:
         """Awaited before `plan` and `driver`: the place for a slow import, in a thread."""

@@ -1,7 +1,7 @@
 """The providers that this installation has: built in, from plug-ins, and from the user's files."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -21,19 +21,7 @@ from roost.terminal.runtime import Runtime
 log = logging.getLogger(__name__)
 
 ENTRY_POINT_GROUP = "roost.providers"
-_BUILT_IN = [
-    "claude",
-    "codex",
-    "pi",
-    "opencode",
-    "gemini",
-    "demo",
-    "bridge",
-    "acp",
-    "shell",
-    "herdr",
-    "ide",
-]
+_BUILT_IN = ["claude", "codex", "pi", "opencode", "gemini", "demo", "bridge", "acp", "shell", "herdr", "ide"]
 
 
 def built_in() -> list[Provider]:
@@ -41,27 +29,18 @@ def built_in() -> list[Provider]:
     return [each for name in _BUILT_IN for each in import_module(f"roost.providers.{name}").PROVIDERS]
 
 
-class Registry(Mapping[str, Provider]):
+class Registry(ChainMap[str, Provider]):
     """A broken plug-in or file is left out and listed in `problems`."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._installed = {provider.info.name: provider for provider in built_in()}
         self._broken_plug_ins: list[Check] = []
-        self._from_files: dict[str, Provider] = {}
+        super().__init__({}, self._installed)  # the user's files go in the first, which is listed last
         self._broken_files: list[Check] = []
         for entry in entry_points(group=ENTRY_POINT_GROUP):
             self._plug_in(entry)
         self.refresh()
-
-    def __getitem__(self, name: str) -> Provider:
-        return self._installed.get(name) or self._from_files[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter([*self._installed, *self._from_files])
-
-    def __len__(self) -> int:
-        return len(self._installed) + len(self._from_files)
 
     @property
     def problems(self) -> list[Check]:
@@ -69,19 +48,16 @@ class Registry(Mapping[str, Provider]):
 
     def refresh(self) -> None:
         """Read the user's files again. They are few and short, so whatever is about to use them does."""
-        self._from_files, self._broken_files = {}, []
+        from_files, broken = dict[str, Provider](), []
         for path in sorted(self._folder.glob("[!.]*.toml")) if self._folder else []:
             try:
                 if path.stem in self._installed:
                     raise Invalid(f"{path}: Roost already has a provider of this name.")
                 found = definition.read(path)
-                self._from_files[path.stem] = (Preset if found.protocol == "acp" else Custom)(
-                    path.stem, found
-                )
+                from_files[path.stem] = (Preset if found.protocol == "acp" else Custom)(path.stem, found)
             except Invalid as error:
-                self._broken_files.append(
-                    Check(path.stem, "problem", str(error), "Correct or remove the file.")
-                )
+                broken.append(Check(path.stem, "problem", str(error), "Correct or remove the file."))
+        self.maps[0], self._broken_files = from_files, broken
 
     def launchable(self, name: str) -> Provider:
         self.refresh()
@@ -119,10 +95,8 @@ class Missing(Provider):
             report.state(None, source)
         for approval in report.session.approvals:
             report.close_approval(approval.id)
-        report.limit(
-            "Its provider did not load, so only the terminal works. See `roost doctor`",
-            without=CHAT,
-        )
+        reason = "Its provider did not load, so only the terminal works. See `roost doctor`"
+        report.limit(reason, without=CHAT)
         driver = HostedDriver(report, runtime)
         driver.memory = memory  # for the day when the provider is back
         return driver

@@ -5,14 +5,13 @@ restarting. `protocol` is what it may write; `driver` turns that into reports, a
 requests that each get one result. Everything that arrives is untrusted. See docs/bridge.md.
 """
 
-from typing import Any
-
 from roost.model.errors import Invalid
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, HostedDriver, Launch, Provider
+from roost.providers.base import CHAT, HOSTED, Launch, Provider
+from roost.providers.base import HostedDriver as HostedDriver
 from roost.providers.bridge.driver import CHANNEL, BridgeDriver
-from roost.providers.reporter import Reporter
-from roost.terminal.runtime import Runtime
+from roost.providers.reporter import Reporter as Reporter
+from roost.terminal.runtime import Runtime as Runtime
 from roost.terminal.spec import Channel, Spec
 
 
@@ -29,19 +28,17 @@ class Bridge(Provider):
         name="bridge",
         title="Bridge agent",
         description="Your own agent, speaking Roost's bridge protocol",
-        capabilities=[*CHAT, "resume", "terminal", "screen", "stop"],
+        capabilities=[*CHAT, "resume", *HOSTED],
         support="verified",
         takes_command=True,
         notes=["A session has only the controls that its agent announces."],
     )
+    driver_type = BridgeDriver
 
     def plan(self, launch: Launch) -> Spec:
         if not launch.args:
             raise Invalid("No program is named. Give its command: roost new bridge -- COMMAND")
         return bridged(launch.args, launch)
-
-    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
-        return BridgeDriver(report, runtime, memory)
 
 
 PROVIDERS = [Bridge()]

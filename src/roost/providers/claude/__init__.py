@@ -5,17 +5,17 @@ chat is its transcript, with text streamed ahead by a hook. Approvals go through
 terminal's dialog stays usable and no key is needed. Messages are typed into its input box.
 """
 
-from typing import Any
-
 from roost.model.provider import ProviderInfo
-from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.base import CHAT, HOSTED, Provider
+from roost.providers.base import HostedDriver as HostedDriver
+from roost.providers.base import Launch as Launch
 from roost.providers.claude import launch as launching
 from roost.providers.claude.driver import ClaudeDriver
 from roost.providers.claude.history import ClaudeHistory
 from roost.providers.claude.screen import BOX
-from roost.providers.reporter import Reporter
-from roost.terminal.runtime import Runtime
-from roost.terminal.spec import Spec
+from roost.providers.reporter import Reporter as Reporter
+from roost.terminal.runtime import Runtime as Runtime
+from roost.terminal.spec import Spec as Spec
 
 
 class Claude(Provider):
@@ -27,10 +27,7 @@ class Claude(Provider):
         install_hint="npm install -g @anthropic-ai/claude-code",
         support="verified",
         tested_version="2.1.358",
-        capabilities=[
-            *("send", "send_now", "approve", "interrupt", "models", "modes"),
-            *("resume", "fork", "terminal", "screen", "stop"),
-        ],
+        capabilities=[*CHAT, "resume", "fork", *HOSTED],
         notes=[
             "Text streams a line at a time; thinking appears when its response ends.",
             "Claude Code turns a message's tabs into spaces and drops trailing white space.",
@@ -41,6 +38,8 @@ class Claude(Provider):
     )
     history = ClaudeHistory()
     flags = launching.FLAGS
+    plan = staticmethod(launching.plan)
+    driver_type = ClaudeDriver
     input_box = BOX
     home_variables = ("CLAUDE_CONFIG_DIR",)
     parent_markers = (
@@ -48,12 +47,6 @@ class Claude(Provider):
         *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_CHILD_SESSION"),
         *("CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_SSE_PORT", "CLAUDE_CODE_MESSAGING_*"),
     )
-
-    def plan(self, launch: Launch) -> Spec:
-        return launching.plan(launch)
-
-    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
-        return ClaudeDriver(report, runtime, memory)
 
 
 PROVIDERS = [Claude()]

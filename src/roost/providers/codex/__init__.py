@@ -16,7 +16,7 @@ from typing import Any
 
 from roost.model.item import one_line
 from roost.model.provider import ProviderInfo
-from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.base import CHAT, HOSTED, HostedDriver, Launch, Provider
 from roost.providers.codex import arguments
 from roost.providers.codex.history import CodexHistory, codex_home
 from roost.providers.reporter import Reporter
@@ -33,10 +33,7 @@ class Codex(Provider):
         install_hint="npm install -g @openai/codex",
         support="verified",
         tested_version="0.177.3",
-        capabilities=[
-            *("send", "send_now", "approve", "interrupt", "models", "modes"),
-            *("resume", "fork", "terminal", "screen", "stop"),
-        ],
+        capabilities=[*CHAT, "resume", "fork", *HOSTED],
         notes=[
             "A message is always text: type `/` and `!` commands in the terminal.",
             'Menus of the TUI, such as "Implement this plan?", secret answers and MCP forms show as '

@@ -12,7 +12,7 @@ from typing import Any
 from roost.model.errors import Conflict
 from roost.model.provider import ProviderInfo
 from roost.model.session import Capability
-from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.base import HOSTED, HostedDriver, Launch, Provider
 from roost.providers.custom.definition import Definition, words
 from roost.providers.driving import controls
 from roost.providers.driving.judge import Evidence
@@ -65,7 +65,7 @@ class RuleDriver(Typist):
 class Custom(Provider):
     def __init__(self, name: str, definition: Definition) -> None:
         self._definition = definition
-        capabilities: list[Capability] = ["send", "terminal", "screen", "stop"]
+        capabilities: list[Capability] = ["send", *HOSTED]
         capabilities += ["interrupt"] if definition.interrupt else []
         capabilities += ["resume"] if definition.resume is not None else []
         self.info = describe(name, definition, capabilities)

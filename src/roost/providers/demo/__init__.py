@@ -8,7 +8,7 @@ import zipapp
 from pathlib import Path
 
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, Launch
+from roost.providers.base import CHAT, HOSTED, Launch
 from roost.providers.bridge import Bridge, bridged
 from roost.system.python import base_interpreter
 from roost.terminal.spec import Spec
@@ -31,7 +31,7 @@ class Demo(Bridge):
         name="demo",
         title="Demo",
         description="A scripted stand-in: try Roost with no agent and no key",
-        capabilities=[*CHAT, "resume", "fork", "terminal", "screen", "stop"],
+        capabilities=[*CHAT, "resume", "fork", *HOSTED],
         support="verified",
         notes=["Its replies are scripted. It runs no command and changes no file of yours."],
     )

@@ -10,7 +10,8 @@ from typing import Any
 
 from roost.model.health import Check
 from roost.model.provider import ProviderInfo
-from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.base import CHAT, HOSTED, HostedDriver, Provider
+from roost.providers.base import Launch as Launch
 from roost.providers.gemini import files
 from roost.providers.gemini import launch as launching
 from roost.providers.gemini.conversation import Conversation
@@ -18,7 +19,7 @@ from roost.providers.gemini.driver import GeminiDriver
 from roost.providers.gemini.history import GeminiHistory
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
-from roost.terminal.spec import Spec
+from roost.terminal.spec import Spec as Spec
 
 
 class Gemini(Provider):
@@ -30,10 +31,7 @@ class Gemini(Provider):
         install_hint="npm install -g @google/gemini-cli",
         support="verified",
         tested_version="0.72.0",
-        capabilities=[
-            *("send", "send_now", "approve", "interrupt", "models", "modes"),
-            *("resume", "terminal", "screen", "stop"),
-        ],
+        capabilities=[*CHAT, "resume", *HOSTED],
         notes=[
             "Text and thinking appear when a response ends. Text that an interrupt cuts off is only in the "
             "terminal, and so are a subagent's steps.",
@@ -50,29 +48,22 @@ class Gemini(Provider):
     )
     history = GeminiHistory()
     flags = launching.FLAGS
+    plan = staticmethod(launching.plan)
     home_variables = ("GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
     parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID")
 
     def __init__(self) -> None:
         self._followed: set[Conversation] = set()
 
-    def plan(self, launch: Launch) -> Spec:
-        return launching.plan(launch)
-
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
         return GeminiDriver(report, runtime, memory, self._followed)
 
     async def checks(self, env: Mapping[str, str]) -> list[Check]:
-        return [
-            Check(
-                self.info.name,
-                "warning",
-                f"`ui.{key}` keeps the state out of its window title, so only its terminal works",
-                f"Remove that setting from {files.home(env) / 'settings.json'}, or change it with /settings.",
-            )
-            for key, harmful in (("dynamicWindowTitle", False), ("hideWindowTitle", True))
-            if files.setting(env, None, "ui", key) is harmful
-        ]
+        cure = f"Remove that setting from {files.home(env) / 'settings.json'}, or change it with /settings."
+        harmful = {"dynamicWindowTitle": False, "hideWindowTitle": True}
+        bad = [key for key, value in harmful.items() if files.setting(env, None, "ui", key) is value]
+        said = (f"`ui.{k}` keeps the state out of its window title, so only its terminal works" for k in bad)
+        return [Check(self.info.name, "warning", text, cure) for text in said]
 
 
 PROVIDERS = [Gemini()]

@@ -6,16 +6,16 @@ pass through the holder outlast the daemon. One reader, in `parts`, makes the it
 session and a past one. Nothing is ever typed.
 """
 
-from typing import Any
-
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, HostedDriver, Launch, Provider
+from roost.providers.base import CHAT, HOSTED, Provider
+from roost.providers.base import HostedDriver as HostedDriver
+from roost.providers.base import Launch as Launch
 from roost.providers.opencode import launching
 from roost.providers.opencode.driver import OpenCodeDriver
 from roost.providers.opencode.history import OpenCodeHistory
-from roost.providers.reporter import Reporter
-from roost.terminal.runtime import Runtime
-from roost.terminal.spec import Spec
+from roost.providers.reporter import Reporter as Reporter
+from roost.terminal.runtime import Runtime as Runtime
+from roost.terminal.spec import Spec as Spec
 
 
 class OpenCode(Provider):
@@ -27,7 +27,7 @@ class OpenCode(Provider):
         install_hint="npm install -g opencode-ai",
         support="verified",
         tested_version="1.19.5",
-        capabilities=[*CHAT, "resume", "fork", "terminal", "screen", "stop"],
+        capabilities=[*CHAT, "resume", "fork", *HOSTED],
         notes=[
             "The modes are its primary agents. A message uses the agent and model selected in the terminal.",
             "A message can run `/new`, `/compact`, `/exit`, your own commands and `!COMMAND`.",
@@ -41,17 +41,13 @@ class OpenCode(Provider):
     )
     history = OpenCodeHistory()
     flags = launching.FLAGS
+    plan = staticmethod(launching.plan)
+    driver_type = OpenCodeDriver
     home_variables = (
         *("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB"),
         *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
     )
     parent_markers = ("AGENT", "OPENCODE", "OPENCODE_PID")
-
-    def plan(self, launch: Launch) -> Spec:
-        return launching.plan(launch)
-
-    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
-        return OpenCodeDriver(report, runtime, memory)
 
 
 PROVIDERS = [OpenCode()]

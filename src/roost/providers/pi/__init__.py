@@ -7,17 +7,16 @@ state and carries out commands, but passes the session's entries on as they are:
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from roost.model.provider import ProviderInfo
-from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.base import CHAT, HOSTED, Launch, Provider
 from roost.providers.bridge import bridged
 from roost.providers.driving.box import InputBox
 from roost.providers.pi import arguments
 from roost.providers.pi.driver import PiDriver
 from roost.providers.pi.history import PiHistory
-from roost.providers.reporter import Reporter
-from roost.terminal.runtime import Runtime
+from roost.providers.reporter import Reporter as Reporter
+from roost.terminal.runtime import Runtime as Runtime
 from roost.terminal.spec import Spec
 
 _EXTENSION = Path(__file__).with_name("extension")
@@ -32,10 +31,7 @@ class Pi(Provider):
         install_hint="npm install -g @earendil-works/pi-coding-agent",
         support="verified",
         tested_version="1.10.0",
-        capabilities=[
-            *("send", "send_now", "interrupt", "models", "modes"),
-            *("resume", "fork", "terminal", "screen", "stop"),
-        ],
+        capabilities=[*(each for each in CHAT if each != "approve"), "resume", "fork", *HOSTED],
         notes=[
             "Pi runs commands without asking, and Roost adds no gate.",
             "Its pickers and its extensions' dialogs show as blocked, and are answered in the terminal.",
@@ -50,6 +46,7 @@ class Pi(Provider):
     history = PiHistory("pi")
     input_box = InputBox()
     flags = arguments.FLAGS
+    driver_type = PiDriver
     home_variables: tuple[str, ...] = ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
     parent_markers: tuple[str, ...] = (
         *("AI_AGENT", "PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE"),
@@ -62,9 +59,6 @@ class Pi(Provider):
         installed = {file.name: launch.folder.install(file) for file in _EXTENSION.glob("*.js")}
         argv = [launch.program, "-e", str(installed["roost.js"]), *arguments.for_launch(launch)]
         return bridged(argv, launch)
-
-    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
-        return PiDriver(report, runtime, memory)
 
 
 class Selesai(Pi):

@@ -6,7 +6,7 @@ While it says that it is idle, the `typist` gives it queued messages, but never 
 from typing import Any
 
 from roost.model.provider import ProviderInfo
-from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.base import HOSTED, HostedDriver, Launch, Provider
 from roost.providers.reporter import Reporter
 from roost.providers.shell import jobs
 from roost.providers.shell.typist import Typist
@@ -36,7 +36,7 @@ class Shell(Provider):
         name="shell",
         title="Shell",
         description="Your shell, or any program",
-        capabilities=["send", "terminal", "screen", "stop", "resume"],
+        capabilities=["send", *HOSTED, "resume"],
         support="verified",
         takes_command=True,
         notes=[
