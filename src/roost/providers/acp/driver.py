@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from acp import RequestError, schema
-from pydantic import BaseModel
 
 from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
@@ -83,9 +82,8 @@ class AcpDriver(JudgedDriver):
         self.fallback.note("offers", "", [name for name, offered in offers.items() if not offered])
 
     async def send(self, message: Message) -> None:
-        prompt = schema.PromptRequest(
-            session_id=self._session_id, prompt=[schema.TextContentBlock(type="text", text=message.prompt)]
-        )
+        text = schema.TextContentBlock(type="text", text=message.prompt)
+        prompt = schema.PromptRequest(session_id=self._session_id, prompt=[text])
         self._peer.request("session/prompt", prompt, message.id)
         self.memory.turn = Turn(self._next_key(), message.id, message.prompt)
         self.report.accepted(message=message.id)
@@ -106,19 +104,19 @@ class AcpDriver(JudgedDriver):
             raise Conflict("The agent has not stopped, and its turn goes on. Stop the session to end it.")
 
     async def set_model(self, model: str) -> None:
-        await self._ask(*self.memory.options.model_request(self._session_id, model))
+        await self._ask("model", model)
         self.report.describe(model=model)
 
     async def set_mode(self, mode: str) -> None:
-        await self._ask(*self.memory.options.mode_request(self._session_id, mode))
+        await self._ask("mode", mode)
         self.report.describe(mode=mode)
 
-    def close(self) -> None:
-        if self.runtime.exited and self.memory.turn:
+    def end_turn(self) -> None:
+        if self.memory.turn:
             self.memory.turn.end_speech(self.report)
-        super().close()
 
-    async def _ask(self, method: str, params: BaseModel | dict[str, Any]) -> None:
+    async def _ask(self, setting: str, value: str) -> None:
+        method, params = self.memory.options.request(self._session_id, setting, value)
         request_id = self._peer.request(method, params, secrets.token_hex(4))
         self._awaited[request_id] = asyncio.get_running_loop().create_future()
         try:
@@ -207,9 +205,9 @@ class AcpDriver(JudgedDriver):
             self._peer.refuse(request_id, RequestError.method_not_found(method))
             return
         request = schema.RequestPermissionRequest.model_validate(params)
-        approval_id, call = self._next_key(), request.tool_call
+        approval_id = self._next_key()
         turn = self._current_turn() or Turn(approval_id, "", None)
-        item_id, tool = turn.call(self.report, call)
+        item_id, tool = turn.call(self.report, request.tool_call)
         self._permissions.open(approval_id, Asked(request_id, item_id), request, tool)
         if turn.cancelled:
             self._permissions.withdraw()
@@ -236,7 +234,6 @@ class AcpDriver(JudgedDriver):
     def _end(self, outcome: TurnOutcome, undoes: str | None = None) -> None:
         if outcome != "completed":
             text, failed = (outcome.text, True) if isinstance(outcome, Failure) else ("Interrupted", False)
-            self.report.item(
-                Item(self._next_key(), time.time(), "notice", text, is_error=failed, undoes=undoes)
-            )
+            notice = Item(self._next_key(), time.time(), "notice", text, is_error=failed, undoes=undoes)
+            self.report.item(notice)
         self.report.turn_ended(outcome)

@@ -13,10 +13,9 @@ from roost.providers.acp.turn import text_of
 from roost.providers.fields import pretty
 from roost.providers.reporter import Reporter
 
-_EFFECTS: dict[str, Literal["allow", "allow_always"]] = {
-    "allow_once": "allow",
-    "allow_always": "allow_always",
-}
+Request = schema.RequestPermissionRequest
+
+_ALLOWS: dict[str, Literal["allow", "allow_always"]] = {"allow_once": "allow", "allow_always": "allow_always"}
 
 
 @dataclass
@@ -31,13 +30,11 @@ class Permissions:
     _peer: Peer
     _asked: dict[str, Asked]
 
-    def open(
-        self, approval_id: str, asked: Asked, request: schema.RequestPermissionRequest, tool: Tool
-    ) -> None:
+    def open(self, approval_id: str, asked: Asked, request: Request, tool: Tool) -> None:
         self._asked[approval_id] = asked
         call, command = request.tool_call, tool.input.get("command")
         whole = pretty(tool.input) if tool.input and not tool.diff else ""
-        choices = [Choice(o.option_id, o.name, _EFFECTS.get(o.kind, "deny")) for o in request.options]
+        choices = [Choice(o.option_id, o.name, _ALLOWS.get(o.kind, "deny")) for o in request.options]
         # "Deny" means the first choice that denies, which must not be a standing refusal.
         always = {option.option_id for option in request.options if option.kind.endswith("always")}
         choices.sort(key=lambda choice: (choice.effect == "deny", choice.id in always))

@@ -22,20 +22,20 @@ class Peer:
     def request(self, method: str, params: BaseModel | dict[str, Any], about: str = "") -> str:
         """The id is `METHOD ABOUT`, so that any later daemon knows what the response is for."""
         request_id = f"{method} {about}"
-        self._write(id=request_id, method=method, params=_plain(params))
+        self._write(id=request_id, method=method, params=params)
         return request_id
 
     def notify(self, method: str, params: BaseModel) -> None:
-        self._write(method=method, params=_plain(params))
+        self._write(method=method, params=params)
 
     def respond(self, request_id: Id, result: BaseModel) -> None:
-        self._write(id=request_id, result=_plain(result))
+        self._write(id=request_id, result=result)
 
     def refuse(self, request_id: Id, error: RequestError) -> None:
         self._write(id=request_id, error=error.to_error_obj())
 
     def _write(self, **fields: object) -> None:
-        self._runtime.reply(_STDIO, wire.encode({"jsonrpc": "2.0", **fields}) + b"\n")
+        self._runtime.reply(_STDIO, wire.encode({"jsonrpc": "2.0", **fields}, enc_hook=_plain) + b"\n")
 
 
 def error_text(error: object) -> str:
@@ -51,7 +51,5 @@ def failure(error: object) -> Failure:
     return Failure(error_text(error), _FAILURES.get(code, "other") if isinstance(code, int) else "other")
 
 
-def _plain(value: BaseModel | dict[str, Any]) -> dict[str, Any]:
-    if isinstance(value, dict):
-        return value
+def _plain(value: BaseModel) -> dict[str, Any]:
     return value.model_dump(mode="json", by_alias=True, exclude_none=True)

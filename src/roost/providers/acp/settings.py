@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from acp import schema
-from pydantic import BaseModel
 
 from roost.model.session import Setting
 from roost.providers.fields import object_in, objects_in, text_in, text_or_none
@@ -37,20 +36,11 @@ class Options:
                 self.mode = option.id
                 report.describe(mode=option.current_value, modes=_values(option))
 
-    def model_request(self, session: str, model: str) -> tuple[str, BaseModel | dict[str, Any]]:
-        if self.model:
-            return _select(session, self.model, model)
-        return "session/set_model", {"sessionId": session, "modelId": model}
-
-    def mode_request(self, session: str, mode: str) -> tuple[str, BaseModel]:
-        if self.mode:
-            return _select(session, self.mode, mode)
-        return "session/set_mode", schema.SetSessionModeRequest(session_id=session, mode_id=mode)
-
-
-def _select(session: str, option: str, value: str) -> tuple[str, BaseModel]:
-    request = schema.SetSessionConfigOptionSelectRequest(session_id=session, config_id=option, value=value)
-    return "session/set_config_option", request
+    def request(self, session: str, setting: str, value: str) -> tuple[str, dict[str, Any]]:
+        """The method and parameters that set the `model` or the `mode`."""
+        if option := getattr(self, setting):
+            return "session/set_config_option", {"sessionId": session, "configId": option, "value": value}
+        return f"session/set_{setting}", {"sessionId": session, f"{setting}Id": value}
 
 
 def _values(option: schema.SessionConfigOptionSelect) -> list[Setting]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from roost.providers.base import state_of
 from roost.providers.claude import screen
-from roost.providers.claude.files import ProcessStatus
+from roost.providers.claude.files import StatusFile
 from roost.providers.driving.judge import Evidence
 from roost.terminal.status import Status
 
@@ -18,7 +18,7 @@ def dialogs(statuses: Mapping[str, Status], lines: list[str]) -> dict[str, Statu
 
 
 def evidence(
-    statuses: Mapping[str, Status], process: ProcessStatus | None, lines: list[str]
+    statuses: Mapping[str, Status], process: StatusFile | None, lines: list[str]
 ) -> Iterator[Evidence]:
     """The file trails OSC 7501, so while that speaks the file only tells what OSC 7501 leaves out."""
     own = statuses.get("")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,11 @@ from roost.model.message import Message
 from roost.model.session import BackgroundTask, Failure, Setting
 from roost.providers.claude import activity, files, picker, records, screen, tools
 from roost.providers.claude.keys import keys_for
-from roost.providers.claude.memory import Memory
-from roost.providers.claude.permissions import Permissions
+from roost.providers.claude.permissions import Pending, Permissions
 from roost.providers.claude.rewinds import Rewinds
+from roost.providers.claude.streaming import Streams
+from roost.providers.claude.transcript import ClaudeReader
+from roost.providers.driving.composer import Typed
 from roost.providers.driving.driver import TypedDriver
 from roost.providers.driving.follower import Follower
 from roost.providers.driving.judge import Evidence, strongest
@@ -38,6 +40,37 @@ _NO_RECORD_SECONDS = 0.5
 _HOOK_SECONDS = 2.0
 
 
+@dataclass
+class Parent:
+    """The transcript that a fork began from. The fork writes its own only with its first prompt."""
+
+    path: str
+    forked_at: float
+    reader: ClaudeReader = field(default_factory=ClaudeReader)
+
+
+@dataclass
+class Memory:
+    config: str = ""
+    parent: Parent | None = None
+    resumed: bool = False
+    """It continues a conversation whose past is not read yet."""
+    reader: ClaudeReader = field(default_factory=ClaudeReader)
+    streams: Streams = field(default_factory=Streams)
+    pending: Pending = field(default_factory=Pending)
+    typed: Typed = field(default_factory=Typed)
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    has_hooks: bool = False
+    prompted: bool = False
+    """The model is at work, and not just a command."""
+    prompted_at: float | None = None
+    """When this turn's prompt was submitted, which may be well before the daemon heard of it."""
+    has_called: bool = False
+    """This turn has called a tool."""
+    ending: Status | None = None
+    """The report that ended a turn whose end is not passed on yet."""
+
+
 class ClaudeDriver(TypedDriver):
     memory: Memory
     follower: Follower
@@ -52,7 +85,7 @@ class ClaudeDriver(TypedDriver):
         self.receipts = Receipts(report, self.memory.stand_ins, _stands_for)
         self._permissions = Permissions(report, self.terminal, self.memory.pending)
         self._rewinds = Rewinds(report, self.memory.reader)
-        self._process: files.ProcessStatus | None = None
+        self._process: files.StatusFile | None = None
         self._busy_since = 0.0
         modes = [Setting(*mode) for mode in _MODES.items()]
         report.describe(models=picker.MODELS, modes=modes, command_prefixes=list(self.box.command_prefixes))
@@ -66,7 +99,7 @@ class ClaudeDriver(TypedDriver):
             self.on_reaction()
             has_ended = status.state in ("idle", "done", "error") or status.kind == "auth"
             if status.state == "working":
-                self._end_turn()
+                self.end_turn()
             elif has_ended and self.memory.prompted:
                 self._note_end(replace(status, state="error") if status.kind == "auth" else status)
         self._permissions.review(self._dialogs())
@@ -86,11 +119,6 @@ class ClaudeDriver(TypedDriver):
 
     def on_recovered(self) -> None:
         self.memory.reader.restart()
-
-    def close(self) -> None:
-        super().close()
-        if self.runtime.exited:
-            self._end_turn()
 
     def _on_hook(self, connection: int, event: dict[str, Any]) -> None:
         name, memory = event["hook_event_name"], self.memory
@@ -170,19 +198,17 @@ class ClaudeDriver(TypedDriver):
                 self._note_end(Status("done" if reader.facts.ending == "completed" else "idle"))
             if self._is_on_record() and memory.ending and memory.ending.state == "done":
                 memory.streams.drop_unrecorded(self.report)
-            self._end_turn()
+            self.end_turn()
             if memory.resumed and reader.offset:
                 memory.resumed = False
                 self._rewinds.on_new_process(now)
             if draft := self.composer.draft():
                 self._rewinds.on_draft(draft, now)
-        running = self.runtime.progress.statuses
-        self.report.describe(
-            background=[BackgroundTask(*it) for it in reader.shells.items() if it[0] in running]
-        )
-        self.fallback.note(
-            "hooks", _NO_HOOKS if reader.offset and not memory.has_hooks else None, ["approve"]
-        )
+        statuses = self.runtime.progress.statuses
+        running = [BackgroundTask(*it) for it in reader.shells.items() if it[0] in statuses]
+        self.report.describe(background=running)
+        has_no_hooks = reader.offset and not memory.has_hooks
+        self.fallback.note("hooks", _NO_HOOKS if has_no_hooks else None, ["approve"])
 
     def _said(self) -> Evidence:
         found = strongest(activity.evidence(self.runtime.progress.statuses, self._process, self.lines))
@@ -215,7 +241,7 @@ class ClaudeDriver(TypedDriver):
         self.memory.prompted, self.memory.ending = False, ending
         self._permissions.on_turn_end()
 
-    def _end_turn(self) -> None:
+    def end_turn(self) -> None:
         memory, recorded = self.memory, self.memory.reader.facts.ending
         if ending := memory.ending:
             is_recorded, was_refused = self._is_on_record(), self._was_refused()

@@ -13,7 +13,7 @@ _STATES: dict[str, State] = {"idle": "idle", "busy": "working", "waiting": "bloc
 
 
 @dataclass(frozen=True)
-class ProcessStatus:
+class StatusFile:
     """What a process says of itself in its status file, which it leaves behind when it is killed."""
 
     pid: int
@@ -36,13 +36,11 @@ def transcript_of(config: Path, native_id: str) -> str | None:
     return next((str(path) for path in paths if path.stem == native_id and os.path.exists(path)), None)
 
 
-def statuses(config: Path) -> Iterator[ProcessStatus]:
+def statuses(config: Path) -> Iterator[StatusFile]:
     return filter(None, map(read_status, config.glob("sessions/*.json")))
 
 
-def status_of(
-    config: Path, pid: int, native_id: str | None, last: ProcessStatus | None
-) -> ProcessStatus | None:
+def status_of(config: Path, pid: int, native_id: str | None, last: StatusFile | None) -> StatusFile | None:
     """That of a hosted process. A failed read has met the file half written, so the last one stands."""
     found = read_status(config / "sessions" / f"{last.pid if last else pid}.json") or last
     if found is None and native_id:  # `claude` may be a wrapper, with its own pid
@@ -51,9 +49,9 @@ def status_of(
     return found
 
 
-def read_status(path: Path) -> ProcessStatus | None:
+def read_status(path: Path) -> StatusFile | None:
     match record := object_at(path):
         case {"pid": int(pid), "sessionId": str(native_id), "startedAt": int(started)}:
             status, waiting_for = text_in(record.get("status")), text_in(record.get("waitingFor"))
-            return ProcessStatus(pid, native_id, status, waiting_for, started / 1000)
+            return StatusFile(pid, native_id, status, waiting_for, started / 1000)
     return None

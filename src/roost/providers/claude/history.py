@@ -30,17 +30,15 @@ class ClaudeHistory(LineHistory):
         return {status.native_id: status.pid for status in _processes(env)}
 
 
-def _processes(env: Mapping[str, str]) -> list[files.ProcessStatus]:
+def _processes(env: Mapping[str, str]) -> list[files.StatusFile]:
     return list(filter(_is_alive, files.statuses(files.config_folder(env))))
 
 
-def _is_alive(status: files.ProcessStatus) -> bool:
+def _is_alive(status: files.StatusFile) -> bool:
     """A process that began after the file was written has only inherited the pid."""
     try:
         process = psutil.Process(status.pid)
-        return (
-            process.status() != psutil.STATUS_ZOMBIE
-            and process.create_time() < status.started_at + _CLOCK_SLACK
-        )
+        is_its_own = process.create_time() < status.started_at + _CLOCK_SLACK
+        return is_its_own and process.status() != psutil.STATUS_ZOMBIE
     except (psutil.Error, ValueError, OverflowError):
         return False

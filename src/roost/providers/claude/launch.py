@@ -38,9 +38,7 @@ def plan(launch: Launch) -> Spec:
     args, path = launch.args, launch.transcript_path
     if launch.resume:
         args = FLAGS.on_resume(args)
-        if path and os.path.exists(
-            path
-        ):  # a conversation without a prompt has no file, and cannot be resumed
+        if path and os.path.exists(path):  # one without a prompt has no file, and cannot be resumed
             args = ["--resume", launch.resume, *["--fork-session"] * launch.fork, *args]
             launch.memory["parent"] = {"path": path, "forked_at": time.time()} if launch.fork else None
     launch.memory.update(config=str(config_folder(launch.env)), resumed=True)

@@ -7,7 +7,7 @@ hook, so a request is retired as soon as anything shows that Claude has moved on
 import hashlib
 import secrets
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,46 +41,41 @@ class Pending:
 
 class Permissions:
     def __init__(self, report: Reporter, terminal: HostedTerminal, pending: Pending) -> None:
-        self._report = report
-        self._terminal = terminal
-        self._runtime = terminal.runtime
-        self._pending = pending
+        self._report, self._terminal, self._runtime = report, terminal, terminal.runtime
+        self._requests, self._calls = pending.requests, pending.calls
 
     def on_call(self, event: dict[str, Any]) -> None:
-        self._pending.calls[event["tool_use_id"]] = _fingerprint(event)
+        self._calls[event["tool_use_id"]] = _fingerprint(event)
 
     def on_request(self, connection: int, event: dict[str, Any]) -> None:
-        calls, fingerprint = self._pending.calls, _fingerprint(event)
-        alike = [
-            call for call, other in calls.items() if other.partition(":")[0] == fingerprint.partition(":")[0]
-        ]
+        calls, fingerprint = self._calls, _fingerprint(event)
+        tool = fingerprint.partition(":")[0]
+        alike = [call for call, other in calls.items() if other.partition(":")[0] == tool]
         call = next((call for call in alike if calls[call] == fingerprint), alike[-1] if alike else None)
         calls.pop(call or "", None)
         requests.approval_for("", event, call)  # a request that cannot be shown must fail here, once
-        self._pending.requests[secrets.token_hex(6)] = Request(connection, event, call)
+        self._requests[secrets.token_hex(6)] = Request(connection, event, call)
 
     def on_hang_up(self, connection: int) -> None:
-        self._retire(
-            [key for key, request in self._pending.requests.items() if request.connection == connection]
-        )
+        self._retire(lambda request: request.connection == connection)
 
     def on_call_moved_on(self, call: str) -> None:
-        self._pending.calls.pop(call, None)
-        self._retire([key for key, request in self._pending.requests.items() if request.call == call])
+        self._calls.pop(call, None)
+        self._retire(lambda request: request.call == call)
 
     def on_turn_end(self) -> None:
-        self._pending.calls.clear()
-        self._retire(list(self._pending.requests))
+        self._calls.clear()
+        self._retire(lambda request: True)
 
     def on_dialog_closed(self) -> None:
-        self._retire([key for key, request in self._pending.requests.items() if request.has_dialog])
+        self._retire(lambda request: request.has_dialog)
 
     def waiting_calls(self) -> list[str]:
-        return [request.call for request in self._pending.requests.values() if request.call]
+        return [request.call for request in self._requests.values() if request.call]
 
     def review(self, asking: Collection[str]) -> None:
         """Show a card for each request that Claude is known to wait on. `asking` agents show a dialog."""
-        for key, request in self._pending.requests.items():
+        for key, request in self._requests.items():
             agent = request.event.get("agent_id")
             request.has_dialog |= bool(asking) if agent is None else agent in asking
             # A background subagent gets no dialog while its hook waits; a person at the terminal needs one.
@@ -93,17 +88,17 @@ class Permissions:
                 self._report.open_approval(self._approval(key, request))
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
-        request = self._pending.requests.get(approval.id)
+        request = self._requests.get(approval.id)
         if request is None:
             raise Conflict("Claude Code is no longer waiting for this answer.")
         if request.connection is None:
             await self._answer_by_key(approval, choice)
         else:
             self._runtime.reply(request.connection, requests.reply(request.event, approval, choice, answer))
-        self._retire([approval.id])
+        self._retire(lambda other: other is request)
 
     async def _answer_by_key(self, approval: Approval, choice: Choice | None) -> None:
-        terminal, waiting = self._terminal, self._pending.requests
+        terminal, waiting = self._terminal, self._requests
 
         def shows() -> bool:
             lines = terminal.screen.lines()
@@ -128,11 +123,10 @@ class Permissions:
             approval.choices = [choice for choice in approval.choices if choice.effect != "allow_always"]
         return approval
 
-    def _retire(self, keys: list[str]) -> None:
-        for key in keys:
-            request = self._pending.requests.pop(key, None)
-            if request and request.connection is not None:
-                self._runtime.hang_up(request.connection)
+    def _retire(self, which: Callable[[Request], bool]) -> None:
+        for key in [key for key, request in self._requests.items() if which(request)]:
+            if (connection := self._requests.pop(key).connection) is not None:
+                self._runtime.hang_up(connection)
             self._report.close_approval(key)
             self._report.changed()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
-from roost.model.item import Item
+from roost.model.item import Item, cut_off
 from roost.model.session import Failure
 from roost.providers.claude import tools
 from roost.providers.driving.keyboard import as_text
@@ -119,10 +119,8 @@ class FileReader(Reader):
         message, facts = record["message"], self.facts
         if record.get("isApiErrorMessage") is True:
             text = tools.text_of(message["content"])
-            facts.ending, self.ended_at = (
-                Failure(text, _FAILURES.get(str(record.get("error")), "other")),
-                self.at,
-            )
+            failure = Failure(text, _FAILURES.get(str(record.get("error")), "other"))
+            facts.ending, self.ended_at = failure, self.at
             yield self._item(record, "notice", text, is_error=True)
             return
         if message.get("model") == "<synthetic>":
@@ -186,9 +184,8 @@ class FileReader(Reader):
         self.shells.pop(_inside(text, "task-id"), None)
         call = self._close(_inside(text, "tool-use-id"))
         if call and call.tool:
-            completed = _inside(text, "status") == "completed"
-            tool = replace(call.tool, status="completed" if completed else "failed")
-            yield replace(call, tool=tool, text=_inside(text, "result"))
+            ended = cut_off(call, "completed" if _inside(text, "status") == "completed" else "failed")
+            yield replace(ended, text=_inside(text, "result"))
         if summary := _inside(text, "summary"):
             yield self._item(record, "notice", summary)
 

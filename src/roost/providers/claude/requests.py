@@ -30,8 +30,7 @@ def approval_for(approval_id: str, event: dict[str, Any], call: str | None) -> A
             approval.text = str(arguments["command"])
             approval.description = text_in(arguments.get("description"))
         else:
-            whole = pretty(arguments)
-            approval.text = text_in(approval.diff and arguments.get("file_path")) or whole
+            approval.text = text_in(approval.diff and arguments.get("file_path")) or pretty(arguments)
         if grants := _grants(event):
             always = Choice("always", ", ".join(map(_grant_label, grants)), "allow_always")
             approval.choices = [ALLOW, always, DENY]
@@ -41,11 +40,8 @@ def approval_for(approval_id: str, event: dict[str, Any], call: str | None) -> A
 def reply(event: dict[str, Any], approval: Approval, choice: Choice | None, answer: Answer) -> bytes:
     decision: dict[str, Any] = {"behavior": "allow"}
     if choice is None:
-        given = {
-            q.text: ", ".join(picked)
-            for q, picked in zip(approval.questions, answer.answers or (), strict=True)
-        }
-        decision["updatedInput"] = event["tool_input"] | {"answers": given}
+        given = zip(approval.questions, answer.answers or (), strict=True)
+        decision["updatedInput"] = event["tool_input"] | {"answers": {q.text: ", ".join(a) for q, a in given}}
     elif choice.effect == "deny":
         decision = {"behavior": "deny", "message": answer.reason or "The user denied this."}
     elif approval.kind == "plan":  # a bare allow is ignored
@@ -54,16 +50,14 @@ def reply(event: dict[str, Any], approval: Approval, choice: Choice | None, answ
         decision["updatedPermissions"] = [{"type": "setMode", "mode": mode, "destination": "session"}]
     elif choice.effect == "allow_always":
         decision["updatedPermissions"] = _grants(event)
-    return json.dumps(
-        {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
-    ).encode()
+    output = {"hookEventName": "PermissionRequest", "decision": decision}
+    return json.dumps({"hookSpecificOutput": output}).encode()
 
 
 def _question(asked: dict[str, Any]) -> Question:
     options = [Option(str(it["label"]), text_in(it.get("description"))) for it in asked["options"]]
-    return Question(
-        str(asked["question"]), options, text_in(asked.get("header")), bool(asked.get("multiSelect"))
-    )
+    header, multiple = text_in(asked.get("header")), bool(asked.get("multiSelect"))
+    return Question(str(asked["question"]), options, header, multiple)
 
 
 def _grants(event: dict[str, Any]) -> list[dict[str, Any]]:
@@ -77,9 +71,8 @@ def _grant_label(grant: dict[str, Any]) -> str:
             named = [text_in(rule.get("ruleContent") or rule.get("toolName")) for rule in objects_in(rules)]
             return "Always allow " + ", ".join(named) if rules and all(named) else ""
         case {"type": "addDirectories", "directories": list(folders)}:
-            return "Always allow " + ", ".join(
-                f"{text_in(folder).rstrip('/').rpartition('/')[2]}/" for folder in folders
-            )
+            names = (text_in(folder).rstrip("/").rpartition("/")[2] for folder in folders)
+            return "Always allow " + ", ".join(f"{name}/" for name in names)
         case {"type": "setMode", "mode": "acceptEdits"}:
             return "Accept all edits"
     return ""

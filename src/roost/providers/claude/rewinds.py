@@ -4,6 +4,7 @@ A rewind, and an interrupt before the first token, each put the dropped prompt b
 If the process ends before another is sent, the next one has all those turns again.
 """
 
+from dataclasses import dataclass
 from itertools import count
 
 from roost.model.item import Item
@@ -15,11 +16,11 @@ _CONFIRMING = "point before you sent this message"
 _REDRAW_SECONDS = 1.0
 
 
+@dataclass
 class Rewinds:
-    def __init__(self, report: Reporter, reader: FileReader) -> None:
-        self._report = report
-        self._reader = reader
-        self._confirming_at = 0.0
+    _report: Reporter
+    _reader: FileReader
+    _confirming_at: float = 0.0
 
     def on_dialog(self, lines: list[str], now: float) -> None:
         self._confirming_at = now if screen.says(lines, _CONFIRMING) else self._confirming_at

@@ -41,9 +41,7 @@ class Streams:
             stream.next_index += 1
             begins = not stream.head
             stream.head = (stream.head + normalised(text))[:_HEAD_CHARS]
-            if begins and (
-                late := next((known for known in self.unstreamed if _alike(known[0], stream.head)), None)
-            ):
+            if begins and (late := next((it for it in self.unstreamed if _alike(it[0], stream.head)), None)):
                 self.unstreamed.remove(late)
                 stream.replaced = True
             if text and stream.head and not stream.replaced:

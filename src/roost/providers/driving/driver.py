@@ -56,6 +56,9 @@ class JudgedDriver(HostedDriver):
     def on_verdict(self, verdict: Evidence) -> None:
         """Called at each look, before the state is reported: the place to tell how a turn has ended."""
 
+    def end_turn(self) -> None:
+        """Report the end of a turn that is still open. Called once the agent has exited, and all is read."""
+
     @cached_property
     def lines(self) -> list[str]:
         """The rows of the screen."""
@@ -104,8 +107,10 @@ class JudgedDriver(HostedDriver):
 
     def close(self) -> None:
         self._pulse.close()
-        while self.runtime.exited and self.read():
-            pass
+        if self.runtime.exited:
+            while self.read():
+                pass
+            self.end_turn()
 
 
 class TypedDriver(JudgedDriver):
@@ -177,7 +182,7 @@ class TypedDriver(JudgedDriver):
                 return
             was_inserting = not self.box.to_insert(terminal.screen)
             await controls.interrupt(terminal, self.keys("interrupt"), self.is_at_rest, self.scene)
-            if await terminal.shows(lambda: self.look() == "idle", controls.KEY_SECONDS):
+            if await terminal.shows(self._is_idle, controls.KEY_SECONDS):
                 await self.composer.take_back()  # a prompt that was given back; the chat offers it instead
             if was_inserting and self.is_at_rest() and (keys := self.box.to_insert(terminal.screen)):
                 await controls.press(terminal, keys, lambda: self.box.to_insert(terminal.screen))

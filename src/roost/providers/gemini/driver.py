@@ -100,8 +100,6 @@ class GeminiDriver(TypedDriver):
 
     def close(self) -> None:
         super().close()
-        if self.runtime.exited:
-            self._end_turn()
         self.follower.followed.discard(self.follower)
 
     def read(self) -> bool:
@@ -153,10 +151,10 @@ class GeminiDriver(TypedDriver):
         running = [task for task in session.background if _runs_under(int(task.id), self.runtime.pid)]
         self.report.describe(model=self._reader.facts.model or session.model, background=running)
         if verdict.state == "idle":
-            self._end_turn()
+            self.end_turn()
         self.fallback.note("transcript", _NO_TRANSCRIPT if memory.unread else None)
 
-    def _end_turn(self) -> None:
+    def end_turn(self) -> None:
         memory, facts = self.memory, self._reader.facts
         turn, memory.turn = memory.turn, None
         if turn and turn.recorded and facts.ending:
