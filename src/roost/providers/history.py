@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -93,11 +94,9 @@ class LineHistory(History):
 
     def find(self, env: Mapping[str, str]) -> Iterator[Found]:
         for path in self.paths(env):
-            try:
+            with suppress(OSError):
                 stat = path.stat()
-            except OSError:
-                continue
-            yield Found(str(path), f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_mtime)
+                yield Found(str(path), f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_mtime)
 
     def recognises(self, path: Path) -> bool:
         with path.open("rb") as file:

@@ -12,7 +12,7 @@ from acp import RequestError, schema
 from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict, Unavailable
-from roost.model.item import Item, cut_off, is_open_call
+from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.session import Capability, Failure
 from roost.model.transitions import TurnOutcome
@@ -91,9 +91,7 @@ class AcpDriver(JudgedDriver):
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
         assert choice is not None
-        call = self.report.stored_item(self._permissions.answer(approval.id, choice))
-        if choice.effect == "deny" and call and is_open_call(call):
-            self.report.item(cut_off(call, "denied"))
+        self._permissions.answer(approval.id, choice)
 
     async def interrupt(self) -> None:
         if turn := self.memory.turn:

@@ -7,7 +7,7 @@ from typing import Literal
 from acp import schema
 
 from roost.model.approval import Approval, Choice
-from roost.model.item import Tool
+from roost.model.item import Tool, cut_off, is_open_call
 from roost.providers.acp.rpc import Id, Peer
 from roost.providers.acp.turn import text_of
 from roost.providers.fields import pretty
@@ -43,12 +43,12 @@ class Permissions:
             Approval(approval_id, "tool", tool.name, choices, text, text_of(call), tool.diff, call=asked.call)
         )
 
-    def answer(self, approval_id: str, choice: Choice) -> str:
-        """Gives the id of the tool item that asked."""
+    def answer(self, approval_id: str, choice: Choice) -> None:
         asked = self._asked.pop(approval_id)
         outcome = schema.AllowedOutcome(outcome="selected", option_id=choice.id)
         self._peer.respond(asked.request, schema.RequestPermissionResponse(outcome=outcome))
-        return asked.call
+        if choice.effect == "deny" and (call := self._report.stored_item(asked.call)) and is_open_call(call):
+            self._report.item(cut_off(call, "denied"))
 
     def withdraw(self, which: Callable[[Asked], bool] = lambda asked: True) -> None:
         cancelled = schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))

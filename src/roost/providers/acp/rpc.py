@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from roost.model import wire
 from roost.model.session import Failure
+from roost.providers.fields import object_in
 from roost.terminal.runtime import Runtime
 
 Id = int | str | None
@@ -47,7 +48,7 @@ def error_text(error: object) -> str:
 
 
 def failure(error: object) -> Failure:
-    code = error.get("code") if isinstance(error, dict) else None
+    code = object_in(error).get("code")
     return Failure(error_text(error), _FAILURES.get(code, "other") if isinstance(code, int) else "other")
 
 

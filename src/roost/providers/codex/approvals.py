@@ -53,8 +53,7 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
             offers = _decisions(list(_PLAIN))
         case "item/permissions/requestApproval":
             wanted = {name: value for name, value in params["permissions"].items() if value is not None}
-            approval.title = "request_permissions"
-            approval.text = pretty(wanted)
+            approval.title, approval.text = "request_permissions", pretty(wanted)
             offers = [
                 (ALLOW, {"permissions": wanted, "scope": "turn"}),
                 (_FOR_SESSION, {"permissions": wanted, "scope": "session"}),

@@ -19,7 +19,7 @@ from roost.model.session import Failure, Usage
 from roost.providers.codex import files, tools
 from roost.providers.codex.calls import Calls
 from roost.providers.driving import receipts
-from roost.providers.fields import number_in, object_in, objects_in, text_in
+from roost.providers.fields import number_in, object_in, objects_in, text_in, text_or_none
 from roost.providers.transcript import Reader, UnknownRecord
 
 _BOOKKEEPING = {
@@ -29,6 +29,7 @@ _BOOKKEEPING = {
 _PLAN = re.compile(r"<proposed_plan>.*</proposed_plan>", re.S)  # recorded again as an item
 _IDE_CONTEXT = re.compile(r"\A\s*# .*?\n## My request for Codex:\s*", re.S)  # the extension adds it
 _REWOUND = "Rewound to an earlier message"
+_RUNS = ("CommandExecution", "FileChange", "McpToolCall")
 _COUNTED = ("input", "output", "cached_input")
 _MAX_DEPTH = 64
 _STEP_RECORDS = 100
@@ -137,9 +138,8 @@ class Rollout(Reader):
     def _read_header(self, payload: dict[str, Any], record: dict[str, Any]) -> list[Item]:
         if self.facts.native_id:  # an older fork goes on to repeat its parent's header
             return []
-        self.facts.native_id = text_in(payload["id"]) or None
-        self.facts.cwd = text_in(payload.get("cwd")) or None
-        self.facts.branch = text_in(object_in(payload.get("git")).get("branch")) or None
+        self.facts.native_id, self.facts.cwd = text_or_none(payload["id"]), text_or_none(payload.get("cwd"))
+        self.facts.branch = text_or_none(object_in(payload.get("git")).get("branch"))
         self.paginated = payload.get("history_mode") == "paginated"
         self.first_ordinal = number_in(payload.get("subagent_history_start_ordinal"))
         is_rewound = "_path" in vars(self) and files.ids(self._path)[1]
@@ -204,9 +204,7 @@ class Rollout(Reader):
             case "Reasoning":
                 text = tools.text_of(item.get("summary_text") or item.get("raw_content"), "\n\n")
                 return self._said(record, "thinking", text, item.get("id"))
-            case "CommandExecution" | "FileChange" | "McpToolCall":
-                return self.calls.run(item, self.at)
-            case "Extension" | "WebSearch" if "query" in item:
+            case kind if kind in _RUNS or (kind in ("Extension", "WebSearch") and "query" in item):
                 return self.calls.run(item, self.at)
             case "CollabAgentToolCall" if item["tool"] == "spawn_agent":
                 for thread in item["receiver_thread_ids"]:

@@ -14,6 +14,7 @@ from roost.model import limits, wire
 from roost.system.tasks import spawn, within
 
 _ANSWER_SECONDS = 60.0
+_SOCKET: Any = {"compression": None, "ping_interval": None, "max_size": limits.TRANSCRIPT_LINE_BYTES}
 
 
 class Refused(Exception):
@@ -66,13 +67,7 @@ class Rpc:
 @asynccontextmanager
 async def connected(path: str) -> AsyncIterator[Rpc]:
     try:
-        socket = await unix_connect(
-            path,
-            compression=None,
-            ping_interval=None,
-            max_size=limits.TRANSCRIPT_LINE_BYTES,
-            open_timeout=_ANSWER_SECONDS,
-        )
+        socket = await unix_connect(path, open_timeout=_ANSWER_SECONDS, **_SOCKET)
     except WebSocketException as error:
         raise Refused(str(error)) from error
     rpc = Rpc(socket)

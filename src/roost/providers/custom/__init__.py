@@ -35,11 +35,9 @@ def describe(name: str, definition: Definition, capabilities: list[Capability]) 
 
 
 class RuleDriver(Typist):
-    def __init__(
-        self, report: Reporter, runtime: Runtime, memory: dict[str, Any], definition: Definition
-    ) -> None:
+    def __init__(self, report: Reporter, runtime: Runtime, memory: dict[str, Any], file: Definition) -> None:
         super().__init__(report, runtime, memory)
-        self._definition, self._interrupted = definition, False
+        self._definition, self._interrupted = file, False
 
     def evidence(self) -> Iterator[Evidence]:
         title, lines = self.runtime.screen.title, [line for line in self.lines if line.strip()]

@@ -85,9 +85,8 @@ def _in_toml_terms(error: str) -> str:
         key = f"{place}.{field[2]}" if place else field[2]
         if field[1] == "missing required":
             return f"key `{key}` is missing"
-        return (
-            f"key `{key}` is unknown (known: {', '.join((Rule if place else Definition).__struct_fields__)})"
-        )
+        known = ", ".join((Rule if place else Definition).__struct_fields__)
+        return f"key `{key}` is unknown (known: {known})"
     choices = {"state": "idle, working, blocked", "protocol": "terminal, acp", "interrupt": "escape, ctrl-c"}
     if allowed := choices.get(place.rpartition(".")[2]):
         cause = f"must be one of {allowed}"

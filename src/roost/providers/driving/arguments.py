@@ -71,14 +71,11 @@ class Flags:
         return line
 
     def subcommand(self, args: list[str]) -> str | None:
-        return next(
-            (word for word in self.split(args).positional[:1] if word in self.subcommands.split()), None
-        )
+        first = self.split(args).positional[:1]
+        return next((word for word in first if word in self.subcommands.split()), None)
 
     def is_headless(self, args: list[str]) -> bool:
-        given = (
-            name for each in self.split(args).options for name in (each.name, f"{each.name}={each.value}")
-        )
+        given = (name for it in self.split(args).options for name in (it.name, f"{it.name}={it.value}"))
         return not {*given, self.subcommand(args)}.isdisjoint(self.headless.split())
 
     def on_resume(self, args: list[str]) -> list[str]:

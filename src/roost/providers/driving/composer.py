@@ -29,19 +29,16 @@ class Typed:
     """The ending of the last one that was typed, until a person types."""
 
 
+@dataclass
 class Composer:
-    """`obstacle` says why the agent must not be given a message at this instant."""
-
-    def __init__(
-        self, terminal: Terminal, box: InputBox, typed: Typed, obstacle: Callable[[Message], str | None]
-    ) -> None:
-        self.submitting: Message | None = None
-        """Set from the submit key until the box is seen to react."""
-        self._terminal = terminal
-        self._box = box
-        self._typed = typed
-        self._obstacle = obstacle
-        self._typed_at = -inf
+    _terminal: Terminal
+    _box: InputBox
+    _typed: Typed
+    _obstacle: Callable[[Message], str | None]
+    """Says why the agent must not be given a message at this instant."""
+    submitting: Message | None = None
+    """Set from the submit key until the box is seen to react."""
+    _typed_at: float = -inf
 
     def draft(self) -> str | None:
         return self._box.draft(self._terminal.screen)
@@ -115,9 +112,8 @@ class Composer:
     async def _submit(self, message: Message) -> None:
         def has_reacted() -> bool:
             draft = self.draft()  # None in the middle of a redraw too
-            return not self.submitting or (
-                draft != before and bool(draft is not None or self._obstacle(message))
-            )
+            has_changed = draft != before and (draft is not None or self._obstacle(message))
+            return bool(has_changed or not self.submitting)
 
         for _ in range(_PRESSES):
             before = self.draft() or ""

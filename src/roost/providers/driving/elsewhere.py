@@ -40,14 +40,11 @@ def opened_by(
 
 
 def writer_of(
-    native_id: str,
-    running: list[Process],
-    conversations: Iterable[Conversation],
-    hosted_until: Mapping[str, float],
+    native_id: str, running: list[Process], known: Iterable[Conversation], hosted_until: Mapping[str, float]
 ) -> Process | None:
     """A process has the conversation that its arguments name, and the last one written in its folder since
     it started, unless Roost or another process wrote that. Until then `--continue` has the one before."""
-    unclaimed = sorted(conversations, key=lambda each: each.written_at, reverse=True)
+    unclaimed = sorted(known, key=lambda each: each.written_at, reverse=True)
     for process in sorted(running, key=lambda each: each.started_at, reverse=True):
         if any(native_id in word for word in process.args) and "--fork" not in process.args:
             return process

@@ -20,7 +20,8 @@ class Follower:
         """The agent is in this conversation now, in this file if that is known. The old one is read out."""
         session = self._report.session
         if native_id != session.native_id or (path and session.transcript_path not in (None, path)):
-            self.read_all()
+            while self.read():
+                pass
             self._reader.restart()
         if native_id != session.native_id or path not in (None, session.transcript_path):
             self._report.identity(native_id, path)
@@ -35,10 +36,6 @@ class Follower:
         if items or reader.offset != offset:
             describe(self._report, reader.facts)
         return more
-
-    def read_all(self) -> None:
-        while self.read():
-            pass
 
 
 def describe(report: Reporter, facts: Facts) -> None:

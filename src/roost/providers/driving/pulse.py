@@ -27,14 +27,12 @@ class Pulse:
         """Look then, unless a look comes sooner."""
         due = self._loop.time() + max(seconds, _INTERVAL)
         if due < self._due and not self.closed:
-            self._cancel()
-            self._due, self._timer = due, self._loop.call_later(max(seconds, _INTERVAL), self._beat)
+            if self._timer:
+                self._timer.cancel()
+            self._due, self._timer = due, self._loop.call_at(due, self._beat)
 
     def close(self) -> None:
         self.closed = True
-        self._cancel()
-
-    def _cancel(self) -> None:
         if self._timer:
             self._timer.cancel()
 

@@ -8,6 +8,7 @@ the agent reacts to it.
 import hashlib
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
 from roost.model.item import Item
 from roost.model.message import Message
@@ -38,31 +39,24 @@ def same_text(shown: str, message: Message) -> bool:
     return normalised(shown) == normalised(message.prompt)
 
 
+@dataclass
 class Receipts:
-    """Receipts by text. `stands_for` says whether a text, as the agent shows it, is that message.
+    """Receipts by text."""
 
-    `stand_ins` is a part of the driver's memory: the items that stand for commands until the transcript has
-    those, each with its command's name.
-    """
-
-    def __init__(
-        self,
-        report: Reporter,
-        stand_ins: dict[str, str] | None = None,
-        stands_for: Callable[[str, Message], bool] = same_text,
-    ) -> None:
-        self._report = report
-        self._stand_ins = {} if stand_ins is None else stand_ins
-        self._stands_for = stands_for
+    _report: Reporter
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    """A part of the driver's memory: each item that stands for an unrecorded command, with its name."""
+    stands_for: Callable[[str, Message], bool] = same_text
+    """Whether a text, as the agent shows it, is that message."""
 
     def message_in(self, shown: str) -> Message | None:
         """The earliest message in flight that this text stands for."""
-        return next((each for each in self._report.in_flight if self._stands_for(shown, each)), None)
+        return next((each for each in self._report.in_flight if self.stands_for(shown, each)), None)
 
     def accepted(self, shown: str) -> None:
         """The agent has taken a message with this text, which its record does not show yet."""
         sending = (each for each in self._report.in_flight if each.status == "sending")
-        message = next((each.id for each in sending if self._stands_for(shown, each)), None)
+        message = next((each.id for each in sending if self.stands_for(shown, each)), None)
         self._report.accepted(text=shown, message=message)
 
     def refused(self, shown: str, reason: str) -> None:
@@ -76,7 +70,7 @@ class Receipts:
         if any(message.id == each.id for each in self._report.in_flight):
             item = Item(f"sent-{token(message)}", time.time(), "user", message.prompt)
             if message.is_command:
-                self._stand_ins[item.id] = _first_word(item.text)
+                self.stand_ins[item.id] = _first_word(item.text)
             self._report.item(item, message=message.id)
 
     def record(self, item: Item, replaces: str | None = None) -> None:
@@ -91,12 +85,12 @@ class Receipts:
 
     def _stand_in_for(self, name: str) -> str | None:
         """An alias is recorded under its command's real name. Older stand-ins will get no record now."""
-        waiting = list(self._stand_ins)
+        waiting = list(self.stand_ins)
         is_command = is_slash_command(name) or name.startswith("!")
-        alike = [each for each in waiting if is_command and self._stand_ins[each][0] == name[0]]
-        found = max(reversed(alike), key=lambda each: self._stand_ins[each] == name, default=None)
+        alike = [each for each in waiting if is_command and self.stand_ins[each][0] == name[0]]
+        found = max(reversed(alike), key=lambda each: self.stand_ins[each] == name, default=None)
         for each in waiting[: waiting.index(found) + 1] if found else waiting:
-            del self._stand_ins[each]
+            del self.stand_ins[each]
         return found
 
 

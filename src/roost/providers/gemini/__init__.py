@@ -6,19 +6,19 @@ typed only after a look at the screen. What is not recognised makes the state un
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 from roost.model.health import Check
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, HOSTED, HostedDriver, Provider
+from roost.providers.base import CHAT, HOSTED, Provider
+from roost.providers.base import HostedDriver as HostedDriver
 from roost.providers.base import Launch as Launch
 from roost.providers.gemini import files
 from roost.providers.gemini import launch as launching
-from roost.providers.gemini.conversation import Conversation
+from roost.providers.gemini.conversation import Conversation as Conversation
 from roost.providers.gemini.driver import GeminiDriver
 from roost.providers.gemini.history import GeminiHistory
-from roost.providers.reporter import Reporter
-from roost.terminal.runtime import Runtime
+from roost.providers.reporter import Reporter as Reporter
+from roost.terminal.runtime import Runtime as Runtime
 from roost.terminal.spec import Spec as Spec
 
 
@@ -49,21 +49,18 @@ class Gemini(Provider):
     history = GeminiHistory()
     flags = launching.FLAGS
     plan = staticmethod(launching.plan)
+    driver_type = GeminiDriver
     home_variables = ("GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
     parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID")
 
-    def __init__(self) -> None:
-        self._followed: set[Conversation] = set()
-
-    def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
-        return GeminiDriver(report, runtime, memory, self._followed)
-
     async def checks(self, env: Mapping[str, str]) -> list[Check]:
         cure = f"Remove that setting from {files.home(env) / 'settings.json'}, or change it with /settings."
-        harmful = {"dynamicWindowTitle": False, "hideWindowTitle": True}
-        bad = [key for key, value in harmful.items() if files.setting(env, None, "ui", key) is value]
-        said = (f"`ui.{k}` keeps the state out of its window title, so only its terminal works" for k in bad)
-        return [Check(self.info.name, "warning", text, cure) for text in said]
+        checks = []
+        for key, harmful in (("dynamicWindowTitle", False), ("hideWindowTitle", True)):
+            if files.setting(env, None, "ui", key) is harmful:
+                text = f"`ui.{key}` keeps the state out of its window title, so only its terminal works"
+                checks.append(Check(self.info.name, "warning", text, cure))
+        return checks
 
 
 PROVIDERS = [Gemini()]

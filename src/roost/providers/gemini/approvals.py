@@ -14,8 +14,8 @@ from roost.providers.fields import pretty, text_in
 from roost.providers.gemini import questions, tools
 from roost.providers.gemini.screen import Dialog
 
-_PLAN = "exit_plan_mode"
-_HEADINGS = {"Answer Questions": questions.TOOL, "Ready to start implementation?": _PLAN}
+_ASK, _PLAN = "ask_user", "exit_plan_mode"
+_HEADINGS = {"Answer Questions": _ASK, "Ready to start implementation?": _PLAN}
 _SUBAGENT = "invoke_agent"
 _MATCHED_CHARS = 16
 
@@ -25,11 +25,9 @@ def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval 
     call = _asking(dialog, calls)
     tool, shown = call.tool if call else None, "\n".join(dialog.body).strip("\n")
     call_id = call.id if call else None
-    if _HEADINGS.get(dialog.heading) == questions.TOOL:
+    if _HEADINGS.get(dialog.heading) == _ASK:
         asked = questions.of(tool) if tool else []
-        return (
-            Approval("", "question", questions.TOOL, [DENY], questions=asked, call=call_id) if asked else None
-        )
+        return Approval("", "question", _ASK, [DENY], questions=asked, call=call_id) if asked else None
     choices = [choice for digit, label in dialog.choices.items() if (choice := _choice(digit, label))]
     if _HEADINGS.get(dialog.heading) == _PLAN:
         text = _plan(tool, plans) or shown

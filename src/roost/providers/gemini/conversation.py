@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar
 
 from roost.model import wire
 from roost.model.item import Item
@@ -41,15 +41,13 @@ class Whereabouts:
 
 
 class Conversation(Follower):
-    """`followed` holds those of all this daemon's sessions, so that no two take the same file."""
+    _followed: ClassVar[set["Conversation"]] = set()
+    """Those of all this daemon's sessions, so that no two take the same file."""
 
-    def __init__(
-        self, report: Reporter, place: Whereabouts, followed: set[Self], record: Callable[[Item], None]
-    ) -> None:
+    def __init__(self, report: Reporter, place: Whereabouts, record: Callable[[Item], None]) -> None:
         super().__init__(report, place.reader, record)
-        self.place, self.followed = place, followed
-        self._folder_version = 0
-        followed.add(self)
+        self.place, self._folder_version = place, 0
+        self._followed.add(self)
         if place.native_id:
             report.identity(place.native_id, place.path)
 
@@ -65,6 +63,9 @@ class Conversation(Follower):
         with suppress(OSError, ValueError, LookupError, TypeError):
             self._follow_clear(Path(self.place.path).parent)
         return super().read()
+
+    def close(self) -> None:
+        self._followed.discard(self)
 
     def find_file(self) -> None:
         place = self.place
@@ -105,7 +106,7 @@ class Conversation(Follower):
     def _others(self) -> Iterator[Path]:
         """The transcripts of this working folder that no session follows."""
         place = self.place
-        taken = {(each.place.native_id or "")[:8] for each in self.followed}
+        taken = {(each.place.native_id or "")[:8] for each in self._followed}
         cwd = str(Path(self._report.session.cwd).resolve())
         ours = (project for project in Path(place.root).glob("*") if files.project_root(project) == cwd)
         for project in [Path(place.path).parent.parent] if place.path else ours:

@@ -65,15 +65,13 @@ class GeminiDriver(TypedDriver):
     box: GeminiBox
     follower: Conversation
 
-    def __init__(
-        self, report: Reporter, runtime: Runtime, memory: dict[str, Any], followed: set[Conversation]
-    ) -> None:
+    def __init__(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> None:
         super().__init__(report, runtime)
         self.memory = wire.convert(memory, Memory)
         self.terminal, self.box = PacedTerminal(runtime), GeminiBox(self.memory.keys)
         self.typed = self.memory.typed
         self.receipts = Receipts(report, self.memory.stand_ins, _stands_for)
-        self.follower = Conversation(report, self.memory.place, followed, self._record)
+        self.follower = Conversation(report, self.memory.place, self._record)
         self._reader, self._searched_at = self.memory.place.reader, 0.0
         report.describe(models=_MODELS, modes=_MODES, command_prefixes=["/"])
         self.fallback.note("interface", "" if self.memory.headless else None)
@@ -100,7 +98,7 @@ class GeminiDriver(TypedDriver):
 
     def close(self) -> None:
         super().close()
-        self.follower.followed.discard(self.follower)
+        self.follower.close()
 
     def read(self) -> bool:
         """Searching the folder is slow, so it is done only now and then, and before a turn is called over."""

@@ -35,10 +35,9 @@ def projects(env: Mapping[str, str]) -> Path:
 
 def project_root(project: Path) -> str | None:
     """The working folder whose conversations are kept in this one."""
-    try:
+    with suppress(OSError):
         return (project / ".project_root").read_text(encoding="utf-8-sig", errors="replace").strip() or None
-    except OSError:
-        return None
+    return None
 
 
 def transcripts(paths: Iterable[Path]) -> list[Path]:

@@ -11,7 +11,6 @@ from roost.providers.fields import text_in
 from roost.providers.gemini.box import GeminiBox, typable
 from roost.providers.gemini.screen import Dialog
 
-TOOL = "ask_user"
 _MOST_OPTIONS = 6  # with the rows that Gemini adds, each still has a digit
 
 

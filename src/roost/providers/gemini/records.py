@@ -128,9 +128,8 @@ class GeminiReader(Reader):
 
     def _note(self, kind: str, text: str) -> None:
         if kind == "error":
-            self.facts.ending = failure = Failure(text)
-            if _USAGE_LIMIT.search(text) or _LOGIN.search(text):
-                failure.kind = "usage_limit" if _USAGE_LIMIT.search(text) else "login"
+            is_limit, is_login = _USAGE_LIMIT.search(text), _LOGIN.search(text)
+            self.facts.ending = Failure(text, "usage_limit" if is_limit else "login" if is_login else "other")
         elif text in _CANCELLED:
             self.facts.ending = "interrupted"
         elif model := _MODEL_SET.match(text):

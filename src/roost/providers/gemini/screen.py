@@ -73,26 +73,24 @@ def dialog(lines: list[str]) -> Dialog | None:
     if bottom is None or any(line.startswith(("╭", "│", "✦")) for line in lines[bottom + 1 :]):
         return None
     top = _last(lines[:bottom], "╭")
-    rows = [
-        line.rstrip()[2:].removesuffix("│").rstrip()
-        for line in lines[top + 1 if top is not None else 0 : bottom]
-    ]
+    rows = list(map(_inside_frame, lines[top + 1 if top is not None else 0 : bottom]))
     heading = next(filter(None, rows), "") if top is not None else ""
     # A command or a plan may hold a numbered list of its own, so the choices start at the lowest "1.".
     menu = [(at, found) for at, row in enumerate(rows) if (found := _CHOICE.fullmatch(row))]
     first = max((at for at, found in menu if found[2] == "1"), default=len(rows))
+    body = (row for row in rows[bool(heading) : first] if not row.startswith(("╭", "╰")))
     counter = _COUNTER.search(heading)
     return Dialog(
         heading=_COUNTER.sub("", heading).removeprefix("? "),
         place=(int(counter[1]), int(counter[2])) if counter else None,
-        body=[_unframed(row) for row in rows[bool(heading) : first] if not row.startswith(("╭", "╰"))],
+        body=[_inside_frame(row) if row.startswith("│") else row for row in body],
         choices={found[2]: found[3] for at, found in menu if at >= first},
         rows=rows,
     )
 
 
-def _unframed(row: str) -> str:
-    return row[2:].removesuffix("│").rstrip() if row.startswith("│") else row
+def _inside_frame(row: str) -> str:
+    return row.rstrip()[2:].removesuffix("│").rstrip()
 
 
 def _input_row(lines: list[str]) -> int | None:

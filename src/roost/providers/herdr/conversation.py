@@ -29,9 +29,8 @@ def find(pane: Pane, providers: Mapping[str, Provider], env: Mapping[str, str]) 
     own = provider_of(pane, providers)
     history = own.history if own else None
     if pane.session_id:
-        return Conversation(
-            pane.session_id, history, history.locate(pane.session_id, env) if history else None
-        )
+        location = history.locate(pane.session_id, env) if history else None
+        return Conversation(pane.session_id, history, location)
     if path := pane.session_path:
         # A fork of an agent has a label of its own, and the same transcripts.
         for reader in [history] if history else [p.history for p in providers.values() if p.history]:

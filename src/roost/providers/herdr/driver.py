@@ -2,9 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from roost.herdr.client import Client, Pane
@@ -35,27 +34,27 @@ class Memory:
     bookmark: dict[str, Any] | None = None
 
 
+@dataclass
+class Line:
+    """What the sessions of one Herdr server share."""
+
+    client: Client
+    cue: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set to have its panes looked at again."""
+
+
 class PaneDriver(Driver):
     memory: Memory
 
     def __init__(
-        self,
-        report: Reporter,
-        memory: dict[str, Any],
-        *,
-        client: Client,
-        pane: Pane,
-        box: InputBox | None,
-        look_again: Callable[[], None],
+        self, line: Line, pane: Pane, box: InputBox | None, report: Reporter, memory: dict[str, Any]
     ) -> None:
         super().__init__(report)
         self.memory = wire.convert(memory, Memory)
         self.pane = pane
         self.conversation: Conversation | None = None
         self.closed = False
-        self._client = client
-        self._box = box
-        self._look_again = look_again
+        self._client, self._look_again, self._box = line.client, line.cue.set, box
         self._screen: str | None = None
         self._obstacle: str | None = None
         self._news = asyncio.Event()

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ from roost.model.provider import ProviderInfo
 from roost.providers.base import Directory
 from roost.providers.herdr import conversation
 from roost.providers.herdr.conversation import Conversation
-from roost.providers.herdr.driver import PaneDriver
+from roost.providers.herdr.driver import Line, PaneDriver
 from roost.system.files import write_private
 
 Listed = dict[str, tuple[str, str]]
@@ -25,18 +25,10 @@ Listed = dict[str, tuple[str, str]]
 
 class Listing:
     def __init__(
-        self,
-        directory: Directory,
-        info: ProviderInfo,
-        env: Mapping[str, str],
-        socket: Path,
-        look_again: Callable[[], None],
+        self, directory: Directory, info: ProviderInfo, env: Mapping[str, str], socket: Path
     ) -> None:
-        self.client = Client(socket)
-        self._directory = directory
-        self._info = info
-        self._env = env
-        self._look_again = look_again
+        self.line = Line(Client(socket))
+        self._directory, self._info, self._env = directory, info, env
         self._drivers: dict[str, PaneDriver] = {}
         # On disk, since a pane may close or go on to a new conversation while the daemon is away.
         self._file = directory.folder / f"{hashlib.sha256(os.fsencode(socket)).hexdigest()[:16]}.json"
@@ -68,7 +60,7 @@ class Listing:
 
     async def _show(self, key: str, pane: Pane, new_files: bool) -> None:
         driver = self._drivers.get(key)
-        found = await self._conversation(pane, driver, new_files)
+        found = await self._find(pane, driver, new_files)
         provider = conversation.provider_of(pane, self._directory.providers)
         info = replace(provider.info, capabilities=self._info.capabilities) if provider else self._info
         name = (info.name, found.native_id if found else f"herdr:{key}")
@@ -81,16 +73,13 @@ class Listing:
         if driver is None:
             if key in self._listed and self._directory.is_hosted(*self._listed[key]):
                 self._end(key)
-            box = provider.input_box if provider else None
-            make = partial(PaneDriver, client=self.client, pane=pane, box=box, look_again=self._look_again)
+            make = partial(PaneDriver, self.line, pane, provider.input_box if provider else None)
             native_id = self._listed.get(key, name)[1]
             driver = self._drivers[key] = self._directory.attach(info, native_id, pane.cwd or "/", make)
         driver.update(pane, found)
         self._listed[key] = (info.name, driver.report.session.native_id or name[1])
 
-    async def _conversation(
-        self, pane: Pane, driver: PaneDriver | None, new_files: bool
-    ) -> Conversation | None:
+    async def _find(self, pane: Pane, driver: PaneDriver | None, new_files: bool) -> Conversation | None:
         known = driver.conversation if driver else None
         # Looking for an id lists all of an agent's transcripts, so it waits for a reason.
         if driver and known and _names(driver.pane) == _names(pane):

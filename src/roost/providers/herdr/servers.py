@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -34,7 +34,7 @@ async def follow_servers(directory: Directory, info: ProviderInfo) -> None:
     def look(added: bool) -> None:
         for socket in find_servers(env) if added else ():
             if socket not in servers:
-                servers[socket] = Server(directory, info, env, socket)
+                servers[socket] = Server(Listing(directory, info, env, socket))
             servers[socket].may_be_back.set()
 
     try:
@@ -45,12 +45,9 @@ async def follow_servers(directory: Directory, info: ProviderInfo) -> None:
 
 
 class Server:
-    def __init__(
-        self, directory: Directory, info: ProviderInfo, env: Mapping[str, str], socket: Path
-    ) -> None:
+    def __init__(self, listing: Listing) -> None:
         self.may_be_back = asyncio.Event()
-        self._cue = asyncio.Event()
-        self._listing = Listing(directory, info, env, socket, self._cue.set)
+        self._listing, self._client, self._cue = listing, listing.line.client, listing.line.cue
         self._failures = 0
         self._new_files = False
         self._watching: dict[Path, asyncio.Task[None]] = {}
@@ -79,7 +76,7 @@ class Server:
         named: set[str] = set()
         while True:
             try:
-                async with self._listing.client.subscribe(named) as events:
+                async with self._client.subscribe(named) as events:
                     hearing = asyncio.create_task(self._hear(events))
                     try:
                         while (current := await self._look()) == named and not hearing.done():
@@ -104,7 +101,7 @@ class Server:
     async def _look(self) -> set[str]:
         self._cue.clear()
         new_files, self._new_files = self._new_files, False
-        panes = await self._listing.client.agents()
+        panes = await self._client.agents()
         self._failures = 0
         await self._listing.update(panes, new_files=new_files)
         self._watch_transcripts(self._listing.transcript_roots())

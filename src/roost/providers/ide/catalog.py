@@ -74,6 +74,7 @@ class App:
         return self.bundles[0]
 
 
+_ANTIGRAVITY = ("Antigravity IDE", "Antigravity")
 APPS = [
     App("vscode", VSCODE, ("code",), ("Visual Studio Code",), ("Code",)),
     App("insiders", VSCODE, ("code-insiders",), ("Visual Studio Code - Insiders",), ("Code - Insiders",)),
@@ -81,13 +82,7 @@ APPS = [
     App("cursor", CURSOR, ("cursor",), ("Cursor",), ("Cursor",)),
     App("windsurf", WINDSURF, ("windsurf", "devin-desktop"), ("Windsurf", "Devin"), ("Windsurf", "Devin")),
     App("kiro", KIRO, ("kiro",), ("Kiro",), ("Kiro",), extension=True),
-    App(
-        "antigravity",
-        ANTIGRAVITY,
-        ("antigravity-ide", "antigravity"),
-        ("Antigravity IDE", "Antigravity"),
-        ("Antigravity IDE", "Antigravity"),
-    ),
+    App("antigravity", ANTIGRAVITY, ("antigravity-ide", "antigravity"), _ANTIGRAVITY, _ANTIGRAVITY),
 ]
 
 

@@ -34,12 +34,19 @@ class Running:
     data: Path | None
 
     @property
+    def folders(self) -> list[Path]:
+        """Those in which it may keep its data."""
+        if sys.platform == "darwin":
+            base = Path.home() / "Library/Application Support"
+        else:
+            base = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        return [self.data] if self.data else [base / name for name in self.app.data_folders]
+
+    @property
     def debug_port(self) -> Port | None:
         if self.port:
             return Port(f"127.0.0.1:{self.port}")
-        return next(
-            filter(None, map(_port_file, [self.data] if self.data else _data_folders(self.app))), None
-        )
+        return next(filter(None, map(_port_file, self.folders)), None)
 
 
 class Processes:
@@ -91,21 +98,12 @@ def _shares_home(process: psutil.Process, running: Running) -> bool:
             return Path(home) == Path.home()
     # On Linux, rewriting its arguments wipes out Chromium's environment, but its open files tell.
     with suppress(psutil.AccessDenied):
-        folders = [running.data] if running.data else _data_folders(running.app)
-        mine = [folder.resolve() for folder in folders if folder.is_relative_to(Path.home())]
+        mine = [folder.resolve() for folder in running.folders if folder.is_relative_to(Path.home())]
         if any(Path(file.path).is_relative_to(folder) for file in process.open_files() for folder in mine):
             return True
     with suppress(KeyError):
         return Path.home() == Path(pwd.getpwuid(os.getuid()).pw_dir)
     return False
-
-
-def _data_folders(app: App) -> list[Path]:
-    if sys.platform == "darwin":
-        base = Path.home() / "Library/Application Support"
-    else:
-        base = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    return [base / name for name in app.data_folders]
 
 
 def _port_file(folder: Path) -> Port | None:

@@ -160,9 +160,7 @@ class ChatDriver(Driver):
 
     def _live_id(self, item_id: str) -> str:
         """An IDE may use the id of an undone item again, which makes a new item. A transcript never does."""
-        while (
-            not self.chat.transcript_path and (stored := self.report.stored_item(item_id)) and stored.undone
-        ):
+        while not self.chat.transcript_path and (old := self.report.stored_item(item_id)) and old.undone:
             item_id += _AGAIN
         return item_id
 

@@ -83,9 +83,8 @@ class Endpoint:
         browser.listeners |= {"Target.targetCreated": on_target, "Target.targetInfoChanged": on_target}
         try:
             with suppress(ProtocolError):
-                await browser.call(
-                    "Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "page"}]}
-                )
+                pages = {"discover": True, "filter": [{"type": "page"}]}
+                await browser.call("Target.setDiscoverTargets", pages)
                 self.connected, self.problem = True, None
                 self._tried.set()
                 await browser.gone.wait()

@@ -40,8 +40,7 @@ def free_port() -> int:
 
 def start(app: App, args: list[str], env: Mapping[str, str], log: Path) -> "subprocess.Popen[bytes]":
     """The IDE's command, which usually returns at once."""
-    program = _program(app, env)
-    if program is None:
+    if (program := _program(app, env)) is None:
         raise NotFound(
             f"{app.title} is not installed: there is no `{app.commands[0]}` on PATH. Add it there."
         )

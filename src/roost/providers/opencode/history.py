@@ -151,20 +151,17 @@ def _read_export(path: Path, mark: Bookmark) -> Iterator[Batch]:
             _describe(mark.facts, described)
         case _:
             raise Invalid(f"{path} is cut short or damaged. Make it again with `opencode export`.")
-    while True:
-        step = messages[mark.count : mark.count + _STEP_MESSAGES]
+    for start in range(mark.count, len(messages), _STEP_MESSAGES) or [len(messages)]:
         items: list[Item] = []
-        for message in step:
+        for message in messages[start : start + _STEP_MESSAGES]:
             match message:
                 case {"info": info, "parts": list(given)}:
                     items += mark.take(info, given, mark.facts)
                 case _:
                     mark.facts.skipped += 1
-        mark.count = min(mark.count + len(step), len(messages))
+        mark.count = min(start + _STEP_MESSAGES, len(messages))
         items += mark.undo(mark.reverted(described)) if mark.count == len(messages) else []
         yield Batch(items, deepcopy(mark.facts), wire.to_builtins(mark), mark.count, len(messages))
-        if mark.count == len(messages):
-            return
 
 
 def _describe(facts: Facts, session: dict[str, Any]) -> None:

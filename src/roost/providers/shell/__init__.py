@@ -3,12 +3,15 @@
 While it says that it is idle, the `typist` gives it queued messages, but never over a person's `draft`.
 """
 
+import os
+from contextlib import suppress
 from typing import Any
+
+import psutil
 
 from roost.model.provider import ProviderInfo
 from roost.providers.base import HOSTED, HostedDriver, Launch, Provider
 from roost.providers.reporter import Reporter
-from roost.providers.shell import jobs
 from roost.providers.shell.typist import Typist
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Spec
@@ -21,14 +24,31 @@ class ShellDriver(Typist):
     def on_state(self) -> None:
         super().on_state()
         known = self.report.session.state != "unknown"
-        self.memory.jobs = jobs.running_under(self.runtime.pid) if known else []
+        self.memory.jobs = _jobs_of(self.runtime.pid) if known else []
 
     def read(self) -> bool:
-        if not all(map(jobs.is_running, self.memory.jobs)):
+        if not all(map(_is_running, self.memory.jobs)):
             self.memory.jobs = []
             self.report.state(None, "herdr")
             self.report.state(None, "osc7501")
         return False
+
+
+def _jobs_of(shell: int) -> list[int]:
+    """Its children that lead a process group of their own in its terminal."""
+    jobs = []
+    with suppress(psutil.Error):
+        for child in psutil.Process(shell).children():
+            with suppress(OSError):
+                if os.getpgid(child.pid) == child.pid and os.getsid(child.pid) == shell:
+                    jobs.append(child.pid)
+    return list(filter(_is_running, jobs))
+
+
+def _is_running(pid: int) -> bool:
+    with suppress(psutil.Error):
+        return psutil.Process(pid).status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
+    return False
 
 
 class Shell(Provider):

@@ -62,11 +62,9 @@ class Agent:
             case "interrupt":
                 self.turns.interrupt()
             case "set_model" if request["model"] in MODELS:
-                stage.model = request["model"]
-                stage.details_changed()
+                stage.change(model=request["model"])
             case "set_mode" if request["mode"] in MODES:
-                stage.mode = request["mode"]
-                stage.details_changed()
+                stage.change(mode=request["mode"])
             case "replay":
                 stage.replay()
             case _:
@@ -105,8 +103,7 @@ class Agent:
         elif key in ("\x03", "\x15"):
             stage.draft = ""
         elif key == "\x1b[Z":
-            stage.mode = next(mode for mode in MODES if mode != stage.mode)
-            stage.details_changed()
+            stage.change(mode=next(mode for mode in MODES if mode != stage.mode))
         elif key >= " ":
             stage.draft += key
 

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 
 from .conversation import Line
 from .stage import Stage
@@ -180,13 +180,8 @@ async def limit(stage: Stage, _: str) -> None:
     raise TurnFailed("The demo's pretend usage limit is reached", "usage_limit")
 
 
-_SCENES: dict[str, Callable[[Stage, str], Awaitable[None]]] = {
-    scene.__name__: scene
-    for scene in (
-        *(say, think, slow, hold, long, tool, approve, edit, question, plan, agents),
-        *(serve, undo, retry, error, limit),
-    )
-}
+_WORKING = (say, think, slow, hold, long, tool, approve, edit, question, plan, agents, serve, undo)
+_SCENES = {scene.__name__: scene for scene in (*_WORKING, retry, error, limit)}
 
 
 async def play(stage: Stage, message: str) -> None:
@@ -216,13 +211,10 @@ async def _ask_leave(stage: Stage, call: Line) -> str | None:
     if stage.mode == "auto":
         return None
     asking = call["tool"]
-    shown = {"text": asking["summary"], "diff": asking["diff"], "call": call["id"]}
-    answer = await stage.ask(
-        "tool", asking["name"], choices=[ALLOW, ALWAYS, DENY], takes_reason=True, **shown
-    )
+    shown = {"text": asking["summary"], "diff": asking["diff"], "call": call["id"], "takes_reason": True}
+    answer = await stage.ask("tool", asking["name"], choices=[ALLOW, ALWAYS, DENY], **shown)
     if answer["choice"] == "always":
-        stage.mode = "auto"
-        stage.details_changed()
+        stage.change(mode="auto")
     elif answer["choice"] == "deny":
         asking["status"] = "denied"
     return _refusal(answer)

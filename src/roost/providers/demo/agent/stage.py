@@ -52,15 +52,11 @@ class Stage:
         self.tell("session", id=self.conversation.id, transcript=str(self.conversation.path))
         for line in self.conversation.lines():
             self.tell(line["type"], **line)
-        self.tell(
-            "details",
-            **self._details(),
-            models=[{"id": name, "label": label} for name, label in MODELS.items()],
-            modes=[{"id": name, "label": label} for name, label in MODES.items()],
-            command_prefixes=["/"],
-        )
+        models, modes = ([{"id": key, "label": it[key]} for key in it] for it in (MODELS, MODES))
+        self.tell("details", **self._details(), models=models, modes=modes, command_prefixes=["/"])
 
-    def details_changed(self) -> None:
+    def change(self, model: str = "", mode: str = "") -> None:
+        self.model, self.mode = model or self.model, mode or self.mode
         self._keep({"type": "details", **self._details()})
         self.display.draw()
 

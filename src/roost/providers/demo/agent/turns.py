@@ -57,5 +57,5 @@ class Turns:
                 stage.tell("returned", message=message_id)
             else:
                 stage.draft = f"{text}\n{stage.draft}".strip()
-        stage.details_changed()
+        stage.change()
         stage.set_working(False)

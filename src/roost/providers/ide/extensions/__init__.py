@@ -135,9 +135,8 @@ class Panel(Channel):
                 "The panel shows one task at a time, and this one is not over. Interrupt it first."
             )
         await self._tell("open", id=native_id)
-        if not await self.until(
-            lambda: (self._task.id, bool(self._task.messages)) == (native_id, bool(native_id))
-        ):
+        wanted = native_id, bool(native_id)
+        if not await self.until(lambda: (self._task.id, bool(self._task.messages)) == wanted):
             raise Conflict("The extension did not open that task. It may have been deleted.")
 
     async def _tell(self, what: str, **details: object) -> None:

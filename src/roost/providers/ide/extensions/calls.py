@@ -1,6 +1,7 @@
 """A task's tool calls, and what it asks of the user."""
 
 import re
+from dataclasses import replace
 
 from roost.model.approval import ALLOW, DENY, Approval, Choice, Option, Question
 from roost.model.item import Tool, one_line
@@ -36,10 +37,8 @@ def approval_of(said: Said, approval_id: str, call: str | None) -> Approval:
         tool = tool_of(said)
         text = tool.summary if tool.diff else pretty(tool.input)
         text = tool.input["command"] if said.kind == "command" else text
-        choices = [ALLOW, DENY]
-        return Approval(
-            approval_id, "tool", tool.name, choices, text, diff=tool.diff, call=call, takes_reason=True
-        )
+        approval = Approval(approval_id, "tool", tool.name, [ALLOW, DENY], text, diff=tool.diff)
+        return replace(approval, call=call, takes_reason=True)
     if said.kind == "followup":
         return Approval(approval_id, "question", "Question", [], questions=[question_of(said)])
     if said.kind == "api_req_failed":

@@ -25,12 +25,8 @@ _PHASES: dict[str, Outcome | None] = {
     "error": "failed",
 }
 _ASIDES = {
-    "checkpoint_saved",
-    "checkpoint_created",
-    "condense_context",
-    "condense_context_error",
-    "sliding_window_truncation",
-    "task_progress",
+    *("checkpoint_saved", "checkpoint_created", "task_progress"),
+    *("condense_context", "condense_context_error", "sliding_window_truncation"),
 }
 """Said while an ask stays open."""
 

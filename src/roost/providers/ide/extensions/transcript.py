@@ -12,13 +12,8 @@ from roost.providers.ide.extensions.task import CALLS, Said, Standing, Task
 from roost.providers.ide.turns import Turns, fingerprint
 
 _ERRORS = {
-    "error",
-    "api_req_failed",
-    "mistake_limit_reached",
-    "diff_error",
-    "rooignore_error",
-    "clineignore_error",
-    "command_permission_denied",
+    *("error", "api_req_failed", "mistake_limit_reached", "diff_error"),
+    *("rooignore_error", "clineignore_error", "command_permission_denied"),
 }
 _KINDS: dict[str, ItemKind] = {
     **dict.fromkeys(("task", "user_feedback"), "user"),

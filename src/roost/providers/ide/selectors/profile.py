@@ -87,9 +87,8 @@ def _overridden(profile: Profile, path: Path) -> Profile:
             try:
                 msgspec.convert(value, types[key])
             except msgspec.ValidationError:
-                raise ValueError(
-                    f"key `{key}` must be {_TYPES.get(types[key], 'a list of strings')}"
-                ) from None
+                kind = _TYPES.get(types[key], "a list of strings")
+                raise ValueError(f"key `{key}` must be {kind}") from None
         profile = msgspec.structs.replace(profile, **table)
         if missing := [key for key in _REQUIRED if not getattr(profile, key).strip()]:
             raise ValueError(f"key `{missing[0]}` must not be empty")

@@ -32,9 +32,8 @@ class Scrape:
         if sight.messages[0].row is None:
             visible = list(map(fingerprint, sight.prompts))
             return not (visible and self._prompts) or place_in(self._prompts, visible) is not None
-        return next(
-            iter(self._agreement(sight).values()), self._title in ("", sight.title) or sight.state != "idle"
-        )
+        seems_the_same = self._title in ("", sight.title) or sight.state != "idle"
+        return next(iter(self._agreement(sight).values()), seems_the_same)
 
     def go_back(self, sight: Sight) -> str | None:
         """Where a numbered row has another prompt now, forget all from there on and give the old one's id."""

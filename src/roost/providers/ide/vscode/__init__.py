@@ -58,8 +58,7 @@ async def _module_scopes(context: Context) -> list[Handle]:
         for inner in handler.get("internalProperties", []):
             if inner["name"] == "[[Scopes]]":
                 own = {"objectId": inner["value"]["objectId"], "ownProperties": True}
-                values = [
-                    each.get("value", {}) for each in (await call("Runtime.getProperties", own))["result"]
-                ]
+                found = (await call("Runtime.getProperties", own))["result"]
+                values = [each.get("value", {}) for each in found]
                 scopes += [value["objectId"] for value in values if value.get("description") == "Module"]
     return [Handle(context.target, scope) for scope in scopes]

@@ -9,6 +9,7 @@ function permissionCard({ permission, patterns, always, metadata }, tool) {
   const input = Object.keys(tool?.input ?? {}).length > 0 && JSON.stringify(tool.input, null, 2);
   const text = metadata.command ?? metadata.filepath ?? metadata.url ?? (input || patterns.join("\n"));
   const remember = { id: "always", label: `Allow always: ${always.join(", ")}`, effect: "allow_always" };
+  const allow = { id: "allow", label: "Allow once", effect: "allow" };
   return {
     kind: "tool",
     title: tool?.name ?? permission,
@@ -16,11 +17,7 @@ function permissionCard({ permission, patterns, always, metadata }, tool) {
     description:
       tool && tool.name !== permission ? `${permission}: ${patterns.join(", ")}` : tool?.input?.description,
     diff,
-    choices: [
-      { id: "allow", label: "Allow once", effect: "allow" },
-      ...(always.length ? [remember] : []),
-      DENY,
-    ],
+    choices: always.length ? [allow, remember, DENY] : [allow, DENY],
     takes_reason: true,
   };
 }
@@ -80,16 +77,12 @@ export class Approvals {
 
   async answer({ approval: requestID, choice, answers, reason }) {
     const { link } = this;
+    const [reply, message] = [REPLIES[choice], reason || undefined];
     try {
       if (!this.#open.has(requestID)) throw Object.assign(new Error(), { status: 404 });
       if (answers) await link.call("question.reply", { requestID, answers });
       else if (this.#open.get(requestID).questions) await link.call("question.reject", { requestID });
-      else
-        await link.call("permission.reply", {
-          requestID,
-          reply: REPLIES[choice],
-          message: reason || undefined,
-        });
+      else await link.call("permission.reply", { requestID, reply, message });
     } catch (error) {
       if (error.status !== 404) throw error;
       return { error: "That approval is no longer open." };

@@ -31,13 +31,8 @@ export class Chat {
   }
 
   message({ id, sessionID, role, time, error, tokens }) {
-    const info = {
-      id,
-      sessionID,
-      role,
-      time,
-      error: error && { name: error.name, data: { message: error.data?.message } },
-    };
+    error &&= { name: error.name, data: { message: error.data?.message } };
+    const info = { id, sessionID, role, time, error };
     this.#infos.set(id, { parts: new Set(), ...this.#infos.get(id), info, tokens });
     if (error && time?.completed) this.#record(id, []);
   }

@@ -14,33 +14,15 @@ function failureOf({ name, data }) {
 }
 
 const HANDLERS = {
-  "session.updated"({ info }) {
-    if (info.id === this.id) this.describe(info);
-  },
-  "session.status"({ sessionID, status }) {
-    if (sessionID === this.id) return this.setStatus(status);
-  },
-  "session.error"({ sessionID, error }) {
-    if (sessionID === this.id && error) return this.fail(error);
-  },
-  "message.updated"({ info }) {
-    this.takeMessage(info);
-  },
-  "message.part.updated"({ part }) {
-    this.takePart(part);
-  },
-  "message.part.delta"(delta) {
-    this.chat.delta(delta);
-  },
-  "message.removed"({ messageID }) {
-    this.chat.forget(messageID);
-  },
-  "permission.replied"({ reply, sessionID }) {
-    if (reply === "reject") this.refuse(sessionID);
-  },
-  "question.rejected"({ sessionID }) {
-    this.refuse(sessionID);
-  },
+  "session.updated": (it, { info }) => info.id === it.id && it.describe(info),
+  "session.status": (it, { sessionID, status }) => sessionID === it.id && it.setStatus(status),
+  "session.error": (it, { sessionID, error }) => sessionID === it.id && error && it.fail(error),
+  "message.updated": (it, { info }) => it.takeMessage(info),
+  "message.part.updated": (it, { part }) => it.takePart(part),
+  "message.part.delta": (it, delta) => it.chat.delta(delta),
+  "message.removed": (it, { messageID }) => it.chat.forget(messageID),
+  "permission.replied": (it, { reply, sessionID }) => reply === "reject" && it.refuse(sessionID),
+  "question.rejected": (it, { sessionID }) => it.refuse(sessionID),
 };
 
 export const EVENTS = Object.keys(HANDLERS);
@@ -77,7 +59,7 @@ export class Conversation {
 
   take(type, properties) {
     const { sessionID = (properties.part ?? properties.info)?.sessionID ?? properties.info?.id } = properties;
-    if (this.has(sessionID)) return HANDLERS[type]?.call(this, properties);
+    if (this.has(sessionID)) return HANDLERS[type]?.(this, properties);
   }
 
   /** Tell all of it, from the API. Events that came meanwhile are applied afterwards, and end the same. */

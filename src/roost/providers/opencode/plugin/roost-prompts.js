@@ -2,15 +2,7 @@
 import { randomBytes } from "node:crypto";
 
 const BUSY = { error: "The agent is busy", retry: true };
-const BUILT_IN = {
-  new: "new",
-  clear: "new",
-  compact: "compact",
-  summarize: "compact",
-  exit: "exit",
-  quit: "exit",
-  q: "exit",
-};
+const BUILT_IN = { new: ["new", "clear"], compact: ["compact", "summarize"], exit: ["exit", "quit", "q"] };
 
 // OpenCode orders messages by id, which begins with the low 48 bits of the time in 4096ths of a millisecond.
 function newMessageId() {
@@ -30,15 +22,13 @@ export class Prompts {
   }
 
   #terminalOnly() {
-    const entries = this.link.api.keymap.getCommandEntries({
-      visibility: "registered",
-      namespace: "palette",
-    });
+    const { keymap } = this.link.api;
+    const entries = keymap.getCommandEntries({ visibility: "registered", namespace: "palette" });
     return entries.flatMap(({ command }) => (command.slashName ? [command.slashName] : []));
   }
 
   prefixes() {
-    const names = new Set([...Object.keys(BUILT_IN), ...this.#commands, ...this.#terminalOnly()]);
+    const names = new Set([...Object.values(BUILT_IN).flat(), ...this.#commands, ...this.#terminalOnly()]);
     return ["!", ...[...names].sort().map((name) => `/${name}`)];
   }
 
@@ -51,7 +41,7 @@ export class Prompts {
 
     const [, name, argument] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
     if (name) await this.listCommands();
-    const builtIn = Object.hasOwn(BUILT_IN, name ?? "") && BUILT_IN[name];
+    const builtIn = Object.keys(BUILT_IN).find((action) => BUILT_IN[action].includes(name));
     const action = this.#commands.includes(name) ? "command" : builtIn || (/^!\s*\S/.test(text) && "shell");
     if (!action && this.#terminalOnly().includes(name)) {
       throw new Error(`/${name} works only in the terminal. Type it there.`);

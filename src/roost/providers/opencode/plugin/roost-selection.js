@@ -17,9 +17,7 @@ export class Selection {
     const { createEffect, getOwner } = await import("solid-js");
     const app = () => {
       const context = getOwner()?.context ?? {};
-      this.#local = Reflect.ownKeys(context)
-        .map((key) => context[key])
-        .find(isSelection);
+      this.#local = context[Reflect.ownKeys(context).find((key) => isSelection(context[key]))];
       this.isBlind = !this.#local;
       createEffect(() => {
         try {

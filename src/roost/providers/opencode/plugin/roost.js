@@ -137,20 +137,15 @@ class Link {
     const { name, params } = this.api.route.current;
     if (name === "home" && this.conversation) await this.show(undefined);
     // `--continue` begins at a session that does not exist.
-    if (
-      name === "session" &&
-      params.sessionID.startsWith("ses") &&
-      !this.conversation?.has(params.sessionID)
-    ) {
-      const root = await this.#rootOf(params.sessionID);
+    const shown = name === "session" && params.sessionID.startsWith("ses") && params.sessionID;
+    if (shown && !this.conversation?.has(shown)) {
+      const root = await this.#rootOf(shown);
       if (root && root.id !== this.conversation?.id) await this.show(root);
       this.#opening = false;
     }
     if (this.selection.isBlind) this.#tellIfChanged("record", { record: { blind: true } });
-    this.#tellIfChanged("details", {
-      ...this.selection.details(),
-      command_prefixes: this.prompts.prefixes(),
-    });
+    const command_prefixes = this.prompts.prefixes();
+    this.#tellIfChanged("details", { ...this.selection.details(), command_prefixes });
     clearTimeout(this.#doubt);
     this.#doubt = this.after(DOUBT_MS, () => this.#compare());
   }

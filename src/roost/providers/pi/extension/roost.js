@@ -95,11 +95,10 @@ function extend(pi) {
   });
 
   function describe() {
+    const models = ctx.modelRegistry.getAvailable().map(modelId);
     tellIfChanged("details", {
       model: ctx.model && modelId(ctx.model),
-      models: ctx.modelRegistry
-        .getAvailable()
-        .map((model) => ({ id: modelId(model), label: modelId(model) })),
+      models: models.map((id) => ({ id, label: id })),
       mode: pi.getThinkingLevel(),
       modes: thinkingLevels(ctx.model).map((level) => ({ id: level, label: `Thinking: ${level}` })),
       command_prefixes: commandNames(pi),
