@@ -95,6 +95,8 @@ def main() -> None:
     for literal in sweep.missing:
         text = distinct_slots(literal.text)
         if alike := get_close_matches(text, gone, 1, 0.8):  # a reworded sentence keeps its code
+            for slot in re.findall(r"\{\+(\w+)\}", alike[0]):
+                text = text.replace(f"{{{slot}}}", f"{{+{slot}}}")
             english[code := gone.pop(alike[0])] = text
             print(f"reworded {code}: {alike[0]!r} -> {text!r}")
         else:
