@@ -1,6 +1,7 @@
 /** Which language this device shows. English is built in, and another is fetched when it is first wanted. */
 import { i18n, type Messages } from "@lingui/core";
 import { create } from "zustand";
+import { unlessRefused } from "../typed/TypedStore";
 import { messages as english } from "./dashboard/en.po";
 import { firstSpoken, type Language } from "./languages";
 import { setTemplates, type Templates } from "./said";
@@ -19,19 +20,24 @@ i18n.loadAndActivate({ locale: "en", messages: english });
 /** Resolves once the page can be drawn: in its language, or in English if that is slow to come. */
 export function startLanguage(): Promise<unknown> {
   addEventListener("languagechange", follow);
-  addEventListener("storage", ({ key }) => key === CHOICE && follow());
-  return Promise.race([follow(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+  addEventListener("storage", ({ key }) => key === CHOICE && followStored());
+  return Promise.race([followStored(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
 }
 
 export function chooseLanguage(choice: string): Promise<void> {
-  localStorage.setItem(CHOICE, choice);
+  useLanguage.setState({ choice });
+  unlessRefused(() => localStorage.setItem(CHOICE, choice));
+  return follow();
+}
+
+function followStored(): Promise<void> {
+  unlessRefused(() => useLanguage.setState({ choice: localStorage.getItem(CHOICE) ?? "" }));
   return follow();
 }
 
 const wanted = () => firstSpoken([useLanguage.getState().choice, ...navigator.languages]);
 
 async function follow(): Promise<void> {
-  useLanguage.setState({ choice: localStorage.getItem(CHOICE) ?? "" });
   const language = wanted();
   const loaded = await load(language).catch(() => undefined);
   if (language !== wanted()) return; // chosen again meanwhile
