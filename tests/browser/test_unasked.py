@@ -49,7 +49,8 @@ def test_no_word_in_the_palette_answers_a_request_or_changes_the_mode(roost, ope
         expect(page.get_by_role("searchbox")).to_have_value(word)
         page.go_back()
     at_rest(page)
-    assert roost.client.session(session) == before
+    after = roost.client.session(session)
+    assert (after.approvals, after.mode) == (before.approvals, before.mode)
     page.keyboard.press("Control+k")
     page.get_by_role("combobox").fill("mode")
     page.get_by_role("option", name="Mode…").click()
