@@ -4,6 +4,7 @@ import type { Schema } from "../api/types";
 import { go } from "../app/location";
 import { onEvent } from "../state/events";
 import { useStore } from "../state/store";
+import { unlessRefused } from "../typed/TypedStore";
 import { canNotify, isOn, worker } from "./browser";
 import { chime } from "./chime";
 
@@ -37,9 +38,11 @@ async function show(notice: Notice): Promise<void> {
 /** Storage reaches other tabs only after a moment, which the lock covers. */
 function inOneTab(key: string, run: () => Promise<void>): void {
   function claim() {
-    const claimed: string[] = JSON.parse(localStorage.getItem(CLAIMED) ?? "[]");
+    const claimed: string[] = JSON.parse(unlessRefused(() => localStorage.getItem(CLAIMED)) ?? "[]");
     if (claimed.includes(key)) return;
-    localStorage.setItem(CLAIMED, JSON.stringify([...claimed, key].slice(-MOST_CLAIMED)));
+    unlessRefused(() =>
+      localStorage.setItem(CLAIMED, JSON.stringify([...claimed, key].slice(-MOST_CLAIMED))),
+    );
     run().catch(console.warn); // the inbox still has it
   }
   if (!navigator.locks) {

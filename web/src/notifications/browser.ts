@@ -1,6 +1,7 @@
 /** This browser's own choices: notifications while a page is open, and push for when none is. */
 import { api } from "../api/client";
 import type { Schema } from "../api/types";
+import { unlessRefused } from "../typed/TypedStore";
 
 const WANTED = "roost.notifications";
 
@@ -9,7 +10,7 @@ export const canNotify = "serviceWorker" in navigator && "Notification" in windo
 export const canPush = canNotify && "PushManager" in window;
 
 export const isOn = () =>
-  canNotify && Notification.permission === "granted" && !!localStorage.getItem(WANTED);
+  canNotify && Notification.permission === "granted" && !!unlessRefused(() => localStorage.getItem(WANTED));
 
 export async function worker(): Promise<ServiceWorkerRegistration> {
   await navigator.serviceWorker.register(new URL("sw.js", document.baseURI));
