@@ -159,6 +159,24 @@ def test_new_session_keeps_its_message_and_saves_no_preset_that_was_refused(roos
     assert not page.evaluate(STORED)
 
 
+def test_a_forbidden_storage_is_said_and_a_message_for_a_deleted_session_is_shown(
+    roost, session, network, open_page
+):
+    page = open_page(roost, f"/s/{session}", url=network.url)
+    page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw new Error('No') }})")
+    page.reload()
+    expect(composer(page)).to_be_visible()
+    network.cut()
+    send(page, "Too late")
+    expect(page.get_by_text("storage is full or switched off")).to_be_visible()
+    roost.client.request("POST", f"sessions/{session}/stop")
+    roost.client.request("DELETE", f"sessions/{session}")
+    network.restore()
+    expect(page.get_by_role("alert").filter(has_text="its session is gone")).to_contain_text("Too late")
+    button(page, "Discard").click()
+    expect(page.get_by_text("Too late")).to_have_count(0)
+
+
 def test_text_from_the_release_is_taken_over_a_full_storage_is_said_and_signing_out_erases(
     roost, session, open_page
 ):

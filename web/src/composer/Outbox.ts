@@ -14,7 +14,7 @@ export interface Outgoing {
   tries: number;
   /** The user wants it back, and the daemon is yet to say whether that is too late. */
   isRecalled?: boolean;
-  /** It has nowhere to go, not even back: its session is gone. */
+  /** It has nowhere to go, not even back: its session is gone, or on a machine too old to withdraw it. */
   stranded?: boolean;
 }
 

@@ -28,11 +28,15 @@ export function UnsentBanner() {
           </Link>
         </div>
       )}
-      {stranded.map(({ id, text }) => (
+      {stranded.map(({ id, text, isRecalled }) => (
         <div key={id} className="banner" data-tone="error" role="alert">
           <CircleAlert />
           <p>
-            <strong>This message was not sent, because its session is gone.</strong>
+            <strong>
+              {isRecalled
+                ? "Roost cannot tell whether this message arrived."
+                : "Not sent, because its session is gone."}
+            </strong>
             {`\n${text}`}
           </p>
           <CopyButton text={text} />
