@@ -57,6 +57,8 @@ class Reader(ABC):
 
     id_key: ClassVar[str] = "id"
     """Where a record has the id by which later ones name it as their parent."""
+    given: ClassVar[tuple[str, ...]] = ()
+    """The fields that say what its file is to another reader. They hold when the file is written anew."""
 
     offset: int = 0
     seal: int = 0
@@ -76,7 +78,7 @@ class Reader(ABC):
         """The new or changed items. If this raises, the rest of the record is skipped and counted."""
 
     def restart(self) -> None:
-        vars(self).update(vars(type(self)()))
+        vars(self).update(vars(type(self)(**{name: getattr(self, name) for name in self.given})))
 
     def advance(self, path: Path) -> tuple[list[Item], bool]:
         """The items of the next part of the file, and whether more is waiting."""

@@ -33,6 +33,7 @@ _FAILURES: dict[str, Literal["usage_limit", "login"]] = {
 @dataclass
 class FileReader(Reader):
     id_key: ClassVar[str] = "uuid"
+    given = ("parent",)
 
     parent: str | None = None
     """For a subagent's file, the call that started it."""

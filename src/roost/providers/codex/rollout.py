@@ -58,6 +58,8 @@ class Linked:
 
 @dataclass
 class Rollout(Reader):
+    given = ("depth", "end", "is_subagent")
+
     paginated: bool = False
     ended_turn: str | None = None
     calls: Calls = field(default_factory=Calls)
