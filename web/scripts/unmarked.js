@@ -3,14 +3,18 @@
 import { globSync, readFileSync } from "node:fs";
 import ts from "typescript";
 
-const MARKS = /^(t|msg|plural|select|Trans|Plural|Select|code|kbd|console\.\w+)$/;
+const MARKS =
+  /^(t|msg|plural|Trans|Plural|Select|code|kbd|console\.\w+|formatNumber)$|\.(querySelector|closest)$/;
 const SHOWN = /^(title|text|label|placeholder|alt|unit|hint|aria-(label|description|valuetext))$/;
-const UNSHOWN = /^(className|key|code|keys|rel|d|style|headers|allow|sandbox|transform)$/;
+const UNSHOWN = /^(className|key|code|rel|d|style|headers|transform)$/;
+/** Names of keys and headers, and addresses, are the same in every language. */
+const NAMES =
+  /^(Roost|Content-Type|Arrow|Key\{\}|https?:.*|tls:.*|Esc(ape)?|Tab|Enter|Backspace|Page (Up|Down)|(Ctrl|Control|Alt|Shift)([+].+)?)$/;
 const PROSE = /^[A-Z][a-z]+(?![A-Za-z])|\b[a-z]{2,} [a-z{]|} [a-z]{2}/;
 
 let found = 0;
 for (const file of globSync("src/**/*.{ts,tsx}").sort()) {
-  if (/\.(test|generated|d)\.tsx?$|languages\.ts$/.test(file)) continue;
+  if (/\.(test|generated|d)\.tsx?$|(languages|simulation)\.ts$/.test(file)) continue;
   const source = ts.createSourceFile(file, readFileSync(file, "utf8"), ts.ScriptTarget.Latest, true);
   const lines = source.text.split("\n");
   visit(source, (node, text) => {
@@ -28,7 +32,7 @@ if (found) {
 function visit(node, report) {
   if (isExempt(node)) return;
   const text = textOf(node);
-  if (text !== undefined) {
+  if (text !== undefined && !NAMES.test(text.trim())) {
     const isShown = ts.isJsxText(node) || SHOWN.test(node.parent.name?.getText() ?? "");
     if (isShown ? /[A-Za-z]{2}/.test(text) : PROSE.test(text)) report(node, text);
   }

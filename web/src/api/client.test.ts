@@ -1,4 +1,5 @@
 import { beforeEach, expect, test, vi } from "vitest";
+import "../i18n/language";
 import { useStore } from "../state/store";
 import { api } from "./client";
 

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { saidError } from "../i18n/said";
 import { useStore } from "../state/store";
 import type { Given, Method, Reply, Route } from "./routes";
@@ -65,12 +66,13 @@ async function request(method: Method, route: string, options: AnyOptions = {}) 
     const text = await response.text();
     if (text && response.headers.get("Content-Type")?.includes("json")) reply = JSON.parse(text);
   } catch {
-    throw new ApiError("Roost did not answer. Check that it is running, then try again.", 0);
+    throw new ApiError(t`Roost did not answer. Check that it is running, then try again.`, 0);
   }
   if (response.ok) return reply;
   if (response.status === 401) useStore.setState({ signedOut: true });
-  const why = reply?.error ? saidError(reply) : `The request failed with status ${response.status}.`;
-  throw new ApiError(why, response.status, !!reply?.error);
+  const { status } = response;
+  const why = reply?.error ? saidError(reply) : t`The request failed with status ${status}.`;
+  throw new ApiError(why, status, !!reply?.error);
 }
 
 function caller<M extends Method>(method: M) {

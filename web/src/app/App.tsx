@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import "./app.css";
 import { useLingui } from "@lingui/react";
 import { Compass, WifiOff } from "lucide-react";
@@ -48,7 +50,7 @@ function Workspace() {
             </Route>
           ))}
           <Route>
-            <Empty icon={Compass} title="No such page" text="Check the address, or pick a session." />
+            <Empty icon={Compass} title={t`No such page`} text={t`Check the address, or pick a session.`} />
           </Route>
         </Switch>
       </main>
@@ -65,11 +67,11 @@ function Connecting() {
       <main className="alone">
         <Empty
           icon={WifiOff}
-          title="Live sync is having trouble"
+          title={t`Live sync is having trouble`}
           text={
-            <>
+            <Trans>
               Check that <code>roost</code> is running, and that any proxy in front of it passes WebSockets.
-            </>
+            </Trans>
           }
         >
           <ReconnectButton />

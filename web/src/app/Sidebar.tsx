@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Search, SquarePen } from "lucide-react";
 import { Link, useLocation } from "wouter";
 import { said } from "../i18n/said";
@@ -13,16 +14,16 @@ export function Sidebar() {
   return (
     <div className="sidebar">
       <header className="brand row">
-        <Link href="/" className="row" aria-label="Roost home">
+        <Link href="/" className="row" aria-label={t`Roost home`}>
           <img src="icon.svg" alt="" width={22} height={22} />
           <strong className="wide-only">Roost</strong>
         </Link>
         <span className="grow wide-only" />
-        <IconButton icon={Search} label="Search and commands" onClick={openPalette} />
-        <IconButton icon={SquarePen} label="New session" onClick={() => openLauncher()} />
+        <IconButton icon={Search} label={t`Search and commands`} onClick={openPalette} />
+        <IconButton icon={SquarePen} label={t`New session`} onClick={() => openLauncher()} />
       </header>
-      <nav className="pages" aria-label="Pages">
-        {navigation.map((page) => (
+      <nav className="pages" aria-label={t`Pages`}>
+        {navigation().map((page) => (
           <PageLink key={page.path} {...page} />
         ))}
       </nav>

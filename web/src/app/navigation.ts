@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { History, Inbox, LayoutList, type LucideIcon, Server, Settings } from "lucide-react";
 import type { State } from "../state/store";
 
@@ -10,10 +11,10 @@ export interface Destination {
 }
 
 /** Each gets a link in the sidebar, a palette command and a shortcut. */
-export const navigation: Destination[] = [
-  { path: "/inbox", title: "Inbox", icon: Inbox, keys: ["g i"], count: (state) => state.inbox.length },
-  { path: "/overview", title: "Overview", icon: LayoutList, keys: ["g o"] },
-  { path: "/history", title: "History", icon: History, keys: ["g h"] },
-  { path: "/machines", title: "Machines", icon: Server, keys: ["g m"] },
-  { path: "/settings", title: "Settings", icon: Settings, keys: ["g s"] },
+export const navigation = (): Destination[] => [
+  { path: "/inbox", title: t`Inbox`, icon: Inbox, keys: ["g i"], count: (state) => state.inbox.length },
+  { path: "/overview", title: t`Overview`, icon: LayoutList, keys: ["g o"] },
+  { path: "/history", title: t`History`, icon: History, keys: ["g h"] },
+  { path: "/machines", title: t`Machines`, icon: Server, keys: ["g m"] },
+  { path: "/settings", title: t`Settings`, icon: Settings, keys: ["g s"] },
 ];

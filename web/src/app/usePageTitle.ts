@@ -11,7 +11,7 @@ export function usePageTitle(): void {
   const count = useStore((state) => state.inbox.length);
   const place = useStore((state) => {
     const session = state.sessions[currentSessionId() ?? ""];
-    return session ? titleOf(session) : navigation.find((page) => page.path === path)?.title;
+    return session ? titleOf(session) : navigation().find((page) => page.path === path)?.title;
   });
 
   useEffect(() => {

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { ArrowDown } from "lucide-react";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { Button } from "../ui/Button";
@@ -40,7 +41,7 @@ export function ApprovalBody({ children, onEnd }: Props) {
       </div>
       {more && (
         <Button className="approval-more" icon={ArrowDown} tabIndex={-1} onClick={pageDown}>
-          Read on
+          {t`Read on`}
         </Button>
       )}
     </div>

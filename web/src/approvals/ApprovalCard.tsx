@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./approvals.css";
 import { Hand } from "lucide-react";
 import { type FormEvent, useState } from "react";
@@ -59,7 +60,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
       className="approval"
       data-tone="attention"
       data-kind={kind}
-      aria-label={`Approval: ${title}`}
+      aria-label={t`Approval: ${title}`}
     >
       <header className="row">
         <Hand className="toned" />
@@ -91,7 +92,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
               data-effect="allow"
               onClick={answerQuestions}
             >
-              Answer
+              {t`Answer`}
             </Button>
           )}
           {choices.map((choice, at) => (
@@ -109,8 +110,8 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
           {denial && approval.takes_reason && !questions.some(({ free_text }) => free_text) && (
             <input
               className="input"
-              aria-label="Reason for denying"
-              placeholder={kind === "plan" ? "Say what to change…" : "Deny with a reason…"}
+              aria-label={t`Reason for denying`}
+              placeholder={kind === "plan" ? t`Say what to change…` : t`Deny with a reason…`}
               enterKeyHint="send"
               value={reason}
               onChange={(event) => setReason(event.target.value)}
@@ -119,7 +120,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
         </form>
       ) : (
         <div className="approval-actions">
-          <span className="grow muted">Answer this in the agent's own window.</span>
+          <span className="grow muted">{t`Answer this in the agent's own window.`}</span>
           <OpenTerminal session={session} />
         </div>
       )}

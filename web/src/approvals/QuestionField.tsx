@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { type KeyboardEvent, useId } from "react";
 import type { Question } from "../api/types";
 import { Badge } from "../ui/Badge";
@@ -55,8 +56,8 @@ export function QuestionField({ question, reply, onChange, onEnter }: Props) {
       {question.free_text && (
         <input
           className="input"
-          aria-label="Your own answer"
-          placeholder={options.length ? "Something else…" : "Your answer…"}
+          aria-label={t`Your own answer`}
+          placeholder={options.length ? t`Something else…` : t`Your answer…`}
           value={reply.own}
           onChange={(event) => onChange({ picked: multiple ? reply.picked : [], own: event.target.value })}
         />

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import "./auth.css";
 import { type FormEvent, useEffect, useState } from "react";
 import { api, errorText } from "../api/client";
@@ -24,16 +26,18 @@ export function SignIn() {
     <main className="alone">
       <form className="card stack sign-in" onSubmit={submit}>
         <img src="icon.svg" alt="" width={36} height={36} />
-        <h1>Sign in to Roost</h1>
+        <h1>{t`Sign in to Roost`}</h1>
         <p className="muted">
-          Run <code>roost</code> on the machine that hosts your agents, and open the link that it prints.
+          <Trans>
+            Run <code>roost</code> on the machine that hosts your agents, and open the link that it prints.
+          </Trans>
         </p>
         <Field
-          label="Token"
+          label={t`Token`}
           name="token"
           type="password"
           required
-          hint="Or paste that link, or the output of “roost token”."
+          hint={t`Or paste that link, or the output of “roost token”.`}
         />
         {error && (
           <p className="error-text" role="alert">
@@ -41,7 +45,7 @@ export function SignIn() {
           </p>
         )}
         <Button type="submit" variant="primary">
-          Sign in
+          {t`Sign in`}
         </Button>
       </form>
     </main>

@@ -1,10 +1,10 @@
+import { plural, t } from "@lingui/core/macro";
 import "../ui/code.css";
 import "./changes.css";
 import { CircleAlert, FileDiff, FolderX, RefreshCw } from "lucide-react";
 import { api } from "../api/client";
 import type { ViewProps } from "../session/views";
 import { Button, IconButton } from "../ui/Button";
-import { plural } from "../ui/format";
 import { Empty } from "../ui/Page";
 import { FileCard, Stat } from "./FileCard";
 import { type Changes, useChanges } from "./useChanges";
@@ -15,10 +15,10 @@ const OPEN_LINES = 1500;
 
 export default function ChangesView({ session }: ViewProps) {
   const { changes, error, refresh } = useChanges(session);
-  const again = <Button onClick={refresh}>Look again</Button>;
+  const again = <Button onClick={refresh}>{t`Look again`}</Button>;
   if (error) {
     return (
-      <Empty icon={CircleAlert} title="The changes cannot be shown" text={error}>
+      <Empty icon={CircleAlert} title={t`The changes cannot be shown`} text={error}>
         {again}
       </Empty>
     );
@@ -28,8 +28,8 @@ export default function ChangesView({ session }: ViewProps) {
     return (
       <Empty
         icon={FolderX}
-        title="Not a git repository"
-        text="Run git init in this session's folder to follow its changes here."
+        title={t`Not a git repository`}
+        text={t`Run git init in this session's folder to follow its changes here.`}
       >
         {again}
       </Empty>
@@ -39,11 +39,12 @@ export default function ChangesView({ session }: ViewProps) {
   const total = (count: "added" | "removed") => files.reduce((sum, file) => sum + file[count], 0);
   let lines = 0;
   return (
-    <section className="changes" aria-label="Changes">
+    <section className="changes" aria-label={t`Changes`}>
       <header className="row">
         <strong>
-          {changes.more_files && "First "}
-          {plural(files.length, "file")}
+          {changes.more_files
+            ? plural({ count: files.length }, { one: "First # file", other: "First # files" })
+            : plural({ count: files.length }, { one: "# file", other: "# files" })}
         </strong>
         <Stat added={total("added")} removed={total("removed")} />
         <span className="grow truncate muted">{compared(changes)}</span>
@@ -55,17 +56,17 @@ export default function ChangesView({ session }: ViewProps) {
               )
             }
           >
-            Remove worktree…
+            {t`Remove worktree…`}
           </Button>
         )}
-        <IconButton icon={RefreshCw} label="Refresh" onClick={refresh} />
+        <IconButton icon={RefreshCw} label={t`Refresh`} onClick={refresh} />
       </header>
       <div className="changes-files">
         {!files.length && (
           <Empty
             icon={FileDiff}
-            title="Nothing has changed"
-            text="Edits and new files appear here as the agent works."
+            title={t`Nothing has changed`}
+            text={t`Edits and new files appear here as the agent works.`}
           />
         )}
         {files.map((file) => {
@@ -81,15 +82,17 @@ export default function ChangesView({ session }: ViewProps) {
             />
           );
         })}
-        {changes.more_files && <p className="muted">More files have changed. git status lists them all.</p>}
+        {changes.more_files && (
+          <p className="muted">{t`More files have changed. git status lists them all.`}</p>
+        )}
       </div>
     </section>
   );
 }
 
 function compared({ base, branched_from }: Changes): string {
-  if (!base) return "No commits yet";
+  if (!base) return t`No commits yet`;
   return branched_from
-    ? `Since it branched from ${branched_from}`
-    : `Not yet committed, on top of ${base.slice(0, 7)}`;
+    ? t`Since it branched from ${{ branch: branched_from }}`
+    : t`Not yet committed, on top of ${{ commit: base.slice(0, 7) }}`;
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { memo, Suspense, useEffect, useState } from "react";
 import { api, errorText } from "../api/client";
@@ -8,7 +9,7 @@ import { toast } from "../ui/toast";
 import type { ChangedFile } from "./useChanges";
 
 const HIGHLIGHTED_LINES = 1000;
-const STATUS = { added: "New", deleted: "Deleted", renamed: "Renamed", modified: undefined };
+const statusNames = () => ({ added: t`New`, deleted: t`Deleted`, renamed: t`Renamed`, modified: undefined });
 const KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "context" };
 
 export function Stat({ added, removed }: { added: number; removed: number }) {
@@ -27,6 +28,7 @@ interface Props {
 
 export function FileCard({ session, file, startsOpen }: Props) {
   const [open, setOpen] = useState(startsOpen);
+  const status = statusNames()[file.status];
   return (
     <section className="card changed-file" aria-label={file.path}>
       <h2>
@@ -36,7 +38,7 @@ export function FileCard({ session, file, startsOpen }: Props) {
             {file.old_path && <span className="muted">{file.old_path} → </span>}
             {file.path}
           </code>
-          {STATUS[file.status] && <Badge>{STATUS[file.status]}</Badge>}
+          {status && <Badge>{status}</Badge>}
           {!file.binary && <Stat added={file.added} removed={file.removed} />}
         </button>
       </h2>
@@ -68,16 +70,16 @@ function Body({ session, file }: Omit<Props, "startsOpen">) {
   const { diff, truncated, binary, mode } = (file.truncated && longer) || file;
   return (
     <>
-      {mode && <p className="muted">Mode {mode}</p>}
-      {binary && <p className="muted">A binary file, or one too large to compare.</p>}
+      {mode && <p className="muted">{t`Mode ${mode}`}</p>}
+      {binary && <p className="muted">{t`A binary file, or one too large to compare.`}</p>}
       {diff && <Hunks text={diff} language={file.path.split(/[./]/).at(-1) ?? ""} />}
-      {!(diff || binary || mode || truncated) && <p className="muted">No lines have changed.</p>}
+      {!(diff || binary || mode || truncated) && <p className="muted">{t`No lines have changed.`}</p>}
       {truncated && (
         <p className="muted">
           {longer ? (
-            "The rest is too long to show here."
+            t`The rest is too long to show here.`
           ) : (
-            <Button onClick={() => setWantsMore(true)}>{diff ? "Show more" : "Show the diff"}</Button>
+            <Button onClick={() => setWantsMore(true)}>{diff ? t`Show more` : t`Show the diff`}</Button>
           )}
         </p>
       )}

@@ -1,10 +1,11 @@
+import { t } from "@lingui/core/macro";
 import { confirm } from "../ui/Dialog";
 
 export function confirmRemoval(remove: () => Promise<unknown>): void {
   confirm(
-    "Remove this worktree?",
-    "Its folder, with any files that git ignores, and its branch go to the trash. For 14 days you can restore them from the Machines page. Roost refuses if it holds uncommitted, untracked or unmerged work.",
-    "Remove",
+    t`Remove this worktree?`,
+    t`Its folder, with any files that git ignores, and its branch go to the trash. For 14 days you can restore them from the Machines page. Roost refuses if it holds uncommitted, untracked or unmerged work.`,
+    t`Remove`,
     remove,
   );
 }

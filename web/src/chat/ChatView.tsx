@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./chat.css";
 import { CircleAlert, MessageSquare } from "lucide-react";
 import { useEffect, useMemo } from "react";
@@ -46,17 +47,17 @@ function Conversation({ session, active }: ViewProps) {
 
   if (!window.loaded) {
     return window.error ? (
-      <Empty icon={CircleAlert} title="The chat could not be loaded" text={window.error} />
+      <Empty icon={CircleAlert} title={t`The chat could not be loaded`} text={window.error} />
     ) : (
       <div className="grow" />
     );
   }
   if (!rows.length && !window.more_before) {
-    const next = can(session, "send") && isLive(session) ? "Write below to start." : "";
+    const next = can(session, "send") && isLive(session) ? t`Write below to start.` : "";
     return (
       <Empty
         icon={MessageSquare}
-        title={session.state === "starting" ? "Starting the agent…" : "No messages yet"}
+        title={session.state === "starting" ? t`Starting the agent…` : t`No messages yet`}
         text={next}
       />
     );

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { ArrowDown, LoaderCircle } from "lucide-react";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
@@ -121,7 +122,7 @@ export function ItemList({ session, transcript, window, rows, target, words, pla
         ref={scroller}
         className="transcript-scroller"
         role="log"
-        aria-label="Conversation"
+        aria-label={t`Conversation`}
         aria-live="off"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
         tabIndex={0}
@@ -162,7 +163,7 @@ export function ItemList({ session, transcript, window, rows, target, words, pla
           {session.state === "working" && !window.more_after && (
             <>
               <LoaderCircle className="spin" />
-              <span className="truncate">{session.label ? `${said(session, "label")} ·` : "Working"}</span>
+              <span className="truncate">{session.label ? `${said(session, "label")} ·` : t`Working`}</span>
               <Age since={session.turn_started_at ?? session.state_since} />
             </>
           )}
@@ -170,7 +171,7 @@ export function ItemList({ session, transcript, window, rows, target, words, pla
       </div>
       {!following && (
         <Button className="to-latest" icon={ArrowDown} onClick={toLatest}>
-          Latest
+          {t`Latest`}
         </Button>
       )}
     </div>

@@ -1,10 +1,11 @@
+import { plural, t } from "@lingui/core/macro";
 import { Brain, CircleAlert, Info, Paperclip, Undo2 } from "lucide-react";
 import { useContext, useDeferredValue } from "react";
 import type { Item } from "../api/types";
 import { said } from "../i18n/said";
 import { Badge } from "../ui/Badge";
 import { CopyButton } from "../ui/CopyButton";
-import { baseName, formatTime, plural } from "../ui/format";
+import { baseName, formatTime } from "../ui/format";
 import { Markdown } from "../ui/Markdown";
 import { ChatContext, useOpen, useWholeItem } from "./context";
 import type { Row } from "./rows";
@@ -30,7 +31,7 @@ export function RowView({ row }: { row: Row }) {
       data-target={isTarget || undefined}
       data-streaming={row.streaming || undefined}
     >
-      {item.undone && isTarget && <Badge icon={Undo2}>Undone</Badge>}
+      {item.undone && isTarget && <Badge icon={Undo2}>{t`Undone`}</Badge>}
       {item.kind === "user" && <Said item={item} isTarget={isTarget} />}
       {item.kind === "user" && item.undone && !item.parent && <EditAgain text={item.text} />}
       {item.kind === "assistant" && <Reply row={row} />}
@@ -52,7 +53,7 @@ function Said({ item, isTarget }: { item: Item; isTarget: boolean }) {
       <p data-folded={long && !open}>{text}</p>
       {long && (
         <button type="button" aria-expanded={open} onClick={toggle}>
-          {open ? "Show less" : "Show all"}
+          {open ? t`Show less` : t`Show all`}
         </button>
       )}
       {files.length > 0 && (
@@ -74,7 +75,7 @@ function Reply({ row: { item, streaming } }: { row: Row }) {
   return (
     <>
       <Markdown text={text} />
-      {!streaming && <CopyButton text={item.text} label="Copy reply" />}
+      {!streaming && <CopyButton text={item.text} label={t`Copy reply`} />}
     </>
   );
 }
@@ -85,7 +86,7 @@ function Thinking({ item, isTarget }: { item: Item; isTarget: boolean }) {
     <>
       <button type="button" className="aside" aria-expanded={open} onClick={toggle}>
         <Brain />
-        <span>Thinking</span>
+        <span>{t`Thinking`}</span>
         {!open && <span className="truncate">{item.text.slice(0, 300).replaceAll("**", "")}</span>}
       </button>
       {open && <Markdown text={item.text} />}
@@ -107,7 +108,11 @@ function Output({ row: { item, streaming }, isTarget }: { row: Row; isTarget: bo
       {error && <p className="error-text">{error}</p>}
       {(short !== text || item.truncated) && (
         <button type="button" aria-expanded={open} onClick={toggle}>
-          {open ? "Show less" : `Show all${item.truncated ? "" : ` ${plural(lines.length, "line")}`}`}
+          {open
+            ? t`Show less`
+            : item.truncated
+              ? t`Show all`
+              : plural({ count: lines.length }, { one: "Show all # line", other: "Show all # lines" })}
         </button>
       )}
     </div>

@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { Ban, Check, ChevronRight, CircleHelp, CircleStop, Hand, LoaderCircle, X } from "lucide-react";
 import { type ComponentType, useContext } from "react";
 import type { Item, Tool } from "../api/types";
@@ -5,19 +6,18 @@ import { type Status, StatusIcon } from "../session/status";
 import { useStore } from "../state/store";
 import { Code } from "../ui/Code";
 import { Diff, DiffStat } from "../ui/Diff";
-import { plural } from "../ui/format";
 import { ChatContext, useOpen, useWholeItem } from "./context";
 import { contains, type Row } from "./rows";
 
-const STATUS: Record<Tool["status"] | "waiting", Status> = {
-  waiting: { label: "Waiting", tone: "attention", icon: Hand },
-  running: { label: "Running", tone: "working", icon: LoaderCircle },
-  completed: { label: "Completed", tone: "done", icon: Check },
-  failed: { label: "Failed", tone: "error", icon: X },
-  denied: { label: "Denied", tone: "neutral", icon: Ban },
-  interrupted: { label: "Interrupted", tone: "neutral", icon: CircleStop },
-  unknown: { label: "Unknown", tone: "neutral", icon: CircleHelp },
-};
+const statuses = (): Record<Tool["status"] | "waiting", Status> => ({
+  waiting: { label: t`Waiting`, tone: "attention", icon: Hand },
+  running: { label: t`Running`, tone: "working", icon: LoaderCircle },
+  completed: { label: t`Completed`, tone: "done", icon: Check },
+  failed: { label: t`Failed`, tone: "error", icon: X },
+  denied: { label: t`Denied`, tone: "neutral", icon: Ban },
+  interrupted: { label: t`Interrupted`, tone: "neutral", icon: CircleStop },
+  unknown: { label: t`Unknown`, tone: "neutral", icon: CircleHelp },
+});
 
 interface Props {
   row: Row;
@@ -36,7 +36,8 @@ export function ToolBubble({ row, tool, Inner }: Props) {
   const cutOff = useStore(
     (state) => tool.status === "running" && (item.undone || !(session in state.sessions)),
   );
-  const status = STATUS[waiting ? "waiting" : cutOff ? "interrupted" : tool.status];
+  const stage = waiting ? "waiting" : cutOff ? "interrupted" : tool.status;
+  const status = statuses()[stage];
   const [open, toggle] = useOpen(item.id, target === item.id);
   const [workOpen, toggleWork] = useOpen(
     `${item.id}/work`,
@@ -51,7 +52,7 @@ export function ToolBubble({ row, tool, Inner }: Props) {
           <strong className="truncate">{tool.name}</strong>
           <code className="grow truncate">{tool.summary}</code>
           {tool.diff && !item.truncated && <DiffStat text={tool.diff} />}
-          <span className={status === STATUS.completed ? "visually-hidden" : "toned"} data-tone={status.tone}>
+          <span className={stage === "completed" ? "visually-hidden" : "toned"} data-tone={status.tone}>
             {status.label}
           </span>
           <ChevronRight className="chevron" />
@@ -65,7 +66,9 @@ export function ToolBubble({ row, tool, Inner }: Props) {
         <div className="work">
           <button type="button" className="aside" aria-expanded={workOpen} onClick={toggleWork}>
             <ChevronRight className="chevron" />
-            <span>Subagent, {plural(work.length, "step")}</span>
+            <span>
+              {plural({ count: work.length }, { one: "Subagent, # step", other: "Subagent, # steps" })}
+            </span>
             {!workOpen && (
               <span className="truncate">
                 {latest.tool ? `${latest.tool.name} ${latest.tool.summary}` : latest.text.slice(0, 300)}
@@ -99,7 +102,7 @@ function Details({ item }: { item: Item }) {
       {diff && <Diff text={diff} />}
       {diff ? (
         <details>
-          <summary>Input</summary>
+          <summary>{t`Input`}</summary>
           {fields}
         </details>
       ) : (
@@ -107,7 +110,7 @@ function Details({ item }: { item: Item }) {
       )}
       {whole.text && (
         <div>
-          <h2>Result</h2>
+          <h2>{t`Result`}</h2>
           <Code text={whole.text} />
         </div>
       )}

@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { ChevronRight, PencilLine } from "lucide-react";
 import { type MouseEvent, useContext } from "react";
 import { giveBack } from "../composer/drafts";
@@ -5,7 +6,6 @@ import { can } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
-import { plural } from "../ui/format";
 import { ChatContext } from "./context";
 import { droppedPrompt, type Fold } from "./folds";
 
@@ -18,11 +18,15 @@ export function FoldHeading({ fold, onToggle }: { fold: Fold; onToggle: () => vo
         type="button"
         className="aside grow"
         aria-expanded={fold.open}
-        title="The agent no longer has this part of the conversation"
+        title={t`The agent no longer has this part of the conversation`}
         onClick={onToggle}
       >
         <ChevronRight className="chevron" />
-        <span>{length > 1 ? `Undone, ${plural(length, "step")}` : "Undone"}</span>
+        <span>
+          {length > 1
+            ? plural({ count: length }, { one: "Undone, # step", other: "Undone, # steps" })
+            : t`Undone`}
+        </span>
         {prompt && <q className="truncate">{prompt.text.slice(0, 300)}</q>}
       </button>
       {prompt && <EditAgain text={prompt.text} />}
@@ -38,10 +42,15 @@ export function EditAgain({ text }: { text: string }) {
     giveBack(id, text);
     currentTarget.closest(".pane")?.querySelector<HTMLElement>(".composer textarea")?.focus();
   }
-  if (!hasComposer) return <CopyButton text={text} label="Copy message" />;
+  if (!hasComposer) return <CopyButton text={text} label={t`Copy message`} />;
   return (
-    <Button variant="ghost" icon={PencilLine} title="Put this text back into the message box" onClick={edit}>
-      Edit again
+    <Button
+      variant="ghost"
+      icon={PencilLine}
+      title={t`Put this text back into the message box`}
+      onClick={edit}
+    >
+      {t`Edit again`}
     </Button>
   );
 }

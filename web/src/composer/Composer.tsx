@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { formatBytes } from "../ui/format";
 import "./composer.css";
 import { Activity, ArrowUp, LoaderCircle, Paperclip, Square, SquareSlash, X, Zap } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef } from "react";
@@ -9,7 +11,6 @@ import { agentTitle, can, canInterrupt } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
-import { formatBytes } from "../ui/format";
 import { isComposing } from "../ui/Keys";
 import { useTouch } from "../ui/useMedia";
 import { attach, setAttached, useAttached, useUploads } from "./attachments";
@@ -73,7 +74,7 @@ export function Composer({ session, active }: ViewProps) {
         <div className="composer-notes row wrap">
           {runsAsCommand(session, text) && (
             <Badge tone="attention" icon={SquareSlash}>
-              Runs as a command
+              {t`Runs as a command`}
             </Badge>
           )}
           {attachments.map((file) => (
@@ -83,7 +84,7 @@ export function Composer({ session, active }: ViewProps) {
               <span className="muted">{formatBytes(file.size)}</span>
               <IconButton
                 icon={X}
-                label={`Remove ${file.name}`}
+                label={t`Remove ${{ name: file.name }}`}
                 onClick={() =>
                   setAttached(
                     id,
@@ -95,7 +96,7 @@ export function Composer({ session, active }: ViewProps) {
           ))}
           {uploading && (
             <span className="row muted">
-              <LoaderCircle className="spin" /> Uploading…
+              <LoaderCircle className="spin" /> {t`Uploading…`}
             </span>
           )}
         </div>
@@ -104,8 +105,8 @@ export function Composer({ session, active }: ViewProps) {
         <textarea
           ref={field}
           rows={1}
-          aria-label="Message"
-          placeholder={waits ? "Queue a message…" : `Message ${agent}…`}
+          aria-label={t`Message`}
+          placeholder={waits ? t`Queue a message…` : t`Message ${agent}…`}
           value={text}
           onChange={(event) => setDraft(id, event.target.value)}
           onKeyDown={keyDown}
@@ -123,44 +124,44 @@ export function Composer({ session, active }: ViewProps) {
             target.value = "";
           }}
         />
-        <IconButton icon={Paperclip} label="Attach files" onClick={() => picker.current?.click()} />
+        <IconButton icon={Paperclip} label={t`Attach files`} onClick={() => picker.current?.click()} />
         <SettingPickers session={session} />
         <Button
           variant="ghost"
           icon={Activity}
-          aria-label="Activity"
+          aria-label={t`Activity`}
           aria-pressed={showActivity}
-          title="Show thinking and terminal output"
+          title={t`Show thinking and terminal output`}
           onClick={() => editSettings({ show_activity: !showActivity })}
         >
-          <span className="roomy">Activity</span>
+          <span className="roomy">{t`Activity`}</span>
         </Button>
         <span className="grow" />
         {canInterrupt(session) && (
           <Button
             icon={Square}
             className="stop"
-            aria-label="Stop"
-            title="Interrupt this turn"
+            aria-label={t`Stop`}
+            title={t`Interrupt this turn`}
             onClick={() => interrupt(id)}
           >
-            <span className="roomy">Stop</span>
+            <span className="roomy">{t`Stop`}</span>
           </Button>
         )}
         {canSendNow && ready && (
           <Button
             icon={Zap}
-            aria-label="Send now"
-            title="Hand it to the agent during this turn"
+            aria-label={t`Send now`}
+            title={t`Hand it to the agent during this turn`}
             onClick={() => submit(true)}
           >
-            <span className="roomy">Send now</span>
+            <span className="roomy">{t`Send now`}</span>
           </Button>
         )}
         <IconButton
           icon={ArrowUp}
           variant="primary"
-          label={waits ? "Queue message" : "Send message"}
+          label={waits ? t`Queue message` : t`Send message`}
           disabled={!ready}
           onClick={() => submit(false)}
         />

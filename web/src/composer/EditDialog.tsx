@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { ApiError, api } from "../api/client";
 import type { Message } from "../api/types";
@@ -48,7 +49,7 @@ function EditDialog({ message: { id, session, text: original } }: { message: Mes
       setSaving(false);
       if (!(error instanceof ApiError && error.status === 409)) throw error;
       giveBack(session, text);
-      toast("It was too late to change that message. Your new text is in the composer.", "error");
+      toast(t`It was too late to change that message. Your new text is in the composer.`, "error");
     }
   }
 
@@ -56,25 +57,25 @@ function EditDialog({ message: { id, session, text: original } }: { message: Mes
   const isUnheld = hasAsked && !isSaving && !current?.editing_until;
   return (
     <FormDialog
-      title="Edit queued message"
-      action={isLate ? "Move to the composer" : "Save"}
+      title={t`Edit queued message`}
+      action={isLate ? t`Move to the composer` : t`Save`}
       onSubmit={save}
       forget={() => setText(original)}
       stays={text !== original}
     >
       <textarea
         className="input"
-        aria-label="Message text"
+        aria-label={t`Message text`}
         rows={6}
         value={text}
         onChange={(event) => change(event.target.value)}
       />
       <p className="toned" data-tone={isLate || isUnheld ? "attention" : "neutral"} role="status">
         {isLate
-          ? "This message has left the queue, without your changes."
+          ? t`This message has left the queue, without your changes.`
           : isUnheld
-            ? "This message is not held now, and may go out as it was."
-            : "It waits while you edit, until two minutes after you last type."}
+            ? t`This message is not held now, and may go out as it was.`
+            : t`It waits while you edit, until two minutes after you last type.`}
       </p>
     </FormDialog>
   );

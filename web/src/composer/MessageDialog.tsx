@@ -1,8 +1,9 @@
+import { plural, t } from "@lingui/core/macro";
 import type { Session } from "../api/types";
 import { titleOf } from "../state/selectors";
 import { useTyped } from "../typed/useTyped";
 import { FormDialog, openDialog } from "../ui/Dialog";
-import { plural } from "../ui/format";
+import { formatList } from "../ui/format";
 import { runsAsCommand } from "./Composer";
 import { send } from "./sending";
 
@@ -13,31 +14,35 @@ function MessageDialog({ sessions }: { sessions: Session[] }) {
   const [text, setText] = useTyped(`message/${sessions.length > 1 ? "several" : sessions[0]?.id}`, "");
   const only = sessions.length === 1 ? sessions[0] : undefined;
   async function submit() {
-    if (!text.trim()) throw new Error("The message is empty. Write something to send.");
+    if (!text.trim()) throw new Error(t`The message is empty. Write something to send.`);
     for (const { id } of sessions) send({ session: id, text, now: false, attachments: [] });
   }
   return (
     <FormDialog
-      title={`Message ${only ? `“${titleOf(only)}”` : plural(sessions.length, "session")}`}
-      action="Send"
+      title={
+        only
+          ? t`Message “${{ title: titleOf(only) }}”`
+          : plural({ count: sessions.length }, { one: "Message # session", other: "Message # sessions" })
+      }
+      action={t`Send`}
       onSubmit={submit}
       forget={() => setText("")}
     >
       {only ? (
         <p className="quoted">{only.last_line}</p>
       ) : (
-        <p className="muted">To {sessions.map(titleOf).join(", ")}. A busy session queues it.</p>
+        <p className="muted">{t`To ${{ titles: formatList(sessions.map(titleOf)) }}. A busy session queues it.`}</p>
       )}
       <textarea
         className="input"
-        aria-label="Message text"
+        aria-label={t`Message text`}
         rows={5}
         value={text}
         onChange={(event) => setText(event.target.value)}
       />
       {sessions.some((session) => runsAsCommand(session, text)) && (
         <p className="toned" data-tone="attention">
-          Runs as a command
+          {t`Runs as a command`}
         </p>
       )}
     </FormDialog>

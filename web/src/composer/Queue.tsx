@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import {
   ArrowDown,
   ArrowUp,
@@ -23,13 +24,13 @@ import { attempt } from "../ui/toast";
 import { openEdit } from "./EditDialog";
 import { flush, outbox, useOutgoing } from "./sending";
 
-const PROGRESS: Partial<Record<Message["status"], string>> = {
-  sending: "Sending",
-  accepted: "With the agent",
-};
+const progressNames = (): Partial<Record<Message["status"], string>> => ({
+  sending: t`Sending`,
+  accepted: t`With the agent`,
+});
 
-const UNCONFIRMED = "Not confirmed yet. It is sent once Roost is back in reach.";
-const RECALLED = "It returns to the composer once Roost confirms that the agent does not have it.";
+const unconfirmed = () => t`Not confirmed yet. It is sent once Roost is back in reach.`;
+const recalled = () => t`It returns to the composer once Roost confirms that the agent does not have it.`;
 
 /** Messages stay pinned here until the agent's own record shows them. */
 export function Queue({ session }: { session: Session }) {
@@ -43,15 +44,15 @@ export function Queue({ session }: { session: Session }) {
   const reason = isRefusal ? queued.length > 0 && paused : session.hold ? said(session.hold, "text") : paused;
   if (!messages.length && !outgoing.length) return null;
   return (
-    <section className="queue" aria-label="Queue">
+    <section className="queue" aria-label={t`Queue`}>
       {reason && (
         <header className="row toned" data-tone={session.hold?.stalled ? "attention" : "neutral"}>
           {session.paused || session.hold?.stalled ? <CirclePause /> : <Clock />}
-          {queued.length > 0 && <strong>{queued.length} queued</strong>}
+          {queued.length > 0 && <strong>{plural({ count: queued.length }, { other: "# queued" })}</strong>}
           <p className="grow" role="status">
             {reason}
           </p>
-          {session.paused && <Button onClick={() => resumeQueue(session.id)}>Resume queue</Button>}
+          {session.paused && <Button onClick={() => resumeQueue(session.id)}>{t`Resume queue`}</Button>}
         </header>
       )}
       <ol>
@@ -60,14 +61,17 @@ export function Queue({ session }: { session: Session }) {
         ))}
         {outgoing.map((message) => (
           <li key={message.id}>
-            <Body message={message} problem={message.isRecalled ? RECALLED : isLate ? UNCONFIRMED : null} />
+            <Body
+              message={message}
+              problem={message.isRecalled ? recalled() : isLate ? unconfirmed() : null}
+            />
             {isLate && (
               <Button variant="ghost" onClick={flush}>
-                Retry
+                {t`Retry`}
               </Button>
             )}
             {isLate && !message.isRecalled && (
-              <IconButton icon={X} label="Take back" onClick={() => outbox.takeBack(message.id)} />
+              <IconButton icon={X} label={t`Take back`} onClick={() => outbox.takeBack(message.id)} />
             )}
           </li>
         ))}
@@ -80,45 +84,44 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
   const path = { id: session.id, message: message.id };
   const place = queued.indexOf(message);
   const stuck = message.status === "unconfirmed" || message.status === "failed";
+  const trouble = message.status === "failed" ? t`This message is failed.` : t`This message is unconfirmed.`;
+  const progress = progressNames()[message.status];
   const cancel = () => attempt(api.delete("sessions/{id}/messages/{message}", { path }));
   const move = (index: number) =>
     attempt(api.patch("sessions/{id}/messages/{message}", { path, body: { index } }));
   const commands = (): Command[] => [
-    { title: "Edit…", icon: Pencil, run: () => openEdit(message) },
-    ...(place > 0 ? [{ title: "Move up", icon: ArrowUp, run: () => move(place - 1) }] : []),
+    { title: t`Edit…`, icon: Pencil, run: () => openEdit(message) },
+    ...(place > 0 ? [{ title: t`Move up`, icon: ArrowUp, run: () => move(place - 1) }] : []),
     ...(place < queued.length - 1
-      ? [{ title: "Move down", icon: ArrowDown, run: () => move(place + 1) }]
+      ? [{ title: t`Move down`, icon: ArrowDown, run: () => move(place + 1) }]
       : []),
   ];
   return (
     <li>
-      <Body
-        message={message}
-        problem={stuck ? (said(message, "problem") ?? `This message is ${message.status}.`) : null}
-      />
+      <Body message={message} problem={stuck ? (said(message, "problem") ?? trouble) : null} />
       {message.is_command && (
         <Badge tone="attention" icon={SquareSlash}>
-          Command
+          {t`Command`}
         </Badge>
       )}
       {message.held && !stuck && (
-        <Badge tone="attention" title="It is kept here, and goes once its machine is back">
-          Held here
+        <Badge tone="attention" title={t`It is kept here, and goes once its machine is back`}>
+          {t`Held here`}
         </Badge>
       )}
-      {!!message.editing_until && <Badge icon={Pencil}>Being edited</Badge>}
-      {message.status === "failed" && <Badge tone="error">Not sent</Badge>}
-      {PROGRESS[message.status] && <Badge tone="working">{PROGRESS[message.status]}</Badge>}
+      {!!message.editing_until && <Badge icon={Pencil}>{t`Being edited`}</Badge>}
+      {message.status === "failed" && <Badge tone="error">{t`Not sent`}</Badge>}
+      {progress && <Badge tone="working">{progress}</Badge>}
       {stuck && (
         <>
           <Button
             variant="ghost"
             onClick={() => attempt(api.post("sessions/{id}/messages/{message}/retry", { path }))}
           >
-            Retry
+            {t`Retry`}
           </Button>
           <Button variant="ghost" onClick={cancel}>
-            Drop
+            {t`Drop`}
           </Button>
         </>
       )}
@@ -128,17 +131,17 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
             <Button
               variant="ghost"
               icon={Zap}
-              aria-label="Send now"
-              title="Hand it to the agent during this turn"
+              aria-label={t`Send now`}
+              title={t`Hand it to the agent during this turn`}
               onClick={() => attempt(api.post("sessions/{id}/messages/{message}/now", { path }))}
             >
-              <span className="roomy">Send now</span>
+              <span className="roomy">{t`Send now`}</span>
             </Button>
           )}
           <Menu commands={commands}>
-            <IconButton icon={Ellipsis} label="Edit or move" />
+            <IconButton icon={Ellipsis} label={t`Edit or move`} />
           </Menu>
-          <IconButton icon={X} label="Cancel message" onClick={cancel} />
+          <IconButton icon={X} label={t`Cancel message`} onClick={cancel} />
         </>
       )}
     </li>

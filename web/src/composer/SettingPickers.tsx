@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { ChevronDown } from "lucide-react";
 import type { Session } from "../api/types";
 import { said } from "../i18n/said";
@@ -6,24 +7,29 @@ import { can, isLive } from "../state/selectors";
 import { Button } from "../ui/Button";
 import { type Command, Menu } from "../ui/Menu";
 
-const SETTINGS = [
-  { field: "model", list: "models", title: "Model" },
-  { field: "mode", list: "modes", title: "Mode" },
-] as const;
+const settingKinds = () =>
+  [
+    { field: "model", list: "models", title: t`Model`, prompt: t`Model…` },
+    { field: "mode", list: "modes", title: t`Mode`, prompt: t`Mode…` },
+  ] as const;
 
 /** The models and modes that this session can switch to. */
-export function settingChoices(session: Session): { title: string; current: string; choices: Command[] }[] {
-  return SETTINGS.filter(({ list }) => isLive(session) && can(session, list) && session[list].length).map(
-    ({ field, list, title }) => ({
+export function settingChoices(
+  session: Session,
+): { title: string; prompt: string; current: string; choices: Command[] }[] {
+  return settingKinds()
+    .filter(({ list }) => isLive(session) && can(session, list) && session[list].length)
+    .map(({ field, list, title, prompt }) => ({
       title,
+      prompt,
       current: labelOf(session[list], session[field]) ?? title,
       choices: session[list].map((setting) => ({
         title: said(setting, "label"),
+        english: setting.label,
         checked: setting.id === session[field],
         run: () => editSession(session.id, { [field]: setting.id }),
       })),
-    }),
-  );
+    }));
 }
 
 function labelOf(settings: Session["modes"], chosen: string | null): string | null {
@@ -38,7 +44,7 @@ export function SettingPickers({ session }: { session: Session }) {
         variant="ghost"
         className="picker"
         aria-label={`${title}: ${current}`}
-        title={`${title}, for this session only`}
+        title={t`${title}, for this session only`}
       >
         <span className="truncate">{current}</span>
         <ChevronDown />

@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { CircleAlert, Clock } from "lucide-react";
 import { Link, useRoute } from "wouter";
 import { sessionUrl } from "../app/location";
@@ -17,14 +18,15 @@ export function UnsentBanner() {
           <Clock />
           <p>
             <strong>
-              {messages.length > 1
-                ? `${messages.length} messages are not confirmed yet.`
-                : "A message is not confirmed yet."}
+              {plural(
+                { count: messages.length },
+                { one: "A message is not confirmed yet.", other: "# messages are not confirmed yet." },
+              )}
             </strong>{" "}
-            This browser keeps what you wrote, and sends it once Roost is back in reach.
+            {t`This browser keeps what you wrote, and sends it once Roost is back in reach.`}
           </p>
           <Link href={sessionUrl(messages[0].session)} className="button">
-            Show
+            {t`Show`}
           </Link>
         </div>
       )}
@@ -34,13 +36,13 @@ export function UnsentBanner() {
           <p>
             <strong>
               {isRecalled
-                ? "Roost cannot tell whether this message arrived."
-                : "Not sent, because its session is gone."}
+                ? t`Roost cannot tell whether this message arrived.`
+                : t`Not sent, because its session is gone.`}
             </strong>
             {`\n${text}`}
           </p>
           <CopyButton text={text} />
-          <Button onClick={() => outbox.discard(id)}>Discard</Button>
+          <Button onClick={() => outbox.discard(id)}>{t`Discard`}</Button>
         </div>
       ))}
     </>

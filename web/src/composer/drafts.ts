@@ -1,4 +1,5 @@
 /** Each session's draft. The daemon keeps it for all devices, and the browser keeps what it has not confirmed. */
+import { t } from "@lingui/core/macro";
 import { useEffect } from "react";
 import { api } from "../api/client";
 import { onEvent } from "../state/events";
@@ -18,7 +19,7 @@ const drafts = new DraftSync(typed, {
     api.patch("sessions/{id}/marks", { path: { id }, body, signal: AbortSignal.timeout(ANSWER_MS) }),
   tell: (news) =>
     news === "merged"
-      ? toast("This draft was also written on another device. It now holds both texts.")
+      ? toast(t`This draft was also written on another device. It now holds both texts.`)
       : toast(news.message, "error"),
 });
 const timers = new Map<string, number>();

@@ -1,4 +1,5 @@
 /** The way of a message from this page to the daemon. */
+import { t } from "@lingui/core/macro";
 import { useEffect, useState } from "react";
 import { useStore as useVanilla } from "zustand";
 import { useShallow } from "zustand/shallow";
@@ -31,7 +32,7 @@ export const outbox = new Outbox(typed, {
   },
   tell: (news) =>
     toast(
-      news === "arrived" ? "That message had already arrived, so it was not taken back." : news.message,
+      news === "arrived" ? t`That message had already arrived, so it was not taken back.` : news.message,
       "error",
     ),
 });

@@ -7,7 +7,7 @@ export function useFileDrop(
 ): boolean {
   const [hovering, setHovering] = useState(false);
   const handle = useEffectEvent((event: DragEvent) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
+    if (!event.dataTransfer?.types.includes("Files")) return; // untranslated
     event.preventDefault();
     setHovering(event.type === "dragover");
     if (event.type === "drop") onFiles([...event.dataTransfer.files]);

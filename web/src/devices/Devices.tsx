@@ -1,3 +1,5 @@
+import { ph, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { QrCode } from "lucide-react";
 import { useEffect, useState } from "react";
 import { api } from "../api/client";
@@ -32,9 +34,9 @@ export function Devices() {
   }
   function revoke({ id, name, current }: Device) {
     confirm(
-      current ? "Sign out this device?" : `Revoke ${name}?`,
-      "Its open pages close at once and its push notifications end. It needs a new link to come back.",
-      current ? "Sign out" : "Revoke",
+      current ? t`Sign out this device?` : t`Revoke ${name}?`,
+      t`Its open pages close at once and its push notifications end. It needs a new link to come back.`,
+      current ? t`Sign out` : t`Revoke`,
       () => api.delete("devices/{device}", { path: { device: id } }).then(refresh),
     );
   }
@@ -42,11 +44,11 @@ export function Devices() {
   return (
     <>
       <SettingRow
-        title="Pair a device"
-        text={error ?? "A QR code that signs in one phone or computer, once."}
+        title={t`Pair a device`}
+        text={error ?? t`A QR code that signs in one phone or computer, once.`}
       >
         <Button icon={QrCode} onClick={() => attempt(pair())}>
-          Show the code
+          {t`Show the code`}
         </Button>
       </SettingRow>
       {devices?.map((device) => (
@@ -54,22 +56,21 @@ export function Devices() {
           key={device.id}
           title={
             <>
-              {device.name} {device.current && <Badge>This device</Badge>}
-              {device.connected && !device.current && <Badge tone="done">Connected</Badge>}
+              {device.name} {device.current && <Badge>{t`This device`}</Badge>}
+              {device.connected && !device.current && <Badge tone="done">{t`Connected`}</Badge>}
             </>
           }
           text={
-            <>
-              Added {formatTime(device.created_at)}
-              {!device.current && !device.connected && (
-                <>
-                  , seen <Age since={device.seen_at} /> ago
-                </>
-              )}
-            </>
+            device.current || device.connected ? (
+              t`Added ${{ time: formatTime(device.created_at) }}`
+            ) : (
+              <Trans>
+                Added {ph({ time: formatTime(device.created_at) })}, seen <Age since={device.seen_at} /> ago
+              </Trans>
+            )
           }
         >
-          <Button onClick={() => revoke(device)}>{device.current ? "Sign out…" : "Revoke…"}</Button>
+          <Button onClick={() => revoke(device)}>{device.current ? t`Sign out…` : t`Revoke…`}</Button>
         </SettingRow>
       ))}
     </>

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import "./devices.css";
 import { TriangleAlert } from "lucide-react";
 import { useEffect, useState } from "react";
@@ -23,30 +25,32 @@ export function PairingDialog({ pairing, again, onClose }: Props) {
   }, [pairing]);
 
   return (
-    <Dialog title="Pair a device" className="pairing">
+    <Dialog title={t`Pair a device`} className="pairing">
       {!pairing.reachable && (
         <div className="banner" data-tone="attention">
           <TriangleAlert />
           <p>
-            Only this machine can open this link. For a phone, put Roost behind HTTPS and start it with{" "}
-            <code>--public-url</code>, as docs/phone.md shows.
+            <Trans>
+              Only this machine can open this link. For a phone, put Roost behind HTTPS and start it with{" "}
+              <code>--public-url</code>, as docs/phone.md shows.
+            </Trans>
           </p>
         </div>
       )}
       {expired ? (
-        <p role="status">This code has expired.</p>
+        <p role="status">{t`This code has expired.`}</p>
       ) : (
         <>
-          <img src={pairing.qr} alt="QR code of the pairing link" />
-          <p className="muted">Scan it with the other device. It works once, within five minutes.</p>
+          <img src={pairing.qr} alt={t`QR code of the pairing link`} />
+          <p className="muted">{t`Scan it with the other device. It works once, within five minutes.`}</p>
           <div className="row">
             <code className="grow">{pairing.url}</code>
-            <CopyButton text={pairing.url} label="Copy the link" />
+            <CopyButton text={pairing.url} label={t`Copy the link`} />
           </div>
         </>
       )}
       <div className="dialog-actions">
-        <Button onClick={again}>New code</Button>
+        <Button onClick={again}>{t`New code`}</Button>
       </div>
     </Dialog>
   );

@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { CircleAlert, Ellipsis, History, Play } from "lucide-react";
 import { Link } from "wouter";
 import type { Session } from "../api/types";
@@ -8,7 +9,6 @@ import { resume } from "../state/actions";
 import { canResume, titleOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { IconButton } from "../ui/Button";
-import { plural } from "../ui/format";
 import { Menu } from "../ui/Menu";
 import { Empty } from "../ui/Page";
 import { changesHistory } from "./Filters";
@@ -17,25 +17,25 @@ import { type Query, usePages, useVersion } from "./usePages";
 
 export function Conversations({ only }: { only: Query }) {
   const { pages, error, more } = usePages("history", only, useVersion(changesHistory));
-  if (error) return <Empty icon={CircleAlert} title="History could not be loaded" text={error} />;
+  if (error) return <Empty icon={CircleAlert} title={t`History could not be loaded`} text={error} />;
   if (!pages?.[0]) return null;
   if (!pages[0].total) {
     return Object.values(only).some(Boolean) ? (
-      <Empty icon={History} title="No conversation matches" text="Widen the filters, or clear them." />
+      <Empty icon={History} title={t`No conversation matches`} text={t`Widen the filters, or clear them.`} />
     ) : (
       <Empty
         icon={History}
-        title="No past conversations"
-        text="A session comes here when it ends. Roost also finds the conversations that your agents had without it."
+        title={t`No past conversations`}
+        text={t`A session comes here when it ends. Roost also finds the conversations that your agents had without it.`}
       />
     );
   }
   return (
     <>
       <p className="history-count" role="status">
-        {plural(pages[0].total, "conversation")}
+        {plural({ count: pages[0].total }, { one: "# conversation", other: "# conversations" })}
       </p>
-      <ul aria-label="Past conversations">
+      <ul aria-label={t`Past conversations`}>
         {pages.flatMap(({ sessions }) =>
           sessions.map((session) => <ConversationRow key={session.id} session={session} />),
         )}
@@ -61,12 +61,12 @@ export function ConversationRow({ session }: { session: Session }) {
         {canResume(session) && (
           <IconButton
             icon={Play}
-            label={`Resume ${title}`}
+            label={t`Resume ${title}`}
             onClick={async () => (await resume(session.id)) && go(sessionUrl(session.id))}
           />
         )}
         <Menu commands={() => sessionCommands(session)}>
-          <IconButton icon={Ellipsis} label={`Actions for ${title}`} />
+          <IconButton icon={Ellipsis} label={t`Actions for ${title}`} />
         </Menu>
       </div>
     </li>

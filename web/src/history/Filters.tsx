@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Search, SlidersHorizontal } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useSearchParams } from "wouter";
@@ -61,7 +62,7 @@ export function Filters() {
         {phone && (
           <IconButton
             icon={SlidersHorizontal}
-            label="Filters"
+            label={t`Filters`}
             aria-expanded={unfolded}
             onClick={() => setUnfolded(!unfolded)}
           />
@@ -70,30 +71,30 @@ export function Filters() {
       {(unfolded || !phone) && (
         <>
           <Choice
-            label="Agent"
+            label={t`Agent`}
             values={data?.providers}
             name={(value) => providers.find(({ name }) => name === value)?.title ?? value}
             {...bound("agent")}
           />
           {machines.length > 1 && (
             <Choice
-              label="Machine"
+              label={t`Machine`}
               values={machines.map(({ id }) => id)}
               name={(value) => machines.find(({ id }) => id === value)?.name ?? value}
               {...bound("machine")}
             />
           )}
           <Choice
-            label="Folder"
+            label={t`Folder`}
             values={data?.folders}
             name={(value) => shortPath(useStore.getState(), value)}
             {...bound("folder")}
           />
-          <Field label="From" type="date" max="9999-12-31" {...bound("from")} />
-          <Field label="To" type="date" max="9999-12-31" {...bound("to")} />
+          <Field label={t`From`} type="date" max="9999-12-31" {...bound("from")} />
+          <Field label={t`To`} type="date" max="9999-12-31" {...bound("to")} />
           {narrowed && (
             <Button variant="ghost" onClick={() => set(NAMES, "")}>
-              Clear filters
+              {t`Clear filters`}
             </Button>
           )}
         </>
@@ -128,8 +129,8 @@ function SearchField({
         ref={input}
         className="input"
         type="search"
-        aria-label="Search all conversations"
-        placeholder="Search all conversations"
+        aria-label={t`Search all conversations`}
+        placeholder={t`Search all conversations`}
         enterKeyHint="search"
         {...VERBATIM}
         onChange={({ target }) => {
@@ -164,7 +165,7 @@ function Choice({ label, values = [], name, ...select }: ChoiceProps) {
       <select className="input" aria-label={label} {...select}>
         {[...new Set(["", ...values, select.value])].map((value) => (
           <option key={value} value={value}>
-            {value ? name(value) : "All"}
+            {value ? name(value) : t`All`}
           </option>
         ))}
       </select>

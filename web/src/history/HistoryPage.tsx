@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./history.css";
 import { FileUp } from "lucide-react";
 import { useSearchParams } from "wouter";
@@ -18,10 +19,10 @@ export default function HistoryPage() {
   const text = params.get("q")?.trim();
   return (
     <Page
-      title="History"
+      title={t`History`}
       actions={
         <Button icon={FileUp} onClick={openImport}>
-          Import
+          {t`Import`}
         </Button>
       }
     >
@@ -49,18 +50,18 @@ function Jobs({ prefix = "" }: { prefix?: string }) {
 function openImport(): void {
   openDialog(
     <FormDialog
-      title="Import a transcript"
-      action="Import"
+      title={t`Import a transcript`}
+      action={t`Import`}
       onSubmit={async (form) => {
         const session = await api.post("history/import", { body: { path: String(form.get("path")).trim() } });
         go(sessionUrl(session.id));
       }}
     >
       <Field
-        label="File"
+        label={t`File`}
         name="path"
         required
-        hint="Its full path on the machine that serves this page. Those in an agent's own folder are found anyway."
+        hint={t`Its full path on the machine that serves this page. Those in an agent's own folder are found anyway.`}
         {...VERBATIM}
       />
       <Jobs prefix="import:" />

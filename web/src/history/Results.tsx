@@ -1,3 +1,5 @@
+import { plural, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { CircleAlert, SearchX, Undo2 } from "lucide-react";
 import { Link } from "wouter";
 import type { Event, Schema, Session } from "../api/types";
@@ -17,14 +19,14 @@ import { type Query, usePages, useVersion } from "./usePages";
 type Hit = Schema<"Hit">;
 
 const NAMED_SESSIONS = 10;
-const KINDS: Record<Hit["kind"], string> = {
-  user: "You",
-  assistant: "Agent",
-  tool: "Tool",
-  thinking: "Thinking",
-  terminal: "Output",
-  notice: "Notice",
-};
+const kindNames = (): Record<Hit["kind"], string> => ({
+  user: t`You`,
+  assistant: t`Agent`,
+  tool: t`Tool`,
+  thinking: t`Thinking`,
+  terminal: t`Output`,
+  notice: t`Notice`,
+});
 
 // A new item is left out: the list would move under the reader for as long as an agent works.
 const changesHits = ({ type }: Event) => type === "session_removed" || type === "transcript";
@@ -38,8 +40,8 @@ export function Results({ text, only }: { text: string; only: Query }) {
     <>
       {!!named?.length && (
         <>
-          <p className="history-count">Sessions with this name</p>
-          <ul aria-label="Sessions with this name">
+          <p className="history-count">{t`Sessions with this name`}</p>
+          <ul aria-label={t`Sessions with this name`}>
             {named.map((session) => (
               <ConversationRow key={session.id} session={session} />
             ))}
@@ -53,24 +55,24 @@ export function Results({ text, only }: { text: string; only: Query }) {
 
 function Hits({ text, only, alone }: { text: string; only: Query; alone: boolean }) {
   const { pages, error, more } = usePages("search", { text, ...only }, useVersion(changesHits));
-  if (error) return <Empty icon={CircleAlert} title="The search failed" text={error} />;
+  if (error) return <Empty icon={CircleAlert} title={t`The search failed`} text={error} />;
   if (!pages) return null;
   const count = pages.reduce((sum, { hits }) => sum + hits.length, 0);
   if (!count && !alone) return null;
   if (!count) {
-    const next = Object.values(only).some(Boolean)
-      ? "Try fewer words, or clear the filters."
-      : "Try fewer words.";
-    return (
-      <Empty icon={SearchX} title="Nothing matches" text={`A message must contain every word. ${next}`} />
-    );
+    const advice = Object.values(only).some(Boolean)
+      ? t`A message must contain every word. Try fewer words, or clear the filters.`
+      : t`A message must contain every word. Try fewer words.`;
+    return <Empty icon={SearchX} title={t`Nothing matches`} text={advice} />;
   }
   return (
     <>
       <p className="history-count" role="status">
-        {more ? `The newest ${count} matches` : `${count} ${count === 1 ? "match" : "matches"}`}
+        {more
+          ? plural(count, { other: "The newest # matches" })
+          : plural(count, { one: "# match", other: "# matches" })}
       </p>
-      <ul aria-label="Matches">
+      <ul aria-label={t`Matches`}>
         {pages.flatMap(({ hits, sessions, terms }) =>
           hits.map((hit) => (
             <Row
@@ -89,6 +91,7 @@ function Hits({ text, only, alone }: { text: string; only: Query; alone: boolean
 
 function Row({ hit, session, terms }: { hit: Hit; session: Session; terms: string[] }) {
   const title = useStore(() => titleOf(session));
+  const kind = kindNames()[hit.kind];
   return (
     <li className="history-row" data-row>
       <Link href={itemUrl(hit.session, hit.item, terms)} className="history-snippet">
@@ -97,9 +100,11 @@ function Row({ hit, session, terms }: { hit: Hit; session: Session; terms: strin
       <When at={hit.at} />
       <div className="history-about row">
         <span className="truncate">
-          {KINDS[hit.kind]} in <strong>{title}</strong>
+          <Trans>
+            {kind} in <strong>{title}</strong>
+          </Trans>
         </span>
-        {hit.undone && <Badge icon={Undo2}>Undone</Badge>}
+        {hit.undone && <Badge icon={Undo2}>{t`Undone`}</Badge>}
         <Whereabouts session={session} />
       </div>
     </li>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Button } from "../ui/Button";
 import { formatTime } from "../ui/format";
 
@@ -17,7 +18,7 @@ export function More({ more }: { more?: () => void }) {
   return (
     more && (
       <Button className="history-more" onClick={more}>
-        Show older
+        {t`Show older`}
       </Button>
     )
   );

@@ -30,6 +30,14 @@ export function chooseLanguage(choice: string): Promise<void> {
   return follow();
 }
 
+/** The English of each message that now reads as this text. */
+export function englishOf(text: string): string[] {
+  const reading = (messages: Messages, id: string) => [messages[id]].flat().join("");
+  return Object.keys(english)
+    .filter((id) => reading(i18n.messages, id) === text)
+    .map((id) => reading(english, id));
+}
+
 function followStored(): Promise<void> {
   unlessRefused(() => useLanguage.setState({ choice: localStorage.getItem(CHOICE) ?? "" }));
   return follow();

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { AppWindow, Plug } from "lucide-react";
 import { api } from "../api/client";
 import type { Schema } from "../api/types";
@@ -10,8 +11,9 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { Field, VERBATIM } from "../ui/Field";
+import { formatList } from "../ui/format";
 import { attempt } from "../ui/toast";
-import { EXPOSURE, LaunchIde } from "./LaunchIde";
+import { exposure, LaunchIde } from "./LaunchIde";
 
 type Ide = Schema<"Ide">;
 
@@ -23,27 +25,33 @@ export function Ides() {
   const add = () =>
     openDialog(
       <FormDialog
-        title="Add an IDE"
-        action="Add"
+        title={t`Add an IDE`}
+        action={t`Add`}
         onSubmit={(form) =>
           api.post("ides", { body: { address: String(form.get("address")) } }).then(refresh)
         }
       >
-        <Field label="Debug port" name="address" placeholder="127.0.0.1:9222" hint={EXPOSURE} {...VERBATIM} />
+        <Field
+          label={t`Debug port`}
+          name="address"
+          placeholder="127.0.0.1:9222"
+          hint={exposure()}
+          {...VERBATIM}
+        />
       </FormDialog>,
     );
   return (
     <>
       <SettingRow
-        title="Watch an IDE"
-        text={error ?? "Its chats become sessions while its debug port is open."}
+        title={t`Watch an IDE`}
+        text={error ?? t`Its chats become sessions while its debug port is open.`}
       >
         <div className="row">
           <Button icon={AppWindow} onClick={() => openDialog(<LaunchIde onDone={refresh} />)}>
-            Launch…
+            {t`Launch…`}
           </Button>
           <Button icon={Plug} onClick={add}>
-            Add by address…
+            {t`Add by address…`}
           </Button>
         </div>
       </SettingRow>
@@ -54,13 +62,13 @@ export function Ides() {
             <>
               {ide.address}{" "}
               <Badge tone={ide.connected ? "done" : "error"}>
-                {ide.connected ? "Connected" : "Disconnected"}
+                {ide.connected ? t`Connected` : t`Disconnected`}
               </Badge>
             </>
           }
           text={said(ide, "problem") ?? windowsText(useStore.getState(), ide)}
         >
-          {ide.added && <Button onClick={() => forget(ide)}>Forget</Button>}
+          {ide.added && <Button onClick={() => forget(ide)}>{t`Forget`}</Button>}
         </SettingRow>
       ))}
     </>
@@ -69,6 +77,9 @@ export function Ides() {
 
 function windowsText(state: State, { windows }: Ide): string {
   const title = (provider: string) => state.providers.find(({ name }) => name === provider)?.title;
-  const texts = windows.map(({ provider, folder }) => `${title(provider)} in ${shortPath(state, folder)}`);
-  return texts.join(", ") || "No window is open.";
+  const texts = windows.map(
+    ({ provider, folder }) =>
+      t`${{ title: title(provider) ?? provider }} in ${{ folder: shortPath(state, folder) }}`,
+  );
+  return formatList(texts) || t`No window is open.`;
 }

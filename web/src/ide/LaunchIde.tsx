@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "../launch/launch.css";
 import { useState } from "react";
 import { api } from "../api/client";
@@ -5,7 +6,8 @@ import { useGet } from "../api/useGet";
 import { FolderPicker } from "../launch/FolderPicker";
 import { FormDialog } from "../ui/Dialog";
 
-export const EXPOSURE = "While the port is open, any program or user on that machine can control the IDE.";
+export const exposure = () =>
+  t`While the port is open, any program or user on that machine can control the IDE.`;
 
 export function LaunchIde({ onDone }: { onDone: () => void }) {
   const apps = useGet("ides/apps", {}).data ?? [];
@@ -16,23 +18,25 @@ export function LaunchIde({ onDone }: { onDone: () => void }) {
   const folder = typed ?? home?.recent[0] ?? home?.path ?? "";
   return (
     <FormDialog
-      title="Launch an IDE"
-      action="Launch"
+      title={t`Launch an IDE`}
+      action={t`Launch`}
       className="launcher"
       onSubmit={() => api.post("ides/launch", { body: { name, folder: folder.trim() || null } }).then(onDone)}
     >
       <fieldset className="field">
-        <legend>IDE</legend>
+        <legend>{t`IDE`}</legend>
         <div className="agents">
           {apps.map((app) => (
             <label key={app.name} data-installed={app.installed}>
               <input type="radio" name="ide" checked={app.name === name} onChange={() => choose(app.name)} />
               {app.title}
-              {!app.installed && <span className="visually-hidden"> (not installed)</span>}
+              {!app.installed && <span className="visually-hidden"> {t`(not installed)`}</span>}
             </label>
           ))}
         </div>
-        <small>It starts with a debug port. {EXPOSURE}</small>
+        <small>
+          {t`It starts with a debug port.`} {exposure()}
+        </small>
       </fieldset>
       <FolderPicker path={folder} recent={home?.recent ?? []} onChange={setFolder} />
     </FormDialog>

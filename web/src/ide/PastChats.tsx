@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "../palette/palette.css";
 import { Command as Cmdk } from "cmdk";
 import { Check, MessageSquare } from "lucide-react";
@@ -13,11 +14,11 @@ export default function PastChats({ session }: { session: Session }) {
   const [search, setSearch] = useState("");
   const chats = data?.filter(({ title }) => title.toLowerCase().includes(search.trim().toLowerCase()));
   return (
-    <Dialog title="Past chats" className="palette" bare>
-      <Cmdk label="Search past chats" shouldFilter={false} vimBindings={false} loop>
-        <Cmdk.Input placeholder="Search this window's chats…" value={search} onValueChange={setSearch} />
+    <Dialog title={t`Past chats`} className="palette" bare>
+      <Cmdk label={t`Search past chats`} shouldFilter={false} vimBindings={false} loop>
+        <Cmdk.Input placeholder={t`Search this window's chats…`} value={search} onValueChange={setSearch} />
         <Cmdk.List>
-          <Cmdk.Empty>{error ?? (data ? "The IDE has no such chat." : "Asking the IDE…")}</Cmdk.Empty>
+          <Cmdk.Empty>{error ?? (data ? t`The IDE has no such chat.` : t`Asking the IDE…`)}</Cmdk.Empty>
           {chats?.map(({ native_id, title, active_at }) => (
             <Cmdk.Item
               key={native_id}

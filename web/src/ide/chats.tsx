@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { History, MessageSquarePlus } from "lucide-react";
 import type { Session } from "../api/types";
 import { can, isLive } from "../state/selectors";
@@ -9,7 +10,7 @@ import PastChats from "./PastChats";
 export function chatCommands(session: Session): Command[] {
   if (!can(session, "chats") || !isLive(session)) return [];
   return [
-    { title: "New chat in this window", icon: MessageSquarePlus, run: () => openChat(session.id) },
-    { title: "Past chats…", icon: History, run: () => openDialog(<PastChats session={session} />) },
+    { title: t`New chat in this window`, icon: MessageSquarePlus, run: () => openChat(session.id) },
+    { title: t`Past chats…`, icon: History, run: () => openDialog(<PastChats session={session} />) },
   ];
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Check, Play, Reply, Square } from "lucide-react";
 import { Link } from "wouter";
 import type { Attention, Session } from "../api/types";
@@ -45,7 +46,7 @@ export function Entry({ entry, place }: { entry: Attention; place: number }) {
             <p className="entry-text">{said(entry, "text")}</p>
             {others.length > 0 && (
               <p className="entry-others">
-                Also{" "}
+                {t`Also`}{" "}
                 {others.map((other) => (
                   <Link key={other.id} href={sessionUrl(other.id)}>
                     {titleOf(other)}
@@ -59,7 +60,7 @@ export function Entry({ entry, place }: { entry: Attention; place: number }) {
             {clearsOnReading(entry) && (
               <IconButton
                 icon={Check}
-                label="Mark read"
+                label={t`Mark read`}
                 data-dismiss
                 onClick={() => Promise.all(sessions.map(({ id }) => mark(id, { read: true })))}
               />
@@ -75,7 +76,7 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
   const isCutOff = useIsCutOff(session.machine);
   const open = (
     <Link href={sessionUrl(session.id)} className="button">
-      Open
+      {t`Open`}
     </Link>
   );
   switch (entry.reason) {
@@ -89,7 +90,7 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
       if (isDetached(session)) return <Recover session={session} />;
       return canResume(session) ? (
         <Button icon={Play} onClick={() => resume(session.id)}>
-          Resume
+          {t`Resume`}
         </Button>
       ) : (
         open
@@ -97,7 +98,7 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
     case "stalled_queue":
       return session.paused ? (
         <Button icon={Play} onClick={() => resumeQueue(session.id)}>
-          Resume queue
+          {t`Resume queue`}
         </Button>
       ) : (
         open
@@ -106,7 +107,7 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
       return (
         canInterrupt(session) && (
           <Button icon={Square} className="stop" onClick={() => interrupt(session.id)}>
-            Interrupt
+            {t`Interrupt`}
           </Button>
         )
       );
@@ -116,10 +117,10 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
           <Button
             variant="ghost"
             icon={Reply}
-            aria-label="Reply"
+            aria-label={t`Reply`}
             onClick={() => openMessageDialog([session])}
           >
-            <span className="wide-only">Reply</span>
+            <span className="wide-only">{t`Reply`}</span>
           </Button>
         )
       );

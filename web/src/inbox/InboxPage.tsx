@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import "./inbox.css";
 import { CheckCheck, Inbox } from "lucide-react";
 import type { Attention } from "../api/types";
@@ -6,19 +7,18 @@ import { mark } from "../state/actions";
 import { clearsOnReading, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
-import { plural } from "../ui/format";
 import { Empty, Page } from "../ui/Page";
 import { Entry } from "./Entry";
 
-const HEADINGS: Record<Attention["reason"], string> = {
-  approval: "Waiting for you",
-  error: "Errors",
-  interrupted: "Interrupted",
-  disconnected: "Disconnected",
-  stalled_queue: "Stalled queues",
-  completed: "Completed",
-  long_running: "Running long",
-};
+const headings = (): Record<Attention["reason"], string> => ({
+  approval: t`Waiting for you`,
+  error: t`Errors`,
+  interrupted: t`Interrupted`,
+  disconnected: t`Disconnected`,
+  stalled_queue: t`Stalled queues`,
+  completed: t`Completed`,
+  long_running: t`Running long`,
+});
 
 export function markAllRead(): Promise<unknown> {
   const unread = useStore.getState().inbox.filter(clearsOnReading).flatMap(sessionsOf);
@@ -30,20 +30,20 @@ export function InboxPage() {
   const reasons = [...new Set(inbox.map(({ reason }) => reason))];
   return (
     <Page
-      title="Inbox"
+      title={t`Inbox`}
       summary={inbox.length || undefined}
       column={inbox.length > 0}
       actions={
         inbox.some(clearsOnReading) && (
           <Button variant="ghost" icon={CheckCheck} onClick={markAllRead}>
-            Mark all read
+            {t`Mark all read`}
           </Button>
         )
       }
     >
       {reasons.map((reason) => (
-        <section key={reason} className="inbox-group" aria-label={HEADINGS[reason]}>
-          <h2>{HEADINGS[reason]}</h2>
+        <section key={reason} className="inbox-group" aria-label={headings()[reason]}>
+          <h2>{headings()[reason]}</h2>
           <ul className="card">
             {inbox
               .filter((entry) => entry.reason === reason)
@@ -66,12 +66,18 @@ function AllClear() {
   const sessions = Object.values(useStore((state) => state.sessions));
   const working = sessions.filter(({ state }) => state === "working").length;
   if (!sessions.length) return <Welcome />;
-  const lead = working ? `${plural(working, "session")} still working. ` : "";
+  const lead = working
+    ? plural({ count: working }, { one: "# session still working.", other: "# sessions still working." })
+    : "";
   return (
     <Empty
       icon={Inbox}
-      title="Nothing needs you"
-      text={`${lead}Approvals, errors and finished work will appear here.`}
+      title={t`Nothing needs you`}
+      text={
+        <>
+          {lead} {t`Approvals, errors and finished work will appear here.`}
+        </>
+      }
     />
   );
 }

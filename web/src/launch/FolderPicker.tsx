@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { CornerLeftUp, Folder, FolderOpen } from "lucide-react";
 import { useId, useState } from "react";
 import { useGet } from "../api/useGet";
@@ -20,7 +21,7 @@ export function FolderPicker({ machine, path, recent, onChange }: Props) {
   const [browsing, setBrowsing] = useState(false);
   return (
     <div className="field">
-      <label htmlFor={id}>Folder</label>
+      <label htmlFor={id}>{t`Folder`}</label>
       <div className="row">
         <input
           id={id}
@@ -37,12 +38,12 @@ export function FolderPicker({ machine, path, recent, onChange }: Props) {
           aria-expanded={browsing}
           onClick={() => setBrowsing(!browsing)}
         >
-          Browse
+          {t`Browse`}
         </Button>
       </div>
       {browsing && <Browser key={machine} machine={machine} path={path} onChange={onChange} />}
       {recent.length > 0 && (
-        <fieldset className="recent row wrap" aria-label="Recent folders">
+        <fieldset className="recent row wrap" aria-label={t`Recent folders`}>
           {recent.slice(0, 6).map((folder) => (
             <Button
               key={folder}
@@ -68,10 +69,10 @@ function Browser({ machine, path, onChange }: Omit<Props, "recent">) {
   const folders =
     data?.folders.map(inside).filter((folder) => !error || baseName(folder).startsWith(baseName(path))) ?? [];
   return (
-    <fieldset className="folders" aria-label="Folders">
+    <fieldset className="folders" aria-label={t`Folders`}>
       {data?.parent && (
         <button type="button" className="menu-item" onClick={() => onChange(data.parent as string)}>
-          <CornerLeftUp /> Parent folder
+          <CornerLeftUp /> {t`Parent folder`}
         </button>
       )}
       {folders.map((folder) => (

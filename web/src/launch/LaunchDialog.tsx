@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import "./launch.css";
 import { Bookmark } from "lucide-react";
 import { useEffect, useState } from "react";
@@ -113,7 +114,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
   const hasMore = hadNames || (form.args !== "" && !provider?.takes_command);
   const argumentsField = (
     <Field
-      label={provider?.takes_command ? "Command" : "Arguments"}
+      label={provider?.takes_command ? t`Command` : t`Arguments`}
       value={form.args}
       onChange={(event) => change({ args: event.target.value })}
       {...VERBATIM}
@@ -121,9 +122,15 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
   );
 
   return (
-    <FormDialog title="New session" action="Start" className="launcher" onSubmit={submit} forget={forget}>
+    <FormDialog
+      title={t`New session`}
+      action={t`Start`}
+      className="launcher"
+      onSubmit={submit}
+      forget={forget}
+    >
       {presets.length > 0 && (
-        <fieldset className="row wrap" aria-label="Presets">
+        <fieldset className="row wrap" aria-label={t`Presets`}>
           {presets.map((preset) => (
             <Button key={preset.name} icon={Bookmark} onClick={() => setForm(firstValues(preset))}>
               {preset.name}
@@ -133,7 +140,7 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
       )}
       <MachinePicker value={form.machine} onChange={(machine) => change({ machine, cwd: undefined })} />
       <fieldset className="field">
-        <legend>Agent</legend>
+        <legend>{t`Agent`}</legend>
         <div className="agents">
           {[...installed, ...(showsMissing ? missing : [])].map(({ name, title, installed, sentences }) => (
             <label key={name} data-installed={installed}>
@@ -144,12 +151,12 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
                 onChange={() => change({ provider: name })}
               />
               {said({ title, sentences }, "title")}
-              {!installed && <span className="visually-hidden"> (not installed)</span>}
+              {!installed && <span className="visually-hidden"> {t`(not installed)`}</span>}
             </label>
           ))}
           {!showsMissing && missing.length > 0 && (
             <Button variant="ghost" onClick={() => setWantsMissing(true)}>
-              {missing.length} not installed
+              {plural({ count: missing.length }, { other: "# not installed" })}
             </Button>
           )}
         </div>
@@ -166,32 +173,32 @@ function LaunchDialog({ start }: { start: Partial<Preset> }) {
       {provider?.capabilities.includes("send") && (
         <label className="field">
           <span>
-            First message <span className="muted">(optional)</span>
+            {t`First message`} <span className="muted">{t`(optional)`}</span>
           </span>
           <textarea className="input" {...field("prompt")} rows={3} data-autofocus={!!form.cwd && !touch} />
         </label>
       )}
       <Checkbox
-        label="Work in a new git worktree"
+        label={t`Work in a new git worktree`}
         checked={form.worktree}
         onChange={(event) => change({ worktree: event.target.checked })}
       />
       {form.worktree && (
         <Field
-          label="Set-up command"
-          hint="Runs in the new worktree before the agent starts."
-          placeholder="npm install"
+          label={t`Set-up command`}
+          hint={t`Runs in the new worktree before the agent starts.`}
+          placeholder="npm install" // untranslated
           value={form.setup}
           onChange={(event) => change({ setup: event.target.value })}
           {...VERBATIM}
         />
       )}
       <details open={hasMore || undefined}>
-        <summary>More options</summary>
+        <summary>{t`More options`}</summary>
         <div className="stack">
           {!provider?.takes_command && argumentsField}
-          <Field label="Name" {...field("name")} placeholder="The agent's own title" />
-          <Field label="Save as preset" {...field("preset")} placeholder="Name of the preset" />
+          <Field label={t`Name`} {...field("name")} placeholder={t`The agent's own title`} />
+          <Field label={t`Save as preset`} {...field("preset")} placeholder={t`Name of the preset`} />
         </div>
       </details>
     </FormDialog>
@@ -211,7 +218,8 @@ function useFolders(machine: string): Folders | undefined {
 }
 
 function about(provider: ProviderInfo): string {
-  const missing = `${said(provider, "title")} is not installed. ${said(provider, "install_hint")}`.trim();
+  const absence = t`${{ agent: said(provider, "title") }} is not installed.`;
+  const missing = `${absence} ${said(provider, "install_hint")}`.trim();
   const what = provider.installed ? said(provider, "description") : missing;
   return [what.replace(/\.$/, ""), supportText(provider)].filter(Boolean).join(" · ");
 }
@@ -220,6 +228,6 @@ function parseArguments(text: string): string[] {
   try {
     return split(text);
   } catch {
-    throw new Error("The arguments end inside a quote or after a backslash. Close or remove it.");
+    throw new Error(t`The arguments end inside a quote or after a backslash. Close or remove it.`);
   }
 }

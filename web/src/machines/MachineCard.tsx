@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { ChevronDown, ChevronRight, Ellipsis, Network, Pencil, SquarePen, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { Machine, Schema } from "../api/types";
@@ -8,7 +9,7 @@ import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
-import { formatDuration } from "../ui/format";
+import { formatDuration, formatMilliseconds } from "../ui/format";
 import { type Command, Menu } from "../ui/Menu";
 import { confirmLeave, confirmRemove, openJoinFleet, openRename } from "./dialogs";
 import { ReconnectMachine } from "./link";
@@ -30,17 +31,17 @@ export function MachineCard({ machine, measure, startsOpen }: Props) {
   const sessions = useStore((state) => Object.values(state.sessions).filter((s) => s.machine === id).length);
   const commands = (): Command[] => [
     ...(online
-      ? [{ title: "New session here…", icon: SquarePen, run: () => openLauncher({ machine: id }) }]
+      ? [{ title: t`New session here…`, icon: SquarePen, run: () => openLauncher({ machine: id }) }]
       : []),
-    { title: "Rename…", icon: Pencil, run: () => openRename(machine) },
-    ...(link === "local" ? [] : [{ title: "Remove…", icon: Trash2, run: () => confirmRemove(machine) }]),
+    { title: t`Rename…`, icon: Pencil, run: () => openRename(machine) },
+    ...(link === "local" ? [] : [{ title: t`Remove…`, icon: Trash2, run: () => confirmRemove(machine) }]),
   ];
   return (
     <section className="card machine" aria-label={name}>
       <header className="row">
         <IconButton
           icon={open ? ChevronDown : ChevronRight}
-          label={`Details of ${name}`}
+          label={t`Details of ${name}`}
           aria-expanded={open}
           disabled={!online}
           onClick={() => setOpen(!open)}
@@ -51,17 +52,19 @@ export function MachineCard({ machine, measure, startsOpen }: Props) {
             <State machine={machine} />
           </div>
           {link !== "local" && (
-            <p className="truncate muted">{`${link === "ssh" ? "SSH" : "Fleet"} · ${machine.address}`}</p>
+            <p className="truncate muted">{`${link === "ssh" ? "SSH" : t`Fleet`} · ${machine.address}`}</p>
           )}
         </div>
         <dl className="machine-figures machine-link">
-          <Figure name="Sessions">{sessions}</Figure>
-          <Figure name="Latency">{online ? seconds(measure?.latency) : "–"}</Figure>
-          <Figure name="Replica lag">{online ? seconds(measure?.lag) : <Age since={machine.since} />}</Figure>
-          <Figure name="Version">{machine.version}</Figure>
+          <Figure name={t`Sessions`}>{sessions}</Figure>
+          <Figure name={t`Latency`}>{online ? seconds(measure?.latency) : "–"}</Figure>
+          <Figure name={t`Replica lag`}>
+            {online ? seconds(measure?.lag) : <Age since={machine.since} />}
+          </Figure>
+          <Figure name={t`Version`}>{machine.version}</Figure>
         </dl>
         <Menu commands={commands}>
-          <IconButton icon={Ellipsis} label={`Actions for ${name}`} />
+          <IconButton icon={Ellipsis} label={t`Actions for ${name}`} />
         </Menu>
       </header>
       {!online && machine.problem && (
@@ -83,27 +86,27 @@ export function MachineCard({ machine, measure, startsOpen }: Props) {
 }
 
 function State({ machine: { link, state, lagging } }: { machine: Machine }) {
-  if (link === "local") return <Badge>This machine</Badge>;
-  if (state === "offline") return <Badge tone="error">Offline</Badge>;
-  if (state === "connecting") return <Badge tone="attention">Connecting</Badge>;
-  return lagging ? <Badge tone="attention">Behind</Badge> : <Badge tone="done">Online</Badge>;
+  if (link === "local") return <Badge>{t`This machine`}</Badge>;
+  if (state === "offline") return <Badge tone="error">{t`Offline`}</Badge>;
+  if (state === "connecting") return <Badge tone="attention">{t`Connecting`}</Badge>;
+  return lagging ? <Badge tone="attention">{t`Behind`}</Badge> : <Badge tone="done">{t`Online`}</Badge>;
 }
 
 function Fleet({ fleet }: { fleet: Schema<"Membership"> }) {
-  const role = fleet.watching ? "It watches the others." : "It is a worker, and watches no other.";
+  const role = fleet.watching ? t`It watches the others.` : t`It is a worker, and watches no other.`;
   return (
     <div className="machine-row">
       <div className="grow">
         <div className="row">
           <Network />
-          <strong>In a fleet as {fleet.name}</strong>
-          {!fleet.connected && <Badge tone="attention">Connecting</Badge>}
+          <strong>{t`In a fleet as ${{ name: fleet.name }}`}</strong>
+          {!fleet.connected && <Badge tone="attention">{t`Connecting`}</Badge>}
         </div>
         <p className="muted">{said(fleet, "problem") ?? `${fleet.url} · ${role}`}</p>
       </div>
       <div className="row">
-        <Button onClick={() => openJoinFleet(fleet)}>Join again…</Button>
-        <Button onClick={confirmLeave}>Leave…</Button>
+        <Button onClick={() => openJoinFleet(fleet)}>{t`Join again…`}</Button>
+        <Button onClick={confirmLeave}>{t`Leave…`}</Button>
       </div>
     </div>
   );
@@ -115,8 +118,8 @@ function Agents({ machine }: { machine: Machine }) {
     ({ installed, launchable, takes_command }) => installed && launchable && !takes_command,
   );
   return (
-    <ul className="machine-row machine-agents" aria-label={`Agents on ${machine.name}`}>
-      <li className="muted">Agents</li>
+    <ul className="machine-row machine-agents" aria-label={t`Agents on ${{ machine: machine.name }}`}>
+      <li className="muted">{t`Agents`}</li>
       {agents?.map(({ name, title }) => (
         <li key={name}>
           <Badge>{title}</Badge>
@@ -128,5 +131,5 @@ function Agents({ machine }: { machine: Machine }) {
 
 function seconds(value: number | null | undefined): string {
   if (value == null) return "–";
-  return value < 1 ? `${Math.round(value * 1000)} ms` : formatDuration(value);
+  return value < 1 ? formatMilliseconds(value * 1000) : formatDuration(value);
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useId } from "react";
 import { useStore } from "../state/store";
 import { sortedMachines } from "./link";
@@ -9,12 +10,12 @@ export function MachinePicker({ value, onChange }: { value: string; onChange: (m
   if (machines.length < 2 && !isGone) return null;
   return (
     <div className="field">
-      <label htmlFor={id}>Machine</label>
+      <label htmlFor={id}>{t`Machine`}</label>
       <select id={id} className="input" value={value} onChange={(event) => onChange(event.target.value)}>
-        {isGone && <option value={value}>A machine that was removed</option>}
+        {isGone && <option value={value}>{t`A machine that was removed`}</option>}
         {machines.map(({ id, name, state }) => (
           <option key={id} value={id} disabled={state !== "online"}>
-            {state === "online" ? name : `${name} (out of reach)`}
+            {state === "online" ? name : t`${name} (out of reach)`}
           </option>
         ))}
       </select>

@@ -1,8 +1,8 @@
+import { plural, t } from "@lingui/core/macro";
 import "./machines.css";
 import { Network, Plus } from "lucide-react";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
-import { plural } from "../ui/format";
 import { Page } from "../ui/Page";
 import { openAddMachine, openJoinFleet } from "./dialogs";
 import { sortedMachines } from "./link";
@@ -19,18 +19,21 @@ export default function MachinesPage() {
   const actions = (
     <>
       {!machines[0]?.fleet && (
-        <Button icon={Network} aria-label="Join a fleet" onClick={() => openJoinFleet()}>
-          <span className="wide-only">Join a fleet</span>
+        <Button icon={Network} aria-label={t`Join a fleet`} onClick={() => openJoinFleet()}>
+          <span className="wide-only">{t`Join a fleet`}</span>
         </Button>
       )}
       <Button icon={Plus} onClick={openAddMachine}>
-        Add machine
+        {t`Add machine`}
       </Button>
     </>
   );
-  const summary = `${plural(machines.length, "machine")}${away ? `, ${away} out of reach` : ""}`;
+  const count = machines.length;
+  const summary = away
+    ? plural(count, { one: `# machine, ${away} out of reach`, other: `# machines, ${away} out of reach` })
+    : plural(count, { one: "# machine", other: "# machines" });
   return (
-    <Page title="Machines" summary={summary} actions={actions} column>
+    <Page title={t`Machines`} summary={summary} actions={actions} column>
       {machines.map((machine) => (
         <MachineCard
           key={machine.id}
@@ -41,7 +44,7 @@ export default function MachinesPage() {
       ))}
       {machines.length === 1 && (
         <p className="muted">
-          Agents on other machines can be here too. Add a few over SSH, or join many to a NATS fleet.
+          {t`Agents on other machines can be here too. Add a few over SSH, or join many to a NATS fleet.`}
         </p>
       )}
     </Page>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { RefreshCw, Unplug } from "lucide-react";
 import { Link } from "wouter";
 import { api } from "../api/client";
@@ -22,25 +23,25 @@ export function Runtimes({ machine }: { machine: Machine }) {
   const prune = () => api.post("runtimes/prune", { machine: machine.id }).finally(refresh);
   const memory = runtimes?.reduce((sum, runtime) => sum + runtime.memory, 0);
   return (
-    <section className="machine-tool" aria-label={`Hosted Runtimes on ${machine.name}`}>
+    <section className="machine-tool" aria-label={t`Hosted Runtimes on ${{ machine: machine.name }}`}>
       <header className="row">
-        <h3>Hosted Runtimes</h3>
+        <h3>{t`Hosted Runtimes`}</h3>
         <span className="grow truncate muted">
           {!!memory && `${runtimes?.length} · ${formatBytes(memory)}`}
         </span>
         {runtimes?.some(({ state }) => state === "dead") && (
-          <Button title="Remove what dead runtimes left" onClick={() => attempt(prune())}>
-            Prune
+          <Button title={t`Remove what dead runtimes left`} onClick={() => attempt(prune())}>
+            {t`Prune`}
           </Button>
         )}
-        <IconButton icon={RefreshCw} label="Refresh" onClick={refresh} />
+        <IconButton icon={RefreshCw} label={t`Refresh`} onClick={refresh} />
       </header>
       {error && (
         <p className="error-text" role="alert">
           {error}
         </p>
       )}
-      {runtimes?.length === 0 && <p className="muted">None. Each agent that you start here gets one.</p>}
+      {runtimes?.length === 0 && <p className="muted">{t`None. Each agent that you start here gets one.`}</p>}
       <ul>
         {runtimes?.map((runtime) => (
           <Row key={runtime.session} runtime={runtime} machine={machine} refresh={refresh} />
@@ -66,7 +67,9 @@ function Row({ runtime, machine, refresh }: RowProps) {
       .post(`runtimes/{id}/${action}`, { machine: machine.id, path: { id: runtime.session } })
       .finally(refresh);
   const stop = () =>
-    confirm(`Stop “${title}”?`, "This ends the agent and everything it started.", "Stop", () => act("stop"));
+    confirm(t`Stop “${title}”?`, t`This ends the agent and everything it started.`, t`Stop`, () =>
+      act("stop"),
+    );
   return (
     <li className="machine-row" aria-label={title}>
       <div className="grow">
@@ -81,31 +84,33 @@ function Row({ runtime, machine, refresh }: RowProps) {
             </span>
           )}
           {runtime.state === "detached" && (
-            <Badge tone="attention" icon={Unplug} title="It runs, but Roost does not follow it">
-              Detached
+            <Badge tone="attention" icon={Unplug} title={t`It runs, but Roost does not follow it`}>
+              {t`Detached`}
             </Badge>
           )}
-          {runtime.state === "dead" && <Badge title="Only its folder is left">Dead</Badge>}
+          {runtime.state === "dead" && <Badge title={t`Only its folder is left`}>{t`Dead`}</Badge>}
         </div>
         <p className="truncate muted" title={runtime.cwd}>
-          {[runtime.provider, folder].filter(Boolean).join(" · ") || "Nothing is known of its session"}
+          {[runtime.provider, folder].filter(Boolean).join(" · ") || t`Nothing is known of its session`}
         </p>
       </div>
       {runtime.holder_pid && (
         <>
           <dl className="machine-figures">
-            <Figure name="Holder">{runtime.holder_pid}</Figure>
-            <Figure name="Agent">{runtime.pid ?? "–"}</Figure>
-            <Figure name="Memory">{formatBytes(runtime.memory)}</Figure>
-            <Figure name="Up">{runtime.started_at && <Age since={runtime.started_at} />}</Figure>
+            <Figure name={t`Holder`}>{runtime.holder_pid}</Figure>
+            <Figure name={t`Agent`}>{runtime.pid ?? "–"}</Figure>
+            <Figure name={t`Memory`}>{formatBytes(runtime.memory)}</Figure>
+            <Figure name={t({ message: "Up", context: "running time" })}>
+              {runtime.started_at && <Age since={runtime.started_at} />}
+            </Figure>
           </dl>
           <div className="row machine-actions">
             {runtime.state === "detached" && (
               <Button variant="primary" onClick={() => attempt(act("recover"))}>
-                Recover
+                {t`Recover`}
               </Button>
             )}
-            <Button onClick={stop}>Stop…</Button>
+            <Button onClick={stop}>{t`Stop…`}</Button>
           </div>
         </>
       )}

@@ -1,9 +1,10 @@
+import { plural, t } from "@lingui/core/macro";
 import { Trash2 } from "lucide-react";
 import { api } from "../api/client";
 import type { Machine, Schema } from "../api/types";
 import { Button, IconButton } from "../ui/Button";
 import { confirm } from "../ui/Dialog";
-import { formatBytes, formatTime, plural } from "../ui/format";
+import { formatBytes, formatTime } from "../ui/format";
 import { attempt, toast } from "../ui/toast";
 
 type Trashed = Schema<"TrashedWorktree">;
@@ -19,8 +20,8 @@ export function Trash({ machine, trashed, refresh }: Props) {
   function erase(title: string, chosen: Trashed[]) {
     confirm(
       title,
-      `This erases ${plural(chosen.length, "worktree")} (${sizeOf(chosen)}) on ${machine.name}, with the files that git ignores, such as .env. It cannot be undone.`,
-      "Erase",
+      t`This erases ${plural({ count: chosen.length }, { one: "# worktree", other: "# worktrees" })} (${{ size: sizeOf(chosen) }}) on ${{ machine: machine.name }}, with the files that git ignores, such as .env. It cannot be undone.`,
+      t`Erase`,
       () =>
         api
           .post("worktrees/trash/empty", {
@@ -32,15 +33,17 @@ export function Trash({ machine, trashed, refresh }: Props) {
   }
   async function restore(name: string) {
     const request = api.post("worktrees/trash/{name}/restore", { machine: machine.id, path: { name } });
-    await attempt(request.then(({ branch }) => toast(`Restored${branch ? `, on ${branch}` : ""}.`)));
+    await attempt(request.then(({ branch }) => toast(branch ? t`Restored, on ${branch}.` : t`Restored.`)));
     refresh();
   }
   return (
-    <section className="machine-tool" aria-label={`Trash on ${machine.name}`}>
+    <section className="machine-tool" aria-label={t`Trash on ${{ machine: machine.name }}`}>
       <header className="row">
-        <h3>Trash</h3>
-        <span className="grow truncate muted">{`${plural(trashed.length, "worktree")} · ${sizeOf(trashed)}`}</span>
-        <Button onClick={() => erase("Empty the trash?", trashed)}>Empty…</Button>
+        <h3>{t`Trash`}</h3>
+        <span className="grow truncate muted">
+          {plural({ count: trashed.length }, { one: "# worktree", other: "# worktrees" })} · {sizeOf(trashed)}
+        </span>
+        <Button onClick={() => erase(t`Empty the trash?`, trashed)}>{t`Empty…`}</Button>
       </header>
       <ul>
         {trashed.map((worktree) => {
@@ -50,16 +53,16 @@ export function Trash({ machine, trashed, refresh }: Props) {
               <div className="grow">
                 <strong>{title || name}</strong>
                 <p className="muted">{[title && name, branch].filter(Boolean).join(" · ")}</p>
-                <p className="muted" title={`Removed ${formatTime(removed_at)}`}>
+                <p className="muted" title={t`Removed ${{ time: formatTime(removed_at) }}`}>
                   {formatBytes(size)} · {timeLeft(expires_at)}
                 </p>
               </div>
               <div className="row">
-                <Button onClick={() => restore(name)}>Restore</Button>
+                <Button onClick={() => restore(name)}>{t`Restore`}</Button>
                 <IconButton
                   icon={Trash2}
-                  label="Erase…"
-                  onClick={() => erase(`Erase ${name}?`, [worktree])}
+                  label={t`Erase…`}
+                  onClick={() => erase(t`Erase ${name}?`, [worktree])}
                 />
               </div>
             </li>
@@ -74,5 +77,7 @@ const sizeOf = (trashed: Trashed[]) => formatBytes(trashed.reduce((sum, { size }
 
 function timeLeft(expiresAt: number): string {
   const days = Math.round((expiresAt - Date.now() / 1000) / 86400);
-  return days < 1 ? "erased within a day" : `erased in ${plural(days, "day")}`;
+  return days < 1
+    ? t`erased within a day`
+    : plural({ count: days }, { one: "erased in # day", other: "erased in # days" });
 }

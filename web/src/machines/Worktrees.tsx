@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Link } from "wouter";
 import { api } from "../api/client";
 import type { Machine, Schema } from "../api/types";
@@ -34,9 +35,9 @@ interface ListProps {
 
 function List({ machine, worktrees, refresh }: ListProps) {
   return (
-    <section className="machine-tool" aria-label={`Worktrees on ${machine.name}`}>
+    <section className="machine-tool" aria-label={t`Worktrees on ${{ machine: machine.name }}`}>
       <header className="row">
-        <h3>Worktrees</h3>
+        <h3>{t`Worktrees`}</h3>
         <span className="muted">{worktrees.length}</span>
       </header>
       <ul>
@@ -48,7 +49,7 @@ function List({ machine, worktrees, refresh }: ListProps) {
               </strong>
               <p className="muted">{shortPath(useStore.getState(), folder, machine.id)}</p>
               {kept_because && (
-                <p className="muted">Kept, because {said({ kept_because, sentences }, "kept_because")}.</p>
+                <p className="muted">{t`Kept, because ${{ reason: said({ kept_because, sentences }, "kept_because") }}.`}</p>
               )}
             </div>
             {!kept_because && (
@@ -59,7 +60,7 @@ function List({ machine, worktrees, refresh }: ListProps) {
                   )
                 }
               >
-                Remove…
+                {t`Remove…`}
               </Button>
             )}
           </li>

@@ -1,9 +1,9 @@
+import { plural, t } from "@lingui/core/macro";
 import { api } from "../api/client";
 import type { Machine, Schema } from "../api/types";
 import { useStore } from "../state/store";
 import { confirm, FormDialog, openDialog } from "../ui/Dialog";
 import { Checkbox, Field, VERBATIM } from "../ui/Field";
-import { plural } from "../ui/format";
 
 /** The fields that were filled in. */
 function given(form: FormData): Record<string, string> {
@@ -14,22 +14,27 @@ function given(form: FormData): Record<string, string> {
 export function openAddMachine(): void {
   openDialog(
     <FormDialog
-      title="Add a machine"
-      action="Add"
+      title={t`Add a machine`}
+      action={t`Add`}
       onSubmit={(form) => api.post("machines", { body: { target: "", ...given(form) } })}
     >
       <Field
-        label="SSH target"
+        label={t`SSH target`}
         name="target"
         required
-        placeholder="user@host"
+        placeholder="user@host" // untranslated
         hint="Your SSH config and keys apply. Roost must be installed there; it is started if needed."
         {...VERBATIM}
       />
-      <Field label="Name" name="name" placeholder="Its own name" />
+      <Field label={t`Name`} name="name" placeholder={t`Its own name`} />
       <details>
-        <summary>More options</summary>
-        <Field label="Path of roost there" name="command" placeholder="Found on its PATH" {...VERBATIM} />
+        <summary>{t`More options`}</summary>
+        <Field
+          label={t`Path of roost there`}
+          name="command"
+          placeholder={t`Found on its PATH`}
+          {...VERBATIM}
+        />
       </details>
     </FormDialog>,
   );
@@ -39,31 +44,31 @@ export function openJoinFleet(earlier?: Schema<"Membership">): void {
   const join = (form: FormData) =>
     api.post("fleet", { body: { url: "", ...given(form), worker: form.has("worker") } });
   openDialog(
-    <FormDialog title="Join a fleet" action="Join" onSubmit={join}>
+    <FormDialog title={t`Join a fleet`} action={t`Join`} onSubmit={join}>
       <Field
-        label="NATS address"
+        label={t`NATS address`}
         name="url"
         required
         defaultValue={earlier?.url}
         placeholder="tls://user:password@host:4222"
-        hint="This machine's conversations go to that server, and whoever it admits as a watcher can run commands here."
+        hint={t`This machine's conversations go to that server, and whoever it admits as a watcher can run commands here.`}
         {...VERBATIM}
       />
       <Field
-        label="This machine's name in the fleet"
+        label={t`This machine's name in the fleet`}
         name="name"
         defaultValue={earlier?.name}
-        placeholder="Its own name"
+        placeholder={t`Its own name`}
         {...VERBATIM}
       />
       <details>
-        <summary>More options</summary>
+        <summary>{t`More options`}</summary>
         <div className="stack">
-          <Field label="Credentials file" name="creds" {...VERBATIM} />
-          <Field label="Certificate authority file" name="ca" {...VERBATIM} />
-          <Field label="Client certificate file" name="cert" {...VERBATIM} />
-          <Field label="Client key file" name="key" {...VERBATIM} />
-          <Checkbox label="Be a worker: watch no other machine" name="worker" />
+          <Field label={t`Credentials file`} name="creds" {...VERBATIM} />
+          <Field label={t`Certificate authority file`} name="ca" {...VERBATIM} />
+          <Field label={t`Client certificate file`} name="cert" {...VERBATIM} />
+          <Field label={t`Client key file`} name="key" {...VERBATIM} />
+          <Checkbox label={t`Be a worker: watch no other machine`} name="worker" />
         </div>
       </details>
     </FormDialog>,
@@ -73,34 +78,37 @@ export function openJoinFleet(earlier?: Schema<"Membership">): void {
 export function openRename(machine: Machine): void {
   openDialog(
     <FormDialog
-      title="Rename machine"
-      action="Rename"
+      title={t`Rename machine`}
+      action={t`Rename`}
       onSubmit={(form) =>
         api.patch("machines/{machine}", { path: { machine: machine.id }, body: { name: "", ...given(form) } })
       }
     >
-      <Field label="Name" name="name" required defaultValue={machine.name} />
+      <Field label={t`Name`} name="name" required defaultValue={machine.name} />
     </FormDialog>,
   );
 }
 
 export function confirmRemove(machine: Machine): void {
   const held = heldFor(({ id }) => id === machine.id);
-  const back = machine.link === "nats" ? " It stays away until this machine joins the fleet again." : "";
-  confirm(
-    `Remove “${machine.name}”?`,
-    `Its sessions and transcripts leave this dashboard. Its agents keep running.${back}${dropping(held)}`,
-    "Remove",
-    () => api.delete("machines/{machine}", { path: { machine: machine.id }, query: { force: held > 0 } }),
+  const consequences = [
+    t`Its sessions and transcripts leave this dashboard. Its agents keep running.`,
+    machine.link === "nats" && t`It stays away until this machine joins the fleet again.`,
+    dropping(held),
+  ];
+  confirm(t`Remove “${{ name: machine.name }}”?`, consequences.filter(Boolean).join(" "), t`Remove`, () =>
+    api.delete("machines/{machine}", { path: { machine: machine.id }, query: { force: held > 0 } }),
   );
 }
 
 export function confirmLeave(): void {
   const held = heldFor(({ link }) => link === "nats");
   confirm(
-    "Leave the fleet?",
-    `Its machines and their transcripts leave this dashboard. All agents keep running.${dropping(held)}`,
-    "Leave",
+    t`Leave the fleet?`,
+    [t`Its machines and their transcripts leave this dashboard. All agents keep running.`, dropping(held)]
+      .filter(Boolean)
+      .join(" "),
+    t`Leave`,
     () => api.delete("fleet", { query: { force: held > 0 } }),
   );
 }
@@ -112,4 +120,6 @@ function heldFor(isMeant: (machine: Machine) => boolean): number {
   return messages.filter(({ held, session }) => held && meant.has(sessions[session]?.machine ?? "")).length;
 }
 
-const dropping = (held: number) => (held ? ` This drops ${plural(held, "waiting message")}.` : "");
+const dropping = (held: number) =>
+  held > 0 &&
+  plural({ count: held }, { one: "This drops # waiting message.", other: "This drops # waiting messages." });

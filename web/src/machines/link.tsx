@@ -1,8 +1,10 @@
 /** What the rest of the dashboard needs to know of links: which machines are behind, and how to reconnect one. */
+import { t } from "@lingui/core/macro";
 import { RefreshCw } from "lucide-react";
 import { create } from "zustand";
 import { api } from "../api/client";
 import type { Machine } from "../api/types";
+import { said } from "../i18n/said";
 import { onEvent } from "../state/events";
 import { useStore } from "../state/store";
 import { GRACE_MS } from "../sync/connection";
@@ -31,13 +33,14 @@ export function useIsCutOff(id: string): boolean {
 export function ReconnectMachine({ id }: { id: string }) {
   const isCutOff = useIsCutOff(id);
   async function reconnect() {
-    const { state, problem } = await api.post("machines/{machine}/reconnect", { path: { machine: id } });
-    if (state !== "online" && problem) throw new Error(problem);
+    const machine = await api.post("machines/{machine}/reconnect", { path: { machine: id } });
+    const problem = said(machine, "problem");
+    if (machine.state !== "online" && problem) throw new Error(problem);
   }
   return (
     isCutOff && (
       <Button icon={RefreshCw} variant="primary" onClick={() => attempt(reconnect())}>
-        Reconnect
+        {t`Reconnect`}
       </Button>
     )
   );

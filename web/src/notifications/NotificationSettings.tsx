@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./notifications.css";
 import { useRef, useState } from "react";
 import { api } from "../api/client";
@@ -12,7 +13,7 @@ import { attempt, toast } from "../ui/toast";
 import { canNotify, canPush, isOn, subscribe, turnOff, turnOn, unsubscribe } from "./browser";
 import { chime } from "./chime";
 
-const UNAVAILABLE = "This needs HTTPS or localhost. On an iPhone, add Roost to the home screen first.";
+const unavailable = () => t`This needs HTTPS or localhost. On an iPhone, add Roost to the home screen first.`;
 
 export function NotificationSettings() {
   const { sound, webhook_url } = useStore((state) => state.workspace.settings);
@@ -25,15 +26,15 @@ export function NotificationSettings() {
     return worked;
   }
   async function test(channel: "push" | "webhook") {
-    if (await change(api.post(`notifications/${channel}/test`))) toast("The test was sent.");
+    if (await change(api.post(`notifications/${channel}/test`))) toast(t`The test was sent.`);
   }
 
   return (
     <>
-      <SettingRow title="Sound" text="A short chime from an open page.">
+      <SettingRow title={t`Sound`} text={t`A short chime from an open page.`}>
         <input
           type="checkbox"
-          aria-label="Sound"
+          aria-label={t`Sound`}
           checked={sound}
           onChange={({ target: { checked } }) => {
             if (checked) chime();
@@ -42,42 +43,42 @@ export function NotificationSettings() {
         />
       </SettingRow>
       <SettingRow
-        title="Browser notifications"
-        text={canNotify ? "On this device, while Roost is open." : UNAVAILABLE}
+        title={t`Browser notifications`}
+        text={canNotify ? t`On this device, while Roost is open.` : unavailable()}
       >
         <input
           type="checkbox"
-          aria-label="Browser notifications"
+          aria-label={t`Browser notifications`}
           disabled={!canNotify}
           checked={isOn()}
           onChange={({ target }) => change(target.checked ? turnOn() : turnOff())}
         />
       </SettingRow>
       <SettingRow
-        title="Push"
+        title={t`Push`}
         text={
           <>
             {canPush
-              ? "On this device, also while Roost is closed. Unverified with the browsers' own push services."
-              : UNAVAILABLE}
+              ? t`On this device, also while Roost is closed. Unverified with the browsers' own push services.`
+              : unavailable()}
             <Problem text={channels && said(channels, "push_problem")} />
           </>
         }
       >
-        {channels?.push && <Button onClick={() => test("push")}>Push a test</Button>}
+        {channels?.push && <Button onClick={() => test("push")}>{t`Push a test`}</Button>}
         <input
           type="checkbox"
-          aria-label="Push"
+          aria-label={t`Push`}
           disabled={!canPush}
           checked={!!channels?.push}
           onChange={({ target }) => change(target.checked ? subscribe() : unsubscribe())}
         />
       </SettingRow>
       <SettingRow
-        title="Webhook"
+        title={t`Webhook`}
         text={
           <>
-            Posts each notification, with a line of the agent's text, to an ntfy topic or any address.
+            {t`Posts each notification, with a line of the agent's text, to an ntfy topic or any address.`}
             <Problem text={channels && said(channels, "webhook_problem")} />
           </>
         }
@@ -89,7 +90,13 @@ export function NotificationSettings() {
 }
 
 function Problem({ text }: { text?: string | null }) {
-  return text && <span className="channel-problem error-text">The last one failed. {text}</span>;
+  return (
+    text && (
+      <span className="channel-problem error-text">
+        {t`The last one failed.`} {text}
+      </span>
+    )
+  );
 }
 
 function Webhook({ saved, test }: { saved: string; test: () => Promise<void> }) {
@@ -105,7 +112,7 @@ function Webhook({ saved, test }: { saved: string; test: () => Promise<void> }) 
       <input
         className="input"
         type="url"
-        aria-label="Webhook address"
+        aria-label={t`Webhook address`}
         placeholder="https://ntfy.sh/a-topic-nobody-can-guess"
         value={typed ?? saved}
         onChange={(event) => setTyped(event.target.value)}
@@ -114,7 +121,7 @@ function Webhook({ saved, test }: { saved: string; test: () => Promise<void> }) 
         {...VERBATIM}
       />
       <Button disabled={!(typed ?? saved)} onClick={async () => (await saving.current) && test()}>
-        Send a test
+        {t`Send a test`}
       </Button>
     </div>
   );

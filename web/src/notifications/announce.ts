@@ -24,9 +24,9 @@ export function startAnnouncing(): void {
 function announce(notice: Notice): void {
   // A browser lets only a tab that was used make a sound.
   if (useStore.getState().workspace.settings.sound && (navigator.userActivation?.hasBeenActive ?? true)) {
-    inOneTab(`sound ${notice.id}`, chime);
+    inOneTab(`sound ${notice.id}`, chime); // untranslated
   }
-  if (isOn()) inOneTab(`show ${notice.id}`, () => show(notice));
+  if (isOn()) inOneTab(`show ${notice.id}`, () => show(notice)); // untranslated
 }
 
 async function show(notice: Notice): Promise<void> {

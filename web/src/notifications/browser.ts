@@ -1,4 +1,5 @@
 /** This browser's own choices: notifications while a page is open, and push for when none is. */
+import { t } from "@lingui/core/macro";
 import { api } from "../api/client";
 import type { Schema } from "../api/types";
 import { unlessRefused } from "../typed/TypedStore";
@@ -6,6 +7,7 @@ import { unlessRefused } from "../typed/TypedStore";
 const WANTED = "roost.notifications";
 
 /** Browsers offer these only over HTTPS or on localhost, and iOS only to an installed app. */
+// untranslated
 export const canNotify = "serviceWorker" in navigator && "Notification" in window;
 export const canPush = canNotify && "PushManager" in window;
 
@@ -19,7 +21,7 @@ export async function worker(): Promise<ServiceWorkerRegistration> {
 
 export async function turnOn(): Promise<void> {
   if ((await Notification.requestPermission()) !== "granted") {
-    throw new Error("This browser blocks notifications from Roost. Allow them in its site settings.");
+    throw new Error(t`This browser blocks notifications from Roost. Allow them in its site settings.`);
   }
   await worker();
   localStorage.setItem(WANTED, "on");
@@ -38,7 +40,9 @@ export async function subscribe(): Promise<void> {
   const subscription = await pushManager
     .subscribe({ userVisibleOnly: true, applicationServerKey: key })
     .catch((error) => {
-      throw new Error(`This browser's push service refused (${error.message}). Use the webhook instead.`);
+      throw new Error(
+        t`This browser's push service refused (${{ reason: error.message }}). Use the webhook instead.`,
+      );
     });
   await api.post("notifications/push", { body: subscription.toJSON() as Schema<"PushSubscription"> });
 }

@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { CheckCheck, CircleStop, Columns2, MessageSquare, Play, X } from "lucide-react";
 import type { Session } from "../api/types";
 import { openMessageDialog } from "../composer/MessageDialog";
@@ -13,23 +14,23 @@ export function BulkBar({ sessions, clear }: { sessions: Session[]; clear: () =>
   const reachable = sessions.filter((session) => can(session, "send"));
   const running = sessions.filter(canStop);
   return (
-    <div className="floating bulk-bar row wrap" role="toolbar" aria-label="Selected sessions">
-      <strong>{sessions.length} selected</strong>
+    <div className="floating bulk-bar row wrap" role="toolbar" aria-label={t`Selected sessions`}>
+      <strong>{plural({ count: sessions.length }, { other: "# selected" })}</strong>
       <Button icon={MessageSquare} disabled={!reachable.length} onClick={() => openMessageDialog(reachable)}>
-        Message
+        {t({ message: "Message", context: "verb" })}
       </Button>
       <Button
         icon={Play}
         disabled={!resumable.length}
         onClick={() => Promise.all(resumable.map(({ id }) => resume(id)))}
       >
-        Resume
+        {t`Resume`}
       </Button>
       <Button
         icon={CheckCheck}
         onClick={() => Promise.all(sessions.map(({ id }) => mark(id, { read: true })))}
       >
-        Mark read
+        {t`Mark read`}
       </Button>
       <Button
         icon={Columns2}
@@ -37,12 +38,12 @@ export function BulkBar({ sessions, clear }: { sessions: Session[]; clear: () =>
         disabled={sessions.length < 2}
         onClick={() => showSideBySide(sessions.map(({ id }) => id))}
       >
-        Side by side
+        {t`Side by side`}
       </Button>
       <Button icon={CircleStop} disabled={!running.length} onClick={() => confirmStop(running)}>
-        Stop
+        {t`Stop`}
       </Button>
-      <IconButton icon={X} label="Clear selection" onClick={clear} />
+      <IconButton icon={X} label={t`Clear selection`} onClick={clear} />
     </div>
   );
 }

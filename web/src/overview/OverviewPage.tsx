@@ -1,3 +1,5 @@
+import { plural, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import "./overview.css";
 import { Bird, Plus } from "lucide-react";
 import { useState } from "react";
@@ -7,12 +9,11 @@ import { openLauncher } from "../launch/LaunchDialog";
 import { orderedSessions, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
-import { plural } from "../ui/format";
 import { Empty, Page } from "../ui/Page";
 import { BulkBar } from "./BulkBar";
 import { SessionRow } from "./SessionRow";
 
-const GROUPS = ["Needs you", "Working", "Idle", "Ended"] as const;
+const groupNames = () => ({ urgent: t`Needs you`, working: t`Working`, idle: t`Idle`, ended: t`Ended` });
 
 export function OverviewPage() {
   const sessions = useStore(useShallow(orderedSessions));
@@ -20,16 +21,16 @@ export function OverviewPage() {
   const [selected, setSelected] = useState<string[]>([]);
   if (!sessions.length)
     return (
-      <Page title="Overview">
+      <Page title={t`Overview`}>
         <Welcome />
       </Page>
     );
 
   const urgent = inbox.filter(({ reason }) => reason !== "long_running").flatMap(sessionsOf);
-  const groupOf = ({ id, state }: Session): (typeof GROUPS)[number] => {
-    if (urgent.includes(id) || state === "blocked") return "Needs you";
-    if (state === "working" || state === "starting") return "Working";
-    return state === "ended" || state === "disconnected" ? "Ended" : "Idle";
+  const groupOf = ({ id, state }: Session): keyof ReturnType<typeof groupNames> => {
+    if (urgent.includes(id) || state === "blocked") return "urgent";
+    if (state === "working" || state === "starting") return "working";
+    return state === "ended" || state === "disconnected" ? "ended" : "idle";
   };
   const rank = ({ id }: Session) => (urgent.includes(id) ? urgent.indexOf(id) : urgent.length);
   const byNeed = sessions.toSorted((a, b) => rank(a) - rank(b));
@@ -39,29 +40,29 @@ export function OverviewPage() {
 
   return (
     <Page
-      title="Overview"
-      summary={plural(sessions.length, "session")}
+      title={t`Overview`}
+      summary={plural({ count: sessions.length }, { one: "# session", other: "# sessions" })}
       actions={
         <Button icon={Plus} onClick={() => openLauncher()}>
-          New session
+          {t`New session`}
         </Button>
       }
     >
       <div className="overview">
-        {GROUPS.map((group) => {
+        {Object.entries(groupNames()).map(([group, name]) => {
           const members = byNeed.filter((session) => groupOf(session) === group);
           const ids = members.map(({ id }) => id);
           return (
             members.length > 0 && (
-              <section key={group} aria-label={group}>
+              <section key={group} aria-label={name}>
                 <header className="group-header">
                   <input
                     type="checkbox"
-                    aria-label={`Select all: ${group}`}
+                    aria-label={t`Select all: ${name}`}
                     checked={ids.every((id) => selected.includes(id))}
                     onChange={(event) => select(ids, event.target.checked)}
                   />
-                  <h2>{group}</h2>
+                  <h2>{name}</h2>
                   <span className="muted">{members.length}</span>
                 </header>
                 <ul>
@@ -88,18 +89,18 @@ export function Welcome() {
   return (
     <Empty
       icon={Bird}
-      title="No sessions yet"
+      title={t`No sessions yet`}
       text={
-        <>
+        <Trans>
           Start an agent here, or put <code>roost run</code> before its command in any terminal. The demo
           needs no agent and no key.
-        </>
+        </Trans>
       }
     >
       <Button variant="primary" icon={Plus} onClick={() => openLauncher()}>
-        New session
+        {t`New session`}
       </Button>
-      <Button onClick={() => openLauncher({ provider: "demo" })}>Try the demo</Button>
+      <Button onClick={() => openLauncher({ provider: "demo" })}>{t`Try the demo`}</Button>
     </Empty>
   );
 }

@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { BellOff, CircleAlert, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
 import { Link } from "wouter";
 import type { Session } from "../api/types";
@@ -34,7 +35,7 @@ export function SessionRow({ session, selected, onSelect }: Props) {
     <li className="session-row" data-row data-selected={selected}>
       <input
         type="checkbox"
-        aria-label={`Select ${title}`}
+        aria-label={t`Select ${title}`}
         checked={selected}
         onChange={(event) => onSelect(event.target.checked)}
       />
@@ -42,8 +43,8 @@ export function SessionRow({ session, selected, onSelect }: Props) {
         <Link href={sessionUrl(session.id)} className="truncate">
           {title}
         </Link>
-        {marks?.hidden && <EyeOff role="img" aria-label="Hidden tab" />}
-        {marks?.muted && <BellOff role="img" aria-label="Muted" />}
+        {marks?.hidden && <EyeOff role="img" aria-label={t`Hidden tab`} />}
+        {marks?.muted && <BellOff role="img" aria-label={t`Muted`} />}
       </div>
       <Whereabouts session={session} />
       <div className="session-row-status row toned" data-tone={status.tone}>
@@ -56,16 +57,18 @@ export function SessionRow({ session, selected, onSelect }: Props) {
       <p className="session-row-line truncate">{latestLine(session)}</p>
       <div className="session-row-counts row">
         <BackgroundBadge session={session} />
-        {queued > 0 && <Badge icon={ListOrdered}>{queued} queued</Badge>}
+        {queued > 0 && <Badge icon={ListOrdered}>{plural({ count: queued }, { other: "# queued" })}</Badge>}
         {failed > 0 && (
           <Badge tone="error" icon={CircleAlert}>
-            {failed} failed
+            {plural({ count: failed }, { other: "# failed" })}
           </Badge>
         )}
-        {usage && <span>{formatCount(usage.input_tokens + usage.output_tokens)} tokens</span>}
+        {usage && (
+          <span>{t`${{ amount: formatCount(usage.input_tokens + usage.output_tokens) }} tokens`}</span>
+        )}
       </div>
       <Menu commands={() => sessionCommands(session)}>
-        <IconButton icon={Ellipsis} label={`Actions for ${title}`} />
+        <IconButton icon={Ellipsis} label={t`Actions for ${title}`} />
       </Menu>
     </li>
   );

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./palette.css";
 import { Command as Cmdk } from "cmdk";
 import { Check, Dot, Search } from "lucide-react";
@@ -6,6 +7,7 @@ import type { Session } from "../api/types";
 import { useGet } from "../api/useGet";
 import { go, sessionUrl } from "../app/location";
 import { searchFor } from "../history/commands";
+import { englishOf } from "../i18n/language";
 import { StatusIcon, useStatus } from "../session/status";
 import { Whereabouts } from "../session/Whereabouts";
 import { agentTitle, orderedSessions, titleOf } from "../state/selectors";
@@ -41,20 +43,20 @@ function Palette() {
   const byName = sessions.filter((session) => text && contains(text, titleOf(session)));
 
   return (
-    <Dialog title="Command palette" className="palette" bare>
-      <Cmdk label="Search sessions and commands" shouldFilter={false} vimBindings={false} loop>
-        <Cmdk.Input placeholder="Search sessions and commands…" value={search} onValueChange={setSearch} />
+    <Dialog title={t`Command palette`} className="palette" bare>
+      <Cmdk label={t`Search sessions and commands`} shouldFilter={false} vimBindings={false} loop>
+        <Cmdk.Input placeholder={t`Search sessions and commands…`} value={search} onValueChange={setSearch} />
         <Cmdk.List>
-          <Sessions heading="Sessions" sessions={byName} />
+          <Sessions heading={t`Sessions`} sessions={byName} />
           {groups.map(([heading, commands]) => (
             <Commands key={heading} heading={heading} commands={commands} search={text} />
           ))}
           <Sessions
-            heading={byName.length ? "Other sessions" : "Sessions"}
+            heading={byName.length ? t`Other sessions` : t`Sessions`}
             sessions={sessions.filter((session) => !byName.includes(session))}
           />
           {text && (
-            <Cmdk.Group heading="History">
+            <Cmdk.Group heading={t`History`}>
               {past.map((session) => (
                 <SessionItem key={session.id} session={session} />
               ))}
@@ -66,7 +68,7 @@ function Palette() {
                 onSelect={choose(() => searchFor(search))}
               >
                 <Search />
-                <span className="grow truncate">Search all conversations for “{text}”</span>
+                <span className="grow truncate">{t`Search all conversations for “${text}”`}</span>
               </Cmdk.Item>
             </Cmdk.Group>
           )}
@@ -85,7 +87,7 @@ function Choices({ title, choices }: { title: string; choices: PaletteCommand[] 
       <Cmdk label={title} shouldFilter={false} vimBindings={false} loop>
         <Cmdk.Input placeholder={title} value={search} onValueChange={setSearch} />
         <Cmdk.List>
-          <Commands heading="For this session" commands={ordered} search={search} />
+          <Commands heading={t`For this session`} commands={ordered} search={search} />
         </Cmdk.List>
       </Cmdk>
     </Dialog>
@@ -101,7 +103,9 @@ function Commands({
   commands: PaletteCommand[];
   search: string;
 }) {
-  const found = commands.filter(({ title }) => names(search, title));
+  const found = commands.filter(({ title, english }) =>
+    [title, english ?? "", ...englishOf(title)].some((each) => names(search, each)),
+  );
   return (
     found.length > 0 && (
       <Cmdk.Group heading={heading}>

@@ -1,14 +1,16 @@
+import { t } from "@lingui/core/macro";
+import { Fragment } from "react";
 import { Dialog, openDialog } from "../ui/Dialog";
 import { Keys } from "../ui/Keys";
-import { OTHER_KEYS } from "./otherKeys";
+import { otherKeys } from "./otherKeys";
 
 type Groups = [string, { title: string; keys?: string[] }[]][];
 
-const COMPOSER = [
-  { title: "Send or queue", keys: ["Enter"] },
-  { title: "Send now", keys: ["$mod+Enter"] },
-  { title: "New line", keys: ["Shift+Enter"] },
-  { title: "Leave the field", keys: ["Esc"] },
+const composerKeys = () => [
+  { title: t`Send or queue`, keys: ["Enter"] },
+  { title: t`Send now`, keys: ["$mod+Enter"] },
+  { title: t`New line`, keys: ["Shift+Enter"] },
+  { title: t`Leave the field`, keys: ["Esc"] },
 ];
 
 export const openShortcuts = (commands: Groups) => openDialog(<ShortcutsDialog commands={commands} />);
@@ -16,12 +18,12 @@ export const openShortcuts = (commands: Groups) => openDialog(<ShortcutsDialog c
 function ShortcutsDialog({ commands }: { commands: Groups }) {
   const groups: Groups = [
     ...commands,
-    ["Palette, lists and cards", Object.values(OTHER_KEYS)],
-    ["Composer", COMPOSER],
+    [t`Palette, lists and cards`, Object.values(otherKeys())],
+    [t`Composer`, composerKeys()],
   ];
   return (
-    <Dialog title="Keyboard shortcuts" className="shortcuts">
-      <p className="muted">Single keys work outside text fields.</p>
+    <Dialog title={t`Keyboard shortcuts`} className="shortcuts">
+      <p className="muted">{t`Single keys work outside text fields.`}</p>
       <div className="shortcut-groups">
         {groups
           .filter(([, commands]) => commands.some(({ keys }) => keys))
@@ -33,8 +35,11 @@ function ShortcutsDialog({ commands }: { commands: Groups }) {
                   keys && (
                     <p key={title} className="row">
                       <span className="grow">{title}</span>
-                      {keys.map((each) => (
-                        <Keys key={each} keys={each} />
+                      {keys.map((each, place) => (
+                        <Fragment key={each}>
+                          {place > 0 && <span className="muted">{t`or`}</span>}
+                          <Keys keys={each} />
+                        </Fragment>
                       ))}
                     </p>
                   ),

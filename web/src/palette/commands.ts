@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import {
   Activity,
   ArrowDown,
@@ -34,41 +35,47 @@ export type PaletteCommand = Omit<Command, "run"> & { run?: Command["run"]; choi
  * The palette's sections, and with them every shortcut. Each is asked with the session being looked at.
  * None answers an approval, whose card the palette covers.
  */
-export const commandGroups: Record<string, (session?: Session) => PaletteCommand[]> = {
-  Workspace: workspaceCommands,
-  "This session": (session) =>
-    session ? [...viewCommands(session), ...sessionCommands(session), ...moveCommands(session)] : [],
-  "Go to": () =>
-    navigation.map(({ path, title, icon, keys }) => ({ title, icon, keys, run: () => go(path) })),
-  Presets: () =>
-    useStore.getState().workspace.presets.map((preset) => ({
-      title: `Start ${preset.name}`,
-      icon: Bookmark,
-      run: () => attempt(launch(preset)),
-    })),
-};
-
 export function currentCommands(): [group: string, commands: PaletteCommand[]][] {
-  const session = useStore.getState().sessions[currentSessionId() ?? ""];
-  return Object.entries(commandGroups).map(([group, commands]) => [group, commands(session)]);
+  const { sessions, workspace } = useStore.getState();
+  const session = sessions[currentSessionId() ?? ""];
+  return [
+    [t`Workspace`, workspaceCommands()],
+    [
+      t`This session`,
+      session ? [...viewCommands(session), ...sessionCommands(session), ...moveCommands(session)] : [],
+    ],
+    [
+      t`Go to`,
+      navigation().map(({ path, title, icon, keys }) => ({ title, icon, keys, run: () => go(path) })),
+    ],
+    [
+      t`Presets`,
+      workspace.presets.map((preset) => ({
+        title: t`Start ${{ name: preset.name }}`,
+        english: `Start ${preset.name}`, // untranslated
+        icon: Bookmark,
+        run: () => attempt(launch(preset)),
+      })),
+    ],
+  ];
 }
 
 function workspaceCommands(): Command[] {
   const { show_activity } = useStore.getState().workspace.settings;
   return [
-    { title: "Next session that needs me", icon: Hand, keys: ["n", "Alt+Shift+ArrowDown"], run: nextInNeed },
-    { title: "New session…", icon: SquarePen, keys: ["c"], run: () => openLauncher() },
-    { title: "Next tab", icon: ArrowDown, keys: ["]", "Alt+ArrowDown"], run: () => stepTab(1) },
-    { title: "Previous tab", icon: ArrowUp, keys: ["[", "Alt+ArrowUp"], run: () => stepTab(-1) },
-    { title: "Mark all read", icon: CheckCheck, run: markAllRead },
+    { title: t`Next session that needs me`, icon: Hand, keys: ["n", "Alt+Shift+ArrowDown"], run: nextInNeed },
+    { title: t`New session…`, icon: SquarePen, keys: ["c"], run: () => openLauncher() },
+    { title: t`Next tab`, icon: ArrowDown, keys: ["]", "Alt+ArrowDown"], run: () => stepTab(1) },
+    { title: t`Previous tab`, icon: ArrowUp, keys: ["[", "Alt+ArrowUp"], run: () => stepTab(-1) },
+    { title: t`Mark all read`, icon: CheckCheck, run: markAllRead },
     {
-      title: show_activity ? "Hide activity" : "Show activity",
+      title: show_activity ? t`Hide activity` : t`Show activity`,
       icon: Activity,
       keys: ["a"],
       run: () => editSettings({ show_activity: !show_activity }),
     },
     {
-      title: "Keyboard shortcuts",
+      title: t`Keyboard shortcuts`,
       icon: Keyboard,
       keys: ["[Shift]+?"],
       run: () => openShortcuts(currentCommands()),
@@ -78,17 +85,17 @@ function workspaceCommands(): Command[] {
 
 function viewCommands(session: Session): PaletteCommand[] {
   const toggled = viewOf(session) === "terminal" ? "chat" : "terminal";
-  const others = views.filter(({ id, available }) => id !== viewOf(session) && available(session));
+  const others = views().filter(({ id, available }) => id !== viewOf(session) && available(session));
   return [
-    { title: "Write a message", icon: MessageSquare, keys: ["i"], run: () => focusComposer(session) },
-    ...others.map(({ id, title, icon }) => ({
-      title: `Show ${title.toLowerCase()}`,
+    { title: t`Write a message`, icon: MessageSquare, keys: ["i"], run: () => focusComposer(session) },
+    ...others.map(({ id, show, icon }) => ({
+      title: show,
       icon,
       keys: id === toggled ? ["t", "Control+Backquote"] : undefined,
       run: () => chooseView(session.id, id),
     })),
-    ...settingChoices(session).map(({ title, choices }) => ({
-      title: `${title}…`,
+    ...settingChoices(session).map(({ prompt, choices }) => ({
+      title: prompt,
       icon: SlidersHorizontal,
       choices,
     })),
@@ -106,7 +113,7 @@ function nextInNeed(): void {
   const waiting = sessionsInNeed(useStore.getState()).map(({ id }) => id);
   const next = waiting[(waiting.indexOf(currentSessionId() ?? "") + 1) % waiting.length];
   if (next && next !== currentSessionId()) go(sessionUrl(next));
-  else toast(next ? "No other session needs you." : "Nothing needs you.");
+  else toast(next ? t`No other session needs you.` : t`Nothing needs you.`);
 }
 
 function stepTab(step: number): void {

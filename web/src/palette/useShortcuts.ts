@@ -3,7 +3,7 @@ import { createKeybindingsHandler } from "tinykeys";
 import { answerByKey } from "../approvals/answering";
 import { inRow, stepRow } from "../ui/rows";
 import { currentCommands } from "./commands";
-import { OTHER_KEYS } from "./otherKeys";
+import { otherKeys } from "./otherKeys";
 import { openPalette } from "./Palette";
 import { setSkimming } from "./skimming";
 
@@ -12,17 +12,20 @@ const SKIMMING_KEYS = ["n", "[", "]"];
 const LAYER = "[role=dialog], [role=menu]";
 
 /** Shortcuts that are no command. Those for lists work on any element marked `data-row`. */
-const otherShortcuts = [
-  { ...OTHER_KEYS.palette, run: () => openPalette() },
-  { ...OTHER_KEYS.next, run: () => stepRow(1) },
-  { ...OTHER_KEYS.previous, run: () => stepRow(-1) },
-  { ...OTHER_KEYS.select, run: () => inRow(":scope > [type=checkbox]")?.click() },
-  { ...OTHER_KEYS.read, run: dismissRow },
-  { ...OTHER_KEYS.allow, run: () => answerByKey("allow") },
-  { ...OTHER_KEYS.deny, run: () => answerByKey("deny") },
-];
+function otherShortcuts() {
+  const keys = otherKeys();
+  return [
+    { ...keys.palette, run: () => openPalette() },
+    { ...keys.next, run: () => stepRow(1) },
+    { ...keys.previous, run: () => stepRow(-1) },
+    { ...keys.select, run: () => inRow(":scope > [type=checkbox]")?.click() },
+    { ...keys.read, run: dismissRow },
+    { ...keys.allow, run: () => answerByKey("allow") },
+    { ...keys.deny, run: () => answerByKey("deny") },
+  ];
+}
 
-const shortcuts = () => [...currentCommands().flatMap(([, commands]) => commands), ...otherShortcuts];
+const shortcuts = () => [...currentCommands().flatMap(([, commands]) => commands), ...otherShortcuts()];
 
 export function useShortcuts(): void {
   useEffect(() => {

@@ -1,15 +1,16 @@
+import { t } from "@lingui/core/macro";
 import { useState } from "react";
 import { KeyRow } from "../ui/KeyRow";
 import type { Modifier, RemoteLink } from "./link";
 
-const KEYS: [label: string, name: string, key: string, keyCode: number][] = [
+const keyTable = (): [label: string, name: string, key: string, keyCode: number][] => [
   ["Esc", "Esc", "Escape", 27],
   ["Tab", "Tab", "Tab", 9],
   ["F1", "F1", "F1", 112],
-  ["←", "Left", "ArrowLeft", 37],
-  ["↓", "Down", "ArrowDown", 40],
-  ["↑", "Up", "ArrowUp", 38],
-  ["→", "Right", "ArrowRight", 39],
+  ["←", t`Left`, "ArrowLeft", 37],
+  ["↓", t`Down`, "ArrowDown", 40],
+  ["↑", t`Up`, "ArrowUp", 38],
+  ["→", t`Right`, "ArrowRight", 39],
   ["⌫", "Backspace", "Backspace", 8],
 ];
 
@@ -31,7 +32,7 @@ export function RemoteKeys({ link }: { link: RemoteLink }) {
 
   const keys = [
     { label: "Ctrl", name: "Ctrl", held: control, press: () => setControl(!control) },
-    ...KEYS.map(([label, name, key, keyCode]) => ({ label, name, press: () => press(key, keyCode) })),
+    ...keyTable().map(([label, name, key, keyCode]) => ({ label, name, press: () => press(key, keyCode) })),
   ];
   return <KeyRow target="window" session={link.session} keys={keys} onType={type} />;
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./remote.css";
 import { MonitorOff, Scan, ZoomIn, ZoomOut } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
@@ -26,8 +27,10 @@ export default function RemoteView({ session, active }: ViewProps) {
   }, [active, successor]);
   if (isLive(session)) return <LiveView id={session.id} />;
   const text =
-    session.state === "ended" ? "This chat is no longer open in the IDE." : "It shows here once it is back.";
-  return <Empty icon={MonitorOff} title="No window to show" text={text} />;
+    session.state === "ended"
+      ? t`This chat is no longer open in the IDE.`
+      : t`It shows here once it is back.`;
+  return <Empty icon={MonitorOff} title={t`No window to show`} text={text} />;
 }
 
 /** Opening another chat in the window ends this session, and the view goes on in that one's. */
@@ -68,31 +71,31 @@ function LiveView({ id }: { id: string }) {
   }, [id]);
 
   const hint = touch
-    ? "Pinch to zoom. Hold for a right click."
+    ? t`Pinch to zoom. Hold for a right click.`
     : typing
-      ? "Keys go to the window. Shift+Esc takes them back."
-      : "Click the picture to type in it.";
+      ? t`Keys go to the window. Shift+Esc takes them back.`
+      : t`Click the picture to type in it.`;
   return (
     <>
       <div className="remote-bar row">
         <span className="grow truncate muted" role="status">
-          {{ connecting: "Connecting…", lost: "Reconnecting…", showing: hint }[status]}
+          {{ connecting: t`Connecting…`, lost: t`Reconnecting…`, showing: hint }[status]}
         </span>
         <IconButton
           icon={ZoomOut}
-          label="Zoom out"
+          label={t`Zoom out`}
           disabled={level === 1}
           onClick={() => parts?.zoom.by(1 / ZOOM_STEP)}
         />
         <IconButton
           icon={ZoomIn}
-          label="Zoom in"
+          label={t`Zoom in`}
           disabled={level === MOST_ZOOM}
           onClick={() => parts?.zoom.by(ZOOM_STEP)}
         />
         <IconButton
           icon={Scan}
-          label="Fit the window"
+          label={t`Fit the window`}
           disabled={level === 1}
           onClick={() => parts?.zoom.by(0)}
         />
@@ -102,12 +105,12 @@ function LiveView({ id }: { id: string }) {
           <canvas
             ref={canvas}
             role="img"
-            aria-label="The IDE's window"
+            aria-label={t`The IDE's window`}
             onMouseDown={() => field.current?.focus({ preventScroll: true })}
           />
           <textarea
             ref={field}
-            aria-label="Keys for the window; Shift+Esc leaves"
+            aria-label={t`Keys for the window; Shift+Esc leaves`}
             inputMode={touch ? "none" : "text"}
             onFocus={() => setTyping(true)}
             onBlur={() => setTyping(false)}

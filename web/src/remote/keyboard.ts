@@ -2,6 +2,7 @@
 import { APPLE } from "../ui/Keys";
 import type { Modifier, RemoteLink } from "./link";
 
+// untranslated
 const NO_KEYS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock", "Dead", "Unidentified"];
 
 export function modifiersOf(event: KeyboardEvent | MouseEvent): Modifier[] {

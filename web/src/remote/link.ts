@@ -1,6 +1,8 @@
 /** A canvas joined to a session's remote view. It asks for a picture only when it has drawn one. */
+import { t } from "@lingui/core/macro";
 import { openSocket } from "../api/client";
 import { saidError } from "../i18n/said";
+import { formatNumber } from "../ui/format";
 import { toast } from "../ui/toast";
 
 export type Modifier = "alt" | "control" | "meta" | "shift" | "command";
@@ -47,7 +49,7 @@ export class RemoteLink {
   /** Returns whether it was sent. */
   send(input: Input): boolean {
     if (!("text" in input && input.text.length > LONGEST_TEXT)) return this.post(input);
-    toast(`That is over ${LONGEST_TEXT} characters. Paste it in parts.`, "error");
+    toast(t`That is over ${{ limit: formatNumber(LONGEST_TEXT) }} characters. Paste it in parts.`, "error");
     return false;
   }
 

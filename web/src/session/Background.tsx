@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { Layers } from "lucide-react";
 import type { Session } from "../api/types";
 import { Badge } from "../ui/Badge";
@@ -6,9 +7,9 @@ import { Badge } from "../ui/Badge";
 export function Background({ session: { background } }: { session: Session }) {
   if (!background.length) return null;
   return (
-    <section className="background row" aria-label="In the background">
+    <section className="background row" aria-label={t`In the background`}>
       <span className="row">
-        <Layers /> In the background
+        <Layers /> {t`In the background`}
       </span>
       <ul className="grow">
         {background.map(({ id, text }) => (
@@ -25,7 +26,7 @@ export function BackgroundBadge({ session: { background } }: { session: Session 
   if (!background.length) return null;
   return (
     <Badge icon={Layers} title={background.map(({ text }) => text).join("\n")}>
-      {background.length} in background
+      {plural({ count: background.length }, { other: "# in background" })}
     </Badge>
   );
 }

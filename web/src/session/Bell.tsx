@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { Bell as BellIcon, BellOff } from "lucide-react";
 import { Link } from "wouter";
 import { useShallow } from "zustand/shallow";
@@ -8,6 +9,7 @@ import { sessionsInNeed, titleOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { IconButton } from "../ui/Button";
+import { formatList } from "../ui/format";
 import { Popover } from "../ui/Popover";
 import { StatusIcon, useStatus } from "./status";
 
@@ -15,15 +17,19 @@ import { StatusIcon, useStatus } from "./status";
 export function Bell({ session }: { session: Session }) {
   const muted = useStore((state) => state.marks[session.id]?.muted ?? false);
   const others = useStore(useShallow((state) => sessionsInNeed(state).filter(({ id }) => id !== session.id)));
-  const news = others.length ? `, ${others.length} elsewhere` : "";
+  const label = formatList([
+    t`Notifications`,
+    ...(others.length ? [plural({ count: others.length }, { other: "# elsewhere" })] : []),
+    ...(muted ? [t`muted here`] : []),
+  ]);
   return (
     <Popover
-      label="Notifications"
+      label={t`Notifications`}
       trigger={
         <IconButton
           className="bell"
           icon={muted ? BellOff : BellIcon}
-          label={`Notifications${news}${muted ? ", muted here" : ""}`}
+          label={label}
           data-count={others.length || undefined}
         />
       }
@@ -32,15 +38,15 @@ export function Bell({ session }: { session: Session }) {
         {others.map((other) => (
           <Caller key={other.id} session={other} />
         ))}
-        {!others.length && <p className="menu-item muted">No other session needs you.</p>}
+        {!others.length && <p className="menu-item muted">{t`No other session needs you.`}</p>}
         <hr />
         {!session.archived && (
           <button type="button" className="menu-item" onClick={() => mark(session.id, { muted: !muted })}>
-            {muted ? "Unmute this session" : "Mute this session"}
+            {muted ? t`Unmute this session` : t`Mute this session`}
           </button>
         )}
         <Link href="/settings" className="menu-item">
-          Sound, push and webhook…
+          {t`Sound, push and webhook…`}
         </Link>
       </div>
     </Popover>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Play } from "lucide-react";
 import type { Session } from "../api/types";
 import { waitingCount } from "../composer/counts";
@@ -14,10 +15,10 @@ export function CarryOn({ sessions }: { sessions: Session[] }) {
     able.length > 0 && (
       <Button
         icon={Play}
-        title="Sends what is queued, or else “Continue”"
+        title={t`Sends what is queued, or else “Continue”`}
         onClick={() => Promise.all(able.map(carryOn))}
       >
-        {sessions.length > 1 ? "Resume all" : "Resume"}
+        {sessions.length > 1 ? t`Resume all` : t`Resume`}
       </Button>
     )
   );
@@ -27,5 +28,5 @@ async function carryOn(session: Session): Promise<void> {
   const { id, state } = session;
   if (state === "ended") await resume(id);
   else if (waitingCount(useStore.getState(), session)) await resumeQueue(id);
-  else send({ session: id, text: "Continue", now: false, attachments: [] });
+  else send({ session: id, text: "Continue", now: false, attachments: [] }); // untranslated: it is for the agent
 }

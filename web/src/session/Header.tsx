@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { ChevronLeft, Ellipsis, X } from "lucide-react";
 import { Link } from "wouter";
 import type { Session } from "../api/types";
@@ -28,7 +29,7 @@ export function Header({ session, views, view, split }: Props) {
   const provider = useStore((state) => providerOf(state, session));
   return (
     <header className="session-header">
-      <Link href="/" className="button ghost icon-only back" aria-label="Back to the inbox">
+      <Link href="/" className="button ghost icon-only back" aria-label={t`Back to the inbox`}>
         <ChevronLeft />
       </Link>
       <h1 className="truncate" title={titleOf(session)}>
@@ -38,17 +39,17 @@ export function Header({ session, views, view, split }: Props) {
         <span
           className="session-status row toned"
           data-tone={status.tone}
-          title={session.state_source && `According to ${session.state_source}`}
+          title={session.state_source && t`According to ${{ source: session.state_source }}`}
         >
           <StatusIcon status={status} />
           <span role="status">{status.label}</span>
           <Age since={session.state_since} />
         </span>
-        {provider?.support === "unverified" && <Badge title={supportText(provider)}>Unverified</Badge>}
+        {provider?.support === "unverified" && <Badge title={supportText(provider)}>{t`Unverified`}</Badge>}
         <Whereabouts session={session} />
       </div>
       {views.length > 1 && (
-        <fieldset className="segmented" aria-label="View">
+        <fieldset className="segmented" aria-label={t`View`}>
           {views.map(({ id, title, icon }) => (
             <Button
               key={id}
@@ -69,10 +70,10 @@ export function Header({ session, views, view, split }: Props) {
           <Action key={place} session={session} />
         ))}
         <Menu commands={() => sessionCommands(session)} showKeys>
-          <IconButton icon={Ellipsis} label="Session menu" />
+          <IconButton icon={Ellipsis} label={t`Session menu`} />
         </Menu>
         {split && (
-          <IconButton icon={X} label="Remove from split" onClick={() => removeFromSplit(session.id)} />
+          <IconButton icon={X} label={t`Remove from split`} onClick={() => removeFromSplit(session.id)} />
         )}
       </div>
     </header>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { CircleAlert, CircleHelp, CircleStop, Hand, Info, type LucideIcon, Play, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Session } from "../api/types";
@@ -27,13 +28,13 @@ export function Notices({ session, view }: { session: Session; view: string }) {
         </Notice>
       )}
       {state === "blocked" && !session.approvals.length && view === "chat" && (
-        <Notice tone="attention" icon={Hand} text={label ?? "The agent shows a dialog and waits for input."}>
+        <Notice tone="attention" icon={Hand} text={label ?? t`The agent shows a dialog and waits for input.`}>
           <OpenTerminal session={session} />
         </Notice>
       )}
       {state === "unknown" && label && <Notice tone="neutral" icon={CircleHelp} text={label} />}
       {state === "disconnected" ? (
-        <Notice tone="error" icon={Unplug} text={limitation ?? "This session is out of reach."}>
+        <Notice tone="error" icon={Unplug} text={limitation ?? t`This session is out of reach.`}>
           {isDetached(session) && <Recover session={session} />}
         </Notice>
       ) : (
@@ -47,12 +48,12 @@ export function Notices({ session, view }: { session: Session; view: string }) {
         >
           {!session.archived && (
             <Button variant="ghost" onClick={() => closeTab(session.id)}>
-              Close tab
+              {t`Close tab`}
             </Button>
           )}
           {canResume(session) && (
             <Button icon={Play} variant="primary" onClick={() => resume(session.id)}>
-              Resume
+              {t`Resume`}
             </Button>
           )}
         </Notice>
@@ -63,10 +64,10 @@ export function Notices({ session, view }: { session: Session; view: string }) {
 }
 
 function ending({ end_reason, exit_code, archived }: Session): string {
-  if (archived) return "This conversation is in history.";
-  if (end_reason === "lost") return "This session was interrupted: its runtime was lost.";
-  if (end_reason === "stopped") return "This session was stopped.";
-  return exit_code ? `The program exited with status ${exit_code}.` : "This session has ended.";
+  if (archived) return t`This conversation is in history.`;
+  if (end_reason === "lost") return t`This session was interrupted: its runtime was lost.`;
+  if (end_reason === "stopped") return t`This session was stopped.`;
+  return exit_code ? t`The program exited with status ${{ status: exit_code }}.` : t`This session has ended.`;
 }
 
 function Notice({

@@ -13,7 +13,7 @@ import { type View, views } from "./views";
 export function Pane({ session, active, split }: { session: Session; active: boolean; split: boolean }) {
   useViewChoice();
   useStore((state) => state.providers); // with the choice, these decide `viewOf`
-  const available = views.filter((view) => view.available(session));
+  const available = views().filter((view) => view.available(session));
   const view = available.find(({ id }) => id === viewOf(session)) ?? (available[0] as View);
   const Shown = viewComponents[view.id];
   const activate = () => active || go(sessionUrl(session.id), true);

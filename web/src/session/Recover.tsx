@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { PlugZap } from "lucide-react";
 import { api } from "../api/client";
 import type { Session } from "../api/types";
@@ -12,10 +13,10 @@ export function Recover({ session: { id, machine } }: { session: Session }) {
   return (
     <Button
       icon={PlugZap}
-      title="Join this chat to its running agent again"
+      title={t`Join this chat to its running agent again`}
       onClick={() => attempt(api.post("runtimes/{id}/recover", { machine, path: { id } }))}
     >
-      Recover
+      {t`Recover`}
     </Button>
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Info } from "lucide-react";
 import type { Session } from "../api/types";
 import { said } from "../i18n/said";
@@ -10,40 +11,53 @@ import { supportText } from "./support";
 
 export function SessionInfo({ session }: { session: Session }) {
   return (
-    <Popover label="Session info" trigger={<IconButton icon={Info} label="Session info" />}>
+    <Popover label={t`Session info`} trigger={<IconButton icon={Info} label={t`Session info`} />}>
       <Facts session={session} />
     </Popover>
   );
 }
 
+const stateNames = (): Record<Session["state"], string> => ({
+  starting: t`starting`,
+  idle: t`idle`,
+  working: t`working`,
+  blocked: t`blocked`,
+  unknown: t`unknown`,
+  disconnected: t`disconnected`,
+  ended: t`ended`,
+});
+
 function Facts({ session }: { session: Session }) {
   const state = useStore();
   const provider = providerOf(state, session);
-  const { usage } = session;
-  const facts = {
-    Agent: provider ? said(provider, "title") : session.provider,
-    Support: provider && supportText(provider),
-    State: session.state + (session.state_source && `, according to ${session.state_source}`),
-    Machine: machineName(state, session),
-    Folder: shortPath(state, session.cwd, session.machine),
-    Branch: session.branch,
-    Worktree: session.worktree && shortPath(state, session.worktree, session.machine),
-    Arguments: session.args.join(" "),
-    Model: session.model,
-    Mode: session.mode,
-    Tokens:
+  const { usage, state_source: source } = session;
+  const stateName = stateNames()[session.state];
+  const facts = [
+    [t`Agent`, provider ? said(provider, "title") : session.provider],
+    [t`Support`, provider && supportText(provider)],
+    [t`State`, source ? t`${stateName}, according to ${source}` : stateName],
+    [t`Machine`, machineName(state, session)],
+    [t`Folder`, shortPath(state, session.cwd, session.machine)],
+    [t`Branch`, session.branch],
+    [t`Worktree`, session.worktree && shortPath(state, session.worktree, session.machine)],
+    [t`Arguments`, session.args.join(" ")],
+    [t`Model`, session.model],
+    [t`Mode`, session.mode],
+    [
+      t`Tokens`,
       usage &&
-      `${formatCount(usage.input_tokens)} in, ${formatCount(usage.output_tokens)} out, ${formatCount(usage.cached_tokens)} cached`,
-    Started: formatTime(session.created_at),
-    Process: session.pid,
-    "Session id": session.id,
-    "Agent's id": session.native_id,
-    "Records skipped": session.skipped_records,
-  };
+        t`${{ input: formatCount(usage.input_tokens) }} in, ${{ output: formatCount(usage.output_tokens) }} out, ${{ cached: formatCount(usage.cached_tokens) }} cached`,
+    ],
+    [t`Started`, formatTime(session.created_at)],
+    [t`Process`, session.pid],
+    [t`Session id`, session.id],
+    [t`Agent's id`, session.native_id],
+    [t`Records skipped`, session.skipped_records],
+  ] as const;
   return (
     <div className="stack">
       <dl className="facts">
-        {Object.entries(facts).map(
+        {facts.map(
           ([name, value]) =>
             !!value && (
               <div key={name}>

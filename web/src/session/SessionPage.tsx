@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./session.css";
 import { SearchX } from "lucide-react";
 import { useEffect, useLayoutEffect, useRef, useState } from "react";
@@ -67,9 +68,9 @@ function SessionPane({ id, live, ...pane }: { id: string; live?: Session; active
   if (session && (live || !stored.error)) return <Pane session={session} {...pane} />;
   return (
     stored.error && (
-      <Empty icon={SearchX} title="This session cannot be shown" text={stored.error}>
+      <Empty icon={SearchX} title={t`This session cannot be shown`} text={stored.error}>
         <Link href="/" className="button">
-          Back to all sessions
+          {t`Back to all sessions`}
         </Link>
       </Empty>
     )

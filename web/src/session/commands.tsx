@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import {
   Bell,
   BellOff,
@@ -34,7 +35,6 @@ import { useStore } from "../state/store";
 import { addToSplit, removeFromSplit } from "../tabs/arrange";
 import { confirm, FormDialog, openDialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
-import { plural } from "../ui/format";
 import type { Command } from "../ui/Menu";
 
 /** What can be done with a session now. Its menus and the palette all show this list. */
@@ -47,21 +47,21 @@ export function sessionCommands(session: Session): Command[] {
   const hasTab = !session.archived;
   const commands: (Command | false | undefined)[] = [
     canInterrupt(session) && {
-      title: "Interrupt the turn",
+      title: t`Interrupt the turn`,
       icon: Square,
       keys: ["$mod+."],
       run: () => interrupt(id),
     },
-    canResume(session) && { title: "Resume", icon: Play, run: () => resume(id) },
+    canResume(session) && { title: t`Resume`, icon: Play, run: () => resume(id) },
     attention &&
       clearsOnReading(attention) && {
-        title: "Mark read",
+        title: t`Mark read`,
         icon: CheckCheck,
         run: () => mark(id, { read: true }),
       },
-    { title: "Rename…", icon: Pencil, keys: ["r"], run: () => rename(session) },
+    { title: t`Rename…`, icon: Pencil, keys: ["r"], run: () => rename(session) },
     state.workspace.split.includes(id) && {
-      title: "Remove from split",
+      title: t`Remove from split`,
       icon: Columns2,
       run: () => removeFromSplit(id),
     },
@@ -69,30 +69,30 @@ export function sessionCommands(session: Session): Command[] {
       !!current &&
       current !== id &&
       !state.workspace.split.includes(id) && {
-        title: "Open side by side",
+        title: t`Open side by side`,
         icon: Columns2,
         run: () => addToSplit(current, id),
       },
     hasTab && {
-      title: hidden ? "Show tab" : "Hide tab",
+      title: hidden ? t`Show tab` : t`Hide tab`,
       icon: hidden ? Eye : EyeOff,
       keys: ["h"],
       run: () => mark(id, { hidden: !hidden }),
     },
     hasTab && {
-      title: muted ? "Unmute" : "Mute",
+      title: muted ? t`Unmute` : t`Mute`,
       icon: muted ? Bell : BellOff,
       keys: ["m"],
       run: () => mark(id, { muted: !muted }),
     },
     ...chatCommands(session),
-    can(session, "fork") && { title: "Fork", icon: GitFork, run: () => fork(id) },
-    !!session.last_line && { title: "Export to Markdown", icon: Download, run: () => exportSession(id) },
-    canStop(session) && { title: "Stop the agent…", icon: CircleStop, run: () => confirmStop([session]) },
+    can(session, "fork") && { title: t`Fork`, icon: GitFork, run: () => fork(id) },
+    !!session.last_line && { title: t`Export to Markdown`, icon: Download, run: () => exportSession(id) },
+    canStop(session) && { title: t`Stop the agent…`, icon: CircleStop, run: () => confirmStop([session]) },
     hasTab &&
       !isLive(session) &&
-      session.state_source !== "link" && { title: "Close tab", icon: X, run: () => closeTab(id) },
-    session.state === "ended" && { title: "Delete…", icon: Trash2, run: () => confirmDelete(session) },
+      session.state_source !== "link" && { title: t`Close tab`, icon: X, run: () => closeTab(id) },
+    session.state === "ended" && { title: t`Delete…`, icon: Trash2, run: () => confirmDelete(session) },
   ];
   return commands.filter((command) => !!command);
 }
@@ -100,17 +100,17 @@ export function sessionCommands(session: Session): Command[] {
 export function rename(session: Session): void {
   openDialog(
     <FormDialog
-      title="Rename session"
-      action="Rename"
+      title={t`Rename session`}
+      action={t`Rename`}
       onSubmit={(form) =>
         api.patch("sessions/{id}", { path: { id: session.id }, body: { name: String(form.get("name")) } })
       }
     >
       <Field
-        label="Name"
+        label={t`Name`}
         name="name"
         defaultValue={session.name}
-        hint="Leave it empty to use the agent's own title."
+        hint={t`Leave it empty to use the agent's own title.`}
       />
     </FormDialog>,
   );
@@ -119,9 +119,11 @@ export function rename(session: Session): void {
 export function confirmStop(sessions: Session[]): void {
   const [first] = sessions;
   confirm(
-    `Stop ${first && sessions.length === 1 ? `“${titleOf(first)}”` : plural(sessions.length, "session")}?`,
-    "This ends the agent and everything it started. The conversation is kept, and can be resumed.",
-    "Stop",
+    first && sessions.length === 1
+      ? t`Stop “${{ title: titleOf(first) }}”?`
+      : plural({ count: sessions.length }, { one: "Stop # session?", other: "Stop # sessions?" }),
+    t`This ends the agent and everything it started. The conversation is kept, and can be resumed.`,
+    t`Stop`,
     () => Promise.all(sessions.map(({ id }) => api.post("sessions/{id}/stop", { path: { id } }))),
   );
 }
@@ -132,9 +134,11 @@ export async function closeTab(id: string): Promise<void> {
 
 function confirmDelete(session: Session): void {
   confirm(
-    `Delete “${titleOf(session)}”?`,
-    `Roost forgets this conversation. This cannot be undone.${session.worktree ? " Its worktree goes to the trash for 14 days, or is kept if it holds work or is in use. Machines lists both." : ""}`,
-    "Delete",
+    t`Delete “${{ title: titleOf(session) }}”?`,
+    session.worktree
+      ? t`Roost forgets this conversation. This cannot be undone. Its worktree goes to the trash for 14 days, or is kept if it holds work or is in use. Machines lists both.`
+      : t`Roost forgets this conversation. This cannot be undone.`,
+    t`Delete`,
     () => api.delete("sessions/{id}", { path: { id: session.id } }).then(() => leave(session.id)),
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import {
   Circle,
   CircleAlert,
@@ -23,29 +24,33 @@ export interface Status {
   icon: LucideIcon;
 }
 
-const BLOCKED = { tool: "Needs approval", question: "Has a question", plan: "Plan to review" };
+const waitNames = () => ({ tool: t`Needs approval`, question: t`Has a question`, plan: t`Plan to review` });
 
 export function statusOf(session: Session, attention?: Attention): Status {
   const approval = session.approvals[0];
-  if (session.state === "disconnected") return { label: "Disconnected", tone: "error", icon: Unplug };
+  if (session.state === "disconnected") return { label: t`Disconnected`, tone: "error", icon: Unplug };
   if (approval || session.state === "blocked") {
-    return { label: approval ? BLOCKED[approval.kind] : "Needs input", tone: "attention", icon: Hand };
+    return { label: approval ? waitNames()[approval.kind] : t`Needs input`, tone: "attention", icon: Hand };
   }
-  if (session.state === "working") return { label: "Working", tone: "working", icon: LoaderCircle };
-  if (session.state === "starting") return { label: "Starting", tone: "neutral", icon: CircleDashed };
-  if (session.end_reason === "lost") return { label: "Interrupted", tone: "error", icon: Unplug };
-  if (session.failure) return { label: "Error", tone: "error", icon: CircleAlert };
+  if (session.state === "working") return { label: t`Working`, tone: "working", icon: LoaderCircle };
+  if (session.state === "starting") return { label: t`Starting`, tone: "neutral", icon: CircleDashed };
+  if (session.end_reason === "lost") return { label: t`Interrupted`, tone: "error", icon: Unplug };
+  if (session.failure) return { label: t`Error`, tone: "error", icon: CircleAlert };
   if (session.hold?.stalled) {
     return {
-      label: session.paused ? "Queue stalled" : "Message stuck",
+      label: session.paused ? t`Queue stalled` : t`Message stuck`,
       tone: "attention",
       icon: CirclePause,
     };
   }
-  if (attention?.reason === "completed") return { label: "Done", tone: "done", icon: CircleCheck };
-  if (session.state === "unknown") return { label: "Unknown", tone: "neutral", icon: CircleHelp };
-  if (session.state === "idle") return { label: "Idle", tone: "neutral", icon: Circle };
-  return { label: session.end_reason === "stopped" ? "Stopped" : "Ended", tone: "neutral", icon: CircleStop };
+  if (attention?.reason === "completed") return { label: t`Done`, tone: "done", icon: CircleCheck };
+  if (session.state === "unknown") return { label: t`Unknown`, tone: "neutral", icon: CircleHelp };
+  if (session.state === "idle") return { label: t`Idle`, tone: "neutral", icon: Circle };
+  return {
+    label: session.end_reason === "stopped" ? t`Stopped` : t`Ended`,
+    tone: "neutral",
+    icon: CircleStop,
+  };
 }
 
 export function useStatus(session: Session): Status {

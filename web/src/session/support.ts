@@ -1,27 +1,29 @@
+import { t } from "@lingui/core/macro";
 import type { Capability, ProviderInfo } from "../api/types";
+import { formatList } from "../ui/format";
 
 export function supportText({ support, tested_version }: ProviderInfo): string {
-  if (support === "unverified") return "Unverified: built from its documentation";
-  return tested_version ? `Verified with ${tested_version}` : "Verified";
+  if (support === "unverified") return t`Unverified: built from its documentation`;
+  return tested_version ? t`Verified with ${{ version: tested_version }}` : t`Verified`;
 }
 
-const CAPABILITY_NAMES: Record<Capability, string> = {
-  send: "queue",
-  send_now: "send now",
-  approve: "approvals",
-  interrupt: "interrupt",
-  models: "models",
-  modes: "modes",
-  resume: "resume",
-  fork: "fork",
-  terminal: "terminal",
-  screen: "screen",
-  remote_view: "remote view",
-  chats: "other chats",
-  stop: "stop",
-};
+const capabilityNames = (): Record<Capability, string> => ({
+  send: t`queue`,
+  send_now: t`send now`,
+  approve: t`approvals`,
+  interrupt: t`interrupt`,
+  models: t`models`,
+  modes: t`modes`,
+  resume: t`resume`,
+  fork: t`fork`,
+  terminal: t`terminal`,
+  screen: t`screen`,
+  remote_view: t`remote view`,
+  chats: t`other chats`,
+  stop: t`stop`,
+});
 
 export function capabilitiesText({ capabilities }: ProviderInfo): string {
-  const names = Object.entries(CAPABILITY_NAMES).filter(([id]) => capabilities.includes(id as Capability));
-  return `Supports ${names.map(([, name]) => name).join(", ")}`;
+  const names = Object.entries(capabilityNames()).filter(([id]) => capabilities.includes(id as Capability));
+  return t`Supports ${{ features: formatList(names.map(([, name]) => name)) }}`;
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { said } from "../i18n/said";
 import { supportText } from "../session/support";
 import { useStore } from "../state/store";
@@ -12,11 +13,11 @@ export function Agents() {
       text={
         provider.installed
           ? said(provider, "description")
-          : `Not installed. ${said(provider, "install_hint")}`
+          : `${t`Not installed.`} ${said(provider, "install_hint")}`
       }
     >
       <Badge tone={provider.support === "verified" ? "neutral" : "attention"} title={supportText(provider)}>
-        {provider.support === "verified" ? supportText(provider) : "Unverified"}
+        {provider.support === "verified" ? supportText(provider) : t`Unverified`}
       </Badge>
     </SettingRow>
   ));

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { LanguageSetting } from "../i18n/LanguageSetting";
 import { currentCommands } from "../palette/commands";
 import { openShortcuts } from "../palette/ShortcutsDialog";
@@ -13,37 +14,40 @@ export function General() {
   return (
     <>
       <LanguageSetting />
-      <SettingRow title="Show activity" text="Thinking and terminal output in chats. Tool calls always show.">
+      <SettingRow
+        title={t`Show activity`}
+        text={t`Thinking and terminal output in chats. Tool calls always show.`}
+      >
         <input
           type="checkbox"
-          aria-label="Show activity"
+          aria-label={t`Show activity`}
           checked={settings.show_activity}
           onChange={(event) => editSettings({ show_activity: event.target.checked })}
         />
       </SettingRow>
-      <SettingRow title="Long-running turns" text="A turn that takes longer appears in the inbox.">
+      <SettingRow title={t`Long-running turns`} text={t`A turn that takes longer appears in the inbox.`}>
         <NumberSetting
           name="long_running_minutes"
-          label="Long-running after"
-          unit="minutes"
+          label={t`Long-running after, in minutes`}
+          unit={t`minutes`}
           step="any"
           change={(minutes) => editSettings({ long_running_minutes: minutes })}
         />
       </SettingRow>
       <SettingRow
-        title="Keep history"
-        text="Sessions in history that were last active longer ago are deleted. 0 keeps all."
+        title={t`Keep history`}
+        text={t`Sessions in history that were last active longer ago are deleted. 0 keeps all.`}
       >
         <NumberSetting
           name="retention_days"
-          label="Keep history for"
-          unit="days"
+          label={t`Keep history for, in days`}
+          unit={t`days`}
           step="1"
           change={keepHistory}
         />
       </SettingRow>
-      <SettingRow title="Keyboard" text="The palette and shortcuts reach everything.">
-        <Button onClick={() => openShortcuts(currentCommands())}>Show shortcuts</Button>
+      <SettingRow title={t`Keyboard`} text={t`The palette and shortcuts reach everything.`}>
+        <Button onClick={() => openShortcuts(currentCommands())}>{t`Show shortcuts`}</Button>
       </SettingRow>
     </>
   );
@@ -75,7 +79,7 @@ function NumberSetting({ name, label, unit, step, change }: Props) {
         required
         min={0}
         step={step}
-        aria-label={`${label}, in ${unit}`}
+        aria-label={label}
         defaultValue={value}
         onBlur={(event) => save(event.target)}
         onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}

@@ -1,5 +1,7 @@
+import { t } from "@lingui/core/macro";
 import { Trash2 } from "lucide-react";
 import { join } from "shlex";
+import type { Preset } from "../api/types";
 import { openLauncher } from "../launch/LaunchDialog";
 import { editWorkspace } from "../state/actions";
 import { shortPath } from "../state/selectors";
@@ -7,23 +9,28 @@ import { useStore } from "../state/store";
 import { Button, IconButton } from "../ui/Button";
 import { SettingRow } from "./SettingRow";
 
+function summary({ provider, args, cwd, worktree }: Preset): string {
+  const command = join([provider, ...args]);
+  const folder = shortPath(useStore.getState(), cwd);
+  return worktree ? t`${command} in a worktree of ${folder}` : t`${command} in ${folder}`;
+}
+
 export function Presets() {
   const presets = useStore((state) => state.workspace.presets);
   if (!presets.length) {
     return (
-      <SettingRow title="No presets yet" text="Save one under “More options” when you start a session." />
+      <SettingRow
+        title={t`No presets yet`}
+        text={t`Save one under “More options” when you start a session.`}
+      />
     );
   }
   return presets.map((preset) => (
-    <SettingRow
-      key={preset.name}
-      title={preset.name}
-      text={`${join([preset.provider, ...preset.args])} in ${preset.worktree ? "a worktree of " : ""}${shortPath(useStore.getState(), preset.cwd)}`}
-    >
-      <Button onClick={() => openLauncher(preset)}>Start…</Button>
+    <SettingRow key={preset.name} title={preset.name} text={summary(preset)}>
+      <Button onClick={() => openLauncher(preset)}>{t`Start…`}</Button>
       <IconButton
         icon={Trash2}
-        label={`Delete ${preset.name}`}
+        label={t`Delete ${{ name: preset.name }}`}
         onClick={() => editWorkspace({ presets: presets.filter((other) => other !== preset) })}
       />
     </SettingRow>

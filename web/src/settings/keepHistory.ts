@@ -1,8 +1,8 @@
+import { plural, t } from "@lingui/core/macro";
 import { api } from "../api/client";
 import { editSettings } from "../state/actions";
 import { useStore } from "../state/store";
 import { confirm } from "../ui/Dialog";
-import { plural } from "../ui/format";
 import { attempt } from "../ui/toast";
 
 const DAY_SECONDS = 86_400;
@@ -20,11 +20,13 @@ async function ask(days: number): Promise<void> {
   const until = Date.now() / 1000 + clockOffset - days * DAY_SECONDS;
   const { total } = await api.get("history", { query: { machine, until, limit: 1 } });
   confirm(
-    `Keep history for only ${plural(days, "day")}?`,
+    plural({ count: days }, { one: "Keep history for only # day?", other: "Keep history for only # days?" }),
     total
-      ? `This deletes ${plural(total, "conversation")} now, and others as they get that old. Only those with an undelivered message are kept. This cannot be undone.`
-      : "No conversation is that old yet. Each will be deleted when it is, and that cannot be undone.",
-    total ? `Delete ${plural(total, "conversation")}` : "Delete when that old",
+      ? t`This deletes ${plural({ count: total }, { one: "# conversation", other: "# conversations" })} now, and others as they get that old. Only those with an undelivered message are kept. This cannot be undone.`
+      : t`No conversation is that old yet. Each will be deleted when it is, and that cannot be undone.`,
+    total
+      ? plural({ count: total }, { one: "Delete # conversation", other: "Delete # conversations" })
+      : t`Delete when that old`,
     () => api.patch("workspace", { body: { settings: { retention_days: days } } }),
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { ComponentType } from "react";
 import { Devices } from "../devices/Devices";
 import { Ides } from "../ide/Ides";
@@ -7,11 +8,11 @@ import { General } from "./General";
 import { Presets } from "./Presets";
 
 /** Each is shown in a card under its title. */
-export const sections: { title: string; component: ComponentType }[] = [
-  { title: "General", component: General },
-  { title: "Notifications", component: NotificationSettings },
-  { title: "Devices", component: Devices },
-  { title: "Launch presets", component: Presets },
-  { title: "IDEs", component: Ides },
-  { title: "Agents", component: Agents },
+export const sections = (): { title: string; component: ComponentType }[] => [
+  { title: t`General`, component: General },
+  { title: t`Notifications`, component: NotificationSettings },
+  { title: t`Devices`, component: Devices },
+  { title: t`Launch presets`, component: Presets },
+  { title: t`IDEs`, component: Ides },
+  { title: t`Agents`, component: Agents },
 ];

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { Attention, Capability, Session } from "../api/types";
 import { said } from "../i18n/said";
 import { type State, useStore } from "./store";
@@ -57,7 +58,9 @@ export function agentTitle(state: State, session: Session): string {
 }
 
 export function titleOf(session: Session): string {
-  return session.name || session.title || `New ${agentTitle(useStore.getState(), session)} session`;
+  return (
+    session.name || session.title || t`New ${{ agent: agentTitle(useStore.getState(), session) }} session`
+  );
 }
 
 /** The session's machine, where there are several to tell apart. */

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Check, HardDrive } from "lucide-react";
 import { api } from "../api/client";
 import { said } from "../i18n/said";
@@ -14,10 +15,10 @@ export function StorageBanner() {
       <div className="banner" data-tone="attention" role="status">
         <HardDrive />
         <p>
-          <strong>{said(storage, "failure")}</strong> Agents keep working.{" "}
+          <strong>{said(storage, "failure")}</strong> {t`Agents keep working.`}{" "}
           {storage.is_lossy
-            ? "This page may be behind, and will catch up."
-            : "Approvals work, but queues wait."}
+            ? t`This page may be behind, and will catch up.`
+            : t`Approvals work, but queues wait.`}
         </p>
       </div>
     );
@@ -29,7 +30,7 @@ export function StorageBanner() {
       <p>
         <strong>{when}:</strong> {said(storage.recovery, "text")}
       </p>
-      <Button onClick={() => attempt(api.delete("doctor/recovery"))}>Dismiss</Button>
+      <Button onClick={() => attempt(api.delete("doctor/recovery"))}>{t`Dismiss`}</Button>
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { RefreshCw, WifiOff } from "lucide-react";
 import type { Session } from "../api/types";
 import { ReconnectMachine, useLate } from "../machines/link";
@@ -8,16 +9,18 @@ import { reconnect, useSync } from "./connection";
 export function SyncBanner() {
   const { troubled, spent } = useSync();
   const late = useLate((state) => state.machines);
-  const name = useStore((state) => state.machines[late[0] ?? ""]?.name);
+  const name = useStore((state) => state.machines[late[0] ?? ""]?.name ?? "");
   if (!troubled && !late.length) return null;
-  const machines = late.length > 1 ? `${name} and ${late.length - 1} more` : name;
-  const catchingUp = troubled ? "Catching up…" : `Catching up with ${machines}…`;
+  const more = late.length - 1;
+  const withMachines =
+    more > 0 ? t`Catching up with ${name} and ${more} more…` : t`Catching up with ${name}…`;
+  const catchingUp = troubled ? t`Catching up…` : withMachines;
   return (
     <div className="banner" data-tone="attention" role="status">
       <WifiOff />
       <p>
-        <strong>Live sync is having trouble.</strong>{" "}
-        {spent ? "Roost is out of reach, so this page may be out of date." : catchingUp}
+        <strong>{t`Live sync is having trouble.`}</strong>{" "}
+        {spent ? t`Roost is out of reach, so this page may be out of date.` : catchingUp}
       </p>
     </div>
   );
@@ -30,7 +33,7 @@ export function ReconnectButton({ session }: { session?: Session }) {
   return (
     spent && (
       <Button icon={RefreshCw} variant="primary" onClick={reconnect}>
-        Reconnect
+        {t`Reconnect`}
       </Button>
     )
   );

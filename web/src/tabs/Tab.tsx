@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useLingui } from "@lingui/react";
 import { ArrowDown, ArrowUp, BellOff, Columns2, Ellipsis } from "lucide-react";
 import { type DragEvent, memo, useEffect, useRef, useState } from "react";
@@ -18,8 +19,8 @@ const DRAGGED_TAB = "application/x-roost-tab";
 
 export function moveCommands({ id }: Session): Command[] {
   return [
-    { title: "Move tab up", icon: ArrowUp, keys: ["Shift+k"], target: neighbour(id, -1) },
-    { title: "Move tab down", icon: ArrowDown, keys: ["Shift+j"], target: neighbour(id, 1) },
+    { title: t`Move tab up`, icon: ArrowUp, keys: ["Shift+k"], target: neighbour(id, -1) },
+    { title: t`Move tab down`, icon: ArrowDown, keys: ["Shift+j"], target: neighbour(id, 1) },
   ].flatMap(({ target, ...command }) => (target ? { ...command, run: () => moveTab(id, target) } : []));
 }
 
@@ -80,8 +81,8 @@ export const Tab = memo(({ session, current }: { session: Session; current: bool
         <StatusIcon status={status} />
         <span className="tab-title truncate">{title}</span>
         <span className="tab-marks">
-          {inSplit && <Columns2 role="img" aria-label="Side by side" />}
-          {muted && <BellOff role="img" aria-label="Muted" />}
+          {inSplit && <Columns2 role="img" aria-label={t`Side by side`} />}
+          {muted && <BellOff role="img" aria-label={t`Muted`} />}
           <Age since={session.state_since} />
         </span>
         <span className="tab-detail truncate">
@@ -97,7 +98,7 @@ export const Tab = memo(({ session, current }: { session: Session; current: bool
         onOpenChange={setMenuOpen}
         align="start"
       >
-        <IconButton icon={Ellipsis} label={`Menu of ${title}`} />
+        <IconButton icon={Ellipsis} label={t`Menu of ${title}`} />
       </Menu>
     </li>
   );

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./tabs.css";
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
@@ -17,28 +18,28 @@ export function TabStrip() {
   const waiting = useStore((state) => hidden.filter(({ id }) => attentionFor(state, id)).length);
   const [open, setOpen] = useState(false);
   return (
-    <nav className="tabs" aria-label="Sessions">
+    <nav className="tabs" aria-label={t`Sessions`}>
       <h2 className="tabs-heading wide-only">
-        Sessions <span>{shown.length || ""}</span>
+        {t`Sessions`} <span>{shown.length || ""}</span>
       </h2>
-      <ul aria-label="Tabs">
+      <ul aria-label={t`Tabs`}>
         {shown.map((session) => (
           <Tab key={session.id} session={session} current={session.id === current} />
         ))}
       </ul>
       {hidden.length > 0 && (
         <button type="button" className="tabs-heading" aria-expanded={open} onClick={() => setOpen(!open)}>
-          Hidden tabs <span>{hidden.length}</span>
+          {t`Hidden tabs`} <span>{hidden.length}</span>
           <ChevronRight />
           {waiting > 0 && (
             <span className="count">
               {waiting}
-              <span className="visually-hidden"> in the inbox</span>
+              <span className="visually-hidden"> {t`in the inbox`}</span>
             </span>
           )}
         </button>
       )}
-      <ul aria-label="Hidden tabs">
+      <ul aria-label={t`Hidden tabs`}>
         {hidden
           .filter(({ id }) => open || id === current)
           .map((session) => (

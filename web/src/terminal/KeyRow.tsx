@@ -1,15 +1,16 @@
+import { t } from "@lingui/core/macro";
 import { KeyRow as Row } from "../ui/KeyRow";
 import type { HostedTerminal } from "./terminal";
 
-const KEYS: [label: string, name: string, bytes: string][] = [
+const keyTable = (): [label: string, name: string, bytes: string][] => [
   ["Esc", "Esc", "\x1b"],
   ["Tab", "Tab", "\t"],
   ["⇧Tab", "Shift+Tab", "\x1b[Z"],
   ["Ctrl+C", "Ctrl+C", "\x03"],
-  ["←", "Left", "\x1b[D"],
-  ["↓", "Down", "\x1b[B"],
-  ["↑", "Up", "\x1b[A"],
-  ["→", "Right", "\x1b[C"],
+  ["←", t`Left`, "\x1b[D"],
+  ["↓", t`Down`, "\x1b[B"],
+  ["↑", t`Up`, "\x1b[A"],
+  ["→", t`Right`, "\x1b[C"],
   ["PgUp", "Page Up", "\x1b[5~"],
   ["PgDn", "Page Down", "\x1b[6~"],
   ["⌫", "Backspace", "\x7f"],
@@ -33,6 +34,6 @@ export function KeyRow({ session, terminal }: { session: string; terminal: Hoste
     return true;
   }
 
-  const keys = KEYS.map(([label, name, bytes]) => ({ label, name, press: () => press(bytes) }));
+  const keys = keyTable().map(([label, name, bytes]) => ({ label, name, press: () => press(bytes) }));
   return <Row target="terminal" session={session} keys={keys} onType={type} />;
 }

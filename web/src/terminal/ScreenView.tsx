@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./terminal.css";
 import { useEffect, useState } from "react";
 import { useGet } from "../api/useGet";
@@ -24,7 +25,7 @@ export default function ScreenView({ session }: ViewProps) {
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls by keyboard
-    <section className="terminal-frame screen" aria-label="Screen, read-only" tabIndex={0}>
+    <section className="terminal-frame screen" aria-label={t`Screen, read-only`} tabIndex={0}>
       <pre>{result.error ?? result.data?.text}</pre>
     </section>
   );

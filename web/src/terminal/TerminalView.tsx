@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./terminal.css";
 import { Maximize2 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
@@ -47,10 +48,10 @@ function LiveTerminal({ session, active }: ViewProps) {
       <div className="terminal-frame" onClickCapture={() => touch || terminal?.xterm.focus()}>
         <div ref={element} className="terminal-host" />
         <div className="terminal-notes">
-          {status?.link === "lost" && <Badge tone="attention">Reconnecting…</Badge>}
+          {status?.link === "lost" && <Badge tone="attention">{t`Reconnecting…`}</Badge>}
           {status?.link === "open" && !status.fits && (
             <Button icon={Maximize2} onClick={() => terminal?.claim()}>
-              Fit to this window
+              {t`Fit to this window`}
             </Button>
           )}
         </div>

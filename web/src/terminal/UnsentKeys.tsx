@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { Session } from "../api/types";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
@@ -23,21 +24,21 @@ export function UnsentKeys({ session, terminal }: { session: Session; terminal?:
   }
 
   return (
-    <section className="banner unsent-keys" data-tone="attention" aria-label="Unsent keys">
+    <section className="banner unsent-keys" data-tone="attention" aria-label={t`Unsent keys`}>
       <p role="status">
         {inDialog
-          ? "These keys are held, because they would answer the dialog that is open."
+          ? t`These keys are held, because they would answer the dialog that is open.`
           : unsent.unsure
-            ? "These keys may not have arrived. Check the screen first."
-            : "These keys were not sent."}
+            ? t`These keys may not have arrived. Check the screen first.`
+            : t`These keys were not sent.`}
       </p>
       <pre>{readable(unsent.keys)}</pre>
-      <CopyButton text={readable(unsent.keys)} label="Copy keys" />
+      <CopyButton text={readable(unsent.keys)} label={t`Copy keys`} />
       <Button variant="ghost" onClick={dismiss}>
-        Discard
+        {t`Discard`}
       </Button>
       <Button disabled={inDialog || terminal?.link.state !== "open"} onClick={send}>
-        Send
+        {t`Send`}
       </Button>
     </section>
   );

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { HardDrive } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useStore as useVanilla } from "zustand";
@@ -20,8 +21,8 @@ export function UnkeptBanner() {
       <div className="banner" data-tone="attention" role="status">
         <HardDrive />
         <p>
-          <strong>This browser's storage is full or switched off.</strong> Text that has not reached Roost is
-          lost if you close this tab.
+          <strong>{t`This browser's storage is full or switched off.`}</strong>{" "}
+          {t`Text that has not reached Roost is lost if you close this tab.`}
         </p>
       </div>
     )

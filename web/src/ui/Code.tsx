@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { useLingui } from "@lingui/react";
 import "./code.css";
 import { memo, Suspense } from "react";
 import { CopyButton } from "./CopyButton";
@@ -9,19 +11,22 @@ export const Highlighted = onDemand(
   ({ text }) => text,
 );
 
-export const Code = memo(({ text, language }: { text: string; language?: string }) => (
-  <div className="code">
-    <pre>
-      <code>
-        {language ? (
-          <Suspense fallback={text}>
-            <Highlighted text={text} language={language} />
-          </Suspense>
-        ) : (
-          text
-        )}
-      </code>
-    </pre>
-    <CopyButton text={text} label="Copy code" />
-  </div>
-));
+export const Code = memo(({ text, language }: { text: string; language?: string }) => {
+  useLingui(); // `memo` would keep it in the earlier language
+  return (
+    <div className="code">
+      <pre>
+        <code>
+          {language ? (
+            <Suspense fallback={text}>
+              <Highlighted text={text} language={language} />
+            </Suspense>
+          ) : (
+            text
+          )}
+        </code>
+      </pre>
+      <CopyButton text={text} label={t`Copy code`} />
+    </div>
+  );
+});

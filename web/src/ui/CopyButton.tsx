@@ -1,10 +1,11 @@
+import { t } from "@lingui/core/macro";
 import copy from "copy-to-clipboard";
 import { Check, Copy } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "./Button";
 
 /** The library also copies on plain HTTP, where browsers have no clipboard API. */
-export function CopyButton({ text, label = "Copy" }: { text: string; label?: string }) {
+export function CopyButton({ text, label = t`Copy` }: { text: string; label?: string }) {
   const [copied, setCopied] = useState(false);
   async function click() {
     setCopied(await copy(text));
@@ -14,7 +15,7 @@ export function CopyButton({ text, label = "Copy" }: { text: string; label?: str
     <IconButton
       className="copy"
       icon={copied ? Check : Copy}
-      label={copied ? "Copied" : label}
+      label={copied ? t`Copied` : label}
       onClick={click}
     />
   );

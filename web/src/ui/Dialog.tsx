@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import * as Radix from "@radix-ui/react-dialog";
 import { X } from "lucide-react";
 import { type FormEvent, type KeyboardEvent, type ReactNode, Suspense, useState } from "react";
@@ -52,7 +53,7 @@ export function Dialog({ title, children, className = "", bare, stays }: Props) 
           >
             <header className={bare ? "visually-hidden" : "row"}>
               <Radix.Title className="grow">{title}</Radix.Title>
-              {!bare && <IconButton icon={X} label="Close" onClick={closeDialog} />}
+              {!bare && <IconButton icon={X} label={t`Close`} onClick={closeDialog} />}
             </header>
             {children}
           </Radix.Content>
@@ -121,7 +122,7 @@ export function FormDialog({ action, danger, onSubmit, forget, children, ...dial
         <div className="dialog-actions">
           {/* The Enter that opened it, pressed once too often, must not confirm. */}
           <Button data-autofocus={danger} onClick={finish}>
-            Cancel
+            {t`Cancel`}
           </Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} disabled={status.busy}>
             {action}

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import "./key-row.css";
 import { CornerDownLeft } from "lucide-react";
 import type { FormEvent, MouseEvent } from "react";
@@ -7,22 +8,22 @@ import { VERBATIM } from "./Field";
 import { isComposing } from "./Keys";
 import { toast } from "./toast";
 
-const WORDS = {
+const wordsByTarget = () => ({
   terminal: {
-    keys: "Terminal keys",
-    field: "Text for the terminal",
-    offline: "The terminal is not connected. Try again in a moment.",
+    keys: t`Terminal keys`,
+    field: t`Text for the terminal`,
+    offline: t`The terminal is not connected. Try again in a moment.`,
   },
   window: {
-    keys: "Window keys",
-    field: "Text for the window",
-    offline: "The window is not connected. Try again in a moment.",
+    keys: t`Window keys`,
+    field: t`Text for the window`,
+    offline: t`The window is not connected. Try again in a moment.`,
   },
-};
+});
 
 interface Props {
   /** What the keys go to. */
-  target: keyof typeof WORDS;
+  target: "terminal" | "window";
   session: string;
   keys: { label: string; name: string; held?: boolean; press: () => unknown }[];
   /** Returns whether it was sent. */
@@ -35,7 +36,7 @@ const keepFocus = (event: MouseEvent) => event.preventDefault();
 /** The keys that an on-screen keyboard lacks, and a field that sends only finished text. */
 export function KeyRow({ target, session, keys, onType }: Props) {
   const [text, setText] = useTyped(`${target}/${session}`, "");
-  const words = WORDS[target];
+  const words = wordsByTarget()[target];
 
   function type(enter: boolean) {
     if (onType(text, enter)) setText("");
@@ -67,7 +68,7 @@ export function KeyRow({ target, session, keys, onType }: Props) {
         <input
           className="input"
           aria-label={words.field}
-          placeholder="Type here…"
+          placeholder={t`Type here…`}
           enterKeyHint="send"
           value={text}
           onChange={(event) => setText(event.target.value)}
@@ -77,10 +78,10 @@ export function KeyRow({ target, session, keys, onType }: Props) {
         <Button
           disabled={!text}
           onMouseDown={keepFocus}
-          title="Type it without Enter"
+          title={t`Type it without Enter`}
           onClick={() => type(false)}
         >
-          Type
+          {t`Type`}
         </Button>
         <IconButton
           icon={CornerDownLeft}

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { CircleAlert } from "lucide-react";
 import { type ReactNode, Suspense } from "react";
 import { Boundary } from "./Boundary";
@@ -9,10 +10,10 @@ export function Loadable({ children }: { children: ReactNode }) {
   const failed = (
     <Empty
       icon={CircleAlert}
-      title="This view could not be shown"
-      text="Roost may have been updated, or be out of reach. Your agents are not affected."
+      title={t`This view could not be shown`}
+      text={t`Roost may have been updated, or be out of reach. Your agents are not affected.`}
     >
-      <Button onClick={() => location.reload()}>Reload</Button>
+      <Button onClick={() => location.reload()}>{t`Reload`}</Button>
     </Empty>
   );
   return (

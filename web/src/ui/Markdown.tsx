@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { useLingui } from "@lingui/react";
 import "./markdown.css";
 import { lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { createElement, Fragment, memo, type ReactNode } from "react";
@@ -5,13 +7,16 @@ import { Boundary } from "./Boundary";
 import { Code } from "./Code";
 
 /** An agent's text. It becomes elements and never markup, so HTML in it stays text. */
-export const Markdown = memo(({ text }: { text: string }) => (
-  <div className="markdown">
-    <Boundary fallback={<p>{text}</p>}>
-      <Blocks text={text} />
-    </Boundary>
-  </div>
-));
+export const Markdown = memo(({ text }: { text: string }) => {
+  useLingui(); // `memo` would keep it in the earlier language
+  return (
+    <div className="markdown">
+      <Boundary fallback={<p>{text}</p>}>
+        <Blocks text={text} />
+      </Boundary>
+    </div>
+  );
+});
 
 const Blocks = ({ text }: { text: string }) => renderAll(lexer(text));
 
@@ -53,7 +58,7 @@ function render(token: MarkedToken): ReactNode {
     case "list_item":
       return <li className={token.task ? "task" : undefined}>{renderAll(token.tokens)}</li>;
     case "checkbox":
-      return <input type="checkbox" checked={token.checked} disabled aria-label="Done" />;
+      return <input type="checkbox" checked={token.checked} disabled aria-label={t`Done`} />;
     case "table":
       return <Table table={token} />;
     case "link":
@@ -66,7 +71,7 @@ function render(token: MarkedToken): ReactNode {
       );
     case "image":
       // Fetching it would tell its host whatever the agent put in the address.
-      return <span title={token.href}>[image: {token.text || token.href}]</span>;
+      return <span title={token.href}>{t`[image: ${{ name: token.text || token.href }}]`}</span>;
     default:
       return token.type === "html" && token.block ? <p>{token.raw.trimEnd()}</p> : token.raw;
   }

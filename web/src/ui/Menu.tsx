@@ -6,6 +6,8 @@ import { Keys } from "./Keys";
 /** Something a person can do, from a menu, the palette or the keyboard. */
 export interface Command {
   title: string;
+  /** The title in English, for the palette, if it is not one plain message of the catalog. */
+  english?: string;
   run: () => unknown;
   icon?: LucideIcon;
   /** Shortcuts in tinykeys' notation: `g i`, `$mod+k`. Those without a modifier do not fire in a text field. */

@@ -23,9 +23,8 @@ export function formatNumber(value: number, options: Intl.NumberFormatOptions = 
 export const formatCount = (count: number) =>
   formatNumber(count, { notation: "compact", maximumFractionDigits: 1 }).replace("K", "k");
 
-export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-export const formatList = (parts: string[]) => new Intl.ListFormat(language()).format(parts);
+export const formatList = (parts: string[]) =>
+  new Intl.ListFormat(language(), { style: "narrow" }).format(parts);
 
 /** In the browser's own region, if it names one for this language. */
 export function formatTime(
@@ -46,6 +45,9 @@ export function formatDuration(seconds: number): string {
     unitDisplay: "narrow",
   });
 }
+
+export const formatMilliseconds = (count: number) =>
+  formatNumber(Math.round(count), { style: "unit", unit: "millisecond" });
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1e3) return `${formatNumber(bytes)} B`; // Intl spells this unit out

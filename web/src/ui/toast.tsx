@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { CircleAlert, Info, X } from "lucide-react";
 import { create } from "zustand";
 import { errorText } from "../api/client";
@@ -39,7 +40,7 @@ export function Toasts() {
         <div key={shown.text} className="floating toast row" data-tone={shown.tone}>
           {shown.tone === "error" ? <CircleAlert className="toned" /> : <Info className="toned" />}
           <p className="grow">{shown.text}</p>
-          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(shown)} />
+          <IconButton icon={X} label={t`Dismiss`} onClick={() => dismiss(shown)} />
         </div>
       ))}
     </div>
