@@ -1,10 +1,16 @@
 """The dashboard in Korean and Indonesian."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.dashboard import approval, button, composer
+from tests.browser.dashboard import button, status
 from tests.browser.test_notifications import NOTE_SHOWING, SHOWN
 from tests.rig.waiting import until
+
+TOO_WIDE = """[...document.querySelectorAll(".pages, .page-header, .page-body")]
+    .filter(part => part.scrollWidth > part.clientWidth).map(part => part.className)"""
 
 
 def speaks(page, language):
@@ -19,14 +25,17 @@ def test_the_language_follows_the_browser_until_one_is_chosen(shared_roost, open
     page = open_page(roost, f"/s/{session}", locale="ko-KR")
     speaks(page, "ko")
     expect(page.get_by_text("에이전트가 먼저 답변을 기다리고 있습니다")).to_be_visible()
-    composer(page).fill("half a thought")
-    composer(page).evaluate("box => { window.box = box }")
+    box = page.get_by_role("textbox", name="메시지", exact=True)
+    box.fill("half a thought")
+    box.evaluate("box => { window.box = box }")
 
     settings = page.context.new_page()
     settings.goto(f"{roost.url}/settings")
     settings.get_by_label("언어").select_option("Bahasa Indonesia")
     expect(settings.get_by_role("heading", name="Bahasa")).to_be_visible()
-    expect(button(approval(page), "Tolak")).to_be_visible()
+    expect(button(page.get_by_role("group", name="Persetujuan:"), "Tolak")).to_be_visible()
+    expect(button(page, "Salin kode")).to_be_attached()
+    expect(page.get_by_role("link", name="Kotak masuk")).to_be_visible()
     assert page.evaluate("box.isConnected && box.value") == "half a thought"
 
     page.goto(f"{roost.url}/s/nope")
@@ -56,4 +65,30 @@ def test_a_notification_is_in_the_language_of_the_device(shared_roost, open_page
     assert until(lambda: started.value.evaluate(SHOWN)) == [
         ["확인 필요: work on login", "Bash: make release"]
     ]
+    shared_roost.client.stop(session)
+
+
+@pytest.mark.parametrize(
+    ("language", "titles", "waiting"),
+    [
+        ("ko", ["받은 항목", "개요", "기록", "머신", "설정"], "승인 필요"),
+        ("id", ["Kotak masuk", "Ikhtisar", "Riwayat", "Mesin", "Pengaturan"], "Perlu persetujuan"),
+    ],
+)
+def test_each_page_is_translated_and_fits_a_small_phone(shared_roost, open_page, language, titles, waiting):
+    session = shared_roost.new("demo")
+    shared_roost.client.send(session, "approve make release")
+    page = open_page(shared_roost, f"/s/{session}", locale=language, viewport={"width": 320, "height": 640})
+    expect(status(page)).to_have_text(waiting)
+    page.goto(shared_roost.url)
+
+    for english, title in zip(["inbox", "overview", "history", "machines", "settings"], titles, strict=True):
+        page.locator(".brand").get_by_role("button").first.click()
+        for search in (english, title):
+            page.get_by_role("dialog").get_by_role("combobox").fill(search)
+            expect(page.get_by_role("option", selected=True)).to_contain_text(title)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", level=1)).to_have_text(title)
+        expect(page).to_have_title(re.compile(f"{title} · Roost"))
+        assert page.evaluate(TOO_WIDE) == []
     shared_roost.client.stop(session)

@@ -46,7 +46,7 @@ export function Ides() {
         title={t`Watch an IDE`}
         text={error ?? t`Its chats become sessions while its debug port is open.`}
       >
-        <div className="row">
+        <div className="row wrap">
           <Button icon={AppWindow} onClick={() => openDialog(<LaunchIde onDone={refresh} />)}>
             {t`Launch…`}
           </Button>

@@ -37,7 +37,7 @@ function ShortcutsDialog({ commands }: { commands: Groups }) {
                       <span className="grow">{title}</span>
                       {keys.map((each, place) => (
                         <Fragment key={each}>
-                          {place > 0 && <span className="muted">{t`or`}</span>}
+                          {place > 0 && <small className="muted">{t`or`}</small>}
                           <Keys keys={each} />
                         </Fragment>
                       ))}
