@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.dashboard import button, serious_violations, terminal
@@ -19,9 +20,11 @@ def test_the_generated_types_match_the_model(tmp_path):
     assert fresh == committed, "Run `npm run types` in web/."
 
 
-def test_the_first_load_is_small_and_the_terminal_comes_on_demand(shared_roost, open_page):
+@pytest.mark.parametrize("language", ["en", "ko", "id"])
+def test_the_first_load_is_small_and_the_terminal_comes_on_demand(shared_roost, open_page, language):
     session = shared_roost.new("shell", "cat", ready="unknown")
-    page = open_page(shared_roost)
+    page = open_page(shared_roost, locale=language)
+    expect(page.locator("html")).to_have_attribute("lang", language)
     loaded = "performance.getEntriesByType('resource').map(entry => entry.name)"
     first = page.evaluate(loaded)
     scripts = [page.request.get(url).body() for url in first if url.endswith(".js")]

@@ -6,6 +6,7 @@ import { i18n } from "@lingui/core";
 import { I18nProvider } from "@lingui/react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { preloadSessionPage } from "./app/routes";
 import { followKeyboard } from "./app/viewport";
 import { takeOverEarlierText } from "./composer/upgrade";
 import { startLanguage } from "./i18n/language";
@@ -20,6 +21,7 @@ startAnnouncing();
 followKeyboard();
 dropStrayClicks();
 keepFocusInRows();
+preloadSessionPage();
 startLanguage().then(() =>
   createRoot(document.getElementById("root") as HTMLElement).render(
     <I18nProvider i18n={i18n}>

@@ -1,9 +1,21 @@
 import type { ComponentType } from "react";
 import { InboxPage } from "../inbox/InboxPage";
 import { OverviewPage } from "../overview/OverviewPage";
-import { SessionPage } from "../session/SessionPage";
+// Lists and cards share these styles with the session's page.
+import "../session/session.css";
+import "../chat/chat.css";
 import { onDemand } from "../ui/onDemand";
 import { Home } from "./Home";
+import { currentSessionId } from "./location";
+
+const SessionPage = onDemand(() => import("../session/SessionPage"));
+
+/** The first screen does not wait for the session's page. It is fetched at the user's first move, ahead of a click. */
+export function preloadSessionPage(): void {
+  if (currentSessionId()) SessionPage.preload();
+  for (const move of ["pointermove", "pointerdown", "keydown"])
+    addEventListener(move, SessionPage.preload, { once: true, capture: true });
+}
 
 export const routes: { path: string; page: ComponentType }[] = [
   { path: "/", page: Home },

@@ -11,7 +11,7 @@ import { Button } from "../ui/Button";
 import { Code } from "../ui/Code";
 import { Diff } from "../ui/Diff";
 import { keyNames } from "../ui/Keys";
-import { Markdown } from "../ui/Markdown";
+import { LateMarkdown } from "../ui/lateMarkdown";
 import { ApprovalBody } from "./ApprovalBody";
 import { ANSWER_KEYS, sendAnswer } from "./answering";
 import { isAnswered, QuestionField, type Reply, replyTexts } from "./QuestionField";
@@ -71,7 +71,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
         {text &&
           !questions.length &&
           !diff?.includes(`+++ ${text}\n`) &&
-          (kind === "tool" ? <Code text={text} /> : <Markdown text={text} />)}
+          (kind === "tool" ? <Code text={text} /> : <LateMarkdown text={text} />)}
         {diff && <Diff text={diff} />}
         {questions.map((question, at) => (
           <QuestionField

@@ -1,5 +1,5 @@
 import { t } from "@lingui/core/macro";
-import "./chat.css";
+
 import { CircleAlert, MessageSquare } from "lucide-react";
 import { useEffect, useMemo } from "react";
 import { useSearchParams } from "wouter";

@@ -3,11 +3,10 @@ import { formatBytes } from "../ui/format";
 import "./composer.css";
 import { Activity, ArrowUp, LoaderCircle, Paperclip, Square, SquareSlash, X, Zap } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef } from "react";
-import type { Session } from "../api/types";
 import { skimming } from "../palette/skimming";
 import type { ViewProps } from "../session/views";
 import { editSettings, interrupt } from "../state/actions";
-import { agentTitle, can, canInterrupt } from "../state/selectors";
+import { agentTitle, can, canInterrupt, runsAsCommand } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
@@ -168,8 +167,4 @@ export function Composer({ session, active }: ViewProps) {
       </div>
     </div>
   );
-}
-
-export function runsAsCommand(session: Session, text: string): boolean {
-  return session.command_prefixes.some((prefix) => text.trimStart().startsWith(prefix));
 }

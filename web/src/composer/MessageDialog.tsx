@@ -1,10 +1,10 @@
 import { plural, t } from "@lingui/core/macro";
 import type { Session } from "../api/types";
-import { titleOf } from "../state/selectors";
+import { runsAsCommand, titleOf } from "../state/selectors";
 import { useTyped } from "../typed/useTyped";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { formatList } from "../ui/format";
-import { runsAsCommand } from "./Composer";
+import "./composer.css";
 import { send } from "./sending";
 
 /** Write to one session or several, without opening them. */

@@ -1,5 +1,6 @@
 import { plural, t } from "@lingui/core/macro";
 import { BellOff, CircleAlert, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Session } from "../api/types";
 import { sessionUrl } from "../app/location";
@@ -15,8 +16,8 @@ import { Age } from "../ui/Age";
 import { Badge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
 import { formatCount } from "../ui/format";
+import { LatePlainText } from "../ui/lateMarkdown";
 import { Menu } from "../ui/Menu";
-import { plainText } from "../ui/plainText";
 
 interface Props {
   session: Session;
@@ -75,11 +76,22 @@ export function SessionRow({ session, selected, onSelect }: Props) {
 }
 
 /** What it waits for, or else the last thing that it said. */
-function latestLine(session: Session): string {
+function latestLine(session: Session): ReactNode {
   const [approval] = session.approvals;
   const trouble = session.failure ?? (session.hold?.stalled ? session.hold : null);
   if (!approval) return said(session, "label") ?? (trouble ? said(trouble, "text") : session.last_line);
   const start = approval.text.slice(0, 400);
-  const detail = (approval.kind === "tool" ? start : plainText(start)) || said(approval, "description");
-  return approval.questions[0]?.text ?? `${said(approval, "title")}: ${detail}`;
+  const detail =
+    start && approval.kind !== "tool" ? (
+      <LatePlainText text={start} />
+    ) : (
+      start || said(approval, "description")
+    );
+  return (
+    approval.questions[0]?.text ?? (
+      <>
+        {said(approval, "title")}: {detail}
+      </>
+    )
+  );
 }

@@ -1,5 +1,5 @@
 import { t } from "@lingui/core/macro";
-import "./session.css";
+
 import { SearchX } from "lucide-react";
 import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { Link, useParams, useSearchParams } from "wouter";
@@ -16,7 +16,7 @@ import { Pane } from "./Pane";
 import { useInSight } from "./useInSight";
 import { chooseView } from "./viewChoice";
 
-export function SessionPage() {
+export default function SessionPage() {
   const { id = "" } = useParams();
   const phone = usePhone();
   const sessions = useStore((state) => state.sessions);

@@ -73,3 +73,7 @@ export function shortPath(state: State, path: string, machine = state.machine): 
   const home = state.machines[machine]?.home;
   return home && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
+
+export function runsAsCommand(session: Session, text: string): boolean {
+  return session.command_prefixes.some((prefix) => text.trimStart().startsWith(prefix));
+}

@@ -1,4 +1,4 @@
-import { type ComponentType, lazy } from "react";
+import { type ComponentType, createElement, use } from "react";
 import { onEvent } from "../state/events";
 
 const PROBE_MS = 10_000;
@@ -6,12 +6,13 @@ const PROBE_MS = 10_000;
 /**
  * A component whose code loads when it is first shown or, during a drop, once the daemon is back.
  * If it cannot be loaded even then, `standIn` takes its place; without one, rendering it throws.
+ * After its `preload`, it shows at once.
  */
-export function onDemand<Props>(
+export function onDemand<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
   standIn?: ComponentType<NoInfer<Props>>,
 ) {
-  return lazy(async () => {
+  async function fetchCode(): Promise<{ default: ComponentType<Props> }> {
     for (;;) {
       // Some browsers never repeat an import that has failed, so none is tried in vain.
       while (!(await isReachable())) await caughtUp();
@@ -23,7 +24,20 @@ export function onDemand<Props>(
         throw error;
       }
     }
-  });
+  }
+  let code: ReturnType<typeof fetchCode> | undefined;
+  function preload() {
+    if (code) return code;
+    const coming = fetchCode();
+    // With these two fields, `use` reads a promise without suspending. It throws a failure itself.
+    coming.then(
+      (value) => Object.assign(coming, { status: "fulfilled", value }),
+      () => {},
+    );
+    code = coming;
+    return code;
+  }
+  return Object.assign((props: Props) => createElement(use(preload()).default, props), { preload });
 }
 
 function isReachable(): Promise<boolean> {
