@@ -1,13 +1,16 @@
 """A damaged database costs no agent its work, and no message that can still be read."""
 
+import asyncio
 import gzip
 import os
 import random
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -29,6 +32,7 @@ from roost.model.machine import Machine, NewMachine
 from roost.model.message import Message
 from roost.model.session import Session
 from roost.model.workspace import Preset, Settings, Workspace
+from roost.server.app import bare_app
 from roost.store import backup
 from roost.store.log import Log
 from roost.store.recovery import connect_sound, mark_damaged
@@ -324,3 +328,45 @@ def test_a_damaged_database_of_the_first_format_gives_up_its_sessions_and_queues
     with closing(connect_sound(path, machine)) as db:
         assert db.execute("SELECT count(*) FROM sessions").fetchone() == sessions > (0,)
         assert db.execute("SELECT count(*) FROM messages WHERE NOT finished").fetchone() == waiting > (0,)
+
+
+@pytest.mark.parametrize(
+    ("sound", "changed", "route"),
+    [
+        (b"an otter", b"an ott\xffr", "search?text=otter"),
+        (b'"kind":"notice"', b'"kind":"nXtice"', "search?text=otter"),
+        (b'"kind":"notice"', b'"kind":"nXtice"', "sessions/near/items"),
+        (b"Sea life", b"Sea lif\xff", "search/sessions?text=sea"),
+    ],
+)
+async def test_a_garbled_row_is_damage_whichever_read_meets_it(stored, sound, changed, route):
+    with closing(Log(stored, "here")) as log:
+        named = Session("near", "demo", "here", "/", name="Sea life")
+        log.commit(SessionChanged(named), ItemChanged("near", Item("i", 1, "notice", "an otter")))
+        make_it_read_anew(stored)
+        with stored.open("r+b") as file:
+            file.write(stored.read_bytes().replace(sound, changed))
+        app = bare_app()
+        app.state.daemon = SimpleNamespace(log=log, tables=log.tables, session=lambda _: named)
+        path, _, query = f"/api/v1/{route}".partition("?")
+        scope = {"type": "http", "method": "GET", "path": path, "query_string": query.encode(), "headers": []}
+        answer = asyncio.Queue()
+        await app(scope, asyncio.Queue().get, answer.put)
+        assert answer.get_nowait()["status"] == 503 and "damaged" in log.failure
+    with closing(Log(stored, "here")) as log:
+        assert log.storage.recovery and log.tables.messages.waiting("near")
+
+
+def test_a_send_that_waits_through_a_loss_of_the_database_sends_nothing_again(roost):
+    session, gate = roost.new("demo"), roost.folder / "gate"
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(roost.run, "send", session, f"hold {gate}", "--wait")
+        roost.wait(session, lambda now: now.state == "working" and not now.queue_length)
+        roost.kill()
+        roost.home.database.write_bytes(b"")
+        roost.start()
+        roost.wait(session, "working")
+        gate.touch()
+        waiting.result()
+    roost.rest(session)
+    assert roost.texts(session, "user") == [f"hold {gate}"]

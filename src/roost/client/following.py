@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed
 
 from roost.client.api import Client
 from roost.model import events, wire
-from roost.model.errors import Conflict, NotFound, Unavailable
+from roost.model.errors import Conflict, Invalid, NotFound, Unavailable
 from roost.model.item import one_line
 from roost.model.message import STUCK, Message
 from roost.model.requests import NewMessage
@@ -71,7 +71,7 @@ def send_and_wait(client: Client, session: str, request: NewMessage, timeout: fl
         while True:
             event = next(stream)
             if isinstance(event, events.Snapshot):
-                message = client.send(session_id, NewMessage(request.text, message.id))
+                message = _as_it_is_now(client, message)
             elif (
                 isinstance(event, events.MessageChanged) and (event.message.session, event.message.id) == key
             ):
@@ -85,6 +85,16 @@ def send_and_wait(client: Client, session: str, request: NewMessage, timeout: fl
                 return _reply(client, session_id, message.item)
             if current and current.state == "ended":
                 raise Conflict("The session ended before it took the message. `roost resume` continues it.")
+
+
+def _as_it_is_now(client: Client, message: Message) -> Message:
+    """Ask by its id and with no text, so that a daemon that has lost its database cannot send it again."""
+    if message.status == "delivered":
+        return message
+    try:
+        return client.send(message.session, NewMessage("", message.id))
+    except Invalid:
+        raise Conflict("Roost has lost track of the message. Look in the chat before you retry.") from None
 
 
 def _not_taken(message: Message) -> Conflict:

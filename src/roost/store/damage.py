@@ -9,17 +9,18 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from roost.model import wire
+from roost.store.database import Damaged
 from roost.store.tables import Tables
 
-
-class Damaged(sqlite3.DatabaseError):
-    """Damage that SQLite itself does not notice."""
+_UNREADABLE_TEXT = ("Could not decode to UTF-8", "malformed JSON")  # neither has an error code of its own
 
 
 def is_damage(error: BaseException | None) -> bool:
     """SQLite has no checksums, so changed bytes inside a row show only when that is decoded."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    is_garbled = type(error) in (wire.DecodeError, UnicodeDecodeError, Damaged)
+    is_garbled = type(error) in (wire.DecodeError, UnicodeDecodeError, Damaged) or (
+        isinstance(error, sqlite3.OperationalError) and str(error).startswith(_UNREADABLE_TEXT)
+    )
     return is_garbled or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 

@@ -106,6 +106,10 @@ MIGRATIONS = [
 ]
 
 
+class Damaged(sqlite3.DatabaseError):
+    """Damage that SQLite itself does not notice."""
+
+
 def _require_search() -> None:
     try:
         with closing(sqlite3.connect(":memory:")) as db:

@@ -13,6 +13,7 @@ from math import inf
 from roost.model import limits, wire
 from roost.model.item import Item, ItemPage, is_open_call, preview
 from roost.store.conversations import ConversationTable
+from roost.store.database import Damaged
 from roost.store.index import Index, searchable
 
 _KEYS_A_SECOND = 4096
@@ -23,6 +24,14 @@ STEP_CHARS = 32 * 1024
 
 def first_key(at: float) -> int:
     return int(min(at, _LAST_SECOND)) * _KEYS_A_SECOND if at > 0 else 0
+
+
+def stored_item(body: bytes) -> Item:
+    """An item from its row. Each was decoded before it was stored, so a failure now is damage."""
+    try:
+        return wire.decode(body, Item)
+    except (wire.DecodeError, UnicodeError) as error:
+        raise Damaged(error) from error
 
 
 class ItemTable:
@@ -41,12 +50,12 @@ class ItemTable:
         conversation = self._conversations.for_writing(session)
         row = self._row(conversation, item.id) or self._row(conversation, replaces)
         key, position, earlier = row or (self._new_key(item.at), None, None)
-        stored = wire.decode(earlier, Item) if earlier else None
+        stored = stored_item(earlier) if earlier else None
         position = position or item.position or self._next_position(conversation)
         item = replace(item, position=position, undone=(item if as_given else stored or item).undone)
         short = preview(item)
         body, whole = wire.encode(short), None if short is item else wire.encode(item)
-        before, after = searchable(stored) if stored else "", _text_of(body)
+        before, after = searchable(stored) if stored else "", searchable(wire.decode(body, Item))
         values = (key, conversation, item.id, item.position, body, whole)
         self._db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)", values)
         self._index.change(key, before, after)
@@ -61,7 +70,7 @@ class ItemTable:
             AND (instr(preview, CAST('"status":"running"' AS BLOB))
                 OR instr(preview, CAST('"status":"unknown"' AS BLOB)))"""
         rows = self._db.execute(query, (self._conversations.of(session),))
-        return [item.id for (body,) in rows if is_open_call(item := wire.decode(body, Item))]
+        return [item.id for (body,) in rows if is_open_call(item := stored_item(body))]
 
     def prompts(self, session: str) -> Iterator[Item]:
         """What the user said and the agent still has, newest first. Each is read when it is asked for."""
@@ -70,7 +79,7 @@ class ItemTable:
             AND instr(preview, CAST('"kind":"user"' AS BLOB)) ORDER BY position DESC LIMIT 1"""
         while rows := self._db.execute(query, (conversation, position)).fetchall():
             [(position, body)] = rows
-            item = wire.decode(body, Item)
+            item = stored_item(body)
             if item.kind == "user" and item.parent is None and not item.undone:
                 yield item
 
@@ -128,7 +137,7 @@ class ItemTable:
     def _whole(self, conversation: str | None, item_id: str) -> Item | None:
         query = "SELECT coalesce(whole, preview) FROM items WHERE conversation = ? AND id = ?"
         row = self._db.execute(query, (conversation, item_id)).fetchone()
-        return wire.decode(row[0], Item) if row else None
+        return stored_item(row[0]) if row else None
 
     def _remove_some(self, conversation: str) -> bool:
         """Remove a step's worth of a conversation's items. Says whether any are left."""
@@ -149,7 +158,7 @@ class ItemTable:
         query = "SELECT key, preview FROM items WHERE conversation = ? ORDER BY position DESC"
         with closing(self._db.execute(query, (conversation,))) as rows:
             for key, body in rows:
-                item = wire.decode(body, Item)
+                item = stored_item(body)
                 undone = item.position >= goes_on_before
                 if undone != item.undone:
                     wrong.append((key, item))
@@ -173,7 +182,7 @@ class ItemTable:
             size += len(body)
             if len(items) == limit or (items and size > limits.PAGE_BYTES):
                 return items, True
-            items.append(wire.decode(body, Item))
+            items.append(stored_item(body))
         return items, False
 
     def _row(self, conversation: str | None, item_id: str | None) -> tuple[int, int, bytes] | None:
@@ -195,12 +204,8 @@ class ItemTable:
     def _remove(self, rows: list[tuple[int, bytes]]) -> None:
         self._db.executemany("DELETE FROM items WHERE key = ?", [(key,) for key, _ in rows])
         for key, body in rows:
-            self._index.change(key, _text_of(body), "")
+            self._index.change(key, searchable(stored_item(body)), "")
 
     def _next_position(self, conversation: str) -> int:
         query = "SELECT coalesce(max(position), 0) + 1 FROM items WHERE conversation = ?"
         return int(self._db.execute(query, (conversation,)).fetchone()[0])
-
-
-def _text_of(body: bytes) -> str:
-    return searchable(wire.decode(body, Item))

@@ -14,8 +14,9 @@ from roost.model.history import Filter, Hit, SearchPage
 from roost.model.item import Item
 from roost.model.session import Session
 from roost.store import damage
+from roost.store.database import Damaged
 from roost.store.index import CJK, normal, searchable
-from roost.store.items import first_key
+from roost.store.items import first_key, stored_item
 from roost.store.sessions import SessionTable, conditions
 
 QUERY_CHARS = 500
@@ -68,9 +69,9 @@ def _reading(database: Path) -> Iterator[sqlite3.Connection]:
         db.execute("BEGIN")  # the hits and their sessions are of one moment
         try:
             yield db
-        except wire.DecodeError as error:
+        except (wire.DecodeError, UnicodeError) as error:
             if damage.is_damage(error):
-                raise damage.Damaged(error) from error
+                raise Damaged(error) from error
             raise
 
 
@@ -109,7 +110,7 @@ def _candidates(
         CROSS JOIN sessions ON sessions.id = session
         WHERE {" AND ".join([*clauses, f"{key} BETWEEN ? AND ?"])} ORDER BY {key} DESC"""
     for found, session, body in db.execute(query, (*values, first_key(only.since or 0), newest)):
-        yield found, session, wire.decode(body, Item)
+        yield found, session, stored_item(body)
 
 
 def _snippet(content: str, found: re.Match[str] | None) -> str:
