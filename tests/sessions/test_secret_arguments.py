@@ -1,11 +1,18 @@
 """A key in a command line reaches the program, and nothing that is shown or stored."""
 
 import json
+from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from roost.model.errors import Invalid
-from roost.model.requests import Launch
+from roost.model.events import SessionRemoved
+from roost.model.requests import Launch, WorkspaceEdit
+from roost.model.workspace import Preset
+from roost.server.routes.workspace import edit_workspace
+from roost.sessions.hosting.secret_arguments import SecretArguments
+from roost.store.log import Log
 from tests.rig.waiting import until
 from tests.sessions.support import files_holding
 
@@ -48,3 +55,12 @@ def test_each_preset_keeps_its_own_key(roost):
     for preset in presets:
         roost.new("shell", *preset["args"], ready="unknown")
     assert sorted(seen(roost, 2)) == ["ONE-DUMMY", "TWO-DUMMY"]
+
+
+async def test_a_presets_key_is_not_cleared_away_while_the_preset_is_being_saved(tmp_path):
+    with closing(Log(tmp_path / "roost.db", "here")) as log:
+        secrets = SecretArguments(tmp_path / "secret-arguments", log, {})
+        log.append(SessionRemoved("other"))
+        edit = WorkspaceEdit(presets=[Preset("p", "shell", "/", args=["--api-key", "DUMMY"])])
+        saved = await edit_workspace(SimpleNamespace(log=log, secret_arguments=secrets), edit)
+        assert secrets.revealed(saved.presets[0].args) == ["--api-key", "DUMMY"]

@@ -23,9 +23,9 @@ async def get_workspace(daemon: TheDaemon) -> Workspace:
 
 @router.patch("/workspace")
 async def edit_workspace(daemon: TheDaemon, edit: WorkspaceEdit) -> Workspace:
-    if edit.presets:
-        edit.presets = daemon.secret_arguments.hidden_presets(edit.presets)
-    return workspace.edit_workspace(daemon.log, edit)
+    with daemon.secret_arguments.hidden_presets(edit.presets or []) as presets:
+        edit.presets = presets or edit.presets
+        return workspace.edit_workspace(daemon.log, edit)
 
 
 @router.get("/sessions/{id}/marks")

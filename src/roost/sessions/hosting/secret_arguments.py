@@ -7,7 +7,7 @@ in a private file, for as long as a session or a preset has that mask, and is re
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -64,8 +64,11 @@ class SecretArguments:
             self._starting.remove(shown)
             self._log.after_commit(self._forget_unused)
 
-    def hidden_presets(self, presets: list[Preset]) -> list[Preset]:
-        return [replace(preset, args=self._hide(preset.provider, preset.args)) for preset in presets]
+    @contextmanager
+    def hidden_presets(self, presets: list[Preset]) -> Iterator[list[Preset]]:
+        """The presets to store. Their real arguments are kept if they are stored by the end."""
+        with ExitStack() as stack:
+            yield [replace(p, args=stack.enter_context(self.hidden(p.provider, p.args))) for p in presets]
 
     def hide_stored(self, folders: Iterable[RuntimeFolder]) -> None:
         """Mask what is stored in the clear, as format 1 did. If the disk is full, the next start does."""
@@ -89,7 +92,8 @@ class SecretArguments:
             if (shown := self._hide_session(session)) != session:
                 yield events.SessionChanged(shown)
         workspace = self._log.tables.workspace()
-        if (presets := self.hidden_presets(workspace.presets)) != workspace.presets:
+        presets = [replace(p, args=self._hide(p.provider, p.args)) for p in workspace.presets]
+        if presets != workspace.presets:
             yield events.WorkspaceChanged(replace(workspace, presets=presets))
 
     def _hide_past_values(self, *, found: bool) -> None:
