@@ -3,6 +3,8 @@
 Trigrams find any text of three characters or more. Korean, Chinese and Japanese words are often shorter,
 so a second table has each of their characters and pairs. Neither table keeps the text, and an entry is
 removed by giving its text again: what `searchable` and `_short_words` return is part of the stored format.
+
+A removal only masks the entry. Its pieces stay in the file until the index is purged: merged into one part.
 """
 
 import re
@@ -12,10 +14,18 @@ from collections.abc import Iterator
 from operator import add
 
 from roost.model.item import Item
+from roost.store.records import Records
 
 SAID_CHARS = 100_000
 TOOL_CHARS = 4_000
 _MOST_CHANGES = 500
+_TABLES = ("trigrams", "bigrams")
+_REMOVED = ("owed", "purge")
+"""The record of how many characters were removed since the last purge."""
+_SMALL_BYTES = 64 * 2**20
+_BYTES_A_CHAR = 100
+_PURGE_PAGES = 32
+_STRUCTURE_BYTES = 2000
 
 CJK = re.compile(
     "[\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
@@ -45,7 +55,10 @@ class Index:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._records = Records(db)
         self._changes: dict[int, tuple[str, str]] = {}
+        self._purging = 0
+        """How many of the removed characters the purge that is under way takes along."""
 
     def change(self, key: int, before: str, after: str) -> None:
         indexed, _ = self._changes.get(key, (before, ""))
@@ -58,10 +71,41 @@ class Index:
             if before != after:
                 self._remove(key, before)
                 self._add(key, after)
+        if removed := sum(len(before) for before, after in self._changes.values() if not after):
+            self._records.put(*_REMOVED, self._removed() + removed)
         self._changes.clear()
 
     def roll_back(self) -> None:
         self._changes.clear()
+        self._purging = 0
+
+    def needs_purging(self) -> bool:
+        """A purge costs as much as the index is large, so a large one waits until enough is removed."""
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        removed = self._removed()
+        return bool(self._purging) or (
+            removed > 0
+            and self._db.execute(query).fetchone()[0] <= _SMALL_BYTES + _BYTES_A_CHAR * removed
+            and all(map(self._can_be_purged, _TABLES))
+        )
+
+    def purge(self) -> None:
+        """Take one short step. A negative number makes SQLite begin the merge, and a positive one go on."""
+        pages = _PURGE_PAGES if self._purging else -_PURGE_PAGES
+        self._purging, before = self._purging or self._removed(), self._db.total_changes
+        for table in _TABLES:
+            self._db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", (pages,))
+        if self._db.total_changes - before <= len(_TABLES):  # neither had anything left to merge
+            self._records.put(*_REMOVED, self._removed() - self._purging)
+            self._purging = 0
+
+    def _removed(self) -> int:
+        return self._records.get(*_REMOVED, int) or 0
+
+    def _can_be_purged(self, table: str) -> bool:
+        """In older SQLite each purge adds four bytes to this row, and near 4,000 the index is unreadable."""
+        query = f"SELECT length(block) < ? FROM {table}_data WHERE id = 10"
+        return bool(self._db.execute(query, (_STRUCTURE_BYTES,)).fetchone()[0])
 
     def _add(self, key: int, text: str) -> None:
         for table, content in _entries(text):

@@ -1,4 +1,4 @@
-"""Deletes what is past the retention setting, and clears away the items of deleted sessions."""
+"""Deletes what is past the retention setting, and clears away what deleted sessions leave."""
 
 import asyncio
 import time
@@ -56,7 +56,11 @@ class Retention:
         expired = [session for session in old if session.id not in unfinished]
         for session in expired:
             self._roster.get(session.id).remove()
-        return bool(expired)
+        if expired or not tables.index.needs_purging():
+            return bool(expired)
+        self._log.commit(tables.index.purge)
+        self._has_deleted = True
+        return True
 
     def _follow(self, event: events.Event, frame: bytes) -> None:
         self._has_deleted |= isinstance(event, events.SessionRemoved)
