@@ -1,6 +1,8 @@
 """Conversations that move between tabs and history, on a store with no daemon and no agent."""
 
 import asyncio
+import random
+import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
@@ -13,11 +15,13 @@ from roost.model.item import Item
 from roost.model.requests import NewMessage
 from roost.model.workspace import Marks
 from roost.providers.demo import Demo
+from roost.sessions import commands
 from roost.sessions.conversations import Conversations
 from roost.sessions.history.retention import Retention
 from roost.sessions.queue.attachments import Attachments
 from roost.sessions.roster import Roster
 from roost.sessions.saved import LAST_SCREEN
+from roost.store import index
 from roost.store.log import Log
 from roost.store.search import search
 from tests.sessions.support import files_holding
@@ -121,7 +125,9 @@ async def test_a_tab_that_opens_an_earlier_conversation_takes_over_all_of_its_se
     assert desk.roster.get(earlier_id) is desk.roster.get(earlier_id[:8]) is tab
     assert (tab.session.name, tab.session.last_line) == ("Fix the login", "the walrus plan")
     assert desk.texts(tab) == ["the walrus plan"]
-    assert desk.tables.marks(tab.session.id) == Marks(tab.session.id, muted=True, draft="half a thought")
+    assert desk.tables.marks(tab.session.id) == Marks(
+        tab.session.id, muted=True, draft="half a thought", draft_version=1
+    )
     assert [message.text for message in tab.outbox.messages] == ["still waiting"] and tab.session.paused
     assert all(Path(file.path).exists() for file in files)
 
@@ -174,3 +180,52 @@ async def test_text_that_was_cut_off_stands_before_the_notice_of_that(desk):
     tab.item(Item("notice", time.time(), "notice", "Interrupted"))
     tab.state("idle", "api")
     assert (desk.texts(tab), tab.session.last_line) == (["Half a sen", "Interrupted"], "Interrupted")
+
+
+async def test_a_message_that_is_sent_again_after_a_take_over_is_known_by_its_id(desk):
+    earlier = desk.tab("first")
+    message = desk.say(earlier, "deploy it")
+    earlier.end("stopped")
+    tab = desk.tab("first")
+    again = commands.send(desk.roster.get(earlier.session.id), NewMessage("deploy it", message.id))
+    assert (again.status, again.session, tab.outbox.messages) == ("delivered", tab.session.id, [])
+
+
+async def test_deleted_text_leaves_the_search_index_too(desk):
+    kept, deleted = desk.tab("first"), desk.tab("second")
+    desk.say(kept, "the otter 수달")
+    desk.say(deleted, "ΩЖ∰ 바다")
+    assert files_holding(desk.folder, "ж∰") and index_terms(desk, "바다")
+    desk.delete(deleted)
+    await until(lambda: not (files_holding(desk.folder, "ж∰") or index_terms(desk, "바다")))
+    assert all(search(desk.log.path, word, Filter(), None, 9).hits for word in ("otter", "수달"))
+
+
+def index_terms(desk, word):
+    with closing(sqlite3.connect(desk.log.path)) as db:
+        return db.execute("SELECT id FROM bigrams_data WHERE instr(block, ?)", (word[1].encode(),)).fetchall()
+
+
+async def test_a_thousand_deletions_leave_the_index_sound(desk):
+    def say(session, text):
+        return events.ItemChanged(session, Item("i", 1, "user", text))
+
+    desk.log.commit(say("kept", random.Random(1).randbytes(3000).hex()))
+    for _ in range(1100):
+        desk.log.commit(say("deleted", "the walrus plan"))
+        desk.log.commit(events.SessionRemoved("deleted"))
+        while desk.tables.index.needs_purging():
+            desk.log.commit(desk.tables.index.purge)
+    assert not desk.log.failure
+
+
+async def test_a_large_index_is_written_anew_only_once_enough_is_deleted(desk, monkeypatch):
+    monkeypatch.setattr(index, "_SMALL_BYTES", 0)
+    short, long = desk.tab("first"), desk.tab("second")
+    desk.say(short, "the walrus plan")
+    desk.say(long, "the otter plan " * 1000)
+    desk.delete(short)
+    assert not desk.tables.index.needs_purging()
+    desk.delete(long)
+    assert desk.tables.index.needs_purging()
+    await until(lambda: not desk.tables.index.needs_purging())

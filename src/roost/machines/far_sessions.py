@@ -14,6 +14,8 @@ from roost.model.message import Message
 from roost.model.session import Hold, Session
 from roost.providers.base import Provider
 from roost.sessions.hosting.secret_arguments import masked_session
+from roost.sessions.roster import new_session_id
+from roost.sessions.workspace import join_marks
 from roost.store.log import Log
 
 _REPORTED = "reported"  # the record of a session that is shown otherwise
@@ -51,6 +53,9 @@ class FarSessions:
         if session.archived or session.id in self.active or len(self.active) < screening.ACTIVE_SESSIONS:
             self._count += is_new
             self._show(masked_session(screening.session(session), self._providers))
+            for alias in session.aliases:
+                if alias.id != session.id and self.owns(alias.id):
+                    self._pass_on(alias.id, session.id)
 
     def take_message(self, given: Message) -> None:
         if self.owns(given.session) and (message := screening.message(given)):
@@ -59,12 +64,18 @@ class FarSessions:
                 outbox.release(message.id)
 
     def take_census(self, census: Census) -> None:
+        for session in census.sessions:
+            known = self._reported(session.id) if self.owns(session.id) else None
+            if known and known.native_id not in (None, session.native_id):
+                self.forget_conversation(session.id)
+            if session.aliases:  # before those that it took over are removed
+                self.take(session)
         for session_id in set(self._tables.sessions.ids_of(self.machine.id)) - census.revisions.keys():
             self.remove(session_id)
         # One that has gone to history meanwhile is told with its transcript; until then it is just ended.
         for session_id in self.active - {session.id for session in census.sessions}:
-            if (session := self._reported(session_id)) and session.state_source != _DELETED:
-                self._show(replace(_stilled(session), state="ended", archived=True))
+            if (known := self._reported(session_id)) and known.state_source != _DELETED:
+                self._show(replace(_stilled(known), state="ended", archived=True))
         for session in census.sessions:
             self.take(session)
         waiting = {(message.session, message.id) for message in census.messages}
@@ -91,12 +102,26 @@ class FarSessions:
         self.active.discard(session_id)
         self.outboxes.pop(session_id, None)
 
+    def forget_conversation(self, session_id: str) -> None:
+        """The session has left its conversation, which may be deleted by now. If not, it is copied anew."""
+        gone = new_session_id()
+        self._log.append(events.TranscriptChanged(session_id, moved_to=gone), events.SessionRemoved(gone))
+
     def show_again(self, session_id: str) -> None:
         if reported := self._reported(session_id):
             if reported.state_source == _DELETED and not self._held_for(session_id):
                 self.remove(session_id)
             else:
                 self._show(reported)
+
+    def _pass_on(self, earlier_id: str, session_id: str) -> None:
+        """What this machine alone has of a session goes to the one that took it over."""
+        join_marks(self._log, session_id, earlier_id)
+        for message in self._held_for(earlier_id):
+            self.outbox(session_id).take_over(message)
+            self.outbox(earlier_id).release(message.id)
+        if self.owns(earlier_id):
+            self.remove(earlier_id)
 
     def _show(self, reported: Session) -> None:
         session, records = _shown(reported, self.machine, self._held_for(reported.id)), self._tables.records

@@ -113,10 +113,11 @@ class Replica:
             ):
                 self._tails.open -= {(event.session, item.id), (event.session, event.replaces or "")}
                 self.log.append(replace(event, item=item))
-            case events.TranscriptChanged(session=old, moved_to=str(to)) if (
-                to != old and owns(old) and owns(to)
-            ):
-                self.log.append(event)
+            case events.TranscriptChanged(session=old, moved_to=str(to)) if to != old and owns(old):
+                if owns(to):
+                    self.log.append(event)
+                elif self.log.tables.sessions.machine_of(to) is None:
+                    self.sessions.forget_conversation(old)
 
     def _take_page(self, page: Page) -> None:
         if page.session:

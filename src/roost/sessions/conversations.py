@@ -17,6 +17,7 @@ from roost.model.session import Alias, Session
 from roost.providers.base import Provider
 from roost.sessions.live import LiveSession
 from roost.sessions.roster import Roster, new_session_id
+from roost.sessions.workspace import join_marks
 
 _DELETED = "deleted"
 
@@ -117,22 +118,18 @@ class Conversations:
             live.rename(_given_name(session.aliases))
         if earlier.worktree and Path(session.cwd).is_relative_to(earlier.worktree):
             session.worktree = session.worktree or earlier.worktree
-        self._join_marks(session.id, earlier.id)
+        join_marks(self._log, session.id, earlier.id)
         for message in other.outbox.messages:
             live.outbox.take_over(message)
             live.courier.pause("These messages were waiting when the conversation last ended")
-        self._log.append(events.TranscriptChanged(earlier.id, moved_to=session.id))
+        self._log.append(
+            partial(self._tables.messages.hand_over_finished, earlier.id, session.id),
+            events.TranscriptChanged(earlier.id, moved_to=session.id),
+        )
+        live.publish()  # other machines must know the alias by the time that they hear of the removal
         other.remove()
         self._log.append(events.TranscriptChanged(session.id))
         live.chat.reload()
-
-    def _join_marks(self, session_id: str, earlier_id: str) -> None:
-        own, earlier = self._tables.marks(session_id), self._tables.marks(earlier_id)
-        draft = "\n\n".join(dict.fromkeys(filter(None, (earlier.draft, own.draft))))
-        version = own.draft_version + (draft != own.draft)
-        joined = replace(own, draft=draft, draft_version=version, muted=own.muted or earlier.muted)
-        if joined != own:
-            self._log.append(events.MarksChanged(joined))
 
 
 def _given_name(aliases: list[Alias]) -> str:

@@ -226,16 +226,20 @@ class LiveSession:
         self.is_removed = True
         self.log.append(events.SessionRemoved(self.session.id))
 
+    def publish(self) -> None:
+        """Log the session as it is now. `changed` leaves that to the next commit."""
+        self.session.name = self.session.name if self.session.named else self.session.title
+        if self.session != self._published:
+            self._published = deepcopy(self.session)
+            self.log.append(events.SessionChanged(self._published))
+
     def _settle(self) -> None:
         if self.is_removed:
             return
         if self.outbox.having(("queued",)):
             self.check_process()
         self.courier.settle()
-        self.session.name = self.session.name if self.session.named else self.session.title
-        if self.session != self._published:
-            self._published = deepcopy(self.session)
-            self.log.append(events.SessionChanged(self._published))
+        self.publish()
         if self.on_settled:
             self.on_settled()
 

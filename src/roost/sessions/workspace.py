@@ -48,6 +48,16 @@ def edit_marks(log: Log, session: Session, edit: MarksEdit) -> Marks:
     return marks
 
 
+def join_marks(log: Log, session_id: str, earlier_id: str) -> None:
+    """Give a session the draft and the muting of the earlier one that it takes over."""
+    own, earlier = log.tables.marks(session_id), log.tables.marks(earlier_id)
+    draft = "\n\n".join(dict.fromkeys(filter(None, (earlier.draft, own.draft))))
+    version = own.draft_version + (draft != own.draft)
+    joined = replace(own, draft=draft, draft_version=version, muted=own.muted or earlier.muted)
+    if joined != own:
+        log.append(MarksChanged(joined))
+
+
 def _latest_news(session: Session, settings: Settings) -> float:
     """Taken from the session itself, because another machine's clock may differ from this one's."""
     long_since = long_running_from(session, settings) or 0.0

@@ -169,6 +169,13 @@ class MessageTable:
         if finished:
             self._attachments.add(message.session, (attachment.path for attachment in message.attachments))
 
+    def hand_over_finished(self, session_id: str, to: str) -> None:
+        """`to` answers to the session's id from now on, and must know a message that is sent again."""
+        query = """UPDATE OR IGNORE messages
+            SET session = ?1, body = CAST(json_set(CAST(body AS TEXT), '$.session', ?1) AS BLOB)
+            WHERE session = ?2 AND finished"""
+        self._db.execute(query, (to, session_id))
+
     def remove_all(self, session_id: str) -> None:
         self._db.execute("DELETE FROM messages WHERE session = ?", (session_id,))
 

@@ -96,7 +96,8 @@ class Worktrees:
                 raise Conflict(f"The worktree is kept, because {reason}. Deal with that in {path} first.")
             owners = [deleted] if deleted else self._owners(path)
             title = owners[0].name if owners else ""
-            await _in_turn(self._trash.put, path, [owner.id for owner in owners], title)
+            ids = [owner.id for owner in owners] + [alias.id for owner in owners for alias in owner.aliases]
+            await _in_turn(self._trash.put, path, ids, title)
         finally:
             self._removing.discard(path)
         self._assign([owner.id for owner in self._owners(path)], None)
