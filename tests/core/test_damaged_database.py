@@ -25,11 +25,13 @@ from roost.model.events import (
     MachineRemoved,
     MessageChanged,
     SessionChanged,
+    SessionRemoved,
+    TranscriptChanged,
     WorkspaceChanged,
 )
 from roost.model.item import Item
 from roost.model.machine import Machine, NewMachine
-from roost.model.message import Message
+from roost.model.message import Attachment, Message
 from roost.model.session import Session
 from roost.model.workspace import Preset, Settings, Workspace
 from roost.server.app import bare_app
@@ -355,6 +357,19 @@ async def test_a_garbled_row_is_damage_whichever_read_meets_it(stored, sound, ch
         assert answer.get_nowait()["status"] == 503 and "damaged" in log.failure
     with closing(Log(stored, "here")) as log:
         assert log.storage.recovery and log.tables.messages.waiting("near")
+
+
+async def test_a_chat_that_is_left_behind_keeps_its_files_and_can_still_be_deleted_whole(stored, monkeypatch):
+    sent = Message("m", "near", "the walrus", "delivered", attachments=[Attachment("a", "/a", 1)])
+    past = Session("past", "demo", "here", "/", archived=True, state="ended")
+    with closing(Log(stored, "here")) as log:
+        log.commit(MessageChanged(sent), SessionChanged(past), TranscriptChanged("near", moved_to="past"))
+    mark_damaged(stored)
+    monkeypatch.setattr("roost.store.recovery._CHAT_BYTES", 0)
+    with closing(Log(stored, "here")) as log:
+        assert log.tables.attachments.of("past") == ["/a"]
+        log.commit(SessionRemoved("past"))
+        assert log.tables.messages.get("near", "m").text == ""
 
 
 def test_a_send_that_waits_through_a_loss_of_the_database_sends_nothing_again(roost):

@@ -51,6 +51,9 @@ class Rescue:
                 size, is_whole = self._copy_chat(session)
                 chat_bytes -= size
                 complete |= {session.id} if is_whole else set()
+            else:  # its messages and files still belong to its conversation
+                for _, conversation in self._copy_rows("conversations", "session", session.id):
+                    self._copy_rows("attachments", "conversation", conversation)
             if is_reread or session.id in complete:
                 self.cut_chats -= 1
         self.cut_chats += sum(session.machine == self._machine for session in sessions.values())
