@@ -23,7 +23,7 @@ def rewind_the_last_turn(roost, session):
     roost.until(session, lambda: "❯ (current)" not in roost.client.screen(session))
     roost.type(session, "\r")
     roost.wait_for_screen(session, "Restore conversation")
-    time.sleep(1)  # a dialog ignores keys in its first moments, and shows no sign of that
+    time.sleep(4)  # a dialog ignores keys in its first moments, and a person reads for longer
     roost.type(session, "\r")
     roost.until(session, lambda: live(roost, session) == ["@@say One."])
 
@@ -65,14 +65,13 @@ def test_a_message_that_the_users_hook_blocks_fails_with_its_reason_and_the_queu
     session = roost.new(
         "claude", "--settings", json.dumps({"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}})
     )
-    for text in ("a forbidden word", "@@say Next."):
+    blocked = [f"forbidden word {number}" for number in range(4)]  # each is left in the box, and taken back
+    for text in (*blocked, "@@say Next."):
         roost.client.send(session, text)
     roost.until(session, lambda: roost.texts(session, "assistant") == ["Next."])
-    [refused] = roost.client.queue(session)
-    assert (refused.text, refused.status) == (
-        "a forbidden word",
-        "failed",
-    ) and "Not that word" in refused.problem
+    refused = roost.client.queue(session)
+    assert [message.text for message in refused] == blocked
+    assert all(message.status == "failed" and "Not that word" in message.problem for message in refused)
     assert roost.texts(session, "user") == ["@@say Next."] and "forbidden" not in roost.model.conversation()
     roost.client.stop(session)
 

@@ -96,7 +96,8 @@ class ClaudeDriver(TypedDriver):
         if status.state != "blocked" and not self._dialogs():
             self._permissions.on_dialog_closed()
         if not status.id:
-            self.on_reaction()
+            if self.report.session.state != "working":  # in mid-turn it reports much else
+                self.on_reaction()
             has_ended = status.state in ("idle", "done", "error") or status.kind == "auth"
             if status.state == "working":
                 self.end_turn()
@@ -124,7 +125,7 @@ class ClaudeDriver(TypedDriver):
         name, memory = event["hook_event_name"], self.memory
         memory.has_hooks = True
         if "agent_id" not in event and (native_id := text_or_none(event.get("session_id"))):
-            self.follower.follow(native_id, text_or_none(event.get("transcript_path")))
+            self._follow(native_id, text_or_none(event.get("transcript_path")))
         if name == "SessionStart" and (model := text_or_none(event.get("model"))):
             self.report.describe(model=picker.model_family(model))
         elif name == "UserPromptSubmit":
@@ -156,13 +157,19 @@ class ClaudeDriver(TypedDriver):
         if not memory.has_hooks and self._process:  # then nothing names the transcript
             native_id = self._process.native_id
             if native_id != session.native_id or not session.transcript_path:
-                self.follower.follow(native_id, files.transcript_of(self._config, native_id))
+                self._follow(native_id, files.transcript_of(self._config, native_id))
         model, more = memory.reader.facts.model, super().read()
         if self.verdict and memory.reader.facts.model not in (model, None):  # else it is a model of the past
             self.report.describe(model=picker.model_family(memory.reader.facts.model))
         for call in filter(memory.reader.has_started, self._permissions.waiting_calls()):
             self._permissions.on_call_moved_on(call)
         return more
+
+    def _follow(self, native_id: str, path: str | None) -> None:
+        is_another = native_id != self.report.session.native_id
+        self.follower.follow(native_id, path)
+        if is_another:  # they quote the conversation that was left, which may be deleted
+            self.memory.streams = Streams()
 
     def _record(self, item: Item) -> None:
         is_new, replaces = self.report.stored_item(item.id) is None, None
@@ -192,7 +199,7 @@ class ClaudeDriver(TypedDriver):
             self._busy_since = now - _NO_RECORD_SECONDS / 10
             memory.prompted |= not memory.has_hooks
         elif verdict.state == "blocked":
-            self._rewinds.on_dialog(self.lines, now)
+            self._rewinds.on_dialog(self.lines)
         elif verdict.state == "idle":
             if memory.prompted:  # no report has said how it ended
                 self._note_end(Status("done" if reader.facts.ending == "completed" else "idle"))
@@ -202,8 +209,7 @@ class ClaudeDriver(TypedDriver):
             if memory.resumed and reader.offset:
                 memory.resumed = False
                 self._rewinds.on_new_process(now)
-            if draft := self.composer.draft():
-                self._rewinds.on_draft(draft, now)
+            self._rewinds.on_rest(self.composer.draft(), now)
         statuses = self.runtime.progress.statuses
         running = [BackgroundTask(*it) for it in reader.shells.items() if it[0] in statuses]
         self.report.describe(background=running)
@@ -250,8 +256,11 @@ class ClaudeDriver(TypedDriver):
                 self.report.turn_ended(recorded)
             elif ending.state == "error":
                 self.report.turn_ended(Failure(ending.message or "The turn failed"))
+            elif ending.state == "done":
+                self.report.turn_ended("completed")
             elif not was_refused:
-                self.report.turn_ended("completed" if ending.state == "done" else "interrupted")
+                self.report.turn_ended("interrupted")
+                self._rewinds.on_interrupt()
 
     # Controls
 

@@ -5,7 +5,8 @@ If the process ends before another is sent, the next one has all those turns aga
 """
 
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
+from math import inf
 
 from roost.model.item import Item
 from roost.providers.claude import screen
@@ -13,6 +14,8 @@ from roost.providers.claude.records import FileReader
 from roost.providers.reporter import Reporter
 
 _CONFIRMING = "point before you sent this message"
+_REWOUND = "Rewound to an earlier point"
+_DROPPED = "Interrupted before the first reply"
 _REDRAW_SECONDS = 1.0
 
 
@@ -20,21 +23,26 @@ _REDRAW_SECONDS = 1.0
 class Rewinds:
     _report: Reporter
     _reader: FileReader
-    _confirming_at: float = 0.0
+    _cause: str | None = None
+    """What has happened that may give a prompt back."""
+    _until: float = inf
 
-    def on_dialog(self, lines: list[str], now: float) -> None:
-        self._confirming_at = now if screen.says(lines, _CONFIRMING) else self._confirming_at
+    def on_dialog(self, lines: list[str]) -> None:
+        if screen.says(lines, _CONFIRMING):
+            self._cause, self._until = _REWOUND, inf
 
-    def on_draft(self, draft: str, now: float) -> None:
-        """The agent rests, with this text in its box."""
-        if now - self._confirming_at < _REDRAW_SECONDS:
-            prompts, text = list(self._report.prompts()), "Rewound to an earlier point"
-        else:
-            unanswered = self._reader.ended_at is None and self._report.stored_item(self._reader.last_prompt)
-            prompts, text = [unanswered] if unanswered else [], "Interrupted before the first reply"
-        if dropped := next((p for p in prompts if not p.undone and screen.BOX.holds(draft, p.text)), None):
-            self._confirming_at = 0.0
-            self._tell(text, dropped.id, now)
+    def on_interrupt(self) -> None:
+        if self._reader.ended_at is None:
+            self._cause, self._until = _DROPPED, inf
+
+    def on_rest(self, draft: str | None, now: float) -> None:
+        """The agent is idle, with this text in its box. Later, that may be a prompt that a person recalls."""
+        self._until = min(self._until, now + _REDRAW_SECONDS)
+        if self._cause and draft and now <= self._until:
+            prompts = islice(self._report.prompts(), 1 if self._cause == _DROPPED else None)
+            if dropped := next((each for each in prompts if screen.BOX.holds(draft, each.text)), None):
+                self._tell(self._cause, dropped.id, now)
+                self._cause = None
 
     def on_new_process(self, now: float) -> None:
         last = self._report.stored_item(self._reader.last_prompt)

@@ -15,6 +15,7 @@ from roost.providers.driving.terminal import Terminal
 
 _DRAW_SECONDS = 30.0
 _TAKE_SECONDS = 3.0
+_QUIT_SECONDS = 2.0  # the keys that empty a box may quit the agent if they come twice within this time
 _PRESSES = 3
 _NOT_SHOWN = "The agent did not show the message as it was typed"
 
@@ -66,8 +67,9 @@ class Composer:
         return bool(last) and normalised(self.draft() or "").endswith(last)
 
     async def take_back(self) -> None:
-        """Empty the box of Roost's own text. Only between turns, with the terminal `exclusive`."""
-        if self.has_leavings():
+        """Empty the box of Roost's own text. Not in mid-turn, where the same keys may interrupt."""
+        await self._terminal.shows(lambda: not self.has_leavings(), _QUIT_SECONDS)
+        if self.has_leavings() and not self._obstacle(Message("", "", "")):  # a turn may have begun meanwhile
             await self._terminal.press(self._box.clear)
             await self._terminal.shows(lambda: not self.draft(), _TAKE_SECONDS)
 
@@ -91,10 +93,9 @@ class Composer:
 
     async def _paste(self, message: Message) -> None:
         terminal, box = self._terminal, self._box
-        if not message.now:  # in mid-turn the same keys may interrupt
-            await self.take_back()
-        if self.draft():
-            raise NotSent(box.occupied)
+        await self.take_back()
+        if reason := self._obstacle(message) or (self.draft() and box.occupied):
+            raise NotSent(reason)
         if keys := box.to_insert(terminal.screen):
             await terminal.press(keys)
             if not await terminal.shows(lambda: not box.to_insert(terminal.screen), _TAKE_SECONDS):
