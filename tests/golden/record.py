@@ -118,6 +118,7 @@ async def record(name, roost):
     watching.cancel()
     recorder.note(screen=runtime.screen.text())
     text = "".join(json.dumps(signal, ensure_ascii=False) + "\n" for signal in recorder.signals)
+    text = re.sub(r'\\"pidDomain\\":[^,]*,', "", text)  # it names the machine
     for path in (roost.folder, TOOLS.resolve(), CHECKOUT):
         in_a_name = re.sub(r"\W|_", "-", str(path))  # as Claude Code names a project's folder
         text = text.replace(str(path), FOLDER).replace(in_a_name, "-scratch")
