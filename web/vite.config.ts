@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { brotliCompressSync } from "node:zlib";
 import { lingui } from "@lingui/vite-plugin";
 import react from "@vitejs/plugin-react";
 import { build, defineConfig, type Plugin } from "vite";
@@ -32,6 +34,16 @@ const injectedScripts: Plugin = {
   },
 };
 
+/** Puts a Brotli copy beside each script and style sheet. The daemon serves it to browsers that take one. */
+const brotliCopies: Plugin = {
+  name: "brotli-copies",
+  writeBundle(_, bundle) {
+    for (const name of Object.keys(bundle).filter((each) => each.startsWith("assets/"))) {
+      writeFileSync(`${STATIC}/${name}.br`, brotliCompressSync(readFileSync(`${STATIC}/${name}`)));
+    }
+  },
+};
+
 export default defineConfig({
   base: "./",
   plugins: [
@@ -39,6 +51,7 @@ export default defineConfig({
     daemonCatalogs(),
     react(),
     injectedScripts,
+    brotliCopies,
   ],
   build: { outDir: STATIC, emptyOutDir: true, chunkSizeWarningLimit: 700 },
 });

@@ -1,4 +1,3 @@
-import gzip
 import os
 import subprocess
 import sys
@@ -23,12 +22,15 @@ def test_the_generated_types_match_the_model(tmp_path):
 @pytest.mark.parametrize("language", ["en", "ko", "id"])
 def test_the_first_load_is_small_and_the_terminal_comes_on_demand(shared_roost, open_page, language):
     session = shared_roost.new("shell", "cat", ready="unknown")
-    page = open_page(shared_roost, locale=language)
+    shared_roost.ask(chat := shared_roost.new("demo"), "say **Hello.**")
+    page = open_page(shared_roost, f"/s/{chat}", locale=language)
     expect(page.locator("html")).to_have_attribute("lang", language)
+    expect(page.locator("strong", has_text="Hello.").first).to_be_visible()
     loaded = "performance.getEntriesByType('resource').map(entry => entry.name)"
-    first = page.evaluate(loaded)
-    scripts = [page.request.get(url).body() for url in first if url.endswith(".js")]
-    assert 0 < sum(len(gzip.compress(script)) for script in scripts) <= 200_000
+    sizes = page.evaluate("performance.getEntriesByType('resource').map(e => [e.name, e.encodedBodySize])")
+    sizes = {url: size for url, size in sizes if url.endswith(".js")}
+    assert all(sizes.values()) and 0 < sum(sizes.values()) <= 200_000
+    scripts = [page.request.get(url).body() for url in sizes]
     assert not any(b"xterm-rows" in script or b"hljs-" in script for script in scripts)
 
     page.goto(f"{shared_roost.url}/s/{session}")

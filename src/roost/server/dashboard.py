@@ -1,5 +1,6 @@
 """The dashboard's files. Any path that is no file is one of its pages."""
 
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
@@ -32,15 +33,12 @@ class _Compressed(Response):
 async def serve_dashboard(request: Request, path: str, token: str | None = None) -> Response:
     if path.startswith("api/"):
         raise NotFound(f"There is no route /{path}. /api/v1/openapi.json lists them.")
+    if path.startswith("assets/"):
+        return await _asset(request, path)
     if path != "index.html":
-        try:
+        with suppress(HTTPException):
             file = await _files.get_response(path, request.scope)
-        except HTTPException:
-            if path.startswith("assets/"):
-                raise
-        else:
-            # Names in assets/ hold a hash of the content.
-            file.headers["cache-control"] = "max-age=31536000, immutable" if "assets/" in path else "no-cache"
+            file.headers["cache-control"] = "no-cache"
             return _Compressed(file)
     base = request.app.state.site.base_path
     if token is None:
@@ -53,6 +51,16 @@ async def serve_dashboard(request: Request, path: str, token: str | None = None)
         except RoostError as error:
             return _page(base, error.status)
     return onward
+
+
+async def _asset(request: Request, path: str) -> Response:
+    """A script or style sheet. Its name holds a hash of its content, and the build has left a Brotli copy."""
+    takes_brotli = "br" in request.headers.get("accept-encoding", "").replace(",", " ").split()
+    file = await _files.get_response(f"{path}.br" if takes_brotli else path, request.scope)
+    file.headers["cache-control"] = "max-age=31536000, immutable"
+    if takes_brotli:
+        file.headers.update({"content-encoding": "br", "vary": "Accept-Encoding"})
+    return file if takes_brotli else _Compressed(file)
 
 
 def _page(base: str, status: int) -> Response:
