@@ -206,6 +206,18 @@ def index_terms(desk, word):
         return db.execute("SELECT id FROM bigrams_data WHERE instr(block, ?)", (word[1].encode(),)).fetchall()
 
 
+async def test_no_stray_copy_of_a_deleted_row_stays_in_the_file(desk):
+    dice, tabs = random.Random(0), {word: desk.tab(word[0]) for word in ("walrus", "otter")}
+    for number in range(400):  # out of order, so that rows move between pages
+        word = dice.choice(list(tabs))
+        tabs[word].item(
+            Item(str(number), dice.uniform(1, 1e6), "assistant", f"{word} " * dice.randrange(1, 60))
+        )
+    desk.delete(tabs["walrus"])
+    await until(lambda: not files_holding(desk.folder, "walrus"))
+    assert len(search(desk.log.path, "otter", Filter(), None, 9).hits) == 9
+
+
 async def test_a_thousand_deletions_leave_the_index_sound(desk):
     def say(session, text):
         return events.ItemChanged(session, Item("i", 1, "user", text))

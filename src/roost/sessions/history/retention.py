@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
 from math import inf
 
 from roost.model import events
@@ -10,9 +11,11 @@ from roost.model.errors import Unavailable
 from roost.sessions.conversations import Conversations
 from roost.sessions.history.reading import PAUSE_SECONDS
 from roost.store.log import Log
+from roost.system.files import has_room
 
 _DAY = 86400
 _RETRY_SECONDS = 1.0
+_QUICK_BYTES = 16 * 2**20  # nothing else is served while the file is rewritten
 _LONGEST_SLEEP = 3600.0  # a timer stands still while the machine sleeps
 
 
@@ -60,7 +63,17 @@ class Retention:
             return bool(expired)
         self._log.commit(tables.index.purge)
         self._has_deleted = True
+        if not tables.index.needs_purging():
+            self._rewrite_file()
         return True
+
+    def _rewrite_file(self) -> None:
+        """SQLite zeroes a deleted row, but not old copies of it. A large file waits for the next start."""
+        tables, path = self._log.tables, self._log.path
+        self._log.commit()
+        is_quick = path.stat().st_size <= _QUICK_BYTES and has_room(path.parent, 2 * _QUICK_BYTES)
+        if not (is_quick and tables.erase.free_pages()):
+            self._log.commit(partial(tables.records.put, "owed", "vacuum", True))
 
     def _follow(self, event: events.Event, frame: bytes) -> None:
         self._has_deleted |= isinstance(event, events.SessionRemoved)
