@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import sqlite3
 from contextlib import closing, suppress
@@ -18,13 +19,18 @@ def lose_row(roost, session):
         db.execute("DELETE FROM sessions WHERE id = ?", [session])
 
 
-def lose_database(roost, session):
+def remove_database(roost):
     for file in roost.home.path.glob("roost.db*"):
         file.unlink()
 
 
+def lose_database(roost, session):
+    remove_database(roost)
+    shutil.rmtree(roost.home.path / "roost.backup")
+
+
 def damage_database(roost, session):
-    lose_database(roost, session)
+    remove_database(roost)
     roost.home.database.write_bytes(b"not a database" * 100)
 
 
@@ -142,3 +148,12 @@ def test_after_a_reboot_a_session_is_interrupted_and_resumes_with_its_queue(roos
     assert after.native_id == before.native_id
     assert roost.texts(session, "user") == [f"hold {tmp_path}/never", "say one", "say two"]
     assert "interrupted" not in [entry.reason for entry in roost.client.inbox()]
+
+
+def test_a_detached_runtime_names_its_agent_though_its_session_comes_from_the_backup(roost):
+    pid = roost.ask(session := roost.new("demo"), "say hello").pid
+    roost.kill()
+    psutil.Process(roost.holder_pid(session)).suspend()
+    remove_database(roost)
+    listed = runtimes(roost.start())[session]
+    assert (listed["state"], listed["pid"]) == ("detached", pid)

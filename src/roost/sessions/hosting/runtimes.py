@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 
@@ -66,8 +67,8 @@ class Runtimes:
             runtime.state = "detached" if holder_pid else "dead"
         elif hosted.live.session.state == "ended":
             return None
-        if session is None and (note := read_note(folder)):
-            session = note.session
+        if hosted is None and (note := read_note(folder)):  # a session from the backup has no pid
+            session = replace(session or note.session, pid=note.session.pid)
         if session:
             runtime.name, runtime.provider, runtime.cwd = session.name, session.provider, session.cwd
             runtime.pid = session.pid if holder_pid else None
