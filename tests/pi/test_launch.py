@@ -1,11 +1,14 @@
 """How real Pi starts under Roost, and what happens when the extension cannot do its work."""
 
+import os
 import shlex
 import shutil
 import subprocess
+import time
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
+import psutil
 import pytest
 
 import roost as package
@@ -113,7 +116,10 @@ def test_a_conversation_is_not_resumed_while_a_plain_pi_writes_to_it(shared_roos
         roost.cli("resume", run.id)
         run.rest()
         run.client.stop(run.id)
+    os.utime(path, (time.time() - 60,) * 2)  # a process's start is known only to the second
     with outside("--session", path) as writer:
+        run.until(lambda: "--session" not in psutil.Process(writer.pid).cmdline())
+        assert "as far as can be told" in roost.refused("resume", run.id)
         writer.stdin.write(b'{"type": "prompt", "message": "@@say Theirs."}\n')
         writer.stdin.flush()
         run.until(lambda: run.text("assistant") == "Mine.\nTheirs.")

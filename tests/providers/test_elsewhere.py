@@ -34,6 +34,12 @@ def test_what_a_process_has_open(runs, hosted_until, expected):
     assert {each.id for each in WRITTEN if writer_of(each.id, running, WRITTEN, hosted_until)} == expected
 
 
+@pytest.mark.parametrize(("started", "expected"), [(25, {"ses_old", "ses_new"}), (15, {"ses_new"})])
+def test_one_that_hides_its_arguments_may_have_any_earlier_conversation_until_it_writes(started, expected):
+    running = [Process(1, "/a", started, [])]
+    assert {each.id for each in WRITTEN if writer_of(each.id, running, WRITTEN, {}, True)} == expected
+
+
 def test_only_a_live_run_that_roost_does_not_host_counts(shared_roost, tmp_path):
     (agent := tmp_path / (name := f"agent-{shared_roost.model.server.server_port}")).write_text("read line")
     hosted = shared_roost.new("bridge", "sh", str(agent), "hosted", ready=None)

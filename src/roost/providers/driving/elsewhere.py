@@ -6,7 +6,7 @@ It is judged from live processes alone, so nothing that a crash leaves behind ca
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
@@ -20,7 +20,7 @@ class Process:
     folder: str
     started_at: float
     args: list[str]
-    """Empty for a program that overwrites them with its title, as Pi does."""
+    is_a_guess: bool = False
 
 
 @dataclass
@@ -31,19 +31,30 @@ class Conversation:
 
 
 def opened_by(
-    command: str, native_id: str, conversations: Iterable[Conversation], hosted_until: Mapping[str, float]
+    command: str,
+    native_id: str,
+    conversations: Iterable[Conversation],
+    hosted_until: Mapping[str, float],
+    hides_args: bool = False,
 ) -> str:
     """The answer to `History.opened_by`. `conversations` is read only if the agent runs somewhere."""
     running = processes(command)
-    found = running and writer_of(native_id, running, conversations, hosted_until)
+    found = running and writer_of(native_id, running, conversations, hosted_until, hides_args)
+    if found and found.is_a_guess:
+        return f"`{command}` (process {found.pid}, in {found.folder}), as far as can be told"
     return f"`{command}` (process {found.pid}, in {found.folder})" if found else ""
 
 
 def writer_of(
-    native_id: str, running: list[Process], known: Iterable[Conversation], hosted_until: Mapping[str, float]
+    native_id: str,
+    running: list[Process],
+    known: Iterable[Conversation],
+    hosted_until: Mapping[str, float],
+    hides_args: bool = False,
 ) -> Process | None:
     """A process has the conversation that its arguments name, and the last one written in its folder since
-    it started, unless Roost or another process wrote that. Until then `--continue` has the one before."""
+    it started, unless Roost or another process wrote that. Until then `--continue` has the one before, and
+    a program that overwrites its arguments, as Pi does, may have any earlier one."""
     unclaimed = sorted(known, key=lambda each: each.written_at, reverse=True)
     for process in sorted(running, key=lambda each: each.started_at, reverse=True):
         if any(native_id in word for word in process.args) and "--fork" not in process.args:
@@ -51,10 +62,11 @@ def writer_of(
         continues = {"-c", "--continue"} & {*process.args} and "--fork" not in process.args
         for each in unclaimed:
             is_older = each.written_at < process.started_at
-            is_its_own = continues if is_older else each.written_at > hosted_until.get(each.id, 0.0)
+            may_have = continues or (hides_args and each.id == native_id)
+            is_its_own = may_have if is_older else each.written_at > hosted_until.get(each.id, 0.0)
             if is_its_own and os.path.realpath(each.folder) == process.folder:
                 if each.id == native_id:
-                    return process
+                    return replace(process, is_a_guess=is_older and hides_args)
                 unclaimed.remove(each)
                 break
     return None

@@ -40,7 +40,8 @@ class Pi(Provider):
             "Pi does not say when an extension swallows a message, so that one becomes unconfirmed.",
             "History follows `sessionDir`, in a project if Pi has its trust on record. Use `roost import` "
             "for what was kept in a `--session-dir` outside Roost.",
-            "A conversation that `pi` opens outside Roost counts as open only once it writes there.",
+            "A `pi` outside Roost that has written nothing yet may have any earlier conversation of its "
+            "folder open, so none of those is resumed until it writes or ends.",
         ],
     )
     history = PiHistory("pi")

@@ -40,7 +40,9 @@ class PiHistory(LineHistory):
         return (".selesai" in path.parts) == (self._name == "selesai") and super().recognises(path)
 
     def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
-        return elsewhere.opened_by(self._name, native_id, self._conversations(env), hosted_until)
+        return elsewhere.opened_by(
+            self._name, native_id, self._conversations(env), hosted_until, hides_args=True
+        )
 
     def _conversations(self, env: Mapping[str, str]) -> Iterator[elsewhere.Conversation]:
         for found in self.find(env):
