@@ -118,7 +118,7 @@ def test_a_conversation_is_not_resumed_while_a_plain_pi_writes_to_it(shared_roos
         run.client.stop(run.id)
     os.utime(path, (time.time() - 60,) * 2)  # a process's start is known only to the second
     with outside("--session", path) as writer:
-        run.until(lambda: "--session" not in psutil.Process(writer.pid).cmdline())
+        run.until(lambda: psutil.Process(writer.pid).cmdline()[:1] == ["pi"])
         assert "as far as can be told" in roost.refused("resume", run.id)
         writer.stdin.write(b'{"type": "prompt", "message": "@@say Theirs."}\n')
         writer.stdin.flush()
