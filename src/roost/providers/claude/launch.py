@@ -18,14 +18,15 @@ FLAGS = Flags(
     switches="""--continue --fork-session --bare --safe-mode --verbose --ide --chrome --no-chrome --print
         --dangerously-skip-permissions --allow-dangerously-skip-permissions --disable-slash-commands --tmux
         --strict-mcp-config --restricted --brief --ax-screen-reader --no-session-persistence
-        --include-partial-messages --include-hook-events --replay-user-messages --background""",
+        --include-partial-messages --include-hook-events --replay-user-messages --background --desktop
+        --exclude-dynamic-system-prompt-sections --forward-subagent-text --allow-account-switch""",
     valued="--system-prompt --append-system-prompt",
     lists="""--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --betas --file
         --mcp-config --tools""",
     once="""--continue --resume --session-id --fork-session --from-pr --teleport --worktree --tmux
         --background --print --output-format --input-format --json-schema --max-turns --max-budget-usd --file
         --no-session-persistence --include-partial-messages --include-hook-events --replay-user-messages
-        --permission-prompt-tool""",
+        --permission-prompt-tool --permission-prompts --forward-subagent-text --allow-account-switch""",
     headless="--print",
     short={"-c": "--continue", "-r": "--resume", "-w": "--worktree", "-p": "--print", "--bg": "--background"},
 )

@@ -16,9 +16,9 @@ _CHOOSING = "--resume --session-id --session-file"
 _SHORT = {"-r": "--resume", "-p": "--prompt", "-i": "--prompt-interactive", "-o": "--output-format"}
 FLAGS = Flags(
     switches="--debug --skip-trust --sandbox --yolo --screen-reader --raw-output --accept-raw-output-risk",
-    once=f"{_CHOOSING} --prompt --prompt-interactive --output-format --worktree",
+    once=f"{_CHOOSING} --prompt --prompt-interactive --output-format --worktree --delete-session",
     headless="--prompt",
-    subcommands="mcp extensions extension skills skill hooks hook gemma",
+    subcommands="mcp extensions extension skills skill hooks hook gemma models",
     short=_SHORT | {"-w": "--worktree", "-d": "--debug", "-s": "--sandbox", "-y": "--yolo"},
 )
 
