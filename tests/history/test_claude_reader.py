@@ -224,6 +224,13 @@ def test_a_prompt_after_a_rewind_undoes_the_first_that_stood_there_also_from_a_b
     assert [(item.text, item.undoes) for item in items] == [("three", two), ("3", None), ("four", two)]
 
 
+def test_a_rewind_to_the_start_undoes_all_though_its_record_hangs_where_the_rewind_before_it_went(path):
+    transcript = Transcript().user("one", turnPosition={"promptIndex": 1}).reply("1").chat("two", "2")
+    transcript.user("anew", turnPosition={"promptIndex": 1}, parentUuid=transcript.records[1]["uuid"])
+    items, _ = read(linked(transcript).save(path))
+    assert items[-1].undoes == items[0].id
+
+
 def test_parallel_calls_and_compacting_undo_nothing(path):
     transcript = Transcript().user("Go", turnPosition={"promptIndex": 1}).call("a", "Read").call("b", "Read")
     transcript.result("a", "A", parentUuid=transcript.records[1]["uuid"])

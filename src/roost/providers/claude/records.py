@@ -111,8 +111,9 @@ class FileReader(Reader):
 
     def _prompt(self, record: dict[str, Any], text: str) -> Item:
         item = self._item(record, "user", text, undoes=self.undoes)
-        if object_in(record.get("turnPosition")).get("promptIndex") == 1:  # the start has no record to name
-            item.undoes, self.first_prompt = self.undoes or self.first_prompt, self.first_prompt or item.id
+        # The start has no record to name, and a second rewind to it names the parent of the first rewind.
+        if object_in(record.get("turnPosition")).get("promptIndex") == 1:
+            item.undoes, self.first_prompt = self.first_prompt or self.undoes, self.first_prompt or item.id
         self.undoes, self.last_prompt = None, item.id
         return item
 
