@@ -13,6 +13,8 @@ from roost.providers.claude.permissions import is_dialog_of
 from roost.providers.claude.screen import BOX
 from roost.providers.claude.streaming import Streams
 from roost.providers.claude.transcript import ClaudeReader
+from roost.providers.driving.box import InputBox
+from roost.terminal.screen import Screen
 from tests.history.transcripts import Transcript
 
 CD = "cd /home/someone/projects/a-long-name/packages/server/integration-tests && "
@@ -43,6 +45,23 @@ def test_a_command_is_known_by_what_will_be_typed(unseen):
     assert not BOX.is_command(f"{unseen}/etc/hosts is wrong")
 
 
+@pytest.mark.parametrize(
+    ("top", "shown", "text", "is_held"),
+    [
+        ("─── ↑ 44 more ───", "  }\r\n  }", "Mend this: {\n{\n}\n}", True),
+        ("─── ↑ 44 more ───", "  }\r\n  ]", "Mend this: {\n{\n}\n}", False),
+        ("─── ↑ 44 more ───", "\r\n", "Mend this: {\n{\n}\n}", False),
+        ("──────", "❯ }\r\n  }", "Mend this: {\n{\n}\n}", False),
+        ("──────", "❯ Go on 👍 🇰", "Go on 👍🏽 🇰🇷", True),
+        ("──────", "❯ Go on", "👍🏽", False),
+        ("──────", "❯ Open caf\xe9.txt", "Open cafe\u0301.txt", True),
+    ],
+)
+def test_a_message_is_known_by_as_much_of_it_as_the_box_shows(top, shown, text, is_held):
+    (screen := Screen(40, 6)).feed(f"{top}\r\n{shown}\r\n──────".encode())
+    assert BOX.holds(BOX.draft(screen), text) == InputBox().holds(BOX.draft(screen), text) == is_held
+
+
 def test_a_turn_that_leaves_subagents_at_work_is_not_the_last_one(tmp_path):
     transcript, reader = Transcript().chat("Look", "Started."), ClaudeReader()
     transcript.add("system", subtype="turn_duration", pendingBackgroundAgentCount=1)
@@ -65,6 +84,8 @@ def test_a_reply_that_was_read_before_its_turn_was_heard_of_is_not_streamed_agai
 def test_a_resume_is_not_headless_and_opens_no_tmux_or_worktree():
     given = "-p --output-format json --tmux -w fix --model opus --add-dir a b --verbose Hello"
     assert FLAGS.on_resume(given.split()) == ["--model", "opus", "--add-dir", "a", "b", "--verbose"]
+    given = "-p --forward-subagent-text --permission-prompts none --exclude-dynamic-system-prompt-sections Hi"
+    assert FLAGS.on_resume(given.split()) == ["--exclude-dynamic-system-prompt-sections"]
 
 
 def test_the_users_bindings_decide_which_keys_are_pressed(tmp_path):

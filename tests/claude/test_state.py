@@ -40,6 +40,14 @@ def test_stop_before_the_first_token_leaves_no_draft_behind(roost, claude):
     assert said == [("@@wait 600", True), ("@@say Again.", False)]
 
 
+def test_stopping_a_shell_command_leaves_the_box_free(roost, claude):
+    roost.client.send(claude, "!sleep 600")
+    roost.wait_for_screen(claude, "Running…")
+    roost.client.interrupt(claude)
+    roost.ask(claude, "@@say Again.")
+    assert roost.texts(claude, "assistant") == ["Again."]
+
+
 def test_an_expired_login_is_told_from_other_errors(roost):
     session = roost.new("claude", env=roost.env | {"CLAUDE_CODE_MAX_RETRIES": "0"})
     assert roost.ask(session, "@@error 400").failure.kind == "other"
@@ -77,6 +85,12 @@ def test_identical_messages_stay_two_and_tabs_do_not_spoil_a_receipt(roost, clau
         roost.client.send(claude, "again\tplease\r\nthanks  ")
     roost.rest(claude)
     assert [text.split() for text in roost.texts(claude, "user")] == [["again", "please", "thanks"]] * 2
+
+
+def test_messages_that_the_box_does_not_show_as_they_are_still_arrive_once(roost, claude):
+    for text in ("Mend this:" + "\n}" * 40, "Go on 👍🏽 🤷\u200d♂️", "Open \u202acafe\u0301.txt"):
+        roost.ask(claude, text)
+    assert len(roost.texts(claude, "user")) == 3 and "👍🏽" in roost.model.conversation()
 
 
 def test_text_cannot_end_its_paste_and_press_keys(roost, claude):

@@ -1,6 +1,7 @@
 """The queue's rules: which message goes next, why the others wait, and what counts as a receipt."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from roost.model import limits
@@ -38,7 +39,7 @@ def checked_text(text: str, *, has_attachments: bool = False) -> str:
 
 
 def normalised(text: str) -> str:
-    return _UNSEEN.sub("", text)
+    return unicodedata.normalize("NFC", _UNSEEN.sub("", text))
 
 
 def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool) -> Message | Hold | None:

@@ -4,10 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from roost.model.outbox import normalised
 from roost.providers.claude import files
 from roost.providers.claude.keys import keys_for
-from roost.providers.driving.box import InputBox, ending
+from roost.providers.driving.box import InputBox, ends_like
 
 _CHOICE = re.compile(r"\s*(❯)?\s*[↑↓]?\s*(\d+)\. (.+?)(?: ✔)?(?:\s{2,}.*)?")
 _RETRY = re.compile(r"\S (.+?) · [Rr]etrying in .+? · (attempt \d+/\d+)")
@@ -37,7 +36,7 @@ class Box(InputBox):
 
     def holds(self, draft: str, text: str) -> bool:
         """Claude turns an image's path into the image."""
-        return normalised(draft).endswith(ending(text)) or "[Image #" in draft
+        return ends_like(draft, text) or "[Image #" in draft
 
     def is_command(self, text: str) -> bool:
         return super().is_command(text) or text.strip() in _EXITS

@@ -8,15 +8,28 @@ from roost.providers.driving import keyboard
 from roost.terminal.screen import Screen
 
 _RULE = re.compile(r"─{3}.*─|─+")  # it may carry a name, or a count of hidden lines
+_EMOJI = re.compile("[\u2194\u2195\u2600-\u27bf\u2b1b\U0001f000-\U0001faff\U000e0020-\U000e007f]+")
 _ENDING_CHARS = 40
+_HIDDEN = "\uffff"  # begins a draft whose first lines have scrolled out of the box
 # Agents fold a longer paste into a placeholder, or tell the model to trust it less. Pi puts a space before
 # one that begins like a path.
 _PIECE = re.compile(r"[^\n]{0,499}\n|[^\n]{1,500}(?![/~.])|[^\n]{1,500}")
 
 
+def _legible(text: str) -> str:
+    """An emoji of several characters, such as a flag or one with a skin tone, is drawn over its own end."""
+    return _EMOJI.sub("☺", normalised(text))
+
+
 def ending(text: str) -> str:
     """The last characters of a text. A long one scrolls in the box, so only they can be checked."""
-    return normalised(text)[-_ENDING_CHARS:]
+    return _legible(text)[-_ENDING_CHARS:]
+
+
+def ends_like(draft: str, text: str) -> bool:
+    """A box that has scrolled may show less than a whole ending, as where the last lines are short."""
+    _, has_scrolled, shown = _legible(draft).rpartition(_HIDDEN)
+    return shown.endswith(ending(text)) or bool(has_scrolled and shown and _legible(text).endswith(shown))
 
 
 class InputBox:
@@ -53,12 +66,12 @@ class InputBox:
         drawn = [cell for cell in screen.cells(rows[0])[indent:] if cell.text.strip()]
         if any(cell.faint for cell in drawn) and all(cell.faint or cell.inverse for cell in drawn):
             return sign
-        return sign + "\n".join(lines[row][indent:].rstrip() for row in rows)
+        hidden = _HIDDEN if "↑" in lines[rows[0] - 1] else ""
+        return hidden + sign + "\n".join(lines[row][indent:].rstrip() for row in rows)
 
     def holds(self, draft: str, text: str) -> bool:
         """Whether a draft is this text and nothing else, as far as the box shows."""
-        shown = normalised(draft)
-        return shown.endswith(ending(text)) and normalised(text).endswith(shown)
+        return ends_like(draft, text) and _legible(text).endswith(_legible(draft).removeprefix(_HIDDEN))
 
     def to_insert(self, screen: Screen) -> str:
         """The keys that leave an editing mode in which the box takes no text, if it is in one."""

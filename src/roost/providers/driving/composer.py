@@ -8,9 +8,8 @@ from math import inf
 
 from roost.model.errors import Conflict
 from roost.model.message import Message
-from roost.model.outbox import normalised
 from roost.providers.base import NotSent, Unconfirmed
-from roost.providers.driving.box import InputBox, ending
+from roost.providers.driving.box import InputBox, ending, ends_like
 from roost.providers.driving.terminal import Terminal
 
 _DRAW_SECONDS = 30.0
@@ -64,14 +63,17 @@ class Composer:
         """Whether the box holds Roost's own text: a cancelled message, or one that the agent gave back."""
         self.note_keys()
         last = self._box.clear and self._typed.last
-        return bool(last) and normalised(self.draft() or "").endswith(last)
+        return bool(last) and ends_like(self.draft() or "", last)
 
     async def take_back(self) -> None:
         """Empty the box of Roost's own text. Not in mid-turn, where the same keys may interrupt."""
         await self._terminal.shows(lambda: not self.has_leavings(), _QUIT_SECONDS)
         if self.has_leavings() and not self._obstacle(Message("", "", "")):  # a turn may have begun meanwhile
             await self._terminal.press(self._box.clear)
-            await self._terminal.shows(lambda: not self.draft(), _TAKE_SECONDS)
+            await self._terminal.shows(lambda: self.draft() in ("", *self._box.signs), _TAKE_SECONDS)
+            if self.draft() in self._box.signs:  # the sign of shell mode outlasts its command
+                await self._terminal.press("backspace")
+                await self._terminal.shows(lambda: not self.draft(), _TAKE_SECONDS)
 
     async def send(self, message: Message) -> None:
         async with self._terminal.exclusive():

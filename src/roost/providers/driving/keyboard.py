@@ -3,7 +3,7 @@
 import re
 
 _CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _SLASH_COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)")
 _CHARACTERS = {"enter": "\r", "return": "\r", "escape": "\x1b", "esc": "\x1b", "tab": "\t", "space": " "}
 _CHARACTERS["backspace"] = "\x7f"
@@ -18,7 +18,7 @@ def as_text(text: str) -> str:
 
 
 def as_visible_text(text: str) -> str:
-    """Also without the characters for which an agent holds a message for review instead of sending it."""
+    """Also without the characters that an agent draws as damage, or for which it holds a message back."""
     return as_text(_INVISIBLE.sub("", text))
 
 
