@@ -35,6 +35,19 @@ test("a refusal throws the daemon's reason, and silence has status 0", async () 
   await expect(api.get("inbox")).rejects.toMatchObject({ status: 0 });
 });
 
+test("only Roost's own 401 signs out", async () => {
+  const answers: [Response, boolean][] = [
+    [new Response("Authorization Required", { status: 401 }), false],
+    [Response.json({ error: "Unauthorized" }, { status: 401 }), false],
+    [Response.json({ error: "Sign in.", code: "sign_in", values: {} }, { status: 401 }), true],
+  ];
+  for (const [answer, signsOut] of answers) {
+    fetch.mockResolvedValueOnce(answer);
+    await expect(api.get("inbox")).rejects.toMatchObject({ status: 401 });
+    expect(useStore.getState().signedOut).toBe(signsOut);
+  }
+});
+
 /** Never called: tsc fails if it accepts one of these. */
 export async function mistakes() {
   const path = { id: "s" };

@@ -69,8 +69,9 @@ async function request(method: Method, route: string, options: AnyOptions = {}) 
     throw new ApiError(t`Roost did not answer. Check that it is running, then try again.`, 0);
   }
   if (response.ok) return reply;
-  if (response.status === 401) useStore.setState({ signedOut: true });
   const { status } = response;
+  // Signing out erases what was typed, so a proxy that wants its own sign-in must not count.
+  if (status === 401 && reply?.error && "code" in reply) useStore.setState({ signedOut: true });
   const why = reply?.error ? saidError(reply) : t`The request failed with status ${status}.`;
   throw new ApiError(why, status, !!reply?.error);
 }
