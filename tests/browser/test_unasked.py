@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.dashboard import approval, button, group, serious_violations, status
+from tests.browser.network import Network
 from tests.history.transcripts import DAY, Transcript
 from tests.rig.waiting import until
 
@@ -109,11 +110,27 @@ def test_a_double_click_does_not_hit_the_row_that_moves_up(roost, open_page):
     assert sorted(len(roost.texts(session, "user")) for session in sessions) == [1, 2]
 
 
+def test_resume_pressed_again_during_a_drop_says_continue_once(roost, open_page):
+    (session,) = start(roost, "failed")
+    roost.ask(session, "error")
+    with Network(roost.url) as network:
+        page = open_page(roost, "/inbox", url=network.url)
+        (resume := button(group(page, "Errors"), "Resume")).hover()
+        network.cut()
+        for _ in range(2):
+            resume.click()
+        network.restore()
+        expect(resume).to_have_count(0)
+        expect(page.get_by_text("not confirmed yet")).to_have_count(0)
+        roost.rest(session)
+    assert roost.texts(session, "user") == ["error", "Continue"]
+
+
 def test_keeping_less_history_asks_first_with_the_count(roost, open_page):
     for age in (0.5, 3, 4):
         Transcript("/src/old", time.time() - age * DAY).chat(f"Aged {age}").imported(roost)
     page = open_page(roost, "/settings")
-    field = page.get_by_label("Keep history for")
+    field = page.get_by_label("Keep history for, in days")
     for answer, left in (("Cancel", "0"), ("Delete 2 conversations", "1")):
         field.press("ArrowUp")
         field.press("Enter")

@@ -50,6 +50,11 @@ export class Outbox {
     this.put({ ...message, tries, place: (this.all().at(-1)?.place ?? 0) + 1 });
   }
 
+  /** Whether a message for this session has yet to reach the daemon. */
+  holdsFor(session: string): boolean {
+    return this.all().some((message) => message.session === session && !message.stranded);
+  }
+
   /** One that was never posted comes back at once, and any other when the daemon agrees. */
   async takeBack(id: string): Promise<void> {
     const message = this.get(id);

@@ -2,7 +2,7 @@ import { t } from "@lingui/core/macro";
 import { Play } from "lucide-react";
 import type { Session } from "../api/types";
 import { waitingCount } from "../composer/counts";
-import { send } from "../composer/sending";
+import { flush, outbox, send } from "../composer/sending";
 import { resume, resumeQueue } from "../state/actions";
 import { can, canResume } from "../state/selectors";
 import { useStore } from "../state/store";
@@ -28,5 +28,6 @@ async function carryOn(session: Session): Promise<void> {
   const { id, state } = session;
   if (state === "ended") await resume(id);
   else if (waitingCount(useStore.getState(), session)) await resumeQueue(id);
+  else if (outbox.holdsFor(id)) flush();
   else send({ session: id, text: "Continue", now: false, attachments: [] }); // untranslated: it is for the agent
 }
