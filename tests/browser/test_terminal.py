@@ -160,5 +160,6 @@ def test_what_is_opened_during_a_drop_appears_after_it(shared_roost, open_page):
             network.cut()
             with page.expect_event("requestfailed", lambda request: "/api/" not in request.url):
                 opener.click()
+            expect(page.get_by_text("Waiting for the connection")).to_be_visible()
             network.restore()
             expect(sign).to_be_visible()

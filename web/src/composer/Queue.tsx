@@ -84,7 +84,8 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
   const path = { id: session.id, message: message.id };
   const place = queued.indexOf(message);
   const stuck = message.status === "unconfirmed" || message.status === "failed";
-  const trouble = message.status === "failed" ? t`This message is failed.` : t`This message is unconfirmed.`;
+  const trouble =
+    message.status === "failed" ? t`This message was not sent.` : t`This message is unconfirmed.`;
   const progress = progressNames()[message.status];
   const cancel = () => attempt(api.delete("sessions/{id}/messages/{message}", { path }));
   const move = (index: number) =>

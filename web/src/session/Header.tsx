@@ -11,7 +11,7 @@ import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
 import { sessionCommands } from "./commands";
 import { headerActions } from "./headerActions";
-import { StatusIcon, useStatus } from "./status";
+import { StatusIcon, sourceOf, useStatus } from "./status";
 import { supportText } from "./support";
 import { chooseView } from "./viewChoice";
 import type { View } from "./views";
@@ -39,7 +39,7 @@ export function Header({ session, views, view, split }: Props) {
         <span
           className="session-status row toned"
           data-tone={status.tone}
-          title={session.state_source && t`According to ${{ source: session.state_source }}`}
+          title={session.state_source && t`According to ${{ source: sourceOf(session) }}`}
         >
           <StatusIcon status={status} />
           <span role="status">{status.label}</span>

@@ -7,6 +7,7 @@ import { useStore } from "../state/store";
 import { IconButton } from "../ui/Button";
 import { formatCount, formatTime } from "../ui/format";
 import { Popover } from "../ui/Popover";
+import { sourceOf } from "./status";
 import { supportText } from "./support";
 
 export function SessionInfo({ session }: { session: Session }) {
@@ -30,7 +31,8 @@ const stateNames = (): Record<Session["state"], string> => ({
 function Facts({ session }: { session: Session }) {
   const state = useStore();
   const provider = providerOf(state, session);
-  const { usage, state_source: source } = session;
+  const { usage } = session;
+  const source = sourceOf(session);
   const stateName = stateNames()[session.state];
   const facts = [
     [t`Agent`, provider ? said(provider, "title") : session.provider],

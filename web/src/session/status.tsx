@@ -53,6 +53,23 @@ export function statusOf(session: Session, attention?: Attention): Status {
   };
 }
 
+const sourceNames = (): Record<string, string> => ({
+  process: t`the agent's process`,
+  api: t`the agent's API`,
+  bridge: t`the agent's bridge`,
+  hooks: t`the agent's hooks`,
+  osc7501: "OSC 7501", // untranslated
+  status_file: t`the agent's status file`,
+  herdr: "Herdr", // untranslated
+  title: t`the terminal's title`,
+  screen: t`the agent's screen`,
+  runtime: t`its runtime`,
+  link: t`the link to its machine`,
+});
+
+/** The channel that told the session's state. Another machine's may be unknown here. */
+export const sourceOf = ({ state_source }: Session) => sourceNames()[state_source] ?? state_source;
+
 export function useStatus(session: Session): Status {
   return statusOf(
     session,

@@ -1,6 +1,9 @@
 import { t } from "@lingui/core/macro";
-import { CircleAlert } from "lucide-react";
+import { CircleAlert, WifiOff } from "lucide-react";
 import { type ReactNode, Suspense } from "react";
+import { Link } from "wouter";
+import { useSync } from "../sync/connection";
+import { ReconnectButton } from "../sync/SyncStatus";
 import { Boundary } from "./Boundary";
 import { Button } from "./Button";
 import { Empty } from "./Page";
@@ -18,7 +21,24 @@ export function Loadable({ children }: { children: ReactNode }) {
   );
   return (
     <Boundary fallback={failed}>
-      <Suspense fallback={<div className="grow" />}>{children}</Suspense>
+      <Suspense fallback={<Waiting />}>{children}</Suspense>
     </Boundary>
+  );
+}
+
+/** The page's own header may be part of what is missing, so this has the ways out. */
+function Waiting() {
+  if (useSync((sync) => sync.connected)) return <div className="grow" />;
+  return (
+    <Empty
+      icon={WifiOff}
+      title={t`Waiting for the connection`}
+      text={t`This view appears once Roost is back in reach. What you wrote is kept.`}
+    >
+      <ReconnectButton />
+      <Link href="/" className="button">
+        {t`Back to all sessions`}
+      </Link>
+    </Empty>
   );
 }
