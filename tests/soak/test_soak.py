@@ -15,7 +15,6 @@ import psutil
 import pytest
 
 from roost.client.transport import route
-from roost.model import wire
 from roost.model.approval import Answer
 from roost.model.errors import Conflict, Unavailable
 from roost.model.requests import NewMessage
@@ -163,7 +162,7 @@ def test_no_message_is_lost_doubled_reordered_or_taken_for_an_answer(roost):
 
     def converged(follower):
         follower.catch_up()
-        return follower.sessions == {s.id: wire.to_builtins(s) for s in roost.client.sessions()}
+        return follower.sessions == {each["id"]: each for each in roost.client.call(list, "GET", "sessions")}
 
     chats = {s: {item.position: item.text for item in roost.items(s)} for s in soak.sessions}
     for follower in soak.followers:
