@@ -2,7 +2,7 @@
 
 The NATS server and the dashboard's daemon are real. The machines are simulated in one further process:
 each has Roost's own log, publisher and connection, and a script in place of its agents. Their logs are in
-memory and have no search index: in one process, each machine would wait for all the others' disks.
+memory and have no search index or backup: in one process, each would wait for all the others' disks.
 """
 
 import argparse
@@ -32,7 +32,8 @@ from roost.model import events, wire
 from roost.model.item import Item
 from roost.model.machine import JoinFleet, Machine
 from roost.model.session import Session
-from roost.store import database
+from roost.store import database, recovery
+from roost.store.backup import Backup
 from roost.store.feed import Feed
 from roost.store.index import Index
 from roost.store.log import Log
@@ -83,7 +84,8 @@ async def play(log: Log, machine: str, pace: float) -> None:
         log.append(events.ItemChanged(session.id, item), events.SessionChanged(session))
 
 
-def in_memory(path: Path) -> sqlite3.Connection:
+def in_memory(path: Path, machine: str) -> sqlite3.Connection:
+    path.write_text("The log only checks that its file is still there.")
     db = sqlite3.connect(":memory:", isolation_level=None)
     db.executescript("".join(database.MIGRATIONS))
     return db
@@ -105,7 +107,11 @@ def simulate(folder: Path, url: str, count: int, pace: float, started: Event) ->
         started.set()
         await asyncio.gather(*(play(log, log.tables.identity.machine, pace) for log in logs * SESSIONS))
 
-    with patch.object(database, "connect", in_memory), patch.object(Index, "change", lambda *_: None):
+    with (
+        patch.object(recovery, "connect_sound", in_memory),
+        patch.object(Index, "change", lambda *_: None),
+        patch.object(Backup, "update", lambda _: None),
+    ):
         uvloop.run(run())
 
 

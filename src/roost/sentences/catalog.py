@@ -99,8 +99,8 @@ def _whole(text: str, depth: int) -> Sentence | None:
 def _fitting(text: str) -> tuple[Template, list[str]] | None:
     """A sentence that is put inside another gains or loses its full stop."""
     variant = text[:-1] if text.endswith(".") else f"{text}."
-    for template in _templates():
-        if variant.startswith(template.words[0]) or text.startswith(template.words[0]):
+    for longest_piece, template in _beginning_with(text[:1]):
+        if longest_piece in text:
             for tried in (text, variant):
                 if (values := fit(template.words, tried)) is not None:
                     return template, values
@@ -114,6 +114,13 @@ def _filled(template: Template, values: list[str], depth: int) -> Sentence:
         if name != slot and value and (inner := _whole(value, depth - 1)):
             sentence.sentences[name] = inner
     return sentence
+
+
+@lru_cache(maxsize=64)
+def _beginning_with(character: str) -> list[tuple[str, Template]]:
+    """The templates that may fit a text with this first character, each after words that it must contain."""
+    fitting = (each for each in _templates() if each.words[0][:1] in ("", character))
+    return [(max(each.words, key=len).removesuffix("."), each) for each in fitting]
 
 
 @cache
