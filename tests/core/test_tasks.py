@@ -1,9 +1,11 @@
 """Waiting, and cancelling."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 
+from roost.system import tasks
 from roost.system.tasks import keep_running, within
 
 
@@ -27,3 +29,16 @@ async def test_a_loop_that_fails_is_logged_and_begun_again(caplog):
 
     await keep_running("the test", loop)
     assert runs == [0, 1] and "the first run fails" in caplog.text
+
+
+async def test_a_task_that_swallows_a_cancellation_is_ended_all_the_same(monkeypatch):
+    async def stubborn():
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(tasks, "_CLEAN_UP_SECONDS", 0.01)
+    task = asyncio.create_task(stubborn())
+    await asyncio.sleep(0)
+    await tasks.end(task)
+    assert task.cancelled()

@@ -325,7 +325,7 @@ class Stub:
         (box("\x1b[7mT\x1b[0m\x1b[2mry this"), ""),
         (box("\x1b[38;2;2;2;2mcoloured"), "coloured"),
         (f"{RULE}\n! ls\n{RULE}\n", "!ls"),
-        (f"─── ↑ 50 more ───\n  the end\n{RULE}\n", "the end"),
+        (f"─── ↑ 50 more ───\n  the end\n{RULE}\n", "\uffffthe end"),  # marked as scrolled
         (PICKER, None),
     ],
 )

@@ -14,7 +14,7 @@ from roost.machines.protocol import JUST_CONNECTED, Live
 from roost.machines.replica import Replica
 from roost.machines.sync import Sync
 from roost.model.machine import Machine
-from roost.system.tasks import first_to_end, keep_running, within
+from roost.system.tasks import end, first_to_end, keep_running, within
 
 log = logging.getLogger(__name__)
 
@@ -54,8 +54,7 @@ class Peer:
 
     async def stop(self) -> None:
         if self._task:
-            self._task.cancel()
-            await asyncio.wait([self._task])
+            await end(self._task)
 
     def renew(self) -> None:
         """Try now, with a whole budget."""

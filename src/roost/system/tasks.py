@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
+_CLEAN_UP_SECONDS = 3.0
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 60.0
 
@@ -38,6 +39,12 @@ def keep_running(name: str, loop: Callable[[], Awaitable[object]]) -> asyncio.Ta
             await asyncio.sleep(pause)
 
     return spawn(supervised())
+
+
+async def end(task: asyncio.Task[Any]) -> None:
+    """Cancel a task and wait for it. A library may swallow a cancellation, so that is repeated."""
+    while task.cancel():
+        await asyncio.wait([task], timeout=_CLEAN_UP_SECONDS)
 
 
 def _finished(task: asyncio.Task[Any]) -> None:

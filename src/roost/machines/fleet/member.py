@@ -21,7 +21,7 @@ from roost.machines.protocol import SILENCE_SECONDS, Origin
 from roost.model.events import MachineChanged
 from roost.model.machine import JoinFleet, Machine, Membership
 from roost.store.log import Write
-from roost.system.tasks import first_to_end, keep_running, within
+from roost.system.tasks import end, first_to_end, keep_running, within
 
 log = logging.getLogger(__name__)
 
@@ -83,8 +83,7 @@ class Fleet:
         if self._task:
             with suppress(TimeoutError, LinkError):
                 await within(self.drain(), _DRAIN_SECONDS)
-            self._task.cancel()
-            await asyncio.wait([self._task])
+            await end(self._task)
 
     def ignore(self, machine: str) -> None:
         self._ignored.add(machine)
