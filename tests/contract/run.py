@@ -122,9 +122,12 @@ class Run:
         said = [item for item in items if item.kind == "user" and item.parent is None]
         if not said:
             return
-        live = [item.text.strip() for item in said if not item.undone]
+        live = [item.text.strip() for item in said if not item.undone and not item.text.startswith("/")]
         shown, received = "\n".join(live), self.subject.received(self)
         texts = {text.strip() for text in (*self._sent, *(item.text for item in said))}
+        texts = {
+            text for text in texts if not text.startswith("/")
+        }  # the model gets what a command stands for
         assert {text: received.count(text) for text in texts} == {text: shown.count(text) for text in texts}
         at = 0
         for text in live:

@@ -5,14 +5,16 @@ scenario that its provider's declared capabilities allow, all on one daemon and 
 The defaults suit a real agent on the scripted model; such a subject carries `pytest.mark.slow`.
 """
 
+import base64
 import socket
 
 import pytest
 
 from roost.providers import registry
+from tests.contract import features
 from tests.contract.run import Run
 from tests.contract.scenarios import SCENARIOS
-from tests.rig import agent_home
+from tests.rig import agent_home, scripted_model
 from tests.rig.roost import PATH, Roost
 
 _TRAITS = ("replies", "streams", "thinks", "counts_usage", "stalls")
@@ -36,6 +38,10 @@ class Subject:
     settings = None
     """The user's settings file, below the home folder, which no change of model or mode may touch."""
 
+    built_in_command = "compact"
+    command_file: str
+    """Where a project keeps its command `errand`: Markdown, with a `description` in its front matter."""
+
     # What the agent's channels cannot tell is switched off here, and belongs in the provider's notes.
     replies = True
     """Whether the chat shows the agent's side at all."""
@@ -46,6 +52,15 @@ class Subject:
 
     def prepare(self, roost):
         """Change the scratch home or `roost.env`, before the first launch."""
+
+    def add_command(self, roost, description, text):
+        """Give the project the command `errand`, which tells the model `text`. Called before any launch."""
+        (path := roost.work / self.command_file).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"---\nname: errand\ndescription: {description}\n---\n{text}\n")
+
+    def raise_dialog(self, run):
+        """Start a session that waits at a dialog of the agent's own, such as for trust. Gives its id."""
+        raise NotImplementedError
 
     def wait_for_dialog(self, run):
         run.roost.wait_for_screen(run.id, self.dialog)
@@ -82,6 +97,10 @@ class Subject:
         """Fails with an API error that says `mock failure` and is not retried."""
         return "@@error 400"
 
+    def todos(self, done, doing, waiting):
+        """Sets the to-do list to these three texts."""
+        raise NotImplementedError
+
     def submit(self, run, word):
         """Submit the message `say(word)`, which has been typed into the terminal."""
         run.roost.type(run.id, "\r")
@@ -91,6 +110,10 @@ class Subject:
     def received(self, run):
         """The user's side of the conversation, as the model last got it."""
         return run.roost.model.conversation() if run.roost.model.requests else ""
+
+    def received_images(self, run):
+        """The content of each image that the model last got."""
+        return [base64.b64decode(data) for data in scripted_model.images(run.roost.model.requests[-1])]
 
     def has_run(self, run, name):
         """Whether `touch NAME` ran."""
@@ -119,6 +142,7 @@ class Subject:
     def shared_run(cls, shared_roost):
         subject = cls()
         subject.prepare(shared_roost)
+        features.add_errand(shared_roost, subject)
         return Run(shared_roost, subject)
 
     @pytest.fixture
@@ -162,6 +186,7 @@ class LivedIn:
             (link := roost.folder / "linked").symlink_to(roost.work)
             roost.work, subject = link, cls()
             subject.prepare(roost)
+            features.add_errand(roost, subject)
             run = Run(roost, subject)
             run.first_env = subject.live_in(roost)
             roost.start()

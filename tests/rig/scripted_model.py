@@ -13,6 +13,7 @@ Speaks Anthropic Messages (Claude Code), OpenAI Responses (Codex), OpenAI chat c
     @@tool NAME JSON    call any tool (Responses: NAME may be NAMESPACE.NAME)
     @@wait SECONDS      stay silent
     @@error STATUS      answer with that HTTP status
+    @@limit SECONDS     answer as the provider does at a plan's usage limit, which ends that much later
 
     example: @@think hmm @@say Checking. @@sudo touch a ;; @@say Done.
 
@@ -26,6 +27,8 @@ import threading
 import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.rig import plan_limits
 
 TOOL_VERBS = ("sh", "sudo", "tool")
 SIDE_REPLY = json.dumps({"title": "Mock title"})
@@ -64,6 +67,20 @@ def flatten(body):
                 out.append(("result", json.dumps(part)))
         out += [("call", call["function"]["name"]) for call in item.get("tool_calls") or []]
     return out
+
+
+def images(value):
+    """The Base64 of each image in a request, in any API's form."""
+    if isinstance(value, list):
+        return [data for each in value for data in images(each)]
+    if not isinstance(value, dict):
+        return []
+    if value.get("type") in ("image_url", "input_image"):
+        address = value["image_url"]
+        return [(address["url"] if isinstance(address, dict) else address).partition(",")[2]]
+    if str(value.get("media_type") or value.get("mimeType")).startswith("image/"):
+        return [value["data"]]
+    return images(list(value.values()))
 
 
 def is_side_request(body):
@@ -281,9 +298,14 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *args):
         pass
 
-    def send_json(self, status, payload):
-        data = json.dumps(payload).encode()
+    def begin(self, status, headers):
         self.send_response(status)
+        for name, value in dict(headers).items():
+            self.send_header(name, str(value))
+
+    def send_json(self, status, payload, headers=()):
+        data = json.dumps(payload).encode()
+        self.begin(status, headers)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
@@ -305,6 +327,8 @@ class Handler(BaseHTTPRequestHandler):
         if blocks and blocks[0][0] == "error":
             error = {"type": "api_error", "message": "mock failure"}
             return self.send_json(int(blocks[0][1]), {"type": "error", "error": error})
+        if blocks and blocks[0][0] == "limit":
+            return self.send_json(429, *plan_limits.reached(path, int(time.time() + float(blocks[0][1]))))
         if path.endswith(":generateContent"):
             return self.send_json(200, gemini_message({"text": blocks[0][1]}, last=True))
         if events is messages_events and not body.get(
@@ -322,7 +346,7 @@ class Handler(BaseHTTPRequestHandler):
                     "usage": {"input_tokens": 1, "output_tokens": 1},
                 },
             )
-        self.send_response(200)
+        self.begin(200, plan_limits.in_use(path))
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         try:

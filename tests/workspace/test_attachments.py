@@ -31,7 +31,7 @@ def stored(roost):
 def test_the_agent_is_given_the_paths_and_the_files_go_with_the_session(roost):
     session = roost.new("demo")
     contents = [bytes(range(256)), b"another of the same name"]
-    files = [upload(roost, session, "화면 1.png", content) for content in contents]
+    files = [upload(roost, session, "화면 1.log", content) for content in contents]
     assert [Path(file.path).read_bytes() for file in files] == contents
     roost.ask(session, NewMessage("say look", attachments=files))
     assert roost.texts(session, "user") == [
@@ -51,7 +51,7 @@ def test_the_agent_is_given_the_paths_and_the_files_go_with_the_session(roost):
         ("\u1112\u1161\u11ab.txt", "한.txt"),  # as macOS spells it
         ("cafe\u0301.txt", "café.txt"),
         ("हिन्दी.txt", "हिन्दी.txt"),
-        ("가" * 300 + ".png", "가" * 56 + ".png"),
+        ("가" * 300 + ".txt", "가" * 56 + ".txt"),
     ],
 )
 def test_a_name_stays_a_plain_name_in_the_sessions_folder(roost, session, name, kept):

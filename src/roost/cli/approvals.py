@@ -79,6 +79,8 @@ def _answer(approval: Approval, given: list[str]) -> Answer:
 
 def _picked(question: Question, text: str) -> list[str]:
     """Options are named by label, in any case; several are separated by commas."""
+    if question.optional and not text:
+        return []
     labels = {option.label.casefold(): option.label for option in question.options}
     parts = [part.strip().casefold() for part in text.split(",")]
     if question.multiple and all(part in labels for part in parts):

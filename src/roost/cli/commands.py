@@ -32,6 +32,7 @@ COMMANDS = {
     "screen": ("reading", "Print a session's terminal as plain text"),
     "send": ("messages", "Queue a message"),
     "queue": ("messages", "List, cancel or hurry a session's undelivered messages"),
+    "commands": ("messages", "List the commands and skills of a session's agent"),
     "approve": ("approvals", "Allow what a session asks"),
     "deny": ("approvals", "Deny what a session asks"),
     "answer": ("approvals", "Answer a session's question, or pick one of its choices"),

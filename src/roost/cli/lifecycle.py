@@ -11,7 +11,7 @@ from roost.cli.commands import Run, add_session
 from roost.client import Client, machines
 from roost.model import wire
 from roost.model.errors import Conflict, Invalid
-from roost.model.requests import Launch, NewSession, SessionEdit
+from roost.model.requests import Fork, Launch, NewSession, SessionEdit
 from roost.model.session import Session, State
 
 
@@ -104,9 +104,19 @@ def resume_command(parser: ArgumentParser) -> Run:
 
 
 def fork_command(parser: ArgumentParser) -> Run:
-    return _acting(
-        parser, lambda client, session: print(client.fork(session, Launch(shell_environment())).id)
+    add_session(parser)
+    parser.add_argument(
+        "--at", metavar="ITEM", help="keep only what came before this message of yours; files are not rewound"
     )
+    parser.add_argument("--worktree", action="store_true", help="work in a new git worktree and branch")
+
+    def run(arguments: Namespace) -> None:
+        request = Fork(shell_environment(), at=arguments.at, worktree=arguments.worktree)
+        print(Client.local().fork(arguments.session, request).id)
+        if arguments.at is not None:
+            print("The conversation went back. Files are not rewound.", file=sys.stderr)
+
+    return run
 
 
 def set_command(parser: ArgumentParser) -> Run:
@@ -119,7 +129,9 @@ def set_command(parser: ArgumentParser) -> Run:
         edit = SessionEdit(name=arguments.name, model=arguments.model, mode=arguments.mode)
         if edit == SessionEdit():
             raise Invalid("There is nothing to set. Give --name, --model or --mode.")
-        Client.local().edit(arguments.session, edit)
+        session = Client.local().edit(arguments.session, edit)
+        if (edit.model and session.pending_model) or (edit.mode and session.pending_mode):
+            print("It is pending, and applies when this turn ends.", file=sys.stderr)
 
     return run
 

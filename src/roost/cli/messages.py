@@ -8,7 +8,7 @@ from roost.cli.commands import Run, add_json, add_session
 from roost.cli.output import plain, print_json, print_table
 from roost.client import Client
 from roost.model import limits
-from roost.model.errors import Conflict
+from roost.model.errors import Conflict, Invalid, TooLarge
 from roost.model.outbox import checked_text
 from roost.model.requests import NewMessage
 
@@ -19,13 +19,20 @@ def send_command(parser: ArgumentParser) -> Run:
     parser.add_argument(
         "--now", action="store_true", help="hand it to the running turn, without interrupting"
     )
+    parser.add_argument(
+        "--attach", action="append", default=[], metavar="FILE", help="an image or any other file; repeatable"
+    )
+    parser.add_argument("--instead-of", metavar="ITEM", help="first go back to before this message of yours")
     parser.add_argument("--wait", action="store_true", help="print the reply instead of the message's id")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="with --wait: fail after this long")
 
     def run(arguments: Namespace) -> None:
         text = _standard_input() if arguments.text == "-" else arguments.text
-        request = NewMessage(checked_text(text), id=os.urandom(6).hex(), now=arguments.now)
+        checked_text(text, has_attachments=bool(arguments.attach))
+        files = [(os.path.basename(path), _content(path)) for path in arguments.attach]
         client = Client.local()
+        attachments = [client.attach(arguments.session, name, content) for name, content in files]
+        request = NewMessage(text, os.urandom(6).hex(), arguments.now, attachments, arguments.instead_of)
         if not arguments.wait:
             return print(client.send(arguments.session, request).id)
         from roost.client.following import send_and_wait
@@ -41,6 +48,33 @@ def send_command(parser: ArgumentParser) -> Run:
 def _standard_input() -> str:
     with open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False) as file:
         return file.read(limits.MESSAGE_BYTES + 2).removesuffix("\n")
+
+
+def _content(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(limits.UPLOAD_BYTES + 1)
+    except OSError as error:
+        raise Invalid(f"{path} cannot be attached ({error.strerror}). Nothing was sent.") from error
+    if len(content) > limits.UPLOAD_BYTES:
+        raise TooLarge(
+            f"{path} is over {limits.UPLOAD_BYTES // 2**20} MiB. Name its path in the text instead."
+        )
+    return content
+
+
+def commands_command(parser: ArgumentParser) -> Run:
+    add_session(parser)
+    add_json(parser)
+
+    def run(arguments: Namespace) -> None:
+        commands = Client.local().commands(arguments.session)
+        if arguments.json:
+            return print_json(commands)
+        rows = [(f"/{command.name}", command.description) for command in commands]
+        return print_table(("COMMAND", "DESCRIPTION"), rows, "This agent has none.")
+
+    return run
 
 
 def queue_command(parser: ArgumentParser) -> Run:

@@ -9,10 +9,10 @@ from roost.model.approval import Answer
 from roost.model.attention import Attention
 from roost.model.errors import Invalid, NotFound
 from roost.model.item import Item, ItemPage
-from roost.model.message import Message
+from roost.model.message import Attachment, Message
 from roost.model.provider import ProviderInfo
 from roost.model.requests import Launch, MessageEdit, NewMessage, NewSession, ScreenText, SessionEdit
-from roost.model.session import Session
+from roost.model.session import Command, Session
 from roost.system import daemon
 from roost.system.home import Home
 
@@ -84,6 +84,12 @@ class Client(Transport):
     def send(self, session: str, message: NewMessage | str) -> Message:
         request = NewMessage(message, id=os.urandom(6).hex()) if isinstance(message, str) else message
         return self.call(Message, "POST", route("sessions", session, "messages"), request)
+
+    def attach(self, session: str, name: str, content: bytes) -> Attachment:
+        return self.call(Attachment, "POST", route("sessions", session, "attachments"), content, name=name)
+
+    def commands(self, session: str) -> list[Command]:
+        return self.call(list[Command], "GET", route("sessions", session, "commands"))
 
     def queue(self, session: str) -> list[Message]:
         return self.call(list[Message], "GET", route("sessions", session, "messages"))

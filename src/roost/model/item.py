@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from roost.model import limits
+from roost.model.message import Attachment
 from roost.model.wire import Data
 
 ItemKind = Literal["user", "assistant", "tool", "thinking", "terminal", "notice"]
@@ -46,6 +47,8 @@ class Item(Data):
     """The agent went back here: the conversation goes on from just before the item with this id."""
     undone: bool = False
     """The agent has dropped it. The store works this out from the `undoes` of later items."""
+    attachments: list[Attachment] = field(default_factory=list)
+    """The files that a user item was sent with from Roost."""
 
 
 @dataclass
@@ -70,8 +73,8 @@ def updated(stored: Item | None, item: Item) -> Item:
         return item
     if is_open_call(item) and stored.tool and not is_open_call(stored):
         return stored
-    undoes = item.undoes or stored.undoes
-    return replace(item, at=stored.at, position=stored.position, undoes=undoes, undone=stored.undone)
+    item = replace(item, undoes=item.undoes or stored.undoes, attachments=stored.attachments)
+    return replace(item, at=stored.at, position=stored.position, undone=stored.undone)
 
 
 def preview(item: Item) -> Item:

@@ -17,6 +17,8 @@ class Attachment(Data):
     path: str
     """Where the file is on the session's machine."""
     size: int
+    media_type: str = ""
+    """Set only for an image that models can read, such as `image/png`."""
 
 
 @dataclass
@@ -30,6 +32,10 @@ class Message(Data):
     """Goes to the agent's own mid-turn queue without waiting for the turn to end."""
     is_command: bool = False
     attachments: list[Attachment] = field(default_factory=list)
+    inlines_images: bool = False
+    """Its images go to the model as images. Otherwise the agent is given their paths, as for other files."""
+    instead_of: str | None = None
+    """A user item. The agent first goes back to just before it."""
     held: bool = False
     """It waits on this machine, because the session's own machine does not have it yet."""
     editing_until: float | None = None
@@ -42,7 +48,13 @@ class Message(Data):
     sent_at: float | None = None
 
     @property
+    def images(self) -> list[Attachment]:
+        """The attachments that the agent is given as images."""
+        return [each for each in self.attachments if each.media_type and self.inlines_images]
+
+    @property
     def prompt(self) -> str:
-        """What the agent is given: the text, and the path of each attachment for it to read."""
-        files = "\n".join(f"Attached file: {attachment.path}" for attachment in self.attachments)
+        """The text that the agent is given: the user's, and the path of each file for it to read."""
+        images = self.images
+        files = "\n".join(f"Attached file: {each.path}" for each in self.attachments if each not in images)
         return "\n\n".join(part for part in (self.text, files) if part)

@@ -59,7 +59,9 @@ def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool
         return _unless_edited(urgent)
     if session.state != "idle":
         return Hold(_WAITS[session.state], stalled=session.state == "unknown")
-    if turn_expected or any(message.status in IN_FLIGHT for message in queue):
+    if turn_expected or session.pending_model or session.pending_mode:
+        return None
+    if any(message.status in IN_FLIGHT for message in queue):
         return None
     return _unless_edited(urgent or queued[0])
 

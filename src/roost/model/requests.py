@@ -31,6 +31,14 @@ class NewSession(Launch):
 
 
 @dataclass
+class Fork(Launch):
+    at: str | None = None
+    """A user item. The fork has everything before it. Files are not rewound."""
+    worktree: bool = False
+    """Work in a new git worktree."""
+
+
+@dataclass
 class SessionEdit(Data):
     name: str | None = None
     """An empty name goes back to the title."""
@@ -46,6 +54,8 @@ class NewMessage(Data):
     """Chosen by the client, so that a retry sends nothing twice."""
     now: bool = False
     attachments: list[Attachment] = field(default_factory=list)
+    instead_of: str | None = None
+    """A user item. The agent goes back to just before it, and takes this message. Files are not rewound."""
 
 
 @dataclass

@@ -23,6 +23,13 @@ Capability = Literal[
     "remote_view",
     "chats",
     "stop",
+    "commands",
+    "images",
+    "context",
+    "todos",
+    "dialogs",
+    "rewind",
+    "fork_at",
 ]
 
 
@@ -32,6 +39,40 @@ class Setting(Data):
 
     id: str
     label: str
+
+
+@dataclass
+class Command(Data):
+    """A command or a skill of an agent. A message that begins with `/NAME` runs it."""
+
+    name: str
+    description: str = ""
+
+
+@dataclass
+class Context(Data):
+    """How full the model's context window is, in tokens."""
+
+    used: int
+    limit: int | None = None
+
+
+@dataclass
+class PlanLimit(Data):
+    """One of a subscription's usage windows, as its agent reports it."""
+
+    minutes: int
+    """The length of the window."""
+    used_percent: float
+    resets_at: float | None = None
+
+
+@dataclass
+class Todo(Data):
+    """One entry of an agent's own to-do list."""
+
+    text: str
+    status: Literal["pending", "in_progress", "completed", "cancelled"] = "pending"
 
 
 @dataclass
@@ -46,18 +87,24 @@ class Failure(Data):
     """Why the last turn, or the program, failed. A usage limit or a login hits every session of an agent."""
 
     text: str
-    kind: Literal["usage_limit", "login", "other"] = "other"
+    kind: Literal["usage_limit", "login", "server", "other"] = "other"
+    """`server`: the model's service was overloaded, failed or could not be reached, which may pass."""
     at: float = 0.0
+    resets_at: float | None = None
+    """When a usage limit ends."""
 
 
 @dataclass
 class BackgroundTask(Data):
-    """Work that goes on after the turn which began it, such as a development server."""
+    """Work that goes on beside the conversation: a subagent, or a command such as a development server."""
 
     id: str
     text: str
     call: str | None = None
     """The tool item that began it, which may stay `running` while the session is idle."""
+    kind: Literal["command", "subagent"] = "command"
+    state: Literal["running", "completed", "failed", "stopped", "ended"] = "running"
+    """`ended`: the agent did not say how."""
 
 
 @dataclass
@@ -121,6 +168,10 @@ class Session(Data):
     exit_code: int | None = None
     approvals: list[Approval] = field(default_factory=list)
     background: list[BackgroundTask] = field(default_factory=list)
+    """What is running."""
+    finished: list[BackgroundTask] = field(default_factory=list)
+    """The latest of those that have ended since the user's last message."""
+    todos: list[Todo] = field(default_factory=list)
     failure: Failure | None = None
 
     queue_length: int = 0
@@ -134,9 +185,14 @@ class Session(Data):
     models: list[Setting] = field(default_factory=list)
     mode: str | None = None
     modes: list[Setting] = field(default_factory=list)
+    pending_model: str | None = None
+    pending_mode: str | None = None
+    """Chosen in mid-turn, and applied as soon as the agent can take it."""
     command_prefixes: list[str] = field(default_factory=list)
     """A message that starts with one of these runs as a command."""
     usage: Usage | None = None
+    context: Context | None = None
+    limits: list[PlanLimit] = field(default_factory=list)
     last_line: str = ""
     skipped_records: int = 0
 

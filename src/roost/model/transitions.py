@@ -1,12 +1,13 @@
 """How a session changes when its agent reports a state, or ends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from roost.model.item import Item, closing_words, one_line
-from roost.model.session import EndReason, Failure, Session, State
+from roost.model.session import BackgroundTask, EndReason, Failure, Session, State
 
 TITLE_CHARS = 80
+_FINISHED_TASKS = 10
 
 TurnOutcome = Literal["completed", "interrupted"] | Failure
 Source = Literal["process", "api", "bridge", "hooks", "osc7501", "status_file", "herdr", "title", "screen"]
@@ -42,7 +43,7 @@ def enter(session: Session, state: State, source: str, label: str | None, now: f
 def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
     session.completed_at = now if outcome == "completed" else None
     if isinstance(outcome, Failure):
-        session.failure = Failure(outcome.text, outcome.kind, now)
+        session.failure = replace(outcome, at=now)
     elif outcome == "completed":
         session.failure = None  # a short turn may never have been seen working
 
@@ -58,6 +59,16 @@ def end(session: Session, reason: EndReason, exit_code: int | None, now: float) 
     enter(session, "ended", "runtime", None, now)
     session.end_reason, session.exit_code = reason, exit_code
     session.pid, session.approvals, session.background, session.limitation = None, [], [], None
+    session.finished, session.pending_model, session.pending_mode = [], None, None
+
+
+def note_background(session: Session, tasks: list[BackgroundTask]) -> None:
+    """Take the agent's list of its tasks. One that was running and is left out has ended."""
+    told = {task.id: task for task in tasks}
+    earlier = [*session.finished, *(replace(task, state="ended") for task in session.background)]
+    latest = (told.get(task.id, task) for task in earlier)
+    session.finished = [task for task in latest if task.state != "running"][-_FINISHED_TASKS:]
+    session.background = [task for task in tasks if task.state == "running"]
 
 
 def note_item(session: Session, item: Item) -> None:

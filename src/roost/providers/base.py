@@ -9,9 +9,10 @@ from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict
 from roost.model.health import Check
 from roost.model.ide import PastChat
+from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.provider import ProviderInfo
-from roost.model.session import Capability, Failure, Session, State
+from roost.model.session import Capability, Command, Failure, Session, State
 from roost.model.view import Input
 from roost.providers.driving import arguments
 from roost.providers.driving.box import InputBox
@@ -23,7 +24,9 @@ from roost.terminal.spec import Spec
 from roost.terminal.status import Status
 
 CHAT: tuple[Capability, ...] = ("send", "send_now", "approve", "interrupt", "models", "modes")
-"""What a session loses when it falls back to its terminal."""
+"""What an agent with a full chat has."""
+EXTRAS: tuple[Capability, ...] = ("commands", "images", "context", "todos", "dialogs", "rewind")
+"""What a chat may have besides. A session loses these and `CHAT` when it falls back to its terminal."""
 HOSTED: tuple[Capability, ...] = ("terminal", "screen", "stop")
 """What any program in a hosted terminal has."""
 
@@ -34,6 +37,10 @@ class NotSent(Exception):
 
 class Unconfirmed(Exception):
     """The agent may have received the message, or a part of it. This text says what to look at."""
+
+
+class NotNow(Exception):
+    """The agent cannot change its model or mode at this point. It is asked again once it is idle."""
 
 
 class RemoteView(Protocol):
@@ -50,7 +57,7 @@ class RemoteView(Protocol):
 class Driver:
     """Carries out commands on one session. Only those that the provider declares are called.
 
-    `send`, `answer`, `set_model` and `set_mode` never run at the same time.
+    `send`, `rewind`, `answer`, `set_model` and `set_mode` never run at the same time.
     """
 
     memory: Any = None
@@ -66,8 +73,22 @@ class Driver:
     def is_command(self, text: str) -> bool:
         return text.startswith(tuple(self.report.session.command_prefixes))
 
+    def check_command(self, text: str) -> None:
+        """Raises `Invalid` for a command that certainly cannot run from the chat, before it is queued."""
+
+    async def commands(self) -> list[Command]:
+        """The commands and skills that a message can run, the project's own included."""
+        return []
+
+    async def rewind(self, item: Item) -> None:
+        """While idle: make the agent drop this user item and all after it. No file may change.
+
+        It returns once the item is `undone` and the agent can take a message. Errors count as for `send`.
+        """
+        raise Conflict("This session cannot go back from here.")
+
     async def send(self, message: Message) -> None:
-        """Hand over `message.prompt`; mid-turn only for `message.now`, and then without interrupting.
+        """Hand over `message.prompt` and `.images`; mid-turn only for `.now`, and then without interrupting.
 
         Returning proves nothing: the receipt is `accepted` and then the user item. `NotSent` keeps the
         message queued, a `RoostError` fails it, and any other exception leaves it unconfirmed.
@@ -172,7 +193,9 @@ class Launch:
     """The native id of the conversation to continue."""
     transcript_path: str | None = None
     fork: bool = False
-    """Continue it as a copy, under a new native id."""
+    """Continue it as a copy, under a new native id. `cwd` may differ from the original's."""
+    before: Item | None = None
+    """A user item of the original, never its first. The copy ends just before it."""
     memory: dict[str, Any] = field(default_factory=dict)
     """What the provider puts here is its driver's first memory."""
 
@@ -251,6 +274,9 @@ class Provider:
 
     async def prepare(self) -> None:
         """Awaited before `plan` and `driver`: the place for a slow import, in a thread."""
+
+    async def prepare_fork(self, launch: Launch) -> None:
+        """Awaited before the `plan` of a fork: the place to copy a transcript, and to change `launch` so."""
 
     async def checks(self, env: Mapping[str, str]) -> list[Check]:
         """What `roost doctor` shows beside the program and its version. `env` is the user's environment."""

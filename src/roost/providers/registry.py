@@ -13,7 +13,7 @@ from roost.model.health import Check
 from roost.model.provider import ProviderInfo
 from roost.model.transitions import Source
 from roost.providers.acp import Preset
-from roost.providers.base import CHAT, HostedDriver, Provider
+from roost.providers.base import CHAT, EXTRAS, HostedDriver, Provider
 from roost.providers.custom import Custom, definition
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
@@ -96,7 +96,7 @@ class Missing(Provider):
         for approval in report.session.approvals:
             report.close_approval(approval.id)
         reason = "Its provider did not load, so only the terminal works. See `roost doctor`"
-        report.limit(reason, without=CHAT)
+        report.limit(reason, without=CHAT + EXTRAS)
         driver = HostedDriver(report, runtime)
         driver.memory = memory  # for the day when the provider is back
         return driver

@@ -6,7 +6,17 @@ from typing import Literal, Protocol, TypedDict, Unpack
 from roost.model.approval import Approval
 from roost.model.item import Item
 from roost.model.message import Message
-from roost.model.session import BackgroundTask, Capability, Session, Setting, State, Usage
+from roost.model.session import (
+    BackgroundTask,
+    Capability,
+    Context,
+    PlanLimit,
+    Session,
+    Setting,
+    State,
+    Todo,
+    Usage,
+)
 from roost.model.transitions import Source, TurnOutcome
 
 
@@ -17,7 +27,11 @@ class Details(TypedDict, total=False):
     mode: str | None
     modes: list[Setting]
     usage: Usage | None
+    context: Context | None
+    limits: list[PlanLimit]
+    todos: list[Todo]
     background: list[BackgroundTask]
+    """All that run. One that has ended is left out, or is given once more with the state that says how."""
     command_prefixes: list[str]
     skipped_records: int
 

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, ClassVar
 
 from roost.model import limits, wire
 from roost.model.item import Item
-from roost.model.session import Usage
+from roost.model.session import Context, Todo, Usage
 from roost.model.transitions import TurnOutcome
 
 log = logging.getLogger(__name__)
@@ -43,6 +43,9 @@ class Facts:
     branch: str | None = None
     model: str | None = None
     usage: Usage | None = None
+    context: Context | None = None
+    todos: list[Todo] | None = None
+    """None while the transcript has told nothing of them."""
     skipped: int = 0
     ending: TurnOutcome | None = None
     """How its last turn ended; None while one is open."""

@@ -3,11 +3,12 @@
 from roost.model import approval as approvals
 from roost.model import limits
 from roost.model.approval import Answer
-from roost.model.errors import Conflict, Invalid
+from roost.model.errors import Conflict, Invalid, NotFound
 from roost.model.ide import PastChat
+from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.requests import MessageEdit, NewMessage, SessionEdit
-from roost.model.session import Capability, Session, Setting
+from roost.model.session import Capability, Command, Session, Setting
 from roost.providers.base import Driver, RemoteView
 from roost.sessions.live import LiveSession
 from roost.sessions.saved import LAST_SCREEN
@@ -26,6 +27,9 @@ _LACKS: dict[Capability, str] = {
     "remote_view": "has no window to show",
     "chats": "cannot open another chat",
     "stop": "was not started by Roost, and must be ended where it runs",
+    "commands": "cannot list its commands",
+    "rewind": "cannot go back to an earlier message from here",
+    "fork_at": "cannot be forked at an earlier message",
 }
 
 
@@ -49,9 +53,31 @@ def send(live: LiveSession, request: NewMessage) -> Message:
         raise Conflict("This session has ended. Resume it, then send.")
     if request.now:
         require(live, "send_now")
+    if request.instead_of is not None:
+        require(live, "rewind")
+        live_prompt(live, request.instead_of)
+        if request.now or live.outbox.pending:
+            raise Conflict("Going back would undo the messages that are waiting. Cancel them first.")
     message = live.outbox.add(request, is_command=_is_command(live, request.text))
     resume_queue(live)
     return message
+
+
+def live_prompt(live: LiveSession, item_id: str) -> Item:
+    """The user item with this id, if the conversation can go back to just before it."""
+    item = live.stored_item(item_id)
+    if item is None:
+        raise NotFound(f"This session has no item {item_id!r}. `roost log --json` gives their ids.")
+    if item.kind != "user" or item.parent is not None:
+        raise Invalid(f"The item {item_id!r} is not a message of yours. Choose one of the kind `user`.")
+    if item.undone:
+        raise Conflict("The agent has already dropped that message. Choose one that it still has.")
+    return item
+
+
+async def agent_commands(live: LiveSession) -> list[Command]:
+    by_name = {command.name: command for command in await _driver(live, "commands").commands()}
+    return sorted(by_name.values(), key=lambda command: command.name)
 
 
 def edit_message(live: LiveSession, message_id: str, edit: MessageEdit) -> Message:
@@ -116,11 +142,11 @@ async def edit(live: LiveSession, change: SessionEdit) -> None:
     if change.archived and session.state not in ("ended", "disconnected"):
         raise Conflict("This session is still running. Stop it, or hide its tab.")
     if change.model is not None:
-        async with live.lock:
-            await _driver(live, "models").set_model(_offered(session.models, change.model, "model"))
+        driver = _driver(live, "models")
+        await live.switcher.switch(driver, "model", _offered(session.models, change.model, "model"))
     if change.mode is not None:
-        async with live.lock:
-            await _driver(live, "modes").set_mode(_offered(session.modes, change.mode, "mode"))
+        driver = _driver(live, "modes")
+        await live.switcher.switch(driver, "mode", _offered(session.modes, change.mode, "mode"))
     if name is not None:
         live.rename(name)
     if change.archived is not None:
@@ -170,4 +196,8 @@ def _driver(live: LiveSession, capability: Capability) -> Driver:
 
 
 def _is_command(live: LiveSession, text: str) -> bool:
-    return (live.driver or Driver(live)).is_command(text)
+    """Refuses a command that certainly cannot run."""
+    driver = live.driver or Driver(live)
+    if is_command := driver.is_command(text):
+        driver.check_command(text)
+    return is_command

@@ -144,5 +144,6 @@ def _split_off(session: Session) -> Session:
     past.id, past.archived, past.name, past.named = new_session_id(), True, past.title, False
     past.queue_length, past.sending, past.hold, past.paused, past.worktree = 0, False, None, None, None
     session.title, session.last_line, session.usage, session.skipped_records = "", "", None, 0
-    session.completed_at = session.failure = None
+    session.completed_at = session.failure = session.context = None
+    session.todos, session.finished = [], []
     return past

@@ -27,6 +27,7 @@ from roost.sessions.hosting.recovery import Recovery
 from roost.sessions.hosting.runtimes import Runtimes
 from roost.sessions.hosting.secret_arguments import SecretArguments
 from roost.sessions.hosting.supervisor import Supervisor
+from roost.sessions.mentions import Mentions
 from roost.sessions.queue.attachments import Attachments
 from roost.sessions.review.branches import Branches
 from roost.sessions.review.worktrees import Worktrees
@@ -64,6 +65,7 @@ class Daemon:
         show_resumed_tabs(self.log)
         self.notifier = Notifier(home, self.feed)
         self.attachments = Attachments(self.log, home.path / "attachments")
+        self.mentions = Mentions()
         self.history = HistoryKeeper(self.conversations, self.hosts, self.login)
         Branches(self.roster)
         self._background: list[asyncio.Task[None]] = []

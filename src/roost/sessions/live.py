@@ -19,6 +19,7 @@ from roost.providers.reporter import Details
 from roost.sessions.chat import Chat, renew_last_line
 from roost.sessions.queue.courier import Courier
 from roost.sessions.queue.outbox import Outbox
+from roost.sessions.switching import Switcher
 from roost.store.log import Log
 
 
@@ -36,6 +37,7 @@ class LiveSession:
         """Held by whatever types into the agent or answers it."""
         self.outbox = Outbox(log, session.id)
         self.courier = Courier(session, self.outbox, self.lock, self.changed)
+        self.switcher = Switcher(session, self.courier, self.lock, self.changed)
         self.on_settled: Callable[[], None] | None = None
         """Appends what must be committed together with this session's changes."""
         self.on_identity: Callable[[LiveSession, str | None, str | None], None] | None = None
@@ -83,11 +85,18 @@ class LiveSession:
 
     def item(self, item: Item, *, replaces: str | None = None, message: str | None = None) -> None:
         stored = self.stored_item(item.id)
+        is_prompt = item.kind == "user" and item.parent is None and not item.undone and stored is None
+        sent = self.outbox.sent_as(item, message) if is_prompt else None
+        if sent or (is_prompt and replaces):
+            origin = sent or self.stored_item(replaces or "") or item
+            item = replace(item, attachments=origin.attachments)
         if not (changed := self.chat.put(stored, item, replaces)):
             return
+        if sent:
+            self.outbox.update(sent.id, status="delivered", item=item.id, problem=None)
+        if is_prompt:
+            self.session.finished = []
         if changed.parent is None and not changed.undone:
-            if changed.kind == "user" and stored is None:
-                self.outbox.deliver(changed, message)
             transitions.note_item(self.session, changed)
         if changed.undoes != (stored and stored.undoes):
             renew_last_line(self.session, self.log.tables.items)
@@ -143,6 +152,11 @@ class LiveSession:
     def describe(self, **details: Unpack[Details]) -> None:
         if "title" in details:
             details["title"] = one_line(details["title"], transitions.TITLE_CHARS) or self.session.title
+        if "background" in details:
+            before = self.session.background, self.session.finished
+            transitions.note_background(self.session, deepcopy(details.pop("background")))
+            if before != (self.session.background, self.session.finished):
+                self.changed()
         for name, value in details.items():
             if getattr(self.session, name) != value:
                 setattr(self.session, name, deepcopy(value))
@@ -183,6 +197,7 @@ class LiveSession:
     def release_driver(self) -> None:
         driver, self.driver = self.driver, None
         self.courier.stop()
+        self.switcher.stop()
         if driver:
             driver.close()
 
@@ -238,6 +253,7 @@ class LiveSession:
             return
         if self.outbox.having(("queued",)):
             self.check_process()
+        self.switcher.settle()
         self.courier.settle()
         self.publish()
         if self.on_settled:

@@ -110,7 +110,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Fork Session */
+        /**
+         * Fork Session
+         * @description The original is left as it is.
+         */
         post: operations["fork_session"];
         delete?: never;
         options?: never;
@@ -439,6 +442,66 @@ export interface paths {
          * @description The body is the file. Name the result in a message's `attachments`.
          */
         post: operations["upload_attachment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/attachments/image": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Image
+         * @description The attached image with this `path`, as a PNG or a JPEG of at most `side` pixels each way.
+         */
+        get: operations["get_image"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/commands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Commands
+         * @description The agent's commands and skills, the project's own included. A message `/NAME` runs one.
+         */
+        get: operations["list_commands"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find Files
+         * @description The paths in its folder that best match `q`, without those that git ignores.
+         */
+        get: operations["find_files"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1188,7 +1251,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "tool" | "question" | "plan";
+            kind: "tool" | "question" | "plan" | "dialog" | "form";
             /** Title */
             title: string;
             /** Choices */
@@ -1232,6 +1295,11 @@ export interface components {
             path: string;
             /** Size */
             size: number;
+            /**
+             * Media Type
+             * @default
+             */
+            media_type: string;
         };
         /** Attention */
         Attention: {
@@ -1264,7 +1332,7 @@ export interface components {
         };
         /**
          * BackgroundTask
-         * @description Work that goes on after the turn which began it, such as a development server.
+         * @description Work that goes on beside the conversation: a subagent, or a command such as a development server.
          */
         BackgroundTask: {
             /** Id */
@@ -1273,6 +1341,18 @@ export interface components {
             text: string;
             /** Call */
             call: string | null;
+            /**
+             * Kind
+             * @default command
+             * @enum {string}
+             */
+            kind: "command" | "subagent";
+            /**
+             * State
+             * @default running
+             * @enum {string}
+             */
+            state: "running" | "completed" | "failed" | "stopped" | "ended";
         };
         /**
          * CaughtUp
@@ -1306,6 +1386,16 @@ export interface components {
             };
         };
         /**
+         * Context
+         * @description How full the model's context window is, in tokens.
+         */
+        Context: {
+            /** Used */
+            used: number;
+            /** Limit */
+            limit: number | null;
+        };
+        /**
          * Failure
          * @description Why the last turn, or the program, failed. A usage limit or a login hits every session of an agent.
          */
@@ -1317,12 +1407,14 @@ export interface components {
              * @default other
              * @enum {string}
              */
-            kind: "usage_limit" | "login" | "other";
+            kind: "usage_limit" | "login" | "server" | "other";
             /**
              * At
              * @default 0
              */
             at: number;
+            /** Resets At */
+            resets_at: number | null;
             sentences?: {
                 text?: components["schemas"]["Sentence"];
             };
@@ -1405,6 +1497,8 @@ export interface components {
              * @default false
              */
             undone: boolean;
+            /** Attachments */
+            attachments: components["schemas"]["Attachment-Output"][];
             sentences?: {
                 text?: components["schemas"]["Sentence"];
             };
@@ -1642,7 +1736,14 @@ export interface components {
              */
             is_command: boolean;
             /** Attachments */
-            attachments: components["schemas"]["Attachment"][];
+            attachments: components["schemas"]["Attachment-Output"][];
+            /**
+             * Inlines Images
+             * @default false
+             */
+            inlines_images: boolean;
+            /** Instead Of */
+            instead_of: string | null;
             /**
              * Held
              * @default false
@@ -1737,6 +1838,18 @@ export interface components {
             description: string;
         };
         /**
+         * PlanLimit
+         * @description One of a subscription's usage windows, as its agent reports it.
+         */
+        PlanLimit: {
+            /** Minutes */
+            minutes: number;
+            /** Used Percent */
+            used_percent: number;
+            /** Resets At */
+            resets_at: number | null;
+        };
+        /**
          * Preset
          * @description A saved way to start an agent.
          */
@@ -1809,6 +1922,19 @@ export interface components {
              * @default true
              */
             free_text: boolean;
+            /**
+             * Optional
+             * @default false
+             */
+            optional: boolean;
+            /**
+             * Takes
+             * @default text
+             * @enum {string}
+             */
+            takes: "text" | "integer" | "number";
+            /** Default */
+            default: string[];
         };
         /**
          * Recovery
@@ -1873,7 +1999,7 @@ export interface components {
             /** Pid */
             pid: number | null;
             /** Capabilities */
-            capabilities: ("send" | "send_now" | "approve" | "interrupt" | "models" | "modes" | "resume" | "fork" | "terminal" | "screen" | "remote_view" | "chats" | "stop")[];
+            capabilities: ("send" | "send_now" | "approve" | "interrupt" | "models" | "modes" | "resume" | "fork" | "terminal" | "screen" | "remote_view" | "chats" | "stop" | "commands" | "images" | "context" | "todos" | "dialogs" | "rewind" | "fork_at")[];
             /**
              * External
              * @default false
@@ -1912,6 +2038,10 @@ export interface components {
             approvals: components["schemas"]["Approval"][];
             /** Background */
             background: components["schemas"]["BackgroundTask"][];
+            /** Finished */
+            finished: components["schemas"]["BackgroundTask"][];
+            /** Todos */
+            todos: components["schemas"]["Todo"][];
             failure: components["schemas"]["Failure"] | null;
             /**
              * Queue Length
@@ -1934,9 +2064,16 @@ export interface components {
             mode: string | null;
             /** Modes */
             modes: components["schemas"]["Setting"][];
+            /** Pending Model */
+            pending_model: string | null;
+            /** Pending Mode */
+            pending_mode: string | null;
             /** Command Prefixes */
             command_prefixes: string[];
             usage: components["schemas"]["Usage"] | null;
+            context: components["schemas"]["Context"] | null;
+            /** Limits */
+            limits: components["schemas"]["PlanLimit"][];
             /**
              * Last Line
              * @default
@@ -2144,6 +2281,20 @@ export interface components {
              */
             type: "tail_dropped";
         };
+        /**
+         * Todo
+         * @description One entry of an agent's own to-do list.
+         */
+        Todo: {
+            /** Text */
+            text: string;
+            /**
+             * Status
+             * @default pending
+             * @enum {string}
+             */
+            status: "pending" | "in_progress" | "completed" | "cancelled";
+        };
         /** Tool */
         Tool: {
             /** Name */
@@ -2248,6 +2399,34 @@ export interface components {
              */
             reason?: string;
         };
+        /** Attachment */
+        "Attachment-Input": {
+            /** Name */
+            name: string;
+            /** Path */
+            path: string;
+            /** Size */
+            size: number;
+            /**
+             * Media Type
+             * @default
+             */
+            media_type?: string;
+        };
+        /** Attachment */
+        "Attachment-Output": {
+            /** Name */
+            name: string;
+            /** Path */
+            path: string;
+            /** Size */
+            size: number;
+            /**
+             * Media Type
+             * @default
+             */
+            media_type: string;
+        };
         /** ChangedFile */
         ChangedFile: {
             /** Path */
@@ -2345,6 +2524,19 @@ export interface components {
             checks: components["schemas"]["Check"][];
         };
         /**
+         * Command
+         * @description A command or a skill of an agent. A message that begins with `/NAME` runs it.
+         */
+        Command: {
+            /** Name */
+            name: string;
+            /**
+             * Description
+             * @default
+             */
+            description: string;
+        };
+        /**
          * Device
          * @description A browser that has signed in.
          */
@@ -2388,6 +2580,35 @@ export interface components {
             is_repository: boolean;
             /** Recent */
             recent: string[];
+        };
+        /** Fork */
+        Fork: {
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Cols
+             * @default 120
+             */
+            cols?: number;
+            /**
+             * Rows
+             * @default 36
+             */
+            rows?: number;
+            /**
+             * Attach
+             * @default false
+             */
+            attach?: boolean;
+            /** At */
+            at?: string | null;
+            /**
+             * Worktree
+             * @default false
+             */
+            worktree?: boolean;
         };
         /**
          * HistoryChoices
@@ -2641,7 +2862,9 @@ export interface components {
              */
             now?: boolean;
             /** Attachments */
-            attachments?: components["schemas"]["Attachment"][];
+            attachments?: components["schemas"]["Attachment-Input"][];
+            /** Instead Of */
+            instead_of?: string | null;
         };
         /** NewSession */
         NewSession: {
@@ -2793,7 +3016,7 @@ export interface components {
             /** Title */
             title: string;
             /** Capabilities */
-            capabilities: ("send" | "send_now" | "approve" | "interrupt" | "models" | "modes" | "resume" | "fork" | "terminal" | "screen" | "remote_view" | "chats" | "stop")[];
+            capabilities: ("send" | "send_now" | "approve" | "interrupt" | "models" | "modes" | "resume" | "fork" | "terminal" | "screen" | "remote_view" | "chats" | "stop" | "commands" | "images" | "context" | "todos" | "dialogs" | "rewind" | "fork_at")[];
             /**
              * Support
              * @enum {string}
@@ -3184,7 +3407,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Launch"] | null;
+                "application/json": components["schemas"]["Fork"] | null;
             };
         };
         responses: {
@@ -3678,7 +3901,79 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Attachment"];
+                    "application/json": components["schemas"]["Attachment-Output"];
+                };
+            };
+        };
+    };
+    get_image: {
+        parameters: {
+            query: {
+                path: string;
+                side?: number;
+            };
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_commands: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Command"][];
+                };
+            };
+        };
+    };
+    find_files: {
+        parameters: {
+            query?: {
+                q?: string;
+            };
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
                 };
             };
         };

@@ -42,5 +42,6 @@ function asItem({ id, kind, text, parent }: Tail): Item {
     truncated: false,
     undoes: null,
     undone: false,
+    attachments: [],
   };
 }

@@ -24,7 +24,13 @@ export interface Status {
   icon: LucideIcon;
 }
 
-const waitNames = () => ({ tool: t`Needs approval`, question: t`Has a question`, plan: t`Plan to review` });
+const waitNames = () => ({
+  tool: t`Needs approval`,
+  question: t`Has a question`,
+  plan: t`Plan to review`,
+  dialog: t`Has a question`,
+  form: t`Has a question`,
+});
 
 export function statusOf(session: Session, attention?: Attention): Status {
   const approval = session.approvals[0];

@@ -21,6 +21,13 @@ const capabilityNames = (): Record<Capability, string> => ({
   remote_view: t`remote view`,
   chats: t`other chats`,
   stop: t`stop`,
+  commands: t`commands`,
+  images: t`images`,
+  context: t`context meter`,
+  todos: t`to-do list`,
+  dialogs: t`dialogs as cards`,
+  rewind: t`edit and retry`,
+  fork_at: t`fork from a message`,
 });
 
 export function capabilitiesText({ capabilities }: ProviderInfo): string {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from roost.model.message import Message
 from roost.model.outbox import normalised
 from roost.providers.driving import keyboard
 from roost.terminal.screen import Screen
@@ -76,6 +77,10 @@ class InputBox:
     def to_insert(self, screen: Screen) -> str:
         """The keys that leave an editing mode in which the box takes no text, if it is in one."""
         return ""
+
+    def text_of(self, message: Message) -> str:
+        """What is typed for a message. An agent that takes images names them in it."""
+        return message.prompt
 
     def pieces(self, text: str) -> Iterator[str]:
         """The text as it is pasted."""

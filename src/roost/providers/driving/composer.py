@@ -44,7 +44,7 @@ class Composer:
         return self._box.draft(self._terminal.screen)
 
     def holds(self, message: Message) -> bool:
-        return bool(draft := self.draft()) and self._box.holds(draft or "", message.prompt)
+        return bool(draft := self.draft()) and self._box.holds(draft or "", self._box.text_of(message))
 
     def hold(self, message: Message) -> str | None:
         """Why the box cannot take this message."""
@@ -103,9 +103,9 @@ class Composer:
             if not await terminal.shows(lambda: not box.to_insert(terminal.screen), _TAKE_SECONDS):
                 raise Conflict("The input box is in a mode that takes no text. Leave that in the terminal.")
             await terminal.ready()
-        self._typed.unsent, self._typed.last = _digest(message), ending(message.prompt)
+        self._typed.unsent, self._typed.last = _digest(message), ending(box.text_of(message))
         self._typed_at = asyncio.get_running_loop().time()
-        await terminal.paste(box.pieces(message.prompt))
+        await terminal.paste(box.pieces(box.text_of(message)))
         if box.after_paste:
             await terminal.press(box.after_paste)
         # Submitting in the same breath is ignored now and then.
@@ -136,4 +136,5 @@ def left_in_doubt(reason: str) -> Unconfirmed:
 
 def _digest(message: Message) -> str:
     """A hash of the whole prompt. Its ending alone cannot tell an edited message from the original."""
-    return hashlib.sha256(message.prompt.encode(errors="replace")).hexdigest()
+    whole = message.prompt + "".join(image.path for image in message.images)
+    return hashlib.sha256(whole.encode(errors="replace")).hexdigest()

@@ -4,11 +4,10 @@ import time
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from roost.model.errors import Conflict
 from roost.model.message import Message
 from roost.model.session import State
 from roost.model.transitions import Source
-from roost.providers.base import HostedDriver
+from roost.providers.base import HostedDriver, NotNow
 from roost.providers.driving import controls
 from roost.providers.driving.box import InputBox
 from roost.providers.driving.composer import Composer, Typed
@@ -195,7 +194,7 @@ class TypedDriver(JudgedDriver):
 
     def require_idle(self) -> None:
         if self.look() in ("working", "blocked") or self.report.session.state != "idle":
-            raise Conflict("This agent changes its model and mode between turns. Try again when it is idle.")
+            raise NotNow
 
     def _is_idle(self) -> bool:
         return self.look() == "idle"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from roost.model.session import Capability
-from roost.providers.base import CHAT
+from roost.providers.base import CHAT, EXTRAS
 from roost.providers.reporter import Reporter
 
 
@@ -13,7 +13,9 @@ class Fallback:
         self._broken: dict[str, tuple[str, Sequence[Capability]]] = {}
         self._told: object = None
 
-    def note(self, channel: str, problem: str | None, needed_for: Sequence[Capability] = CHAT) -> None:
+    def note(
+        self, channel: str, problem: str | None, needed_for: Sequence[Capability] = CHAT + EXTRAS
+    ) -> None:
         """What is wrong with a channel, or None while it works. An empty problem withholds in silence."""
         if problem is None:
             self._broken.pop(channel, None)

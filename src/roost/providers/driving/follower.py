@@ -41,4 +41,8 @@ class Follower:
 def describe(report: Reporter, facts: Facts) -> None:
     """Report what a transcript has told of its conversation so far."""
     report.describe(title=facts.title, usage=facts.usage, skipped_records=facts.skipped)
+    if facts.context:
+        report.describe(context=facts.context)
+    if facts.todos is not None:
+        report.describe(todos=facts.todos)
     report.changed()

@@ -1,10 +1,13 @@
-"""A session's queue."""
+"""A session's queue, and what helps to write a message."""
 
-from fastapi import APIRouter, Request
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
 
 from roost.model.message import Attachment, Message
 from roost.model.requests import MessageEdit, NewMessage
-from roost.model.session import Session
+from roost.model.session import Command, Session
 from roost.server.context import Live, Stored, TheDaemon
 from roost.sessions import commands
 
@@ -20,7 +23,7 @@ async def list_messages(daemon: TheDaemon, session: Stored) -> list[Message]:
 @router.post("/sessions/{id}/messages", status_code=201)
 async def send_message(daemon: TheDaemon, live: Live, request: NewMessage) -> Message:
     """Answers once the message is on disk. Repeating it with the same `id` sends nothing twice."""
-    daemon.attachments.check(request.attachments)
+    request.attachments = daemon.attachments.checked(request.attachments)
     return commands.send(live, request)
 
 
@@ -61,3 +64,26 @@ async def resume_queue(live: Live) -> Session:
 async def upload_attachment(daemon: TheDaemon, live: Live, name: str, request: Request) -> Attachment:
     """The body is the file. Name the result in a message's `attachments`."""
     return await daemon.attachments.save(live.session.id, name, request.stream())
+
+
+@router.get("/sessions/{id}/attachments/image", response_class=Response)
+async def get_image(
+    daemon: TheDaemon, live: Live, path: str, side: Annotated[int, Query(ge=16, le=2000)] = 2000
+) -> Response:
+    """The attached image with this `path`, as a PNG or a JPEG of at most `side` pixels each way."""
+    content, media_type = await daemon.attachments.picture(Path(path), side)
+    return Response(content, media_type=media_type)
+
+
+@router.get("/sessions/{id}/commands")
+async def list_commands(live: Live) -> list[Command]:
+    """The agent's commands and skills, the project's own included. A message `/NAME` runs one."""
+    return await commands.agent_commands(live)
+
+
+@router.get("/sessions/{id}/files")
+async def find_files(
+    daemon: TheDaemon, live: Live, q: Annotated[str, Query(max_length=200)] = ""
+) -> list[str]:
+    """The paths in its folder that best match `q`, without those that git ignores."""
+    return await daemon.mentions.find(live.session.cwd, q)

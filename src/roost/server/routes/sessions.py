@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from roost.model.approval import Answer
-from roost.model.requests import Launch, NewSession, ScreenText, SessionEdit
+from roost.model.requests import Fork, Launch, NewSession, ScreenText, SessionEdit
 from roost.model.session import Session
 from roost.server.context import Live, Stored, TheDaemon
 from roost.sessions import commands
@@ -61,8 +61,9 @@ async def resume_session(daemon: TheDaemon, live: Live, launch: Launch | None = 
 
 
 @router.post("/sessions/{id}/fork", status_code=201)
-async def fork_session(daemon: TheDaemon, live: Live, launch: Launch | None = None) -> Session:
-    return (await daemon.supervisor.fork(live, launch or Launch())).settled()
+async def fork_session(daemon: TheDaemon, live: Live, request: Fork | None = None) -> Session:
+    """The original is left as it is."""
+    return (await daemon.supervisor.fork(live, request or Fork())).settled()
 
 
 @router.post("/sessions/{id}/approvals/{approval}")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from roost.model import requests
 from roost.model.errors import Conflict, Invalid, NotFound
+from roost.model.item import Item
 from roost.model.session import Session
 from roost.providers.base import Launch, Provider
 from roost.sessions.conversations import Conversations
@@ -45,7 +46,12 @@ class Launcher:
         return environment.for_agent(given, markers, session.cwd) | own
 
     async def launch(
-        self, provider: Provider, session: Session, request: requests.Launch, continues: Session | None = None
+        self,
+        provider: Provider,
+        session: Session,
+        request: requests.Launch,
+        continues: Session | None = None,
+        before: Item | None = None,
     ) -> LiveSession:
         """`continues` is the session itself for a resume, and its parent for a fork."""
         check_size(request.cols, request.rows)
@@ -59,9 +65,11 @@ class Launcher:
         if continues is session:
             await self._refuse_if_open(provider, session, env)
         launch = Launch(program(provider, env), args, session.cwd, env, self._hosts.folder(session.id))
-        if continues:
+        if before and continues and self._is_first(continues, before):
+            launch.args = provider.flags.on_resume(args)
+        elif continues:
             launch.resume, launch.transcript_path = continues.native_id, continues.transcript_path
-            launch.fork = continues is not session
+            launch.fork, launch.before = continues is not session, before
         session.home_variables = homes.home_in(provider, env)
         runtime = await _start(provider, launch, session, request)
         if request.attach:
@@ -69,6 +77,10 @@ class Launcher:
         live = self._roster.live.get(session.id) or self._roster.adopt(session)
         live.begin()
         return self._hosts.join(live, provider, runtime, Saved(memory=launch.memory)).live
+
+    def _is_first(self, session: Session, prompt: Item) -> bool:
+        prompts = self._roster.log.tables.items.prompts(session.id)
+        return all(other.position >= prompt.position for other in prompts)
 
     async def _refuse_if_open(self, provider: Provider, session: Session, env: Mapping[str, str]) -> None:
         """Two processes must not write to one conversation."""
@@ -121,6 +133,8 @@ async def _start(provider: Provider, launch: Launch, session: Session, request: 
         return await Runtime.launch(folder, spec)
 
     try:
+        if launch.fork:
+            await provider.prepare_fork(launch)
         planned = provider.plan(launch)
         try:
             return await run(planned)

@@ -6,6 +6,7 @@ from functools import partial
 
 from roost.model import outbox, requests
 from roost.model.errors import Conflict, Invalid
+from roost.model.item import Item
 from roost.model.session import Session
 from roost.providers.registry import Registry
 from roost.sessions import commands
@@ -48,21 +49,24 @@ class Supervisor:
         with self._launcher.secret_arguments.hidden(session.provider, request.args) as session.args:
             if provider.info.takes_command:
                 session.title = command_title(session.args)
-            async with self._hosts.turn(session.id), await self._workplace(session, request):
+            if request.setup.strip() and not request.worktree:
+                raise Invalid("A set-up command runs in a new worktree. Ask for one, with --worktree.")
+            async with self._hosts.turn(session.id), await self._workplace(session, request, request.setup):
                 live = await self._launch(session, request)
         if request.prompt is not None:
             commands.send(live, requests.NewMessage(request.prompt))
         return live
 
-    async def fork(self, parent: LiveSession, request: requests.Launch) -> LiveSession:
-        commands.require(parent, "fork")
+    async def fork(self, parent: LiveSession, request: requests.Fork) -> LiveSession:
+        commands.require(parent, "fork" if request.at is None else "fork_at")
+        before = None if request.at is None else commands.live_prompt(parent, request.at)
         if not (parent.session.native_id and parent.session.last_line):
             raise Conflict("This session has no conversation yet. Start a new one instead.")
         info = self._providers.launchable(parent.session.provider).info
         session = self._roster.blank(info, parent.session.cwd)
         session.args, session.worktree = parent.session.args, parent.session.worktree
-        async with self._hosts.turn(session.id):
-            live = await self._launch(session, request, continues=parent.session)
+        async with self._hosts.turn(session.id), await self._workplace(session, request):
+            live = await self._launch(session, request, parent.session, before)
         attachments = self._log.tables.attachments
         self._log.append(partial(attachments.add, session.id, attachments.of(parent.session.id)))
         return live
@@ -114,20 +118,22 @@ class Supervisor:
         await self._worktrees.remove_after(live.session)
 
     async def _workplace(
-        self, session: Session, request: requests.NewSession
+        self, session: Session, request: requests.NewSession | requests.Fork, setup: str = ""
     ) -> AbstractAsyncContextManager[None]:
         if not request.worktree:
-            if request.setup.strip():
-                raise Invalid("A set-up command runs in a new worktree. Ask for one, with --worktree.")
             return nullcontext()
         env = await self._launcher.environment(session, request)
         program(self._providers.launchable(session.provider), env)  # known to be missing before a long set-up
-        return self._worktrees.prepared(session, request.setup, env)
+        return self._worktrees.prepared(session, setup, env)
 
     async def _launch(
-        self, session: Session, request: requests.Launch, continues: Session | None = None
+        self,
+        session: Session,
+        request: requests.Launch,
+        continues: Session | None = None,
+        before: Item | None = None,
     ) -> LiveSession:
         self._worktrees.refuse_if_going(session.cwd)
         return await self._launcher.launch(
-            self._providers.launchable(session.provider), session, request, continues
+            self._providers.launchable(session.provider), session, request, continues, before
         )

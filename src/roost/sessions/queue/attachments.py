@@ -1,5 +1,6 @@
-"""Files that people attach to messages. The agent is given their paths."""
+"""Files that people attach to messages."""
 
+import asyncio
 import os
 import re
 import secrets
@@ -10,9 +11,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from roost.model import events
-from roost.model.errors import Invalid, Unavailable
+from roost.model import events, limits
+from roost.model.errors import Invalid, NotFound, TooMany, Unavailable
 from roost.model.message import Attachment
+from roost.sessions.queue import images
 from roost.store.log import Log
 from roost.system.files import private_folder
 
@@ -31,24 +33,39 @@ class Attachments:
         log.after_commit(self._remove_released)
 
     async def save(self, session_id: str, name: str, content: AsyncIterable[bytes]) -> Attachment:
-        plain = _plain_name(name)
         folder = self._folder / session_id / secrets.token_hex(4)
+        path = folder / _plain_name(name)
         try:
-            with (private_folder(folder) / plain).open("wb") as file:
+            private_folder(folder)
+            with path.open("wb") as file:
                 async for chunk in content:
                     file.write(chunk)
-                return Attachment(plain, file.name, file.tell())
+            if images.media_type(path):
+                path = await asyncio.to_thread(images.made_readable, path)
+            return _described(path)
         except BaseException as error:
             shutil.rmtree(folder, ignore_errors=True)
             if isinstance(error, OSError):
                 raise Unavailable(f"The file cannot be saved ({error.strerror}). Free some space.") from error
             raise
 
-    def check(self, attachments: list[Attachment]) -> None:
+    def checked(self, attachments: list[Attachment]) -> list[Attachment]:
+        """These attachments as they are stored, whatever the request says of them."""
+        if len(attachments) > limits.ATTACHMENTS:
+            raise TooMany(f"A message takes at most {limits.ATTACHMENTS} files. Send the others in the next.")
         for attachment in attachments:
-            path = Path(attachment.path)
-            if not (path.is_relative_to(self._folder) and ".." not in path.parts and os.path.isfile(path)):
+            if not self._is_stored(Path(attachment.path)):
                 raise Invalid(f"The attachment {attachment.name!r} is not stored here. Attach it again.")
+        return [_described(Path(attachment.path)) for attachment in attachments]
+
+    async def picture(self, path: Path, side: int) -> tuple[bytes, str]:
+        """An attached image to show, and its media type."""
+        if not (self._is_stored(path) and images.media_type(path)):
+            raise NotFound("No such image is attached here.")
+        return await asyncio.to_thread(images.scaled, path, side)
+
+    def _is_stored(self, path: Path) -> bool:
+        return path.is_relative_to(self._folder) and ".." not in path.parts and os.path.isfile(path)
 
     def _follow(self, event: events.Event, frame: bytes) -> None:
         if not (isinstance(event, events.SessionRemoved) and event.session.isalnum()):
@@ -72,6 +89,10 @@ class Attachments:
                 shutil.rmtree(path.parent, ignore_errors=True)
                 with suppress(OSError):
                     path.parent.parent.rmdir()
+
+
+def _described(path: Path) -> Attachment:
+    return Attachment(path.name, str(path), path.stat().st_size, images.media_type(path))
 
 
 def _plain_name(name: str) -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from roost.model import outbox as rules
-from roost.model.errors import RoostError, Unavailable
+from roost.model.errors import Conflict, RoostError, Unavailable
 from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Failure, Hold, Session
 from roost.model.transitions import TurnOutcome
@@ -146,6 +146,7 @@ class Courier:
             return Hold("Reconnecting to the agent")
         if "send" not in self._session.capabilities:
             return Hold(self._session.limitation or "This session cannot take messages", stalled=True)
+        step = replace(step, inlines_images="images" in self._session.capabilities)
         reason = self.driver.hold(step) or (self._refusal and self._refusal[0])
         self.held_by_driver = bool(reason)
         return Hold(reason) if reason else step
@@ -179,6 +180,8 @@ class Courier:
         if self._turn_expected:
             self._interrupt_asked = False  # it found no turn to end, and says nothing about this one
         try:
+            if message.instead_of:
+                await self._go_back(driver, message.instead_of)
             await driver.send(message)
         except NotSent as refusal:
             self._refusal = (str(refusal), time.time() + _RETRY_SECONDS)
@@ -190,6 +193,13 @@ class Courier:
         except Exception as error:
             log.exception("Sending to session %s failed", self._session.id)
             self._not_sent(message, status="unconfirmed", problem=f"Sending was cut short: {error}")
+
+    async def _go_back(self, driver: Driver, item_id: str) -> None:
+        """A try that was cut short may have got this far already."""
+        if (item := driver.report.stored_item(item_id)) is None:
+            raise Conflict("The message that this one replaces is no longer in the conversation.")
+        if not item.undone:
+            await driver.rewind(item)
 
     def _not_sent(self, message: Message, **changes: str) -> None:
         self._turn_expected = False

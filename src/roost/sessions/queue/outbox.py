@@ -61,6 +61,7 @@ class Outbox:
             position=self._end(),
             now=request.now,
             attachments=request.attachments,
+            instead_of=request.instead_of,
             created_at=time.time(),
             **fields,
         )
@@ -116,9 +117,9 @@ class Outbox:
         if message:
             self.update(message.id, status="accepted", problem=None)
 
-    def deliver(self, item: Item, message_id: str | None) -> None:
-        if message := self._receipt_for(item.text, message_id, item.at, _AWAITING_RECEIPT):
-            self.update(message.id, status="delivered", item=item.id, problem=None)
+    def sent_as(self, item: Item, message_id: str | None) -> Message | None:
+        """The message of which a new user item is the receipt."""
+        return self._receipt_for(item.text, message_id, item.at, _AWAITING_RECEIPT)
 
     def take_back(self, message_id: str) -> None:
         if (message := self._waiting.get(message_id)) and message.status in _AWAITING_RECEIPT:
