@@ -56,7 +56,22 @@ def test_numbers_size_a_scene_and_a_limit_names_its_cause(shared_roost, demo):
     shared_roost.ask(demo, "long 300")
     first, *rest = shared_roost.texts(demo, "assistant")
     assert first == "line-00 of slow text\nline-01 of slow text\n" and len(rest) == 300
-    assert shared_roost.ask(demo, "limit").failure.kind == "usage_limit"
+    failure = shared_roost.ask(demo, "limit 600").failure
+    assert failure.kind == "usage_limit" and failure.resets_at == pytest.approx(failure.at + 600, abs=60)
+    assert shared_roost.ask(demo, "server").failure.kind == "server"
+
+
+def test_a_form_takes_its_answers_and_jobs_end_each_in_its_own_way(shared_roost, demo):
+    shared_roost.client.send(demo, "form")
+    answer = Answer(answers=[["Crash"], ["2"], ["No"], []])
+    shared_roost.client.answer(demo, shared_roost.approval(demo).id, answer)
+    shared_roost.ask(demo, "context 50")
+    shared_roost.ask(demo, "jobs 0")
+    now = shared_roost.wait(demo, lambda now: len(now.finished) == 3)
+    assert {task.state for task in now.finished} == {"completed", "failed", "stopped"}
+    assert [task.kind for task in now.background] == ["subagent"]
+    assert (now.context.used, now.limits[0].used_percent) == (100_000, 50)
+    assert shared_roost.texts(demo, "assistant")[0] == "You filled in: Crash; 2; No"
 
 
 def test_undo_takes_back_the_turns_before_it(shared_roost, demo):

@@ -7,7 +7,7 @@ requests that each get one result. Everything that arrives is untrusted. See doc
 
 from roost.model.errors import Invalid
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, HOSTED, Launch, Provider
+from roost.providers.base import CHAT, EXTRAS, HOSTED, Launch, Provider
 from roost.providers.base import HostedDriver as HostedDriver
 from roost.providers.bridge.driver import CHANNEL, BridgeDriver
 from roost.providers.reporter import Reporter as Reporter
@@ -28,7 +28,7 @@ class Bridge(Provider):
         name="bridge",
         title="Bridge agent",
         description="Your own agent, speaking Roost's bridge protocol",
-        capabilities=[*CHAT, "resume", *HOSTED],
+        capabilities=[*CHAT, *EXTRAS, "resume", *HOSTED],
         support="verified",
         takes_command=True,
         notes=["A session has only the controls that its agent announces."],

@@ -15,8 +15,8 @@ from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict, Unavailable
 from roost.model.item import Item, one_line
 from roost.model.message import Message
-from roost.model.session import Failure, Usage
-from roost.providers.base import CHAT, HostedDriver, NotSent, state_of
+from roost.model.session import Command, Context, Failure, PlanLimit, Usage
+from roost.providers.base import CHAT, EXTRAS, HostedDriver, NotNow, NotSent, state_of
 from roost.providers.bridge import protocol
 from roost.providers.driving.fallback import Fallback
 from roost.providers.driving.judge import Evidence, Judge
@@ -83,7 +83,8 @@ class BridgeDriver(HostedDriver):
             case protocol.State():
                 report.state(line.state, "bridge", one_line(line.label or "") or None)
             case protocol.TurnEnd():
-                failure = Failure(line.error or "The agent reported an error", line.cause)
+                text = line.error or "The agent reported an error"
+                failure = Failure(text, line.cause, resets_at=line.resets_at)
                 report.turn_ended(failure if line.outcome == "error" else line.outcome)
             case protocol.Item():
                 fields: dict[str, Any] = {**asdict(line), "at": line.at or time.time()}
@@ -106,8 +107,13 @@ class BridgeDriver(HostedDriver):
                 report.refused(line.message, one_line(line.reason))
             case protocol.Details():
                 given = {name: value for name, value in asdict(line).items() if value is not None}
-                usage = {"usage": Usage(**asdict(line.usage))} if line.usage else {}
-                report.describe(**cast(Details, given | usage))
+                if line.usage:
+                    given["usage"] = Usage(**asdict(line.usage))
+                if line.context:
+                    given["context"] = Context(**asdict(line.context))
+                if line.limits:
+                    given["limits"] = [PlanLimit(**asdict(each)) for each in line.limits]
+                report.describe(**cast(Details, given))
             case protocol.Result():
                 self._take_result(line)
             case _:
@@ -148,7 +154,7 @@ class BridgeDriver(HostedDriver):
         self.memory.agent_pid = hello.pid
         if hello.version == protocol.VERSION:
             self.memory.connection, self.memory.fallen_back = connection, None
-            self.fallback.note("bridge", "", [name for name in CHAT if name not in hello.capabilities])
+            self.fallback.note("bridge", "", [it for it in CHAT + EXTRAS if it not in hello.capabilities])
         else:
             self.runtime.hang_up(connection)
             self.memory.fallen_back = f"The agent's bridge protocol is not version {protocol.VERSION}."
@@ -207,7 +213,9 @@ class BridgeDriver(HostedDriver):
         return "Waiting for the agent to connect" if self.memory.connection is None else None
 
     async def send(self, message: Message) -> None:
-        result = await self._request("send", message.id, text=message.prompt, now=message.now)
+        images = [{"path": each.path, "media_type": each.media_type} for each in message.images]
+        given = {"images": images} if images else {}
+        result = await self._request("send", message.id, text=message.prompt, now=message.now, **given)
         if result and result.error is not None:  # with no result, the outbox waits for a receipt as usual
             raise (NotSent if result.retry else Conflict)(one_line(result.error))
 
@@ -223,17 +231,27 @@ class BridgeDriver(HostedDriver):
             raise Conflict("The agent has not stopped, and its turn goes on. Interrupt it in its terminal.")
 
     async def set_model(self, model: str) -> None:
-        await self._command("set_model", model=model)
+        await self._command("set_model", later=NotNow, model=model)
 
     async def set_mode(self, mode: str) -> None:
-        await self._command("set_mode", mode=mode)
+        await self._command("set_mode", later=NotNow, mode=mode)
 
-    async def _command(self, kind: str, **fields: object) -> None:
+    async def commands(self) -> list[Command]:
+        return (await self._command("commands")).commands
+
+    async def rewind(self, item: Item) -> None:
+        await self._command("rewind", later=NotSent, item=item.id)
+        if not (now := self.report.stored_item(item.id)) or not now.undone:
+            raise Conflict("The agent did not go back. Look in its terminal.")
+
+    async def _command(self, kind: str, later: type[Exception] = Conflict, **fields: Any) -> protocol.Result:
+        """Raises `later` for a refusal that holds only for the moment."""
         result = await self._request(kind, secrets.token_hex(6), **fields)
         if result is None:
             raise Unavailable("The agent does not answer. Look in its terminal.")
         if result.error is not None:
-            raise Conflict(one_line(result.error))
+            raise (later if result.retry else Conflict)(one_line(result.error))
+        return result
 
     async def _request(self, kind: str, request: str, **fields: object) -> protocol.Result | None:
         result: asyncio.Future[protocol.Result | None] = asyncio.get_running_loop().create_future()

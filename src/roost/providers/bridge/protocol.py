@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, ValidationError, convert
 from roost.model import wire
 from roost.model.approval import Choice, Question
 from roost.model.item import ItemKind, Tool
-from roost.model.session import BackgroundTask, Setting
+from roost.model.session import BackgroundTask, Command, Setting, Todo
 
 VERSION = 1
 
@@ -44,7 +44,8 @@ class State(Line):
 class TurnEnd(Line, tag="turn_end"):
     outcome: Literal["completed", "interrupted", "error"]
     error: str = ""
-    cause: Literal["usage_limit", "login", "other"] = "other"
+    cause: Literal["usage_limit", "login", "server", "other"] = "other"
+    resets_at: Time | None = None
 
 
 class Item(Line):
@@ -78,7 +79,7 @@ class DropTail(Line, tag="drop_tail"):
 
 class Approval(Line):
     id: Id
-    kind: Literal["tool", "question", "plan"]
+    kind: Literal["tool", "question", "plan", "dialog", "form"]
     title: str
     choices: list[Choice] = []
     text: str = ""
@@ -112,6 +113,17 @@ class Usage(Struct):
     cached_tokens: Count = 0
 
 
+class Context(Struct):
+    used: Count
+    limit: Count | None = None
+
+
+class PlanLimit(Struct):
+    minutes: Count
+    used_percent: Annotated[float, Meta(ge=0, le=1e6)]
+    resets_at: Time | None = None
+
+
 class Details(Line):
     title: str | None = None
     model: Id | None = None
@@ -119,6 +131,9 @@ class Details(Line):
     mode: Id | None = None
     modes: Settings | None = None
     usage: Usage | None = None
+    context: Context | None = None
+    limits: Annotated[list[PlanLimit], Meta(max_length=20)] | None = None
+    todos: Annotated[list[Todo], Meta(max_length=500)] | None = None
     background: Annotated[list[BackgroundTask], Meta(max_length=100)] | None = None
     command_prefixes: Annotated[list[Id], Meta(max_length=5000)] | None = None
 
@@ -127,6 +142,7 @@ class Result(Line):
     request: Id
     error: str | None = None
     retry: bool = False
+    commands: Annotated[list[Command], Meta(max_length=5000)] = []
 
 
 class Record(Line):
@@ -137,7 +153,10 @@ class Record(Line):
 
 
 _ANY_LINE = reduce(or_, Line.__subclasses__())
-_SIDE_FIELD = r"`\$\.(at|label|title|description|cause|model?s?|usage|background|command_prefixes)\b"
+_SIDE_FIELD = (
+    r"`\$\.(at|label|title|description|cause|resets_at"
+    r"|model?s?|usage|context|limits|todos|background|command_prefixes)\b"
+)
 
 
 def parse(data: bytes) -> Line | None:

@@ -8,7 +8,7 @@ import zipapp
 from pathlib import Path
 
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, HOSTED, Launch
+from roost.providers.base import CHAT, EXTRAS, HOSTED, Launch
 from roost.providers.bridge import Bridge, bridged
 from roost.system.python import base_interpreter
 from roost.terminal.spec import Spec
@@ -31,13 +31,14 @@ class Demo(Bridge):
         name="demo",
         title="Demo",
         description="A scripted stand-in: try Roost with no agent and no key",
-        capabilities=[*CHAT, "resume", "fork", *HOSTED],
+        capabilities=[*CHAT, *EXTRAS, "resume", "fork", "fork_at", *HOSTED],
         support="verified",
         notes=["Its replies are scripted. It runs no command and changes no file of yours."],
     )
 
     def plan(self, launch: Launch) -> Spec:
-        return bridged([*command(launch.folder.path), *(["--fork"] if launch.fork else [])], launch)
+        fork = ["--fork", launch.before.id if launch.before else ""] if launch.fork else []
+        return bridged([*command(launch.folder.path), *fork], launch)
 
 
 PROVIDERS = [Demo()]

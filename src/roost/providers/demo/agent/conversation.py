@@ -5,6 +5,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -31,18 +32,23 @@ class Conversation:
                     latest[line.get("id")] = line
         return iter(latest.values())
 
-    def prompts(self) -> list[str]:
-        """The ids of the user's messages, without those that were undone."""
-        live: list[str] = []
+    def live(self) -> list[Line]:
+        """The items, without those that were undone."""
+        live: dict[str, Line] = {}
         for line in self.lines():
-            if line.get("undoes") in live:
-                del live[live.index(line["undoes"]) :]
-            if line.get("kind") == "user":
-                live.append(line["id"])
-        return live
+            while line.get("undoes") in live:
+                live.popitem()
+            if line["type"] == "item":
+                live[line["id"]] = line
+        return list(live.values())
 
-    def fork(self) -> "Conversation":
+    def prompts(self) -> list[str]:
+        """The ids of the user's messages among those."""
+        return [item["id"] for item in self.live() if item["kind"] == "user"]
+
+    def fork(self, before: str) -> "Conversation":
+        """A copy that ends just before the item with this id, or has everything."""
         copy = Conversation()
-        for line in self.lines():
+        for line in takewhile(lambda line: line.get("id") != before, self.lines()):
             copy.add(line)
         return copy

@@ -11,6 +11,7 @@ import sys
 import termios
 import tty
 
+from . import commands
 from .conversation import Conversation, Line
 from .stage import MODELS, MODES, Stage
 from .turns import Turns
@@ -32,6 +33,7 @@ class Agent:
 
     async def run(self) -> None:
         capabilities = ["send", "send_now", "approve", "interrupt", "models", "modes"]
+        capabilities += ["commands", "images", "context", "todos", "dialogs", "rewind"]
         self.stage.tell("hello", version=1, pid=os.getpid(), capabilities=capabilities)
         loop = asyncio.get_running_loop()
         loop.add_signal_handler(signal.SIGWINCH, self.stage.display.redraw)
@@ -49,13 +51,22 @@ class Agent:
             self.stage.tell("result", request=request["request"], **self._obey(request) or {})
 
     def _obey(self, request: Line) -> Line | None:
-        """None if it is done, or else why not."""
+        """The fields of its result, if that has any."""
         stage = self.stage
         match request["type"]:
             case "send" if stage.approval or (stage.working and not request["now"]):
                 return {"error": "The agent is busy", "retry": True}
             case "send":
-                self.turns.submit(request["text"], request["request"])
+                if (name := commands.named_in(request["text"])) and name not in commands.descriptions():
+                    return {"error": f"The demo has no command /{name}. Type / to see its commands."}
+                self.turns.submit(request["text"], request["request"], request.get("images"))
+            case "commands":
+                listed = commands.descriptions().items()
+                return {"commands": [{"name": name, "description": text} for name, text in listed]}
+            case "set_model" | "set_mode" | "rewind" if stage.working:
+                return {"error": "The agent is busy", "retry": True}
+            case "rewind" if request["item"] in stage.conversation.prompts():
+                stage.go_back(request["item"])
             case "answer":
                 if not stage.answer(request["approval"], request):
                     return {"error": "That approval is no longer open."}
@@ -112,11 +123,13 @@ def main() -> None:
     bridge = socket.socket(socket.AF_UNIX)
     bridge.connect(os.environ["ROOST_BRIDGE_SOCKET"])
     conversation = Conversation(os.environ.get("ROOST_BRIDGE_RESUME"))
+    if "--fork" in sys.argv:
+        conversation = conversation.fork(before=sys.argv[-1])
     modes = termios.tcgetattr(0)
     tty.setraw(0, termios.TCSANOW)
     sys.stdout.write("\x1b[?2004h")
     try:
-        asyncio.run(Agent(bridge, conversation.fork() if "--fork" in sys.argv else conversation).run())
+        asyncio.run(Agent(bridge, conversation).run())
     finally:
         sys.stdout.write("\x1b[?2004l\r\n")
         termios.tcsetattr(0, termios.TCSADRAIN, modes)

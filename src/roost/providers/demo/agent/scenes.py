@@ -3,7 +3,10 @@
 import asyncio
 import os
 import re
+import time
+import uuid
 from collections.abc import AsyncIterator
+from itertools import chain, repeat
 
 from .conversation import Line
 from .stage import Stage
@@ -25,12 +28,14 @@ Send me one of these words:
 |---|---|
 | `approve` | A command that needs your approval, here or in my terminal |
 | `edit` | An edit with its diff |
-| `question`, `plan` | The other things that an agent asks |
+| `question`, `plan`, `dialog`, `form` | The other things that an agent asks |
 | `agents` | A subagent's work, grouped under its call |
 | `slow` | A long reply: meanwhile queue messages, send one now, or stop me |
-| `serve` | Work that goes on in the background |
+| `todo` | A checklist that is worked through |
+| `serve`, `jobs` | Work that goes on in the background |
+| `context` | A context window that fills up, and the plan's limits |
 | `undo` | A turn that is taken back |
-| `retry`, `error`, `limit` | A request that is tried again; a failed turn, which pauses the queue |
+| `retry`, `error`, `server`, `limit` | A request that is tried again; a failed turn, which pauses the queue |
 
 Then switch to the **terminal**: it is the same session."""
 
@@ -44,12 +49,14 @@ PLAN = """\
 DIFF = """\
 --- greeting.py
 +++ greeting.py
-@@ -1,2 +1,2 @@
+@@ -11,3 +11,3 @@
+ # What the user sees first
 -def greet():
 -    return "Hello!"
 +def greet(name: str) -> str:
 +    return f"Hello, {name}!\""""
 
+TODOS = "Read greeting.py, Give greet a name, Add a test, Run the tests"
 TEST_OUTPUT = "collected 3 items\n\ntests/test_greeting.py ...  [100%]\n\n3 passed in 0.02s"
 ALLOW = {"id": "allow", "label": "Allow", "effect": "allow"}
 ALWAYS = {"id": "always", "label": "Always allow", "effect": "allow_always"}
@@ -57,9 +64,11 @@ DENY = {"id": "deny", "label": "Deny", "effect": "deny"}
 
 
 class TurnFailed(Exception):
-    def __init__(self, text: str, cause: str = "other") -> None:
+    """Its attributes are fields of the `turn_end` line."""
+
+    def __init__(self, text: str, cause: str = "other", resets_at: float | None = None) -> None:
         super().__init__(text)
-        self.cause = cause
+        self.cause, self.resets_at = cause, resets_at
 
 
 async def tour(stage: Stage, _: str) -> None:
@@ -141,6 +150,45 @@ async def plan(stage: Stage, _: str) -> None:
     await stage.say(_refusal(answer) or "You approved the plan.")
 
 
+async def dialog(stage: Stage, _: str) -> None:
+    choices = [{**ALLOW, "label": "Yes, I trust this folder"}, {**DENY, "label": "No"}]
+    answer = await stage.ask("dialog", "Do you trust this folder?", text=os.getcwd(), choices=choices)
+    await stage.say(_refusal(answer) or "You trust this folder.")
+
+
+async def form(stage: Stage, _: str) -> None:
+    def one_of(*labels: str) -> Line:
+        return {"options": [{"label": label} for label in labels], "free_text": False}
+
+    fields = [
+        {"text": "Title"},
+        {"text": "Estimate in days", "takes": "integer", "default": ["3"]},
+        {"text": "Urgent", **one_of("Yes", "No"), "default": ["No"]},
+        {"text": "Labels", **one_of("bug", "docs", "design"), "multiple": True, "optional": True},
+    ]
+    choices = [{**DENY, "id": word.lower(), "label": word} for word in ("Decline", "Cancel")]
+    answer = await stage.ask("form", "tracker", text="File a ticket", questions=fields, choices=choices)
+    given = "; ".join(", ".join(each) for each in answer.get("answers") or [] if each)
+    await stage.say(f"You filled in: {given}" if given else f"You chose to {answer['choice']}.")
+
+
+async def todo(stage: Stage, argument: str) -> None:
+    first, *rest = [text.strip() for text in (argument or TODOS).split(",")]
+    for statuses in (["in_progress"], ["completed", "in_progress"]):
+        paired = zip([first, *rest], chain(statuses, repeat("pending")), strict=False)
+        stage.list_todos([{"text": text, "status": status} for text, status in paired])
+        await asyncio.sleep(0.3)
+    await stage.say("The first step is done.")
+
+
+async def context(stage: Stage, argument: str) -> None:
+    stage.fill(percent := _numbers(argument, 85)[0])
+    windows = ((300, percent), (7 * 24 * 60, percent / 4))
+    limits = [{"minutes": n, "used_percent": used, "resets_at": time.time() + n * 30} for n, used in windows]
+    stage.tell("details", limits=limits)
+    await stage.say(f"My pretend context is {percent:g}% full. `/compact` empties it.")
+
+
 async def agents(stage: Stage, _: str) -> None:
     with stage.tool("Agent", description="Find the callers of greet") as task:
         await stage.say("I will search the project.", parent=task["id"])
@@ -153,16 +201,23 @@ async def agents(stage: Stage, _: str) -> None:
 
 
 async def serve(stage: Stage, argument: str) -> None:
-    task = {"id": "server", "text": "npm run dev"}
-    stage.tell("details", background=[task])
     seconds = _numbers(argument, 60)[0]
-    asyncio.get_running_loop().call_later(seconds, lambda: stage.tell("details", background=[]))
+    _run_in_background(stage, "command", "npm run dev", seconds, "stopped")
     await stage.say(f"My pretend server runs for {seconds:g} seconds. Meanwhile I take messages.")
+
+
+async def jobs(stage: Stage, argument: str) -> None:
+    seconds = _numbers(argument, 3)[0]
+    _run_in_background(stage, "subagent", "Review the tests", seconds, "completed")
+    _run_in_background(stage, "command", "npm run build", seconds, "failed")
+    _run_in_background(stage, "command", "tail -f server.log", seconds, "stopped")
+    _run_in_background(stage, "subagent", "Update the docs", seconds + 60, "completed")
+    await stage.say(f"Four pretend jobs have begun. Three of them end in {seconds:g} seconds.")
 
 
 async def undo(stage: Stage, argument: str) -> None:
     first, *_ = stage.conversation.prompts()[-1 - int(_numbers(argument, 1)[0]) :]
-    stage.item("notice", "Went back to an earlier point", undoes=first)
+    stage.go_back(first)
 
 
 async def retry(stage: Stage, argument: str) -> None:
@@ -176,12 +231,19 @@ async def error(stage: Stage, text: str) -> None:
     raise TurnFailed(text or "API error 500: the demo's pretend model failed")
 
 
-async def limit(stage: Stage, _: str) -> None:
-    raise TurnFailed("The demo's pretend usage limit is reached", "usage_limit")
+async def server(stage: Stage, _: str) -> None:
+    raise TurnFailed("API error 529: the demo's pretend model is overloaded", "server")
 
 
-_WORKING = (say, think, slow, hold, long, tool, approve, edit, question, plan, agents, serve, undo)
-_SCENES = {scene.__name__: scene for scene in (*_WORKING, retry, error, limit)}
+async def limit(stage: Stage, argument: str) -> None:
+    resets_at = time.time() + _numbers(argument, 3600)[0]
+    raise TurnFailed("The demo's pretend usage limit is reached", "usage_limit", resets_at)
+
+
+_WORKING = (say, think, slow, hold, long, tool, approve, edit, agents, serve, jobs, todo, context, undo)
+_SCENES = {
+    scene.__name__: scene for scene in (*_WORKING, question, plan, dialog, form, retry, error, server, limit)
+}
 
 
 async def play(stage: Stage, message: str) -> None:
@@ -192,6 +254,11 @@ async def play(stage: Stage, message: str) -> None:
 def _numbers(argument: str, *defaults: float) -> list[float]:
     given = [min(float(word), MOST_ITEMS) for word in argument.split() if re.fullmatch(r"\d*\.?\d+", word)]
     return [*given, *defaults[len(given) :]][: len(defaults)]
+
+
+def _run_in_background(stage: Stage, kind: str, text: str, seconds: float, ending: str) -> None:
+    stage.track(task := {"id": uuid.uuid4().hex, "kind": kind, "text": text})
+    asyncio.get_running_loop().call_later(seconds, stage.track, task, ending)
 
 
 async def _lines(count: int, delay: float) -> AsyncIterator[str]:

@@ -18,6 +18,7 @@ MODES = {"ask": "Ask first", "auto": "Allow everything"}
 _STYLES = {"user": CYAN, "assistant": PLAIN, "thinking": DIM, "terminal": DIM, "notice": YELLOW}
 _DIFF_STYLES = {"+": GREEN, "-": RED}
 _SHOWN_ROWS = 8
+_PROMPT_TOKENS, _WINDOW_TOKENS = 160, 200_000
 
 
 class Stage:
@@ -31,6 +32,7 @@ class Stage:
         self.approval: Line | None = None
         self._answer: asyncio.Future[Line] | None = None
         self._bridge = bridge
+        self._tasks: dict[str, Line] = {}
 
     def tell(self, kind: str, /, **fields: Any) -> None:
         with suppress(OSError):  # without Roost the terminal still works
@@ -54,6 +56,38 @@ class Stage:
             self.tell(line["type"], **line)
         models, modes = ([{"id": key, "label": it[key]} for key in it] for it in (MODELS, MODES))
         self.tell("details", **self._details(), models=models, modes=modes, command_prefixes=["/"])
+        self.tell("details", limits=[])
+        self._tell_todos()
+        self.fill(0)
+
+    def fill(self, percent: float) -> None:
+        """Set the context meter."""
+        used = max(_PROMPT_TOKENS, int(_WINDOW_TOKENS * percent / 100))
+        self.tell("details", context={"used": used, "limit": _WINDOW_TOKENS})
+
+    def list_todos(self, todos: list[Line]) -> None:
+        self.item(
+            "tool",
+            tool={
+                "name": "Todo",
+                "input": {"todos": todos},
+                "status": "completed",
+                "summary": "",
+                "diff": None,
+            },
+        )
+        self._tell_todos()
+
+    def track(self, task: Line, state: str = "running") -> None:
+        """Tell that a background task has begun, or how it has ended."""
+        self._tasks[task["id"]] = task | {"state": state}
+        self.tell("details", background=list(self._tasks.values()))
+        if state != "running":
+            del self._tasks[task["id"]]
+
+    def go_back(self, item_id: str) -> None:
+        self.item("notice", "Went back to an earlier point", undoes=item_id)
+        self._tell_todos()
 
     def change(self, model: str = "", mode: str = "") -> None:
         self.model, self.mode = model or self.model, mode or self.mode
@@ -134,11 +168,17 @@ class Stage:
     def offers(self) -> list[tuple[str, Line]]:
         """The open approval's answers that a digit picks."""
         approval = self.approval or {}
-        options = [option["label"] for asked in approval.get("questions", []) for option in asked["options"]]
+        questions = approval["questions"] if approval.get("kind") == "question" else []
+        options = [option["label"] for asked in questions for option in asked["options"]]
         return [
             *((label, {"answers": [[label]]}) for label in options),
             *((choice["label"], {"choice": choice["id"]}) for choice in approval.get("choices", [])),
         ]
+
+    def _tell_todos(self) -> None:
+        calls = [item["tool"] for item in self.conversation.live() if item["kind"] == "tool"]
+        lists = [call["input"]["todos"] for call in calls if call["name"] == "Todo"]
+        self.tell("details", todos=lists[-1] if lists else [])
 
     def _details(self) -> Line:
         return {"model": self.model, "mode": self.mode, "usage": self.usage}
@@ -160,7 +200,7 @@ class Stage:
     def _footer(self, columns: int) -> list[Row]:
         rule = (DIM, "\n" + "─" * columns)
         if approval := self.approval:
-            text = approval["questions"][0]["text"] if "questions" in approval else approval["text"]
+            text = approval.get("text") or approval["questions"][0]["text"]
             return [
                 rule,
                 (YELLOW, f"{approval['title']} needs your answer"),
