@@ -112,6 +112,7 @@ class LineHistory(History):
         while True:
             items, more = reader.advance(path)
             facts = wire.convert(wire.to_builtins(reader.facts), Facts)
+            reader.facts.responses.clear()  # the batch has them, and the bookmark must not
             facts.skipped += not more and _is_cut_off(path, reader.offset)
             yield Batch(items, facts, wire.to_builtins(reader), reader.offset, path.stat().st_size)
             if not more:

@@ -17,6 +17,7 @@ from roost.model import limits, wire
 from roost.model.item import Item
 from roost.model.session import Context, Todo, Usage
 from roost.model.transitions import TurnOutcome
+from roost.model.usage import Response, Tokens
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +50,12 @@ class Facts:
     skipped: int = 0
     ending: TurnOutcome | None = None
     """How its last turn ended; None while one is open."""
+    responses: list[Response] = field(default_factory=list)
+    """Those that were read since they were last taken."""
+
+    def take_responses(self) -> list[Response]:
+        taken, self.responses[:] = self.responses[:], []
+        return taken
 
 
 @dataclass
@@ -129,6 +136,13 @@ class Reader(ABC):
         with suppress(TypeError, ValueError, OverflowError):
             self.at = seconds(timestamp)  # type: ignore[arg-type]
         return self.at
+
+    def count(
+        self, response: str, model: str | None, tokens: Tokens, *, inherited: bool = False, speed: str = ""
+    ) -> None:
+        """Note the tokens of a `Response` at the time of this record. Noting one again does no harm."""
+        if tokens != Tokens():
+            self.facts.responses.append(Response(response, self.at, model, tokens, inherited, speed))
 
     def count_tokens(self, response: object, fresh: int, output: int, cached: int) -> None:
         """Add a response's tokens to the total. Counted again at once, its new figures replace the old."""

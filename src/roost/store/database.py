@@ -45,6 +45,16 @@ MIGRATIONS = [
     CREATE TABLE attachments (conversation TEXT, path TEXT, PRIMARY KEY (conversation, path)) WITHOUT ROWID;
     CREATE INDEX attachments_by_path ON attachments (path);
 
+    CREATE TABLE usage (
+        key INTEGER PRIMARY KEY, at INTEGER NOT NULL, provider TEXT NOT NULL, model TEXT NOT NULL,
+        folder TEXT NOT NULL, past_size INTEGER NOT NULL, speed TEXT NOT NULL,
+        fresh, output, cache_read, cache_write, cache_write_1h,
+        UNIQUE (at, provider, model, folder, past_size, speed));
+    CREATE TABLE responses (
+        key INTEGER PRIMARY KEY, conversation TEXT, is_lump INTEGER NOT NULL, sum INTEGER NOT NULL,
+        fresh, output, cache_read, cache_write, cache_write_1h);
+    CREATE INDEX responses_by_conversation ON responses (conversation, is_lump);
+
     -- A finished message belongs where its item is. With none, its conversation was deleted, or is unknown.
     CREATE TEMP TABLE sent AS
         SELECT session, id, CAST(body AS TEXT) AS body, json_extract(CAST(body AS TEXT), '$.item') AS item
@@ -89,7 +99,7 @@ MIGRATIONS = [
             WHERE (session, message) IN (SELECT session, id FROM messages WHERE conversation = ''));
     DROP TABLE temp.sent; DROP TABLE temp.homes; DROP TABLE temp.logged;
 
-    -- Transcripts are read once more, in the background, for what their agents undid.
+    -- Transcripts are read once more, in the background, for their tokens and what their agents undid.
     DELETE FROM records WHERE kind = 'last_screen'
         AND key IN (SELECT key FROM records WHERE kind = 'runtime');
     UPDATE records SET key = 'conversation:' || key WHERE kind = 'last_screen' OR kind GLOB 'place:*';

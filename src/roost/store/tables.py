@@ -14,6 +14,7 @@ from roost.store.index import Index
 from roost.store.items import ItemTable
 from roost.store.records import Records
 from roost.store.sessions import MessageTable, SessionTable
+from roost.store.usage import UsageTable
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Tables:
         self.messages = MessageTable(db)
         self.conversations = ConversationTable(db)
         self.attachments = AttachmentTable(db)
+        self.usage = UsageTable(db)
         self.erase = Eraser(db)
         self.index = Index(db)
         self.items = ItemTable(db, self.index)
@@ -98,4 +100,5 @@ class Tables:
     def _discard(self, conversation: str) -> None:
         self.items.discard(conversation)
         self.attachments.release(conversation)
+        self.usage.release(conversation)
         self.conversations.remove(conversation)

@@ -19,12 +19,14 @@ from roost.model import events, transitions
 from roost.model.item import Item, ToolStatus, is_open_call, one_line, updated, within_limits
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
+from roost.model.usage import Response
 from roost.providers.base import Provider
 from roost.providers.history import Batch, History
 from roost.providers.transcript import Facts
 from roost.sessions.chat import Chat, renew_last_line
 from roost.sessions.conversations import Conversations
 from roost.sessions.hosting.homes import home_in
+from roost.sessions.usage.counting import count_responses
 from roost.store.index import searchable
 from roost.store.items import STEP_CHARS
 from roost.store.log import Change
@@ -91,6 +93,8 @@ class Reading:
         self._has_news = False
         self._undoes: str | None = None
         """Where an item that was left out went back to. The next one goes back there in its place."""
+        self._responses: list[Response] = []
+        """Read, and not yet stored."""
 
     def must_wait(self, facts: Facts) -> bool:
         """Whether the conversation is, or may be, one whose driver reads it."""
@@ -141,6 +145,7 @@ class Reading:
         while batch := await in_thread(next, batches, None):
             last, self.native_id = batch, self.native_id or batch.facts.native_id
             items += batch.items
+            self._responses += batch.facts.take_responses()
             if not (self.native_id or len(items) > _OPENING_ITEMS):
                 continue
             self.native_id = self.native_id or self._made_up_id()
@@ -150,7 +155,7 @@ class Reading:
                 if not revived and (deleted_at := self.deleted_at()):
                     if any(item.at > deleted_at for item in items):  # the user has gone on with it
                         return await self._read(None, revived=True)
-                    items = []
+                    items, self._responses = [], []
                 if not (len(items) > _OPENING_ITEMS or self.is_worth_listing(items)):
                     continue
             if not await self._copy(items, batch):
@@ -202,7 +207,7 @@ class Reading:
         if news or session.external:
             _describe(session, batch.facts)
         self.locate(session)
-        self._changed |= session != before
+        responses, self._responses = self._responses, []
         self._has_news |= bool(news)
         self._events_left -= len(news)
         copied = Copied(
@@ -210,13 +215,15 @@ class Reading:
             self._copied.unannounced or self._events_left < 0 or any(item.undoes for item in news),
             self._copied.is_outdated and not (ends_batch and batch.done >= batch.total),
         )
-        if news or session != before or copied != self._copied:
+        if news or responses or session != before or copied != self._copied:
             self._log.commit(
+                partial(count_responses, self._tables, session, self.info.name, responses),
                 partial(self._tables.sessions.put, session),
                 *(self._storing(session.id, item) for item in news),
                 self._saving(session.id, copied),
             )
         self._copied = copied
+        self._changed |= session != before
         if any(item.undoes for item in news):
             renew_last_line(session, self._tables.items)
             self._log.append(partial(self._tables.sessions.put, session))

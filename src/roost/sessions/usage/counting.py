@@ -1,0 +1,36 @@
+"""Booking a session's tokens, and keeping `Session.usage` in step."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import astuple
+from functools import partial
+
+from roost.model.session import Session, Usage
+from roost.model.usage import Response, Tokens
+from roost.sessions.usage.projects import project_of
+from roost.store.log import Log
+from roost.store.tables import Tables
+from roost.store.usage import Group, quarter_of
+
+
+def count_responses(tables: Tables, session: Session, provider: str, responses: Sequence[Response]) -> None:
+    """A change for the log. The session must be stored in the same commit."""
+    if not responses:
+        return
+    # An adapter tells only totals, of a conversation that the agent behind it records in full.
+    for same in tables.sessions.with_native_id(session.machine, session.native_id or ""):
+        tables.usage.remove_lumps(same.id)
+    tables.usage.add(session.id, provider, project_of(session.cwd), responses)
+    own = tables.usage.of(session.id)
+    session.usage = own.usage if own != Tokens() else None
+
+
+def count_total(log: Log, session: Session, total: Usage) -> None:
+    """Book what a conversation's total has grown by. A smaller one, as after a rewind, takes nothing back."""
+    before = astuple(session.usage or Usage())
+    highest = tuple(map(max, before, astuple(total)))
+    if (grown := Tokens(*highest) - Tokens(*before)) != Tokens():
+        session.usage = Usage(*highest)
+        group = Group(quarter_of(time.time()), session.provider, session.model or "", project_of(session.cwd))
+        log.append(partial(log.tables.usage.add_lump, session.id, secrets.token_hex(), group, grown))
