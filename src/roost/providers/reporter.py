@@ -18,6 +18,7 @@ from roost.model.session import (
     Usage,
 )
 from roost.model.transitions import Source, TurnOutcome
+from roost.model.usage import Response
 
 
 class Details(TypedDict, total=False):
@@ -27,6 +28,7 @@ class Details(TypedDict, total=False):
     mode: str | None
     modes: list[Setting]
     usage: Usage | None
+    """The conversation's total, from an agent that does not tell its responses for `count`."""
     context: Context | None
     limits: list[PlanLimit]
     todos: list[Todo]
@@ -103,6 +105,9 @@ class Reporter(Protocol):
         """
 
     def describe(self, **details: Unpack[Details]) -> None: ...
+
+    def count(self, responses: Sequence[Response], agent: str | None = None) -> None:
+        """Book the tokens of these responses. `agent` is whose they are, if not the session's provider's."""
 
     def limit(self, reason: str | None, *, without: Sequence[Capability] = ()) -> None:
         """Withhold declared capabilities, with a reason to show; `limit(None)` restores them."""

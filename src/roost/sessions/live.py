@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import Literal, Unpack
 
 from roost.model import events, transitions
@@ -14,12 +15,14 @@ from roost.model.message import IN_FLIGHT, Message
 from roost.model.provider import ProviderInfo
 from roost.model.session import Capability, EndReason, Failure, Session, State
 from roost.model.transitions import Claim, Source, TurnOutcome
+from roost.model.usage import Response
 from roost.providers.base import Driver
 from roost.providers.reporter import Details
 from roost.sessions.chat import Chat, renew_last_line
 from roost.sessions.queue.courier import Courier
 from roost.sessions.queue.outbox import Outbox
 from roost.sessions.switching import Switcher
+from roost.sessions.usage.counting import count_responses, count_total
 from roost.store.log import Log
 
 
@@ -157,10 +160,20 @@ class LiveSession:
             transitions.note_background(self.session, deepcopy(details.pop("background")))
             if before != (self.session.background, self.session.finished):
                 self.changed()
+        total = details.pop("usage", None)
         for name, value in details.items():
             if getattr(self.session, name) != value:
                 setattr(self.session, name, deepcopy(value))
                 self.changed()
+        if total and total != self.session.usage:
+            count_total(self.log, self.session, total)
+            self.changed()
+
+    def count(self, responses: Sequence[Response], agent: str | None = None) -> None:
+        if responses:
+            provider = agent or self.session.provider
+            self.log.append(partial(count_responses, self.log.tables, self.session, provider, responses))
+            self.changed()
 
     def limit(self, reason: str | None, *, without: Sequence[Capability] = ()) -> None:
         self.session.limitation = reason

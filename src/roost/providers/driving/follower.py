@@ -33,7 +33,7 @@ class Follower:
         items, more = reader.read_on(Path(path)) if path else ([], False)
         for item in items:
             self._record(item)
-        if items or reader.offset != offset:
+        if items or reader.facts.responses or reader.offset != offset:
             describe(self._report, reader.facts)
         return more
 
@@ -41,6 +41,7 @@ class Follower:
 def describe(report: Reporter, facts: Facts) -> None:
     """Report what a transcript has told of its conversation so far."""
     report.describe(title=facts.title, usage=facts.usage, skipped_records=facts.skipped)
+    report.count(facts.take_responses())
     if facts.context:
         report.describe(context=facts.context)
     if facts.todos is not None:
