@@ -50,7 +50,7 @@ class Facts:
     skipped: int = 0
     ending: TurnOutcome | None = None
     """How its last turn ended; None while one is open."""
-    responses: list[Response] = field(default_factory=list)
+    responses: list[Response] = field(default_factory=list, compare=False)
     """Those that were read since they were last taken."""
 
     def take_responses(self) -> list[Response]:
