@@ -9,6 +9,7 @@ import pytest
 from roost.model import wire
 from roost.model.session import Usage
 from roost.providers.gemini.history import GeminiHistory
+from tests.usage.responses import used
 
 ID = "0a1b2c3d-0000-4000-8000-000000000000"
 HEADER = {"sessionId": ID, "projectHash": "ab", "startTime": "2026-01-01T00:00:00.000Z"}
@@ -109,7 +110,7 @@ def test_both_forms_give_the_same_chat_however_they_are_saved(tmp_path, text, ma
     facts = last.facts
     assert HISTORY.recognises(path) and chat == CHAT
     assert (facts.native_id, facts.title, facts.model, facts.skipped) == (ID, "Listing", "gemini-x", 0)
-    assert (facts.usage, facts.cwd) == (Usage(300, 21, 30), "/from/context")
+    assert (used(facts), facts.cwd) == (Usage(270, 21, 30), "/from/context")
 
 
 def test_damaged_and_unknown_records_are_counted_and_hide_nothing(tmp_path):
@@ -126,7 +127,7 @@ def test_a_document_that_was_cut_off_loses_only_its_last_message(tmp_path):
 def test_reading_goes_on_from_a_bookmark_and_counts_a_rewritten_reply_once(tmp_path):
     _, first = read(write(tmp_path, "\n".join([*LINES[:4], ""])))
     chat, last = read(write(tmp_path, "\n".join([*LINES, ""])), first.bookmark)
-    assert chat == CHAT[1:] and last.facts.usage == Usage(300, 21, 30)
+    assert chat == CHAT[1:] and used(first.facts, last.facts) == Usage(270, 21, 30)
 
 
 def test_what_a_resume_leaves_behind_is_not_another_conversation(tmp_path):

@@ -11,6 +11,7 @@ from roost.model.errors import Conflict
 from roost.model.requests import Launch, SessionEdit
 from roost.providers.gemini.history import GeminiHistory
 from tests.rig.user_terminal import UserTerminal
+from tests.usage.responses import used
 
 pytestmark = pytest.mark.slow
 
@@ -169,7 +170,7 @@ def test_history_reads_the_same_items_as_the_hosted_session(run):
     read = {item.id: (item.text, item.tool) for batch in batches for item in batch.items}
     hosted = {item.id: (item.text, item.tool) for item in run.roost.items(run.id) if item.id[:5] != "sent-"}
     facts = batches[-1].facts
-    assert read == hosted and (facts.cwd, facts.usage, facts.skipped) == (session.cwd, session.usage, 0)
+    assert read == hosted and (facts.cwd, used(facts), facts.skipped) == (session.cwd, session.usage, 0)
 
 
 def test_clear_and_resume_are_followed_and_another_process_s_conversation_is_not(run):

@@ -43,7 +43,8 @@ class GeminiHistory(LineHistory):
         for start in range(0, len(records), _STEP_MESSAGES):
             step = records[start : start + _STEP_MESSAGES]
             items = [item for record in step for item in reader.read_or_skip(record)]
-            yield Batch(items, replace(reader.facts), {}, start + len(step), len(records))
+            facts = replace(reader.facts, responses=reader.facts.take_responses())
+            yield Batch(items, facts, {}, start + len(step), len(records))
 
     def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
         """Gemini CLI writes to a conversation as soon as it has resumed it."""

@@ -13,6 +13,7 @@ from typing import Any
 
 from roost.model.item import Item, cut_off, is_open_call
 from roost.model.session import Failure
+from roost.model.usage import Tokens
 from roost.providers.fields import number_in, object_in, objects_in, text_in
 from roost.providers.gemini import files, tools
 from roost.providers.transcript import Reader, UnknownRecord, checked
@@ -123,7 +124,9 @@ class GeminiReader(Reader):
         self.facts.model = text_in(record.get("model")) or self.facts.model
         if (tokens := object_in(record.get("tokens"))) and item.at >= self.counted_at:
             said = number_in(tokens.get("output")) + number_in(tokens.get("thoughts"))
-            self.count_tokens(item.id, number_in(tokens.get("input")), said, number_in(tokens.get("cached")))
+            given, cached = (number_in(tokens.get(key)) for key in ("input", "cached"))
+            fresh = max(given - cached, 0) + number_in(tokens.get("tool"))  # its `input` has the cached in it
+            self.count(f"{item.id}:{item.at}", self.facts.model, Tokens(fresh, said, cached))
             self.counted_at = item.at
 
     def _note(self, kind: str, text: str) -> None:
