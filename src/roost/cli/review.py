@@ -6,7 +6,7 @@ from roost.cli.commands import Run, add_json, add_session
 from roost.cli.output import plain, print_json
 from roost.client import Client
 from roost.client.transport import route
-from roost.model.review import ChangedFile, Changes
+from roost.model.changes import ChangedFile, Changes
 
 
 def changes_command(parser: ArgumentParser) -> Run:

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 
+from roost.model.changes import ChangedFile, Changes, FileStatus
 from roost.model.errors import Invalid, NotFound, TooLarge
-from roost.model.review import ChangedFile, Changes, FileStatus
 from roost.sessions.review.git import Git, GitError
 from roost.sessions.review.origin import Origin
 
