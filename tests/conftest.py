@@ -4,7 +4,8 @@ from tests.rig import network
 from tests.rig.roost import Roost
 
 pytest.register_assert_rewrite(
-    "tests.contract.scenarios", "tests.contract.run", "tests.contract.further", "tests.providers.mutation"
+    *(f"tests.contract.{name}" for name in ("scenarios", "features", "run", "further")),
+    *("tests.providers.mutation", "tests.ide.panels", "tests.ide.vscode"),
 )
 
 

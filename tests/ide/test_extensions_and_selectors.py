@@ -5,14 +5,12 @@ The scenarios are in `panels/`. They are one file to pytest so that they share o
 
 import pytest
 
-pytest.register_assert_rewrite("tests.ide.panels")
-
-from tests.ide.panels.agents import ClaudePanel, CodexPanel, TestAgentPanels  # noqa: E402, F401
-from tests.ide.panels.bench import Bench  # noqa: E402
-from tests.ide.panels.cline import Cline, TestCline, cline  # noqa: E402, F401
-from tests.ide.panels.dom import TestOwnChatThroughTheDom  # noqa: E402, F401
-from tests.ide.panels.roo import Roo, TestRoo, roo  # noqa: E402, F401
-from tests.rig.ide import Ide  # noqa: E402
+from tests.ide.panels.agents import ClaudePanel, CodexPanel, TestAgentPanels  # noqa: F401
+from tests.ide.panels.bench import Bench
+from tests.ide.panels.cline import Cline, TestCline, cline  # noqa: F401
+from tests.ide.panels.dom import TestOwnChatThroughTheDom  # noqa: F401
+from tests.ide.panels.roo import Roo, TestRoo, roo  # noqa: F401
+from tests.rig.ide import Ide
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 

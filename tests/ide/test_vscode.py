@@ -5,14 +5,12 @@ The scenarios are in `vscode/`. They are one file to pytest so that they share o
 
 import pytest
 
-pytest.register_assert_rewrite("tests.ide.vscode")
-
-from tests.browser.conftest import browser, browser_arguments, open_page  # noqa: E402, F401
-from tests.ide.vscode.chat import TestChat  # noqa: E402, F401
-from tests.ide.vscode.desk import Desk, assert_chat_is_true  # noqa: E402
-from tests.ide.vscode.going_back import TestGoingBack  # noqa: E402, F401
-from tests.ide.vscode.view import TestRemoteView  # noqa: E402, F401
-from tests.ide.vscode.windows import TestWindows  # noqa: E402, F401
+from tests.browser.conftest import browser, browser_arguments, open_page  # noqa: F401
+from tests.ide.vscode.chat import TestChat  # noqa: F401
+from tests.ide.vscode.desk import Desk, assert_chat_is_true
+from tests.ide.vscode.going_back import TestGoingBack  # noqa: F401
+from tests.ide.vscode.view import TestRemoteView  # noqa: F401
+from tests.ide.vscode.windows import TestWindows  # noqa: F401
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
