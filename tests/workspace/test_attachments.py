@@ -1,12 +1,14 @@
+import io
+import random
 from dataclasses import replace
 from pathlib import Path
 
 import httpx
 import pytest
+from PIL import Image
 
 from roost.model import limits
-from roost.model.errors import Invalid, TooLarge
-from roost.model.message import Attachment
+from roost.model.errors import Invalid, NotFound, TooLarge
 from roost.model.requests import NewMessage
 
 
@@ -21,7 +23,12 @@ def session(shared_roost):
 
 
 def upload(roost, session, name, content):
-    return roost.client.call(Attachment, "POST", f"sessions/{session}/attachments", content, name=name)
+    return roost.client.attach(session, name, content)
+
+
+def encoded(image, kind, **options):
+    image.save(content := io.BytesIO(), kind, **options)
+    return content.getvalue()
 
 
 def stored(roost):
@@ -85,3 +92,44 @@ def test_a_message_can_name_only_files_that_were_uploaded(roost, session):
         with pytest.raises(Invalid, match="Attach it again"):
             roost.client.send(session, NewMessage("look", attachments=[replace(file, path=path)]))
     assert roost.client.queue(session) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [("PNG", "a.jpg"), ("JPEG", "a.png"), ("WEBP", "a.WEBP"), ("GIF", "a.gif")]
+)
+def test_an_image_is_kept_as_it_is_under_the_name_of_its_format(roost, session, kind, name):
+    file = upload(roost, session, name, content := encoded(Image.new("RGB", (300, 200)), kind))
+    assert (file.media_type, Path(file.path).read_bytes()) == (f"image/{kind.lower()}", content)
+    assert Image.open(io.BytesIO(thumbnail(roost, session, file.path))).size == (30, 20)
+
+
+def thumbnail(roost, session, path):
+    url, query = f"{roost.url}/api/v1/sessions/{session}/attachments/image", {"path": path, "side": 30}
+    reply = httpx.get(url, params=query, headers=roost.client.headers, trust_env=False)
+    return reply.content if reply.is_success else reply.status_code
+
+
+def test_a_photo_is_turned_upright_and_made_small_enough_for_a_model(roost, session):
+    (exif := Image.Exif())[0x0112] = 6
+    photo = upload(roost, session, "photo.jpg", encoded(Image.new("RGB", (4000, 3000)), "JPEG", exif=exif))
+    assert Image.open(photo.path).size == (1500, 2000)
+    noise = Image.frombytes("RGB", (1200, 1200), random.Random(1).randbytes(3 * 1200 * 1200))
+    assert upload(roost, session, "noise.png", encoded(noise, "PNG")).size < 3_700_000
+
+
+def test_an_unreadable_or_enormous_image_is_refused_and_nothing_is_sent(roost, session, tmp_path):
+    before, whole = stored(roost), encoded(Image.effect_noise((99, 99), 50), "PNG")
+    for content in (b"", b"<svg/>", whole[: len(whole) // 2]):
+        with pytest.raises(Invalid, match=r"cut\.png cannot be read as an image"):
+            upload(roost, session, "cut.png", content)
+    with pytest.raises(TooLarge, match="120 megapixels"):
+        upload(roost, session, "vast.png", encoded(Image.new("1", (12000, 11000)), "PNG"))
+    assert "No such file" in roost.refused("send", session, "look", "--attach", str(tmp_path / "missing"))
+    assert stored(roost) == before and roost.client.queue(session) == []
+
+
+def test_only_an_attached_image_is_shown(roost, session, tmp_path):
+    Image.new("RGB", (9, 9)).save(outside := tmp_path / "private.png")
+    text = upload(roost, session, "a.txt", b"x")
+    for path in (outside, text.path, f"{Path(text.path).parent}/{'../' * 20}{outside}"):
+        assert thumbnail(roost, session, str(path)) == NotFound.status
