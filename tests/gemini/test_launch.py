@@ -4,6 +4,7 @@ import pytest
 
 from roost.providers.base import Launch
 from roost.providers.gemini import launch
+from roost.providers.gemini.box import GeminiBox
 from roost.terminal.folder import RuntimeFolder
 from tests.gemini.test_history import ID, LINES, write
 
@@ -82,3 +83,9 @@ def test_the_submit_key_follows_the_user_s_bindings(tmp_path, bindings, submit):
     (tmp_path / ".gemini").mkdir()
     (tmp_path / ".gemini/keybindings.json").write_text(f"\ufeff[{bindings}]")
     assert planned(tmp_path)[1]["keys"]["input.submit"] == submit
+
+
+def test_a_message_that_names_an_image_is_known_by_the_short_name_that_the_box_draws():
+    box, text = GeminiBox({}), "look at @shots/first-screen.png please"
+    assert box.holds("look at [Image ...rst-screen.png] please", text)
+    assert not box.holds("mine, look at [Image ...rst-screen.png] please", text)

@@ -6,6 +6,7 @@ from typing import Any
 
 from roost.model import diffs, wire
 from roost.model.item import Item, Tool, one_line
+from roost.model.session import Todo
 
 _SUMMARY_KEYS = (
     *("command", "pattern", "file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path"),
@@ -46,6 +47,18 @@ def tool_call(name: object, given: object) -> Tool:
         old, new = first("old_string", "oldString"), first("new_string", "newString", "content")
         tool.diff = diffs.unified(path, old, new) or None
     return tool
+
+
+def todos_in(value: object, text_key: str) -> list[Todo]:
+    """A to-do list, as the tools that set one commonly have it. Any other `status` counts as pending."""
+    return [
+        Todo(
+            text,
+            each["status"] if each.get("status") in ("in_progress", "completed", "cancelled") else "pending",
+        )
+        for each in objects_in(value)
+        if (text := text_in(each.get(text_key)))
+    ]
 
 
 def output_of(call: Item, at: float, text: str) -> list[Item]:

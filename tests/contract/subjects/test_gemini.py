@@ -19,9 +19,26 @@ class TestGemini(Subject):
     model, mode = "pro", "plan"
     settings = ".gemini/settings.json"
     streams = False
+    built_in_command = "compress"
 
     def prepare(self, roost):
         change_settings(roost, experimental={"modelSteering": True})
+        rule = '[[rule]]\ntoolName = "write_todos"\ndecision = "allow"\npriority = 1\n'
+        (roost.user_home / ".gemini/policies/todos.toml").write_text(rule)
+
+    def add_command(self, roost, description, text):
+        (path := roost.work / ".gemini/commands/errand.toml").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f'description = "{description}"\nprompt = "{text}"\n')
+
+    def raise_dialog(self, run):
+        (folder := run.roost.folder / run.word()).mkdir()
+        env = {name: value for name, value in run.roost.env.items() if name != "GEMINI_CLI_TRUST_WORKSPACE"}
+        return run.roost.new("gemini", cwd=str(folder), env=env, ready=None)
+
+    def todos(self, *texts):
+        statuses = zip(texts, ("completed", "in_progress", "pending"), strict=True)
+        todos = [{"description": text, "status": status} for text, status in statuses]
+        return f"@@tool write_todos {json.dumps({'todos': todos})} ;; @@say Planned."
 
     def submit(self, run, word):
         """An Enter that follows a typed character at once makes a new line, but not one after the End key."""

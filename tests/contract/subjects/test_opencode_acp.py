@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -15,6 +16,12 @@ class TestOpenCodeAcp(Subject):
     model, mode = "mock/mock-2", "plan"
     settings = ".config/opencode/opencode.json"
     stalls = False
+    built_in_command, command_file = "init", ".opencode/commands/errand.md"
+
+    def todos(self, *texts):
+        statuses = zip(texts, ("completed", "in_progress", "pending"), strict=True)
+        todos = [{"content": text, "status": status, "priority": "high"} for text, status in statuses]
+        return f"@@tool todowrite {json.dumps({'todos': todos})} ;; @@say Planned."
 
 
 class TestOpenCodeAcpLivedIn(LivedIn, TestOpenCodeAcp):

@@ -31,12 +31,16 @@ class Acp(Provider):
         title="ACP agent",
         description="Any agent that speaks the Agent Client Protocol, without a terminal",
         kind="headless",
-        capabilities=["send", "approve", "interrupt", "models", "modes", "resume", "stop"],
+        capabilities=[
+            *("send", "approve", "interrupt", "models", "modes", "resume", "stop"),
+            *("commands", "images", "context", "todos"),
+        ],
         support="verified",
         takes_command=True,
         notes=[
             "There is no terminal. Sign in with the agent's own command first; `roost screen` shows its log.",
-            "Models, modes and resume are there only if the agent offers them.",
+            "Models, modes, commands, images, context and resume are there only if the agent offers them.",
+            "The protocol has no way back to an earlier message.",
             "The protocol has no mid-turn queue, so there is no send now.",
             "Behind a proxy, OpenCode gets 127.0.0.1 added to its `NO_PROXY`, as it needs.",
             "A message enters the chat once the agent reacts. Retries and background work do not show.",
@@ -66,10 +70,10 @@ class Acp(Provider):
 
 
 class Preset(Acp):
-    def __init__(self, name: str, definition: Definition, tested: str | None = None) -> None:
+    def __init__(self, name: str, definition: Definition, tested: str | None = None, lacks: str = "") -> None:
         self._definition = definition
         self.info = replace(
-            describe(name, definition, Acp.info.capabilities),
+            describe(name, definition, [each for each in Acp.info.capabilities if each not in lacks.split()]),
             kind="headless",
             description=definition.description or f"Runs `{' '.join(words(definition.command))}` over ACP",
             support="verified" if tested else "unverified",
@@ -83,8 +87,8 @@ class Preset(Acp):
 
 def _presets() -> list[Provider]:
     tables = tomllib.loads(resources.files(__name__).joinpath("presets.toml").read_text(encoding="utf-8"))
-    tested = {name: table.pop("tested", None) for name, table in tables.items()}
-    return [Preset(name, wire.convert(table, Definition), tested[name]) for name, table in tables.items()]
+    own = {name: (table.pop("tested", None), table.pop("lacks", "")) for name, table in tables.items()}
+    return [Preset(name, wire.convert(table, Definition), *own[name]) for name, table in tables.items()]
 
 
 PROVIDERS = [Acp(), *_presets()]

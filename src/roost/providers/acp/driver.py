@@ -1,20 +1,22 @@
 """The client's side of the protocol: sends prompts, and passes on what the agent says."""
 
 import asyncio
+import base64
 import logging
 import secrets
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from acp import RequestError, schema
 
 from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
-from roost.model.errors import Conflict, Unavailable
+from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.model.item import Item
 from roost.model.message import Message
-from roost.model.session import Capability, Failure
+from roost.model.session import Capability, Command, Context, Failure, Todo
 from roost.model.transitions import TurnOutcome
 from roost.providers.acp.handshake import Handshake, Opening
 from roost.providers.acp.permissions import Asked, Permissions
@@ -23,7 +25,8 @@ from roost.providers.acp.settings import Options
 from roost.providers.acp.turn import Turn
 from roost.providers.driving.driver import JudgedDriver
 from roost.providers.driving.judge import Evidence
-from roost.providers.fields import number_in, object_in
+from roost.providers.driving.keyboard import is_slash_command
+from roost.providers.fields import number_in, object_in, todos_in
 from roost.providers.reporter import Reporter
 from roost.providers.transcript import counted_up
 from roost.system.tasks import within
@@ -48,6 +51,7 @@ class Memory:
     serial: int = 0
     turn: Turn | None = None
     asked: dict[str, Asked] = field(default_factory=dict)
+    commands: list[Command] = field(default_factory=list)
 
 
 class AcpDriver(JudgedDriver):
@@ -78,12 +82,27 @@ class AcpDriver(JudgedDriver):
         if lost:
             self._end(Failure(f"This is a new conversation. The agent did not resume the old one: {lost}"))
         offers: dict[Capability, object] = {"models": session.models, "modes": session.modes}
-        offers["resume"] = opening.resumable
+        offers |= {"resume": opening.resumable, "images": opening.takes_images}
+        offers["commands"] = self.memory.commands
         self.fallback.note("offers", "", [name for name, offered in offers.items() if not offered])
 
+    async def commands(self) -> list[Command]:
+        return self.memory.commands
+
+    def is_command(self, text: str) -> bool:
+        return bool(self.memory.commands) and is_slash_command(text)
+
+    def check_command(self, text: str) -> None:
+        name = text.split()[0]
+        if all(name[1:] != command.name for command in self.memory.commands):
+            raise Invalid(f"This agent has no command {name}. `roost commands` lists those that it has.")
+
     async def send(self, message: Message) -> None:
-        text = schema.TextContentBlock(type="text", text=message.prompt)
-        prompt = schema.PromptRequest(session_id=self._session_id, prompt=[text])
+        blocks: list[Any] = [schema.TextContentBlock(type="text", text=message.prompt)] * bool(message.prompt)
+        for image in message.images:
+            data = base64.b64encode(await asyncio.to_thread(Path(image.path).read_bytes)).decode()
+            blocks.append(schema.ImageContentBlock(type="image", data=data, mime_type=image.media_type))
+        prompt = schema.PromptRequest(session_id=self._session_id, prompt=blocks)
         self._peer.request("session/prompt", prompt, message.id)
         self.memory.turn = Turn(self._next_key(), message.id, message.prompt)
         self.report.accepted(message=message.id)
@@ -174,6 +193,11 @@ class AcpDriver(JudgedDriver):
         return turn
 
     def _on_update(self, params: dict[str, Any]) -> None:
+        if params["update"]["sessionUpdate"] == "available_commands_update":  # it may come before the id
+            listed = schema.AvailableCommandsUpdate.model_validate(params["update"]).available_commands
+            self.memory.commands = [Command(each.name.removeprefix("/"), each.description) for each in listed]
+            self.report.describe(command_prefixes=["/"] if listed else [])
+            self.report.changed()
         if not self._handshake.passes_update() or params["sessionId"] != self._session_id:
             return
         if params["update"]["sessionUpdate"].startswith("tool_call"):  # no title or place is needed for one
@@ -185,16 +209,18 @@ class AcpDriver(JudgedDriver):
             self.memory.options.read(report, update.model_dump(mode="json", by_alias=True))
         elif isinstance(update, schema.SessionInfoUpdate):
             report.describe(title=update.title or "")
-        elif isinstance(update, schema.AvailableCommandsUpdate):
-            report.describe(command_prefixes=["/"] if update.available_commands else [])
+        elif isinstance(update, schema.UsageUpdate):
+            report.describe(context=Context(update.used, update.size or None))
         elif isinstance(update, schema.AgentMessageChunk | schema.AgentThoughtChunk):
             if isinstance(update.content, schema.TextContentBlock) and (turn := self._current_turn()):
                 is_thought = isinstance(update, schema.AgentThoughtChunk)
                 turn.speak(report, "thinking" if is_thought else "assistant", update.content.text)
-        elif isinstance(update, schema.AgentPlanUpdate) and (turn := self._current_turn()):
-            turn.plan(report, update.entries)
+        elif isinstance(update, schema.AgentPlanUpdate):
+            report.describe(todos=[Todo(entry.content, entry.status) for entry in update.entries])
         elif isinstance(update, schema.ToolCallProgress) and (turn := self._current_turn()):
             item_id, tool = turn.call(report, update)
+            if tool.status == "completed" and tool.name == "todowrite":  # OpenCode sends no plan
+                report.describe(todos=todos_in(tool.input.get("todos"), "content"))
             if tool.status != "running":
                 self._permissions.withdraw(lambda asked: asked.call == item_id)
 

@@ -22,6 +22,7 @@ class Opening:
     stage: Literal["launched", "opening", "replaying", "open"] = "launched"
     agent: str = ""
     resumable: bool = False
+    takes_images: bool = False
     lost: str | None = None
     """Why the conversation to resume could not be loaded."""
     problem: str | None = None
@@ -79,6 +80,7 @@ class Handshake:
         resumes = bool(can.session_capabilities and can.session_capabilities.resume)
         opening.stage, opening.resumable = "opening", resumes or bool(can.load_session)
         opening.agent = agent.agent_info.name if agent.agent_info else ""
+        opening.takes_images = bool(can.prompt_capabilities and can.prompt_capabilities.image)
         if agent.protocol_version != PROTOCOL_VERSION:
             versions = f"ACP version {agent.protocol_version}, and Roost version {PROTOCOL_VERSION}"
             self._cannot_open(Failure(f"The agent speaks {versions}"))

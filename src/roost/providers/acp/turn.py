@@ -53,12 +53,6 @@ class Turn:
             report.drop_tail(item_id)
         self.blocks, self.speaking, self.said = self.blocks + 1, None, ""
 
-    def plan(self, report: Reporter, entries: list[schema.PlanEntry]) -> None:
-        self.end_speech(report)
-        marks = {"completed": "☑", "in_progress": "▸", "pending": "☐"}
-        text = "\n".join(f"{marks[entry.status]} {entry.content}" for entry in entries)
-        report.item(Item(f"{self.key}:plan", time.time(), "notice", f"Plan\n{text}"))
-
     def call(self, report: Reporter, call: Call) -> tuple[str, Tool]:
         """An update names only what has changed."""
         item_id, self.is_droppable = f"{self.key}:call:{call.tool_call_id}", False

@@ -31,14 +31,16 @@ class Gemini(Provider):
         install_hint="npm install -g @google/gemini-cli",
         support="verified",
         tested_version="0.72.0",
-        capabilities=[*CHAT, "resume", *HOSTED],
+        capabilities=[*CHAT, "commands", "context", "todos", "dialogs", "resume", "fork", "fork_at", *HOSTED],
         notes=[
             "Text and thinking appear when a response ends. Text that an interrupt cuts off is only in the "
             "terminal, and so are a subagent's steps.",
             "The state is its window title. With that turned off in its settings, only the terminal works.",
             "Send now needs `experimental.modelSteering` in its settings. It waits while a tool call is "
             "open, because Enter could answer its dialog. Gemini CLI acts on it even after an interrupt.",
-            "Model and mode change between turns only, and a denial carries no reason.",
+            "A denial carries no reason. Of its own dialogs only the one for trust is a card.",
+            "There is no Edit and retry; Fork from here does the same in a new session.",
+            "An image goes as its path, for the model to read: this version leaves out one named with `@`.",
             "It drops a turn that is interrupted, a prompt that fails and a step that is denied. The chat "
             "marks them as undone, though the commands that ran keep their effects.",
             "On a resume it drops earlier prompts that begin with `/` or `?`. The chat cannot mark those, "
@@ -49,6 +51,7 @@ class Gemini(Provider):
     history = GeminiHistory()
     flags = launching.FLAGS
     plan = staticmethod(launching.plan)
+    prepare_fork = staticmethod(launching.prepare_fork)
     driver_type = GeminiDriver
     home_variables = ("GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
     parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID")

@@ -6,6 +6,7 @@ dialog cuts short. Where the two cannot be matched beyond doubt, the approval sh
 
 from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import Literal
 
 from roost.model.approval import DENY, Approval, Choice
 from roost.model.item import Item, Tool
@@ -16,12 +17,20 @@ from roost.providers.gemini.screen import Dialog
 
 _ASK, _PLAN = "ask_user", "exit_plan_mode"
 _HEADINGS = {"Answer Questions": _ASK, "Ready to start implementation?": _PLAN}
+_TRUST: dict[str, Literal["allow", "allow_always"]] = {
+    "Trust folder": "allow",
+    "Trust parent": "allow_always",
+}
 _SUBAGENT = "invoke_agent"
 _MATCHED_CHARS = 16
 
 
 def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval | None:
     """Without its id. None for a dialog that only the terminal can answer."""
+    if is_for_trust(dialog):
+        offered = dialog.choices.items()
+        choices = [Choice(key, label, _TRUST.get(label[:12], "deny")) for key, label in offered]
+        return Approval("", "dialog", dialog.heading, choices, "\n".join(dialog.body).strip("\n"))
     call = _asking(dialog, calls)
     tool, shown = call.tool if call else None, "\n".join(dialog.body).strip("\n")
     call_id = call.id if call else None
@@ -40,6 +49,10 @@ def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval 
     text = tool.summary if tool.diff else command or pretty(tool.input)
     reason = text_in(tool.input.get("description"))
     return Approval("", "tool", tool.name, choices, text, reason, tool.diff, call=call_id)
+
+
+def is_for_trust(dialog: Dialog | None) -> bool:
+    return bool(dialog and dialog.choices and dialog.heading == "Do you trust the files in this folder?")
 
 
 def _choice(digit: str, label: str) -> Choice | None:

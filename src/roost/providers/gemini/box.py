@@ -11,6 +11,10 @@ from roost.providers.gemini import files, screen
 from roost.terminal.screen import Screen
 
 _FOLDED = re.compile(r"\[PastedText:(\d+)(lines|chars)(#\d+)?\]")
+_IMAGE = re.compile(
+    r"\[Image\s[^\]]{1,99}\]|@(?:\\.|[^\s\\]){1,999}?\.(?:png|jpe?g|gif|webp|svg|bmp)\b", re.I
+)
+"""The mention of an image, and the short name that the box draws in its place."""
 
 
 class GeminiBox(InputBox):
@@ -38,7 +42,7 @@ class GeminiBox(InputBox):
         if folded := _FOLDED.fullmatch(normalised(draft)):
             js_length = len(text.encode("utf-16-le")) // 2
             return int(folded[1]) == (text.count("\n") + 1 if folded[2] == "lines" else js_length)
-        return super().holds(draft, text)
+        return super().holds(_IMAGE.sub("@", draft), _IMAGE.sub("@", text))
 
     def to_insert(self, shown: Screen) -> str:
         """Escape has moved the cursor one place back."""

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -36,6 +37,8 @@ class Whereabouts:
     size_at_launch: int = 0
     entered_at: float = 0.0
     """When this became the conversation, if it was not at the launch."""
+    copy_of: str = ""
+    """The file that it was told to continue as a copy."""
     earlier_ids: list[str] = field(default_factory=list)
     reader: GeminiReader = field(default_factory=GeminiReader)
 
@@ -69,6 +72,10 @@ class Conversation(Follower):
 
     def find_file(self) -> None:
         place = self.place
+        if place.copy_of and place.native_id is None:
+            with suppress(OSError):
+                if copy := next((path for path in self._others() if _is_copy(path, place.copy_of)), None):
+                    self._enter(time.time(), copy)
         path = place.native_id and not place.path and files.transcript_of(Path(place.root), place.native_id)
         if path:
             place.path = str(path)
@@ -124,6 +131,12 @@ class Conversation(Follower):
         place.native_id, place.path = native_id, str(path)
         place.size_at_launch, place.entered_at, self._folder_version = 0, at, 0
         self._report.identity(native_id, place.path)
+
+
+def _is_copy(path: Path, original: str) -> bool:
+    with path.open("rb") as file:
+        head = islice(records(file), 2)
+        return any((record or {}).get("content") == f"Imported session from {original}" for record in head)
 
 
 def _last_prompt(path: Path) -> Item | None:

@@ -1,8 +1,10 @@
 """One running Gemini CLI: joins its title, transcript and screen."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -13,13 +15,13 @@ from roost.model.errors import Conflict
 from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.outbox import normalised
-from roost.model.session import BackgroundTask, Setting, State
+from roost.model.session import BackgroundTask, Command, Setting, State
 from roost.providers.base import NotSent
 from roost.providers.driving.composer import Typed
 from roost.providers.driving.driver import TypedDriver
 from roost.providers.driving.judge import Evidence
 from roost.providers.driving.receipts import Receipts, same_text
-from roost.providers.gemini import activity, screen, tools
+from roost.providers.gemini import activity, approvals, commands, screen, tools
 from roost.providers.gemini.box import GeminiBox
 from roost.providers.gemini.conversation import Conversation, Whereabouts
 from roost.providers.gemini.dialogs import Answering, Asking
@@ -132,7 +134,7 @@ class GeminiDriver(TypedDriver):
 
     def evidence(self) -> Iterator[Evidence]:
         turn, starting = self.memory.turn, self.report.session.state == "starting"
-        if self.said != "blocked":  # a card goes with its dialog, even while the state is in doubt
+        if not self._is_asking():  # a card goes with its dialog, even while the state is in doubt
             self.memory.asking.review(self.report, self.memory.place, None)
         is_open = turn and turn.recorded and self._reader.facts.ending is None
         is_unwritten = is_open or (starting and not self.follower.is_loaded)
@@ -144,13 +146,17 @@ class GeminiDriver(TypedDriver):
 
     def on_verdict(self, verdict: Evidence) -> None:
         memory, session = self.memory, self.report.session
-        if self.said == "blocked":
+        if self._is_asking():
             memory.asking.review(self.report, memory.place, screen.dialog(self.lines))
         running = [task for task in session.background if _runs_under(int(task.id), self.runtime.pid)]
         self.report.describe(model=self._reader.facts.model or session.model, background=running)
         if verdict.state == "idle":
             self.end_turn()
         self.fallback.note("transcript", _NO_TRANSCRIPT if memory.unread else None)
+
+    def _is_asking(self) -> bool:
+        is_starting = self.memory.turn is None and self.report.session.state in ("starting", "blocked")
+        return self.said == "blocked" or (is_starting and approvals.is_for_trust(screen.dialog(self.lines)))
 
     def end_turn(self) -> None:
         memory, facts = self.memory, self._reader.facts
@@ -183,6 +189,10 @@ class GeminiDriver(TypedDriver):
         if any(other.id != message.id for other in self.report.in_flight):
             return "Gemini CLI has not read the last message yet"
         return None
+
+    async def commands(self) -> list[Command]:
+        home = Path(self.memory.place.root).parent
+        return await asyncio.to_thread(commands.listed, home, Path(self.report.session.cwd))
 
     async def send(self, message: Message) -> None:
         await super().send(message)

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from roost.model.item import Item, cut_off, is_open_call
-from roost.model.session import Failure
+from roost.model.session import Context, Failure
 from roost.model.usage import Tokens
-from roost.providers.fields import number_in, object_in, objects_in, text_in
+from roost.providers.fields import number_in, object_in, objects_in, text_in, todos_in
 from roost.providers.gemini import files, tools
 from roost.providers.transcript import Reader, UnknownRecord, checked
 
@@ -29,8 +29,11 @@ _STEERING = re.compile(r"User steering update:\s<user_input>\s(.*)\s</user_input
 _WORKSPACE = re.compile(r"\*\*Workspace Directories:\*\*\n  - (.+)")
 _CANCELLED = ("Request cancelled.", "User cancelled the request.")
 _MODEL_SET = re.compile(r"Model set to (\S+)")
-_USAGE_LIMIT = re.compile(r"quota|usage limit|RESOURCE_EXHAUSTED|\b429\b", re.I)
-_LOGIN = re.compile(r"API key|UNAUTHENTICATED|\b401\b", re.I)
+_FAILURES: dict[Literal["usage_limit", "login", "server", "other"], str] = {
+    "usage_limit": r"quota|usage limit|RESOURCE_EXHAUSTED|\b429\b",
+    "login": r"API key|UNAUTHENTICATED|\b401\b",
+    "server": r"overloaded|high demand|UNAVAILABLE|fetch failed|\b50[0234]\b",
+}
 _DROPPED = "Gemini CLI dropped this from the conversation."
 _TURN_MESSAGES = 40
 
@@ -89,7 +92,7 @@ class GeminiReader(Reader):
             yield from self._response(item, record)
         elif kind not in ("info", "warning", "error"):
             raise UnknownRecord(kind)
-        elif text:
+        elif text and not item.id.startswith("import-"):
             self._note(kind, text)
             yield replace(item, is_error=kind == "error")
 
@@ -118,6 +121,9 @@ class GeminiReader(Reader):
         calls = objects_in(record.get("toolCalls"))
         made = [checked(each) for call in calls for each in tools.items(call, item)]
         yield from made
+        for call in (item.tool for item in made if item.tool and item.tool.status == "completed"):
+            if call.name == "write_todos":
+                self.facts.todos = todos_in(call.input.get("todos"), "description")
         self.open_calls = list(filter(is_open_call, made))
         is_stopped = not self.open_calls and any(call.get("status") == "cancelled" for call in calls)
         self.facts.ending = "interrupted" if is_stopped else None if made else "completed"
@@ -128,11 +134,13 @@ class GeminiReader(Reader):
             fresh = max(given - cached, 0) + number_in(tokens.get("tool"))  # its `input` has the cached in it
             self.count(f"{item.id}:{item.at}", self.facts.model, Tokens(fresh, said, cached))
             self.counted_at = item.at
+            window = 256_000 if (self.facts.model or "").startswith("gemma") else 1_048_576  # as it assumes
+            self.facts.context = Context(number_in(tokens.get("input")), window)
 
     def _note(self, kind: str, text: str) -> None:
         if kind == "error":
-            is_limit, is_login = _USAGE_LIMIT.search(text), _LOGIN.search(text)
-            self.facts.ending = Failure(text, "usage_limit" if is_limit else "login" if is_login else "other")
+            kinds = (kind for kind, sign in _FAILURES.items() if re.search(sign, text, re.I))
+            self.facts.ending = Failure(text, next(kinds, "other"))
         elif text in _CANCELLED:
             self.facts.ending = "interrupted"
         elif model := _MODEL_SET.match(text):

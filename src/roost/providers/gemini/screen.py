@@ -69,6 +69,7 @@ def dialog(lines: list[str]) -> Dialog | None:
     """The lowest frame, once it is drawn to its end."""
     if _input_row(lines) is None and (browser := next(filter(None, map(_BROWSER.match, lines)), None)):
         return Dialog(browser[1], None, [], {}, [])
+    lines = [line[1:] if line.startswith((" ╭", " │", " ╰")) else line for line in lines]  # as that for trust
     bottom = _last(lines, "╰")
     if bottom is None or any(line.startswith(("╭", "│", "✦")) for line in lines[bottom + 1 :]):
         return None
