@@ -28,7 +28,7 @@ def worktrees_command(parser: ArgumentParser) -> Run:
 
     def run(arguments: Namespace) -> None:
         client = Client.local()
-        base = _base(client, arguments.machine)
+        base = worktrees_route(client, arguments.machine)
 
         def trash() -> list[TrashedWorktree]:
             return client.call(list[TrashedWorktree], "GET", f"{base}/trash")
@@ -54,7 +54,7 @@ def worktrees_command(parser: ArgumentParser) -> Run:
     return run
 
 
-def _base(client: Client, machine: str | None) -> str:
+def worktrees_route(client: Client, machine: str | None) -> str:
     far = machine is not None and machines.find(client, machine).link != "local"
     return route("machines", machine, "worktrees") if machine and far else "worktrees"
 

@@ -66,3 +66,27 @@ class TrashedWorktree(Data):
     """Of its files, in bytes."""
     removed_at: float
     expires_at: float
+
+
+@dataclass
+class WorktreeStart(Data):
+    """The choices for a new worktree of one repository."""
+
+    branch: str | None
+    """The branch that is checked out, which it begins from unless told otherwise."""
+    branches: list[str]
+    setup: str
+    """The set-up command that is remembered for the repository."""
+    offered: str
+    """The text of the repository's `.roost-setup`. It runs only if a client sends it as `setup`."""
+    offer_is_new: bool
+    """The user has neither taken nor passed over this text."""
+
+
+@dataclass
+class SetupProgress(Data):
+    """A part of what making a worktree has printed."""
+
+    output: str
+    next: int
+    """The `after` that gives what follows."""

@@ -1,0 +1,76 @@
+"""The job that commits a checkout's files.
+
+They are staged in a copy of the index. So a commit that fails leaves the real one as it was, and one that
+works leaves whatever else is staged there.
+"""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from roost.model.errors import Conflict
+from roost.model.landing import LISTED_FILES, Outcome
+from roost.sessions.review.git import Git
+from roost.sessions.review.job import Refused, act, hooks_folder
+from roost.sessions.review.repository import at, commit_of, differing, listing, names, uncommitted
+from roost.sessions.review.submodules import is_checkout, linked
+
+_PATHS = ("--pathspec-from-file=-", "--pathspec-file-nul")
+
+
+def commit(git: Git, message: str, chosen: list[str] | None) -> Outcome:
+    """Commit the `chosen` files and folders, or else everything."""
+    every = uncommitted(git)
+    wanted = {Path(path) for path in chosen or ()}
+    paths = [
+        path for path in every if chosen is None or not wanted.isdisjoint([Path(path), *Path(path).parents])
+    ]
+    is_merging = git.own_path("MERGE_HEAD").exists()
+    if not every and not is_merging:
+        return Outcome("nothing", "There is nothing to commit.")
+    if chosen is not None and not paths:
+        text = "Nothing was committed: none of these files was chosen, or changed by the agent alone."
+        return Outcome("nothing", text, every[:LISTED_FILES])
+    if marked := _unresolved(git):
+        return Outcome("failed", "Nothing was committed: these files still have conflicts.", marked)
+    try:
+        output = _commit(git, message, paths, whole=chosen is None)
+    except Refused as refusal:
+        return Outcome("failed", "Nothing was committed: git or a hook refused.", output=str(refusal))
+    made, left = git.line("rev-parse", "HEAD"), sorted({*every} - {*paths})[:LISTED_FILES]
+    text = f"Committed {made[:7]}. These files were left out." if left else f"Committed {made[:7]}."
+    return Outcome("done", text, left, output, made)
+
+
+def _unresolved(git: Git) -> list[str]:
+    return sorted({entry.partition("\t")[2] for entry in names(git.run("ls-files", "-z", "--unmerged"))})
+
+
+def _commit(git: Git, message: str, paths: list[str], whole: bool) -> str:
+    index = git.own_path("index")
+    if (lock := index.with_suffix(".lock")).exists():
+        raise Conflict(f"Another git command is at work there. Try again, or delete {lock} if none is.")
+    for path in linked(git).keys() & {*paths}:
+        inner = at(git, git.folder / path)
+        if is_checkout(inner.folder) and (inside := uncommitted(inner)):
+            _commit(inner, message, inside, whole=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        (text := Path(scratch, "message")).write_text(message, encoding="utf-8")
+        if index.exists():
+            shutil.copy2(index, scratch)  # with its time, by which git knows what to read again
+        staging = git.using({"GIT_INDEX_FILE": f"{scratch}/index"})
+        if (hooks := hooks_folder(git)) != git.own_path("hooks"):
+            staging = staging.configured({"core.hooksPath": str(hooks)})
+        before = commit_of(git, "HEAD")
+        act(staging, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", given=listing(paths))
+        if not whole:  # git refuses a path that is in neither the index nor HEAD
+            staged = {*names(staging.run("diff", "--cached", "--name-only", "--no-renames", "-z"))}
+            only = listing([path for path in paths if path in staged], ":(literal)")
+            if not only:
+                raise Refused("Those files are as in the last commit.")
+            output = act(staging, "commit", "--quiet", "--file", str(text), "--only", *_PATHS, given=only)
+            paths = [*paths, *(differing(git, before, "HEAD") if before else ())]  # a hook may add more
+        else:
+            output = act(staging, "commit", "--quiet", "--file", str(text))
+    git.run("reset", "--quiet", *_PATHS, given=listing(["."] if whole else paths, ":(literal)"))
+    return output
