@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from roost.model.errors import Conflict
-from roost.sessions.review.checkout import Checkout, inspect
+from roost.sessions.review.checkout import Checkout
 from roost.sessions.review.trash import Trash
+from roost.sessions.review.unsaved import inspect
 from tests.rig.waiting import until
 from tests.workspace.repository import Repository
 from tests.workspace.test_worktrees import start, stopped_in_worktree
@@ -89,7 +90,7 @@ def test_a_session_gets_its_worktree_back_and_the_trash_is_emptied_only_when_mea
 
 
 def test_what_a_failed_set_up_made_is_in_the_trash_until_it_expires(roost, repository):
-    roost.refused("new", "shell", "--cwd", str(repository.path), "--worktree", "--setup", "touch made; false")
+    roost.run("new", "shell", "--cwd", str(repository.path), "--worktree", "--setup", "touch made; false")
     (made,) = roost.home.path.glob("worktrees/.trash/*/files/made")
     note = made.parents[1] / "note.json"
     roost.kill()
@@ -169,7 +170,9 @@ def test_it_expires_after_14_days_and_takes_nothing_else_along(repository, workt
 
 
 @pytest.mark.parametrize("step", range(6))
-def test_a_crash_at_any_step_leaves_it_in_its_place_or_in_the_trash(worktree, trash, monkeypatch, step):
+def test_a_crash_at_any_step_leaves_it_in_its_place_or_in_the_trash(
+    repository, worktree, trash, monkeypatch, step
+):
     steps = iter(range(100))
 
     def crashing(real):
@@ -189,17 +192,13 @@ def test_a_crash_at_any_step_leaves_it_in_its_place_or_in_the_trash(worktree, tr
         trash.put(worktree.path, [], "")
     trash.sweep(time.time())
     assert worktree.path.exists() != bool(trash.all())
+    assert worktree.path.exists() == (BRANCH in repository.branches())
+    assert len(repository.git("worktree", "list").splitlines()) == 1 + worktree.path.exists()
     for left in trash.all():
         trash.restore(left.name)
     assert worktree.git("status", "-sb", "--ignored") == f"## {BRANCH}\n!! .env"
 
 
-def test_one_that_is_locked_or_has_submodules_is_kept(repository, worktree, tmp_path):
+def test_one_that_is_locked_is_kept(repository, worktree):
     repository.git("worktree", "lock", str(worktree.path))
     assert "locked" in inspect(worktree.path)[1]
-    repository.git("worktree", "unlock", str(worktree.path))
-    library = Repository.create(tmp_path / "library", {"x": "x"})
-    worktree.git("-c", "protocol.file.allow=always", "submodule", "add", str(library.path))
-    worktree.commit({})
-    repository.git("merge", BRANCH)
-    assert "submodules" in inspect(worktree.path)[1]

@@ -77,8 +77,8 @@ def test_a_start_that_fails_says_why_and_leaves_no_session_worktree_or_branch(ro
     before = roost.client.sessions(history=True), worktrees(roost)
     server = f"{sys.executable} -c 'import time; time.sleep(600)' & echo $! > {tmp_path}/pid"
     setup = f"touch made; {server}; echo 설치 실패 >&2; exit 7"
-    said = roost.refused("new", "shell", "--cwd", str(repository.path), "--worktree", "--setup", setup)
-    assert "failed with status 7" in said and said.endswith("설치 실패")
+    said = roost.run("new", "shell", "--cwd", str(repository.path), "--worktree", "--setup", setup).stderr
+    assert "failed with status 7" in said and said.endswith("설치 실패\n")
     pid = int((tmp_path / "pid").read_text())
     until(lambda: not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE)
     with pytest.raises(Invalid, match="no-such-program"):
@@ -93,7 +93,7 @@ def test_a_start_that_fails_says_why_and_leaves_no_session_worktree_or_branch(ro
     assert repository.branches() == ["main"] and len(repository.git("worktree", "list").splitlines()) == 1
 
 
-def test_a_worktree_is_kept_while_it_holds_any_kind_of_work(roost, repository, tmp_path):
+def test_a_worktree_is_kept_while_it_holds_any_kind_of_work(roost, repository):
     def refused(reason):
         with pytest.raises(Conflict, match=reason):
             remove(roost, session)
@@ -106,10 +106,6 @@ def test_a_worktree_is_kept_while_it_holds_any_kind_of_work(roost, repository, t
     worktree.git("add", "--all")
     refused("uncommitted changes")
     worktree.commit({})
-    refused("1 unmerged commit")
-    Repository.create(tmp_path / "remote")
-    worktree.git("remote", "add", "origin", str(tmp_path / "remote"))
-    worktree.git("push", "origin", branch)
     refused("1 unmerged commit")
     worktree.git("switch", "--detach", "main")
     refused("1 unmerged commit")

@@ -7,8 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import get_args
 
+from roost.cli import setup
 from roost.cli.commands import Run, add_session
 from roost.client import Client, machines
+from roost.client.transport import route
 from roost.model import wire
 from roost.model.errors import Conflict, Invalid
 from roost.model.requests import Fork, Launch, NewSession, SessionEdit
@@ -24,7 +26,9 @@ def add_launch_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--name", metavar="N", help="a name for the session")
     parser.add_argument("--prompt", metavar="TEXT", help="its first message")
     parser.add_argument("--worktree", action="store_true", help="work in a new git worktree and branch")
-    parser.add_argument("--setup", metavar="COMMAND", default="", help="run this in the worktree first")
+    parser.add_argument("--base", metavar="REF", help="begin the worktree there, not at the current commit")
+    parser.add_argument("--setup", metavar="COMMAND", help="run this in the worktree first, and remember it")
+    parser.add_argument("--trust-setup", action="store_true", help="the same, with the text of .roost-setup")
     parser.set_defaults(takes_rest=True)
 
 
@@ -36,15 +40,19 @@ def new_session(arguments: Namespace) -> NewSession:
         prompt=arguments.prompt,
         args=arguments.rest,
         worktree=arguments.worktree,
+        base=arguments.base,
         setup=arguments.setup,
         env=shell_environment(),
     )
 
 
 def start_session(client: Client, request: NewSession, arguments: Namespace) -> Session:
-    if arguments.machine is None or machines.find(client, arguments.machine).link == "local":
-        return client.start(request)
-    return machines.start(client, arguments.machine, replace(request, cwd=arguments.cwd or "~", env=None))
+    is_far = arguments.machine is not None and machines.find(client, arguments.machine).link != "local"
+    if is_far:
+        request = replace(request, cwd=arguments.cwd or "~", env=None)
+    setup.choose(client, arguments.machine, request, trusted=arguments.trust_setup)
+    with setup.showing_progress(client, arguments.machine, request):
+        return machines.start(client, arguments.machine, request) if is_far else client.start(request)
 
 
 def shell_environment() -> dict[str, str]:
@@ -100,7 +108,16 @@ def delete_command(parser: ArgumentParser) -> Run:
 
 
 def resume_command(parser: ArgumentParser) -> Run:
-    return _acting(parser, lambda client, session: client.resume(session, Launch(shell_environment())))
+    add_session(parser)
+    parser.add_argument("--restore", action="store_true", help="first bring its worktree back from the trash")
+
+    def run(arguments: Namespace) -> None:
+        client = Client.local()
+        if arguments.restore:
+            client.request("POST", route("sessions", arguments.session, "worktree", "restore"))
+        client.resume(arguments.session, Launch(shell_environment()))
+
+    return run
 
 
 def fork_command(parser: ArgumentParser) -> Run:
@@ -112,7 +129,10 @@ def fork_command(parser: ArgumentParser) -> Run:
 
     def run(arguments: Namespace) -> None:
         request = Fork(shell_environment(), at=arguments.at, worktree=arguments.worktree)
-        print(Client.local().fork(arguments.session, request).id)
+        client = Client.local()
+        with setup.showing_progress(client, client.session(arguments.session).machine, request):
+            forked = client.fork(arguments.session, request)
+        print(forked.id)
         if arguments.at is not None:
             print("The conversation went back. Files are not rewound.", file=sys.stderr)
 

@@ -26,8 +26,12 @@ class NewSession(Launch):
     args: list[str] = field(default_factory=list)
     prompt: str | None = None
     worktree: bool = False
-    setup: str = ""
-    """A command to run in the new worktree before the agent starts."""
+    base: str | None = None
+    """The branch, tag or commit that the worktree begins from, in place of the current one."""
+    setup: str | None = None
+    """A command to run in the worktree first, which is then remembered. None runs the remembered one."""
+    progress: str | None = None
+    """An id of the client's choice, under which `worktrees/progress` has the set-up's output."""
 
 
 @dataclass
@@ -35,7 +39,9 @@ class Fork(Launch):
     at: str | None = None
     """A user item. The fork has everything before it. Files are not rewound."""
     worktree: bool = False
-    """Work in a new git worktree."""
+    """Work in a new git worktree, which begins with the original's files as they are now."""
+    progress: str | None = None
+    """As for a new session."""
 
 
 @dataclass

@@ -15,6 +15,7 @@ from roost.model.attention import Attention
 from roost.model.health import Check, Recovery
 from roost.model.ide import Ide
 from roost.model.item import Item
+from roost.model.landing import Outcome
 from roost.model.machine import Machine, Membership
 from roost.model.message import Message
 from roost.model.notification import Channels, Notification
@@ -37,6 +38,7 @@ FIELDS: dict[type, tuple[str, ...]] = {
     Membership: ("problem",),
     Message: ("problem",),
     Notification: ("title", "text"),
+    Outcome: ("text",),
     ProviderInfo: ("title", "description", "install_hint", "notes"),
     Recovery: ("text",),
     Session: ("label", "limitation", "paused"),

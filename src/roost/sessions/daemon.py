@@ -30,6 +30,7 @@ from roost.sessions.hosting.supervisor import Supervisor
 from roost.sessions.mentions import Mentions
 from roost.sessions.queue.attachments import Attachments
 from roost.sessions.review.branches import Branches
+from roost.sessions.review.landing import Landing
 from roost.sessions.review.worktrees import Worktrees
 from roost.sessions.roster import Roster
 from roost.store.feed import Feed
@@ -67,6 +68,7 @@ class Daemon:
         self.attachments = Attachments(self.log, home.path / "attachments")
         self.mentions = Mentions()
         self.history = HistoryKeeper(self.conversations, self.hosts, self.login)
+        self.landing = Landing(home.path / "merging", self.roster, self.worktrees, self.login.get)
         Branches(self.roster)
         self._background: list[asyncio.Task[None]] = []
 

@@ -7,8 +7,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from roost.model.requests import EmptyTrash
-from roost.model.review import Changes, TrashedWorktree, Worktree
+from roost.model.review import Changes, SetupProgress, TrashedWorktree, Worktree, WorktreeStart
+from roost.model.session import Session
 from roost.server.context import Live, TheDaemon
+from roost.sessions.folders import existing_folder
 from roost.sessions.review.changes import changes
 
 router = APIRouter(tags=["review"])
@@ -26,6 +28,35 @@ async def get_changes(live: Live, path: Annotated[list[str] | None, Query(max_le
 async def remove_session_worktree(daemon: TheDaemon, live: Live) -> None:
     """Moves it to the trash. Refused while it holds uncommitted, untracked or unmerged work, or is in use."""
     await daemon.worktrees.remove(daemon.worktrees.of(live.session))
+
+
+@router.post("/sessions/{id}/discard")
+async def discard_session(daemon: TheDaemon, live: Live) -> Session:
+    """Stops it, and moves its worktree to the trash with all its work."""
+    await daemon.worktrees.discard(live, daemon.supervisor.stop)
+    return live.settled()
+
+
+@router.post("/sessions/{id}/worktree/restore")
+async def restore_session_worktree(daemon: TheDaemon, live: Live) -> Session:
+    """Brings its worktree back, if that is in the trash."""
+    if trashed := daemon.worktrees.in_trash(live.session.cwd):
+        await daemon.worktrees.restore(trashed.name)
+    return live.settled()
+
+
+@router.get("/worktrees/start")
+async def get_worktree_start(daemon: TheDaemon, cwd: str) -> WorktreeStart:
+    """The branches and the set-up commands for a new worktree of the repository around `cwd`."""
+    return await daemon.worktrees.setups.start(existing_folder(cwd))
+
+
+@router.get("/worktrees/progress/{id}")
+async def get_setup_progress(
+    daemon: TheDaemon, id: str, after: Annotated[int, Query(ge=0)] = 0
+) -> SetupProgress:
+    """What the set-up has printed, for the launch that was given this id as its `progress`."""
+    return daemon.worktrees.progress.read(id, after)
 
 
 @router.get("/worktrees")

@@ -49,9 +49,11 @@ class Supervisor:
         with self._launcher.secret_arguments.hidden(session.provider, request.args) as session.args:
             if provider.info.takes_command:
                 session.title = command_title(session.args)
-            if request.setup.strip() and not request.worktree:
+            if (request.setup or "").strip() and not request.worktree:
                 raise Invalid("A set-up command runs in a new worktree. Ask for one, with --worktree.")
-            async with self._hosts.turn(session.id), await self._workplace(session, request, request.setup):
+            if request.base and not request.worktree:
+                raise Invalid("A base is where a new worktree begins. Ask for one, with --worktree.")
+            async with self._hosts.turn(session.id), await self._workplace(session, request):
                 live = await self._launch(session, request)
         if request.prompt is not None:
             commands.send(live, requests.NewMessage(request.prompt))
@@ -118,13 +120,13 @@ class Supervisor:
         await self._worktrees.remove_after(live.session)
 
     async def _workplace(
-        self, session: Session, request: requests.NewSession | requests.Fork, setup: str = ""
+        self, session: Session, request: requests.NewSession | requests.Fork
     ) -> AbstractAsyncContextManager[None]:
         if not request.worktree:
             return nullcontext()
         env = await self._launcher.environment(session, request)
         program(self._providers.launchable(session.provider), env)  # known to be missing before a long set-up
-        return self._worktrees.prepared(session, setup, env)
+        return self._worktrees.prepared(session, request, env)
 
     async def _launch(
         self,

@@ -1,6 +1,8 @@
-"""Reviewing an agent's work: its git `changes`, and the `worktrees` that keep agents apart.
-A worktree that is removed goes to the `trash`.
+"""An agent's work in git: the `worktrees` that keep agents apart, their `changes`, and their `landing`.
 
-Looking changes nothing in a repository, and runs no program that the repository's own configuration
-names. Where a worktree branched is written into git's folder for it, so it needs no database.
+A worktree is made by `checkout` and `setup`, is kept while it has `unsaved` work, and ends in the `trash`.
+Where it branched is written into git's folder for it, so it needs no database.
+
+Looking changes nothing in a repository. Committing, merging and pushing do, with the user's own
+configuration and hooks, and each is a `job` that outlives the daemon.
 """

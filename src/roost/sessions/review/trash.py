@@ -1,9 +1,9 @@
 """The trash, where a removed worktree is kept whole until it is restored or erased. Everything here blocks.
 
-An entry is a folder with the worktree's `files`, a copy of `git`'s own folder for it, and a note. Refs in
-the repository keep its commits and staged content from `git gc`. Each change takes effect with one rename
-of `files`, so a crash leaves the worktree either in its place or in the trash. An entry without `files`
-is a leftover, which `sweep` clears away.
+An entry is a folder with the worktree's `files`, a copy of `git`'s own folder for it, which has its
+submodules' repositories, and a note. Refs in the repository keep its commits and staged content from `git
+gc`. Each change takes effect with one rename of `files`, so a crash leaves the worktree either in its place
+or in the trash. An entry without `files` is a leftover, which `sweep` clears away.
 """
 
 import logging
@@ -19,7 +19,9 @@ from roost.model import wire
 from roost.model.errors import Conflict
 from roost.model.review import TRASH_DAYS, TrashedWorktree
 from roost.sessions.review.git import Git, GitError
+from roost.sessions.review.job import turn_in
 from roost.sessions.review.origin import Origin
+from roost.sessions.review.repository import commit_of, tip_of
 from roost.system.files import private_folder, write_private
 
 log = logging.getLogger(__name__)
@@ -35,6 +37,8 @@ class _Note:
     """Where git kept the worktree's HEAD and index: `worktrees/NAME` in the repository's own folder."""
     pins: str
     """The prefix of the refs that keep its objects."""
+    branch: str | None = None
+    """The branch that was made for it."""
 
     @property
     def repository(self) -> Path:
@@ -53,7 +57,12 @@ class Trash:
 
     def put(self, path: Path, sessions: list[str], title: str) -> None:
         """Take a worktree, and the branch that was made for it, out of its repository."""
-        git, entry = Git.looking(path), self._folder / path.name
+        git = Git.looking(path)
+        with turn_in(Path(git.line("rev-parse", "--absolute-git-dir")), wait=False):
+            self._put(git, sessions, title)
+
+    def _put(self, git: Git, sessions: list[str], title: str) -> None:
+        path, entry = git.folder, self._folder / git.folder.name
         origin = Origin.read(git)
         if origin is None:
             raise Conflict(f"Roost did not make {path}, so it is left as it is.")
@@ -65,17 +74,16 @@ class Trash:
             path.name, str(path), branch, sessions, title, _size(path), now, now + TRASH_DAYS * 86400
         )
         git_folder = git.line("rev-parse", "--absolute-git-dir")
-        note = _Note(worktree, git_folder, f"refs/roost/trash/{os.urandom(6).hex()}")
+        note = _Note(worktree, git_folder, f"refs/roost/trash/{os.urandom(6).hex()}", origin.branch)
         write_private(private_folder(entry) / _NOTE, wire.encode(note))
-        found = (_commit(git, "HEAD"), _tip(git, origin.branch), git.optional("write-tree"))
+        found = (commit_of(git, "HEAD"), tip_of(git, origin.branch), git.optional("write-tree"))
         for name, kept in zip(_PINNED, found, strict=True):
             if kept:
                 git.run("update-ref", f"{note.pins}/{name}", kept)
         shutil.copytree(git_folder, entry / "git", symlinks=True)
         _erase(entry / "git/logs")  # the reflog would come to name commits that git has dropped
         path.rename(entry / "files")
-        _erase(Path(git_folder))
-        Git(note.repository, git.env).optional("branch", "--delete", "--force", origin.branch)
+        _unregister(entry, note)
 
     def restore(self, name: str) -> None:
         """Put it back where it was, on its branch."""
@@ -100,7 +108,7 @@ class Trash:
         own = Git(git_folder, git.env)
         if branch:
             own.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
-        if (origin := Origin.read(own)) and (tip := _commit(git, f"{note.pins}/branch")):
+        if (origin := Origin.read(own)) and (tip := commit_of(git, f"{note.pins}/branch")):
             made = branch if origin.branch == note.worktree.branch else _branch_at(git, origin.branch, tip)
             replace(origin, branch=made or origin.branch).write(own)
         (entry / "files").rename(path)
@@ -112,14 +120,16 @@ class Trash:
         _clear(self._folder / name)
 
     def sweep(self, now: float) -> None:
-        """Erase what has had its time, and what a crash left behind."""
+        """Erase what has had its time, and finish or clear away what a crash left half done."""
         for entry in [entry for entry in self._folder.glob("*") if entry.is_dir()]:
             note = _read(entry)
-            if not (entry / "files").exists() or (note and note.worktree.expires_at <= now):
-                try:
+            try:
+                if not (entry / "files").exists() or (note and note.worktree.expires_at <= now):
                     self.erase(entry.name)
-                except Conflict as error:  # the others must still go
-                    log.warning("%s", error)
+                elif note:
+                    _unregister(entry, note)
+            except Conflict as error:  # the others must still go
+                log.warning("%s", error)
 
 
 def _read(entry: Path) -> _Note | None:
@@ -127,6 +137,22 @@ def _read(entry: Path) -> _Note | None:
         return wire.decode((entry / _NOTE).read_bytes(), _Note)
     except (OSError, wire.DecodeError):
         return None
+
+
+def _unregister(entry: Path, note: _Note) -> None:
+    """Make the repository forget a worktree that is in the trash. Git's folder goes last, as the marker."""
+    git_folder = Path(note.git_folder)
+    if (
+        not git_folder.exists()
+        or os.path.lexists(note.worktree.path)
+        or not _is_free(git_folder, entry / "git")
+    ):
+        return
+    (git_folder / "gitdir").unlink(missing_ok=True)  # or its branch would count as checked out
+    git = Git.looking(note.repository)
+    if note.branch and tip_of(git, note.branch) == commit_of(git, f"{note.pins}/branch"):
+        git.optional("branch", "--delete", "--force", note.branch)
+    _erase(git_folder)
 
 
 def _clear(entry: Path) -> None:
@@ -148,17 +174,11 @@ def _branch_at(git: Git, wanted: str, commit: str) -> str:
     """A branch at this commit that no checkout is on. One that has moved on or is in use is left alone."""
     in_use = git.line("worktree", "list", "--porcelain").splitlines()
     names = (wanted + "-restored" * again for again in count())
-    name = next(n for n in names if _tip(git, n) in (None, commit) and f"branch refs/heads/{n}" not in in_use)
+    name = next(
+        n for n in names if tip_of(git, n) in (None, commit) and f"branch refs/heads/{n}" not in in_use
+    )
     git.run("update-ref", f"refs/heads/{name}", commit)
     return name
-
-
-def _tip(git: Git, branch: str) -> str | None:
-    return _commit(git, f"refs/heads/{branch}")
-
-
-def _commit(git: Git, ref: str) -> str | None:
-    return git.optional("rev-parse", "--verify", ref)
 
 
 def _size(folder: Path) -> int:

@@ -4,16 +4,22 @@ import asyncio
 import os
 import re
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 from roost.model.errors import Conflict, Invalid, NotFound, RoostError
+from roost.model.requests import Fork, NewSession
 from roost.model.review import TrashedWorktree, Worktree
 from roost.model.session import Session
-from roost.sessions.review import checkout
-from roost.sessions.review.setup import set_up
+from roost.sessions.folders import existing_folder
+from roost.sessions.live import LiveSession
+from roost.sessions.review import unsaved
+from roost.sessions.review.checkout import Checkout
+from roost.sessions.review.job import SECONDS
+from roost.sessions.review.progress import Progress
+from roost.sessions.review.setup import Setups, set_up
 from roost.sessions.review.trash import Trash
 from roost.sessions.roster import Roster
 from roost.sessions.saved import read_note
@@ -37,38 +43,63 @@ class Worktrees:
         self._preparing: set[Path] = set()
         self._removing: set[Path] = set()
         self._trash = Trash(self._folder / _TRASH)
+        self.setups = Setups(home.path / "setups.json")
+        self.progress = Progress()
 
     @asynccontextmanager
-    async def prepared(self, session: Session, setup: str, env: Mapping[str, str]) -> AsyncIterator[None]:
+    async def prepared(
+        self, session: Session, request: NewSession | Fork, env: Mapping[str, str]
+    ) -> AsyncIterator[None]:
         """Move a new session into a worktree of its own. If the block fails, that goes to the trash."""
+        self.refuse_if_going(session.cwd)
+        deadline, source = time.monotonic() + SECONDS, existing_folder(session.cwd)
         label = "-".join(re.findall(r"\w+", session.name.lower()))[:_LABEL_CHARS].strip("-")
-        parent = private_folder(self._folder).resolve()
-        new = await asyncio.to_thread(
-            checkout.Checkout, Path(session.cwd), env, parent, session.id[:_TAG_CHARS], label
-        )
+        parent, is_fork = private_folder(self._folder).resolve(), isinstance(request, Fork)
+        base, chosen = (None, None) if isinstance(request, Fork) else (request.base, request.setup)
+        tag = session.id[:_TAG_CHARS]
+        new = await asyncio.to_thread(Checkout, source, env, parent, tag, label, base, is_fork)
+        start = await self.setups.start(source)
+        setup = (start.setup if chosen is None else chosen).strip()
         self._preparing.add(new.path)
-        making = asyncio.ensure_future(asyncio.to_thread(new.make))
-        try:
-            await asyncio.shield(making)
-            if setup.strip():
-                await set_up(setup, new.cwd, {**env, "ROOST_REPOSITORY": str(new.repository)})
-            session.cwd, session.worktree = str(new.cwd), str(new.path)
-            yield
-        except BaseException:
-            await asyncio.wait([making])
-            if session.id not in self._roster.live:
-                if making.exception():
-                    await asyncio.to_thread(new.discard)
-                else:
-                    with suppress(RoostError):  # it then stays in the list
-                        await _in_turn(self._trash.put, new.path, [session.id], session.name)
-            raise
-        finally:
-            self._preparing.discard(new.path)
+        with self.progress.recording(request.progress) as output:
+
+            def say(line: str) -> None:
+                output.write(os.fsencode(f"{line}\n"))
+
+            making = asyncio.ensure_future(asyncio.to_thread(new.make, say))
+            try:
+                await asyncio.shield(making)
+                if setup:
+                    say(f"$ {setup}")
+                    env = {**env, "ROOST_REPOSITORY": str(new.repository)}
+                    await set_up(setup, new.cwd, env, output, deadline - time.monotonic())
+                if chosen is not None:
+                    await self.setups.remember(source, setup, start.offered)
+                session.cwd, session.worktree = str(new.cwd), str(new.path)
+                yield
+            except BaseException:
+                await asyncio.wait([making])
+                if session.id not in self._roster.live:
+                    if making.exception():
+                        await asyncio.to_thread(new.discard)
+                    else:
+                        with suppress(RoostError):  # it then stays in the list
+                            await _in_turn(self._trash.put, new.path, [session.id], session.name)
+                raise
+            finally:
+                self._preparing.discard(new.path)
 
     def refuse_if_going(self, folder: str) -> None:
+        """Nothing may start in a worktree that is in the trash, or on its way there."""
         if any(_is_within(folder, path) for path in self._removing):
             raise Conflict("That worktree is being removed. Choose another folder.")
+        if self.in_trash(folder):
+            raise Conflict("Its worktree is in the trash. `roost resume ID --restore` brings it back.")
+
+    def in_trash(self, folder: str) -> TrashedWorktree | None:
+        if os.path.isdir(folder):
+            return None
+        return next((each for each in self._trash.all() if _is_within(folder, Path(each.path))), None)
 
     async def all(self) -> list[Worktree]:
         return [await self._described(path) for path in self._paths()]
@@ -89,17 +120,34 @@ class Worktrees:
 
     async def remove(self, path: Path, deleted: Session | None = None) -> None:
         """Move a worktree to the trash, unless it holds work or is in use. `deleted` was its session."""
+        with self._going(path):
+            _keep_if((await self._described(path)).kept_because, path)
+            await self._to_trash(path, [deleted] if deleted else self._owners(path))
+
+    async def discard(self, live: LiveSession, stop: Callable[[LiveSession], Awaitable[None]]) -> None:
+        """Stop a session, and move its worktree to the trash with whatever work it holds."""
+        if self.in_trash(live.session.cwd):
+            return
+        path = self.of(live.session)
+        with self._going(path):
+            _keep_if(self._use(path, apart_from=live) or await asyncio.to_thread(unsaved.lock_on, path), path)
+            await stop(live)
+            live.archive(True)
+            self._roster.log.commit()
+            await self._to_trash(path, self._owners(path))
+
+    @contextmanager
+    def _going(self, path: Path) -> Iterator[None]:
         self.refuse_if_going(str(path))
         self._removing.add(path)
         try:
-            if reason := (await self._described(path)).kept_because:
-                raise Conflict(f"The worktree is kept, because {reason}. Deal with that in {path} first.")
-            owners = [deleted] if deleted else self._owners(path)
-            title = owners[0].name if owners else ""
-            ids = [owner.id for owner in owners] + [alias.id for owner in owners for alias in owner.aliases]
-            await _in_turn(self._trash.put, path, ids, title)
+            yield
         finally:
             self._removing.discard(path)
+
+    async def _to_trash(self, path: Path, owners: list[Session]) -> None:
+        ids = [owner.id for owner in owners] + [alias.id for owner in owners for alias in owner.aliases]
+        await _in_turn(self._trash.put, path, ids, owners[0].name if owners else "")
         self._assign([owner.id for owner in self._owners(path)], None)
 
     async def remove_after(self, deleted: Session) -> None:
@@ -144,23 +192,28 @@ class Worktrees:
         return self._roster.log.tables.sessions.in_worktree(self._roster.machine, str(path))
 
     async def _described(self, path: Path) -> Worktree:
-        branch, work = await asyncio.to_thread(checkout.inspect, path)
+        branch, work = await asyncio.to_thread(unsaved.inspect, path)
         owner = next((session.id for session in self._owners(path)), None)
         return Worktree(path.name, str(path), branch, owner, self._use(path) or work)
 
-    def _use(self, path: Path) -> str | None:
+    def _use(self, path: Path, apart_from: LiveSession | None = None) -> str | None:
         """A session that still has a tab may be resumed there, so it counts."""
         if path in self._preparing:
             return "it is being set up"
         for live in self._roster.live.values():
             session = live.session
-            if not session.archived and _is_within(session.cwd, path):
+            if live is not apart_from and not session.archived and _is_within(session.cwd, path):
                 return f"the session “{session.name or session.id}” is open in it"
         for folder in map(RuntimeFolder, self._runtimes.glob("*")):
             note = folder.path.name not in self._roster.live and folder.holder_pid() and read_note(folder)
             if note and _is_within(note.session.cwd, path):
                 return f"the detached runtime {folder.path.name} runs in it"
         return None
+
+
+def _keep_if(reason: str | None, path: Path) -> None:
+    if reason:
+        raise Conflict(f"The worktree is kept, because {reason}. Deal with that in {path} first.")
 
 
 async def _in_turn(change: Callable[..., None], *arguments: object) -> None:
