@@ -15,7 +15,7 @@ from roost.model.errors import Forbidden, NotFound, RoostError, TooLate
 from roost.system.tasks import spawn
 
 TOOLS = ("providers", "folders", "runtimes", "worktrees", "ides")
-"""With starting a session and all that is under one, the only parts of the API that a link reaches."""
+"""A link reaches only these parts of the API, the sums of usage, starting a session and all under one."""
 
 
 class Gateway:
@@ -64,6 +64,8 @@ class Gateway:
             raise TooLate("The request took too long to reach that machine, so it was dropped. Try again.")
         match request.path.split("/"):
             case [tool, *_] if tool in TOOLS:
+                pass
+            case ["usage", "sums"]:
                 pass
             case ["sessions"] if request.method == "POST":
                 pass

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 
 from roost.machines import ssh
 from roost.machines.errors import LinkError
+from roost.machines.far_usage import FarUsage
 from roost.machines.fleet.member import Fleet
 from roost.machines.known import KnownMachines
 from roost.machines.multiplexer import Multiplexer
@@ -37,6 +38,7 @@ class Machines(KnownMachines):
         providers: Mapping[str, Provider],
     ) -> None:
         super().__init__(feed, api, providers)
+        self.usage = FarUsage(self.log, self.peers)
         self._login = login
         self._fleet: Fleet | None = None
         self._changing = asyncio.Lock()
@@ -52,6 +54,7 @@ class Machines(KnownMachines):
                 self.watch(machine, self._fleet.link(machine))
 
     async def close(self) -> None:
+        self.usage.close()
         await asyncio.gather(*(peer.stop() for peer in self.peers.values()))
         if self._fleet:
             await self._fleet.stop()

@@ -11,6 +11,7 @@ from roost.model.item import Item, within_limits
 from roost.model.machine import PROTOCOL
 from roost.model.message import Message
 from roost.model.session import Session
+from roost.model.usage import Sum, Sums
 
 T = TypeVar("T")
 
@@ -21,6 +22,7 @@ OPEN_TAILS = 1000
 SESSION_BYTES = 8 * 1024 * 1024
 _ID_CHARS = 1000
 _LAST_POSITION = 2**53
+_LAST_TIME = 2**37
 # Names are looked up after ids, and other records share their keys, so an id may look like nothing else.
 _ID = re.compile("[0-9a-f]{12,64}")
 
@@ -70,6 +72,18 @@ def item(given: Item) -> Item | None:
     text = given.text if len(given.text) <= 2 * limits.ITEM_CHARS else None
     bounded = within_limits(given)
     return bounded if text is None else replace(bounded, text=text)
+
+
+def sums(given: Sums) -> Sums:
+    def fits(each: Sum) -> bool:
+        group, counts = each.group, vars(each.tokens).values()
+        names = (group.provider, group.model, group.folder, group.speed)
+        in_range = all(0 <= number <= _LAST_POSITION for number in (group.past_size, *counts))
+        return in_range and 0 <= group.at < _LAST_TIME and all(len(name) <= 5 * _ID_CHARS for name in names)
+
+    if len(given.epoch) > 64 or not 0 <= given.revision <= _LAST_POSITION:
+        raise garbled("figures of usage that this Roost cannot read")
+    return replace(given, sums=list(filter(fits, given.sums)))
 
 
 def message(given: Message) -> Message | None:

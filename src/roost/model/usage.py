@@ -1,9 +1,10 @@
 """The tokens that models have used, and what they are estimated to cost."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from operator import add, sub
 
 from roost.model.session import Usage
+from roost.model.wire import Data
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,10 @@ class Tokens:
     """Written to a cache that lasts an hour, which costs more."""
 
     def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(*map(add, astuple(self), astuple(other)))
+        return Tokens(*map(add, vars(self).values(), vars(other).values()))
 
     def __sub__(self, other: "Tokens") -> "Tokens":
-        return Tokens(*map(sub, astuple(self), astuple(other)))
+        return Tokens(*map(sub, vars(self).values(), vars(other).values()))
 
     @property
     def prompt(self) -> int:
@@ -50,3 +51,71 @@ class Response:
     """The record is a fork's copy, so the tokens are another conversation's."""
     speed: str = ""
     """How it was served, where that changes its price: `fast`, `priority` or `flex`."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """What responses have in common that have one price, and fall on one day in every time zone."""
+
+    at: int
+    """The start of their quarter of an hour."""
+    provider: str
+    model: str
+    """Empty if the agent did not say."""
+    folder: str
+    past_size: int = 0
+    """The largest number of tokens that their prompts exceed, of those at which some price rises."""
+    speed: str = ""
+
+
+@dataclass
+class Sum(Data):
+    group: Group
+    tokens: Tokens
+
+
+@dataclass
+class Sums(Data):
+    """The sums of a machine that have changed, for another that keeps a copy."""
+
+    sums: list[Sum]
+    epoch: str
+    revision: int
+    """With `epoch`, what to ask for next time."""
+    from_start: bool
+    """These replace all earlier ones."""
+    has_more: bool
+
+
+@dataclass
+class UsageRow(Data):
+    """What one agent used of one model, in one project on one day."""
+
+    day: str
+    provider: str
+    model: str | None
+    folder: str
+    input_tokens: int
+    """With those written to a cache, and without those read from one."""
+    output_tokens: int
+    cached_tokens: int
+    cost: float | None
+    """An estimate in US dollars, at the API's list prices. None for a model whose price is unknown."""
+
+
+@dataclass
+class Lagging(Data):
+    """A machine that has not given its latest figures."""
+
+    machine: str
+    name: str
+    as_of: float | None
+    """The time of its figures in the report. None if it has yet to give them all."""
+
+
+@dataclass
+class UsageReport(Data):
+    rows: list[UsageRow]
+    lagging: list[Lagging]
+    is_reading: bool
+    """Past conversations are being read, so the figures may still grow."""

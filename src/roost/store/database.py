@@ -48,8 +48,9 @@ MIGRATIONS = [
     CREATE TABLE usage (
         key INTEGER PRIMARY KEY, at INTEGER NOT NULL, provider TEXT NOT NULL, model TEXT NOT NULL,
         folder TEXT NOT NULL, past_size INTEGER NOT NULL, speed TEXT NOT NULL,
-        fresh, output, cache_read, cache_write, cache_write_1h,
-        UNIQUE (at, provider, model, folder, past_size, speed));
+        fresh, output, cache_read, cache_write, cache_write_1h, machine TEXT NOT NULL, revision INTEGER,
+        UNIQUE (at, provider, model, folder, past_size, speed, machine));
+    CREATE INDEX usage_by_revision ON usage (machine, revision);
     CREATE TABLE responses (
         key INTEGER PRIMARY KEY, conversation TEXT, is_lump INTEGER NOT NULL, sum INTEGER NOT NULL,
         fresh, output, cache_read, cache_write, cache_write_1h);
@@ -111,7 +112,8 @@ MIGRATIONS = [
         WHERE kind GLOB 'seen:*' AND json_valid(CAST(body AS TEXT));
     -- What needs more than SQL is left to the daemon.
     INSERT INTO records SELECT 'owed', column1, CAST('true' AS BLOB)
-        FROM (VALUES ('cut_off_calls'), ('mask_arguments')) WHERE EXISTS (SELECT 1 FROM records);
+        FROM (VALUES ('cut_off_calls'), ('mask_arguments'), ('count_running'))
+        WHERE EXISTS (SELECT 1 FROM records);
     """,
 ]
 

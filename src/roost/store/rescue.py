@@ -13,8 +13,9 @@ from roost.model import transitions, wire
 from roost.model.item import Item
 from roost.model.message import IN_FLIGHT, Message
 from roost.model.session import Session
+from roost.model.usage import Sum
 from roost.model.workspace import Marks, Workspace
-from roost.store import backup
+from roost.store import backup, usage
 from roost.store.tables import Tables
 
 T = TypeVar("T")
@@ -61,6 +62,7 @@ class Rescue:
         for session in sessions.values():
             self._copy_session(session, is_whole=session.id in complete, is_found=session.id in found)
         self._copy_records(entries)
+        self._copy_usage()
         self._tables.records.put("owed", "mask_arguments", True)  # the file may be of format 1
         self._tables.index.write()
         self._new.execute("COMMIT")
@@ -138,6 +140,15 @@ class Rescue:
         for entry in entries:
             if entry.kind not in (backup.SESSION, backup.MESSAGE):
                 self._tables.records.put(entry.kind, entry.key, entry.value)
+
+    def _copy_usage(self) -> None:
+        """The sums are made anew, so that a response which is lost here counts once when it is read again."""
+        for key, conversation, is_lump, *row in self._rows(usage.RESPONSES):
+            with self._unless_garbled():
+                used = wire.convert(wire.to_builtins(usage.sum_in(row)), Sum)
+                query = "SELECT id FROM conversations WHERE id = ?"
+                [owner] = self._new.execute(query, (conversation,)).fetchone() or [None]
+                self._tables.usage.put(key, owner, bool(is_lump), used)
 
     def _copy_rows(self, table: str, column: str, value: str, holds: type | None = None) -> list[Any]:
         """Copy rows as they are. With `holds`, only those whose body still reads as that."""

@@ -95,6 +95,8 @@ class Tables:
                 self.records.put("machine", event.machine.id, event.machine)
             case events.MachineRemoved():
                 self.records.remove("machine", event.machine)
+                self.records.remove("usage", event.machine)
+                self.usage.forget(event.machine)
         return event
 
     def _discard(self, conversation: str) -> None:

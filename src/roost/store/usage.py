@@ -1,42 +1,30 @@
-"""The tokens that this machine's agents have used.
+"""The tokens that agents have used.
 
-`responses` has a row for each answer of a model, so that none counts twice. `usage` has their sums, so that
-a report reads no single response. A sum is of responses that have one price and fall on one day in every
-time zone: those of a quarter of an hour, and of prompts of about one size.
+`responses` has a row for each answer of a model on this machine, so that none counts twice. `usage` has their
+sums by `Group`, so that a report reads no single response, and a copy of each other machine's sums.
 """
 
 import hashlib
 import sqlite3
 from bisect import bisect_left
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from roost.model.usage import Response, Tokens
+from roost.model.usage import Group, Response, Sum, Tokens
 from roost.store.conversations import ConversationTable
 
-QUARTER = 900
 PROMPT_SIZES = (0, 32_000, 100_000, 128_000, 199_999, 200_000, 256_000, 272_000, 512_000, 524_288)
 """The numbers of tokens past which a prompt costs more with some model."""
 
+_QUARTER = 900
 _COUNTS = ("fresh", "output", "cache_read", "cache_write", "cache_write_1h")
 _TOKENS = ", ".join(_COUNTS)
 _GROUP = "at, provider, model, folder, past_size, speed"
+_OWN = ""
 
-
-@dataclass(frozen=True)
-class Group:
-    """What the responses of one sum have in common."""
-
-    at: int
-    """The start of their quarter of an hour."""
-    provider: str
-    model: str
-    """Empty if the agent did not say."""
-    folder: str
-    past_size: int = 0
-    """The largest of `PROMPT_SIZES` that their prompts exceed."""
-    speed: str = ""
+RESPONSES = f"""SELECT responses.key, conversation, is_lump, {_GROUP},
+    {", ".join(f"responses.{name}" for name in _COUNTS)} FROM responses JOIN usage ON usage.key = sum"""
+"""Selects the arguments of `UsageTable.put`: three, and then a row for `sum_in`."""
 
 
 class UsageTable:
@@ -48,37 +36,33 @@ class UsageTable:
         """A response belongs to the first conversation that calls it its own, and keeps its largest count."""
         own = self._conversations.for_writing(session)
         for response in responses:
-            key, tokens = _key(response.id), response.tokens
+            key, tokens, owner = _key(response.id), response.tokens, None if response.inherited else own
+            had_owner, had = self._stored(key)
+            if had and tokens.prompt + tokens.output <= had.tokens.prompt + had.tokens.output:
+                if had_owner or not owner:
+                    continue
+                tokens = had.tokens
+            if had:
+                self._take_from_sum(had)
             size = PROMPT_SIZES[max(bisect_left(PROMPT_SIZES, tokens.prompt) - 1, 0)]
             group = Group(
                 quarter_of(response.at), provider, response.model or "", folder, size, response.speed
             )
-            owner = None if response.inherited else own
-            if stored := self._stored(key):
-                had_owner, had_group, had = stored
-                has_grown = tokens.prompt + tokens.output > had.prompt + had.output
-                if not has_grown and (had_owner or not owner):
-                    continue
-                owner = had_owner or owner
-                group, tokens = (group, tokens) if has_grown else (group, had)
-                self._add_to_sum(had_group, Tokens() - had)
-            self.put(key, owner, False, group, tokens)
+            self.put(key, had_owner or owner, False, Sum(group, tokens))
 
-    def add_lump(self, session: str, name: str, group: Group, tokens: Tokens) -> None:
+    def add_lump(self, session: str, name: str, used: Sum) -> None:
         """Add tokens that an agent has told only as a total, without the responses that used them."""
-        if not self._stored(key := _key(name)):
-            self.put(key, self._conversations.for_writing(session), True, group, tokens)
+        self.put(_key(name), self._conversations.for_writing(session), True, used)
 
     def remove_lumps(self, session: str) -> None:
-        query = "SELECT key FROM responses WHERE conversation = ? AND is_lump"
-        for (key,) in self._db.execute(query, (self._conversations.of(session),)).fetchall():
-            if stored := self._stored(key):
-                self._add_to_sum(stored[1], Tokens() - stored[2])
-                self._db.execute("DELETE FROM responses WHERE key = ?", (key,))
+        query = f"{RESPONSES} WHERE conversation = ? AND is_lump"
+        for row in self._db.execute(query, (self._conversations.of(session),)).fetchall():
+            self._take_from_sum(sum_in(row[3:]))
+            self._db.execute("DELETE FROM responses WHERE key = ?", row[:1])
 
-    def put(self, key: int, conversation: str | None, is_lump: bool, group: Group, tokens: Tokens) -> None:
+    def put(self, key: int, conversation: str | None, is_lump: bool, used: Sum) -> None:
         """Write a row of `responses` whose tokens are in no sum yet."""
-        row = (key, conversation, is_lump, self._add_to_sum(group, tokens), *astuple(tokens))
+        row = (key, conversation, is_lump, self._add_to_sum(used), *vars(used.tokens).values())
         self._db.execute("INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def release(self, conversation: str) -> None:
@@ -91,37 +75,63 @@ class UsageTable:
         query = f"SELECT {sums} FROM responses WHERE conversation = ? AND NOT is_lump"
         return Tokens(*self._db.execute(query, (self._conversations.of(session),)).fetchone())
 
-    def sums(self, after: Group, count: int) -> list[tuple[Group, Tokens]]:
-        """The next sums, oldest first."""
-        query = f"""SELECT {_GROUP}, {_TOKENS} FROM usage WHERE ({_GROUP}) > (?, ?, ?, ?, ?, ?)
-            AND {" + ".join(_COUNTS)} > 0 ORDER BY {_GROUP} LIMIT ?"""
-        return list(map(sum_in, self._db.execute(query, (*astuple(after), count))))
+    def since(self, at: float, step: int) -> Iterator[list[Sum]]:
+        """Every machine's sums from this time on, in steps between which the table may change."""
+        query = f"""SELECT {_GROUP}, {_TOKENS}, machine FROM usage
+            WHERE ({_GROUP}, machine) > (?, ?, ?, ?, ?, ?, ?) AND {" + ".join(_COUNTS)} > 0
+            ORDER BY {_GROUP}, machine LIMIT ?"""
+        after: tuple[object, ...] = (quarter_of(at), "", "", "", -1, "", "")
+        while rows := self._db.execute(query, (*after, step)).fetchall():
+            yield list(map(sum_in, rows))
+            after = (*rows[-1][:6], rows[-1][-1])
 
-    def _stored(self, key: int) -> tuple[str | None, Group, Tokens] | None:
+    def revision(self) -> int:
+        """A number that rises with each change of this machine's sums."""
+        query = "SELECT coalesce(max(revision), 0) FROM usage WHERE machine = ?"
+        return int(self._db.execute(query, (_OWN,)).fetchone()[0])
+
+    def changed(self, revision: int, count: int) -> tuple[list[Sum], int]:
+        """This machine's next sums that have changed since then, and the revision of the last."""
+        query = f"""SELECT {_GROUP}, {_TOKENS}, revision FROM usage WHERE machine = ? AND revision > ?
+            ORDER BY revision LIMIT ?"""
+        rows = self._db.execute(query, (_OWN, revision, count)).fetchall()
+        return list(map(sum_in, rows)), rows[-1][-1] if rows else revision
+
+    def copy(self, machine: str, sums: Iterable[Sum]) -> None:
+        """Keep these sums of another machine, in place of what it had told of them."""
+        query = f"INSERT OR REPLACE INTO usage (machine, {_GROUP}, {_TOKENS}) VALUES (?{', ?' * 11})"
+        self._db.executemany(query, ((machine, *_row_of(each)) for each in sums))
+
+    def forget(self, machine: str) -> None:
+        self._db.execute("DELETE FROM usage WHERE machine = ?", (machine,))
+
+    def _stored(self, key: int) -> tuple[str | None, Sum | None]:
         row = self._db.execute(f"{RESPONSES} WHERE responses.key = ?", (key,)).fetchone()
-        return (row[1], *sum_in(row[3:])) if row else None
+        return (row[1], sum_in(row[3:])) if row else (None, None)
 
-    def _add_to_sum(self, group: Group, tokens: Tokens) -> int:
+    def _take_from_sum(self, used: Sum) -> None:
+        self._add_to_sum(Sum(used.group, Tokens() - used.tokens))
+
+    def _add_to_sum(self, used: Sum) -> int:
         """Gives the key of the sum."""
         added = ", ".join(f"{name} = {name} + excluded.{name}" for name in _COUNTS)
-        query = f"""INSERT INTO usage ({_GROUP}, {_TOKENS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT ({_GROUP}) DO UPDATE SET {added}"""
-        self._db.execute(query, (*(values := astuple(group)), *astuple(tokens)))
-        query = f"SELECT key FROM usage WHERE ({_GROUP}) = (?, ?, ?, ?, ?, ?)"
-        return int(self._db.execute(query, values).fetchone()[0])
+        query = f"""INSERT INTO usage (revision, machine, {_GROUP}, {_TOKENS}) VALUES (?{", ?" * 12})
+            ON CONFLICT ({_GROUP}, machine) DO UPDATE SET revision = excluded.revision, {added}"""
+        self._db.execute(query, (revision := self.revision() + 1, _OWN, *_row_of(used)))
+        query = "SELECT key FROM usage WHERE machine = ? AND revision = ?"
+        return int(self._db.execute(query, (_OWN, revision)).fetchone()[0])
 
 
-RESPONSES = f"""SELECT responses.key, conversation, is_lump, {_GROUP},
-    {", ".join(f"responses.{name}" for name in _COUNTS)} FROM responses JOIN usage ON usage.key = sum"""
-"""Selects the arguments of `UsageTable.put`: three, and then a row for `sum_in`."""
-
-
-def sum_in(row: Any) -> tuple[Group, Tokens]:
-    return Group(*row[:6]), Tokens(*row[6:])
+def sum_in(row: Any) -> Sum:
+    return Sum(Group(*row[:6]), Tokens(*row[6:11]))
 
 
 def quarter_of(at: float) -> int:
-    return int(at // QUARTER * QUARTER)
+    return int(at // _QUARTER * _QUARTER)
+
+
+def _row_of(used: Sum) -> tuple[object, ...]:
+    return (*vars(used.group).values(), *vars(used.tokens).values())
 
 
 def _key(name: str) -> int:

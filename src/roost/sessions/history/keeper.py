@@ -1,6 +1,7 @@
 """Runs the parts of history, and wakes them when an agent's folder changes."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from roost.sessions.history.scanner import Scanner
 from roost.sessions.history.watch_only import WatchOnly
 from roost.sessions.hosting.environment import LoginEnvironment
 from roost.sessions.hosting.hosts import Hosts
+from roost.sessions.usage import upgrade
 from roost.system.tasks import first_to_end, keep_running
 from roost.system.watching import watch_folders
 
@@ -33,7 +35,19 @@ class HistoryKeeper:
             keep_running("retention", self._retention.run),
             keep_running("the agents' folders", self._watch),
             keep_running("calls left running", partial(cut_off_stored_calls, self._roster, self.watch_only)),
+            keep_running("tokens used before the upgrade", self._count_running),
         ]
+
+    async def is_read_within(self, seconds: float) -> bool:
+        """Wait for the transcripts that are being read. Says whether that has ended."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                return await self._scanner.is_caught_up.wait()
+        return False
+
+    async def _count_running(self) -> None:
+        if self._roster.log.tables.records.get(*upgrade.OWED, bool):
+            await upgrade.count_running(self._roster, await self._login.get())
 
     async def _watch(self) -> None:
         env = await self._login.get()

@@ -49,6 +49,8 @@ class Scanner:
         self._open: dict[str, str | None] = {}
         """What each active session had open when last heard of."""
         self._news = asyncio.Event()
+        self.is_caught_up = asyncio.Event()
+        """Set while no transcript is known to be waiting."""
         roster.log.listeners.append(self._follow)
 
     def nudge(self) -> None:
@@ -68,6 +70,7 @@ class Scanner:
                 rest = _RETRY_SECONDS
                 self.nudge()
             del changed
+            self.is_caught_up.set()
             await asyncio.sleep(rest)
             await self._news.wait()
 
@@ -118,6 +121,7 @@ class Scanner:
     async def _read_all(self, changed: list["_Scanning"]) -> None:
         if not changed:
             return
+        self.is_caught_up.clear()
         await self._watch_only.look()
         changed.sort(key=lambda reading: reading.found.modified_at)
         total = len(changed)

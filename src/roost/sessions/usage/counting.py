@@ -7,11 +7,11 @@ from dataclasses import astuple
 from functools import partial
 
 from roost.model.session import Session, Usage
-from roost.model.usage import Response, Tokens
+from roost.model.usage import Group, Response, Sum, Tokens
 from roost.sessions.usage.projects import project_of
 from roost.store.log import Log
 from roost.store.tables import Tables
-from roost.store.usage import Group, quarter_of
+from roost.store.usage import quarter_of
 
 
 def count_responses(tables: Tables, session: Session, provider: str, responses: Sequence[Response]) -> None:
@@ -33,4 +33,4 @@ def count_total(log: Log, session: Session, total: Usage) -> None:
     if (grown := Tokens(*highest) - Tokens(*before)) != Tokens():
         session.usage = Usage(*highest)
         group = Group(quarter_of(time.time()), session.provider, session.model or "", project_of(session.cwd))
-        log.append(partial(log.tables.usage.add_lump, session.id, secrets.token_hex(), group, grown))
+        log.append(partial(log.tables.usage.add_lump, session.id, secrets.token_hex(), Sum(group, grown)))

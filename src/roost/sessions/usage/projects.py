@@ -11,6 +11,9 @@ def project_of(folder: str) -> str:
     for top in (path, *path.parents) if folder else ():
         with suppress(OSError, ValueError):
             if (top / ".git").is_dir():
+                match path.relative_to(top).parts:  # where agents make their own, which may be gone by now
+                    case (hidden, "worktrees", _, *below) if hidden.startswith("."):
+                        return str(top.joinpath(*below))
                 break
             own = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
             if own.parent.name != "worktrees":  # a submodule
