@@ -801,6 +801,86 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "sessions/{id}/discard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Discard Session
+         * @description Stops it, and moves its worktree to the trash with all its work.
+         */
+        post: operations["discard_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/worktree/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Restore Session Worktree
+         * @description Brings its worktree back, if that is in the trash.
+         */
+        post: operations["restore_session_worktree"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "worktrees/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Worktree Start
+         * @description The branches and the set-up commands for a new worktree of the repository around `cwd`.
+         */
+        get: operations["get_worktree_start"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "worktrees/progress/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Setup Progress
+         * @description What the set-up has printed, for the launch that was given this id as its `progress`.
+         */
+        get: operations["get_setup_progress"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     worktrees: {
         parameters: {
             query?: never;
@@ -893,6 +973,86 @@ export interface paths {
          * @description By its name, its path or its session. Refused on the same grounds as for a session's.
          */
         delete: operations["remove_worktree"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/standing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Standing
+         * @description What there is to commit, merge or push.
+         */
+        get: operations["get_standing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/commit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Commit
+         * @description Check the `result`: a hook that refuses is no error of the request.
+         */
+        post: operations["commit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge
+         * @description Merges its worktree's commits into the branch that it began from. Check the `result`.
+         */
+        post: operations["merge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Push
+         * @description Pushes its branch, never by force, and opens a pull request if `gh` can. Check the `result`.
+         */
+        post: operations["push"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2536,6 +2696,22 @@ export interface components {
              */
             description: string;
         };
+        /** Commit */
+        Commit: {
+            /** Message */
+            message: string;
+            /** Paths */
+            paths?: string[] | null;
+            /**
+             * All
+             * @default false
+             */
+            all?: boolean;
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+        };
         /**
          * Device
          * @description A browser that has signed in.
@@ -2609,6 +2785,8 @@ export interface components {
              * @default false
              */
             worktree?: boolean;
+            /** Progress */
+            progress?: string | null;
         };
         /**
          * HistoryChoices
@@ -2832,6 +3010,27 @@ export interface components {
             /** Draft Version */
             draft_version?: number | null;
         };
+        /** Merge */
+        Merge: {
+            /**
+             * Squash
+             * @default false
+             */
+            squash?: boolean;
+            /** Message */
+            message?: string | null;
+            /** Into */
+            into?: string | null;
+            /**
+             * Hand Over
+             * @default false
+             */
+            hand_over?: boolean;
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+        };
         /** MessageEdit */
         MessageEdit: {
             /** Text */
@@ -2902,16 +3101,44 @@ export interface components {
              * @default false
              */
             worktree?: boolean;
-            /**
-             * Setup
-             * @default
-             */
-            setup?: string;
+            /** Base */
+            base?: string | null;
+            /** Setup */
+            setup?: string | null;
+            /** Progress */
+            progress?: string | null;
         };
         /** OpenChat */
         OpenChat: {
             /** Native Id */
             native_id?: string | null;
+        };
+        /**
+         * Outcome
+         * @description How a commit, a merge or a push turned out.
+         */
+        Outcome: {
+            /**
+             * Result
+             * @enum {string}
+             */
+            result: "done" | "nothing" | "conflict" | "handed_over" | "failed";
+            /** Text */
+            text: string;
+            /** Files */
+            files: string[];
+            /**
+             * Output
+             * @default
+             */
+            output: string;
+            /** Commit */
+            commit: string | null;
+            /** Url */
+            url: string | null;
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+            };
         };
         /**
          * Pairing
@@ -3066,6 +3293,18 @@ export interface components {
                 notes?: (components["schemas"]["Sentence"] | null)[];
             };
         };
+        /** Push */
+        Push: {
+            /**
+             * Pull Request
+             * @default true
+             */
+            pull_request?: boolean;
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+        };
         /** PushKey */
         PushKey: {
             /** Key */
@@ -3132,6 +3371,59 @@ export interface components {
             retention_days?: number | null;
         };
         /**
+         * SetupProgress
+         * @description A part of what making a worktree has printed.
+         */
+        SetupProgress: {
+            /** Output */
+            output: string;
+            /** Next */
+            next: number;
+        };
+        /**
+         * Standing
+         * @description What there is to commit, merge or push in a session's checkout.
+         */
+        Standing: {
+            /** Repository */
+            repository: string | null;
+            /** Branch */
+            branch: string | null;
+            /**
+             * In Worktree
+             * @default false
+             */
+            in_worktree: boolean;
+            /** Target */
+            target: string | null;
+            /** Branches */
+            branches: string[];
+            /** Uncommitted */
+            uncommitted: components["schemas"]["UncommittedFile"][];
+            /**
+             * More Files
+             * @default false
+             */
+            more_files: boolean;
+            /**
+             * Unmerged
+             * @default 0
+             */
+            unmerged: number;
+            /**
+             * Merged
+             * @default false
+             */
+            merged: boolean;
+            /** Remote */
+            remote: string | null;
+            /**
+             * Discarded
+             * @default false
+             */
+            discarded: boolean;
+        };
+        /**
          * TrashedWorktree
          * @description A worktree that was removed, and can be restored until it expires.
          */
@@ -3152,6 +3444,13 @@ export interface components {
             removed_at: number;
             /** Expires At */
             expires_at: number;
+        };
+        /** UncommittedFile */
+        UncommittedFile: {
+            /** Path */
+            path: string;
+            /** By Agent */
+            by_agent: boolean;
         };
         /** WorkspaceEdit */
         WorkspaceEdit: {
@@ -3178,6 +3477,22 @@ export interface components {
             sentences?: {
                 kept_because?: components["schemas"]["Sentence"];
             };
+        };
+        /**
+         * WorktreeStart
+         * @description The choices for a new worktree of one repository.
+         */
+        WorktreeStart: {
+            /** Branch */
+            branch: string | null;
+            /** Branches */
+            branches: string[];
+            /** Setup */
+            setup: string;
+            /** Offered */
+            offered: string;
+            /** Offer Is New */
+            offer_is_new: boolean;
         };
         Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["LinkMeasured"] | components["schemas"]["StorageChanged"] | components["schemas"]["CaughtUp"];
         /**
@@ -4425,6 +4740,98 @@ export interface operations {
             };
         };
     };
+    discard_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    restore_session_worktree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    get_worktree_start: {
+        parameters: {
+            query: {
+                cwd: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorktreeStart"];
+                };
+            };
+        };
+    };
+    get_setup_progress: {
+        parameters: {
+            query?: {
+                after?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetupProgress"];
+                };
+            };
+        };
+    };
     list_worktrees: {
         parameters: {
             query?: never;
@@ -4526,6 +4933,110 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    get_standing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Standing"];
+                };
+            };
+        };
+    };
+    commit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Commit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+        };
+    };
+    merge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Merge"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
+            };
+        };
+    };
+    push: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Push"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outcome"];
+                };
             };
         };
     };

@@ -3,11 +3,11 @@ import { Link } from "wouter";
 import { api } from "../api/client";
 import type { Machine, Schema } from "../api/types";
 import { sessionUrl } from "../app/location";
-import { confirmRemoval } from "../changes/worktree";
 import { said } from "../i18n/said";
 import { shortPath } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
+import { confirm } from "../ui/Dialog";
 import { Trash } from "./Trash";
 import { useListing } from "./useListing";
 
@@ -24,6 +24,15 @@ export function Worktrees({ machine }: { machine: Machine }) {
       {!!kept.data?.length && <List machine={machine} worktrees={kept.data} refresh={refresh} />}
       {!!trash.data?.length && <Trash machine={machine} trashed={trash.data} refresh={refresh} />}
     </>
+  );
+}
+
+function confirmRemoval(remove: () => Promise<unknown>): void {
+  confirm(
+    t`Remove this worktree?`,
+    t`Its folder, with any files that git ignores, and its branch go to the trash. For 14 days you can restore them from the Machines page. Roost refuses if it holds uncommitted, untracked or unmerged work.`,
+    t`Remove`,
+    remove,
   );
 }
 
