@@ -1,10 +1,12 @@
 import os
+import shutil
 
 import pytest
 
 from roost.model.errors import NotFound
 from roost.sessions.review import changes as module
 from roost.sessions.review.changes import changes
+from roost.sessions.review.git import Git
 from tests.workspace.repository import Repository
 
 POEM = "".join(f"line {number}\n" for number in range(20))
@@ -139,9 +141,66 @@ def test_large_changes_are_bounded_and_one_file_can_be_asked_for(repository):
     repository.write({f"many/{number:04}": "x\n" for number in range(module.MOST_FILES)})
     found = changes(str(repository.path))
     assert found.more_files and len(found.files) == module.MOST_FILES
-    assert sum(len(file.diff) for file in found.files) == module.TOTAL_BYTES
-    first, last = found.files[0], found.files[19]
-    assert (len(first.diff), first.truncated, first.added) == (module.FILE_BYTES, True, 10_000)
-    assert (last.diff, last.truncated, found.files[20].binary) == ("", True, True)
+    assert module.TOTAL_BYTES - 100 < sum(len(file.diff) for file in found.files) <= module.TOTAL_BYTES
+    huge, first, last = found.files[0], found.files[1], found.files[20]
+    assert module.FILE_BYTES - 100 < len(first.diff) <= module.FILE_BYTES and first.diff.endswith("text\n")
+    assert (first.truncated, first.added, last.truncated, huge.binary) == (True, 10_000, True, True)
+    assert "generated" not in last.diff
     [whole] = by_path(repository.path, last.path).values()
     assert not whole.truncated and whole.diff.count("+some generated text\n") == 10_000
+
+
+def test_a_crowd_of_untracked_files_pushes_out_no_work(repository):
+    crowds = ("build/{}.o", "a{}.py", "sub/cache/{}/index.js")
+    repository.write({crowd.format(number): "" for crowd in crowds for number in range(1100)})
+    repository.write({"poem.txt": "prose\n", "new.py": "new\n", "sub/other.py": "other\n"})
+    found = changes(str(repository.path))
+    assert found.more_files
+    assert {file.path for file in found.files[:3]} == {"poem.txt", "new.py", "sub/other.py"}
+
+
+def test_edits_and_commits_inside_a_submodule_are_shown(repository, tmp_path):
+    library = Repository.create(tmp_path / "library", {"lib.py": "old\n", "same.py": "same\n"})
+    repository.git("-c", "protocol.file.allow=always", "submodule", "add", str(library.path), "vendor/lib")
+    repository.commit({})
+    assert by_path(repository.path) == {}
+    inside = Repository(repository.path / "vendor/lib")
+    inside.write({"lib.py": "edited\n", "extra.py": "extra\n"})
+    diffs = {
+        "vendor/lib/lib.py": "@@ -1 +1 @@\n-old\n+edited\n",
+        "vendor/lib/extra.py": "@@ -0,0 +1 @@\n+extra\n",
+    }
+    assert {path: file.diff for path, file in by_path(repository.path).items()} == diffs
+    assert list(by_path(repository.path, "vendor/lib/lib.py")) == ["vendor/lib/lib.py"]
+    inside.commit({})
+    assert set(by_path(repository.path)) == {"vendor/lib", *diffs}
+
+
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_a_sparse_checkout_shows_only_what_changed(repository, index):
+    repository.commit({"kept/in.txt": "in\n"})
+    repository.git("sparse-checkout", "set", index, "kept")
+    repository.write({"kept/in.txt": "edited\n", "outside/new.txt": "new\n"})
+    assert list(by_path(repository.path)) == ["kept/in.txt", "outside/new.txt"]
+
+
+def test_a_trusted_filter_of_the_repository_is_run_and_a_later_one_is_named(repository):
+    repository.git("config", "filter.secret.clean", "tr a-z n-za-m")
+    repository.commit({".gitattributes": "*.key filter=secret\n", "a.key": "hello\n"})
+    os.utime(repository.path / "a.key", (1, 1))
+    trusted = Git.looking(repository.path).own_programs()
+    found = changes(str(repository.path), trusted=trusted)
+    assert (found.files, found.skipped_filters) == ([], [])
+    repository.git("config", "filter.secret.clean", "touch ran; cat")
+    assert changes(str(repository.path), trusted=trusted).skipped_filters == ["secret"]
+    assert not (repository.path / "ran").exists()
+
+
+def test_a_folder_that_became_a_link_shows_nothing_of_where_it_leads(repository, tmp_path):
+    Repository(tmp_path).write({"elsewhere/gone.txt": "not of this repository\n"})
+    shutil.rmtree(repository.path / "sub")
+    (repository.path / "sub").symlink_to(tmp_path / "elsewhere")
+    assert {path: file.status for path, file in by_path(repository.path).items()} == {
+        "sub": "added",
+        "sub/gone.txt": "deleted",
+    }

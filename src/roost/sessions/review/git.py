@@ -1,11 +1,13 @@
 """Running git. Everything here blocks, and is called in a thread."""
 
+import hashlib
 import os
+import re
 import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -15,6 +17,7 @@ from roost.terminal.holder import signal_group
 
 _OUTPUT_BYTES = 32 * 1024 * 1024
 _INERT = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
+_PROGRAM = re.compile(rb"(filter\..*\.(clean|smudge|process)|merge\..*\.driver)\n")
 
 
 class GitError(Conflict):
@@ -26,6 +29,7 @@ class Git:
     folder: Path
     env: Mapping[str, str]
     seconds: float = 30
+    skipped_filters: frozenset[str] = frozenset()
 
     @classmethod
     def as_user(cls, folder: Path, env: Mapping[str, str], seconds: float) -> Self:
@@ -34,17 +38,31 @@ class Git:
         return cls(folder, own | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0"}, seconds)
 
     @classmethod
-    def looking(cls, folder: Path) -> Self:
-        """Without them. The user's own filters, such as LFS, stay: files would look changed otherwise."""
+    def looking(cls, folder: Path, trusted: Collection[str] = ()) -> Self:
+        """A git that writes nothing by itself, and runs no hook.
+
+        Of the `own_programs` it runs only the `trusted`: an agent in a sandbox may have set the others.
+        The user's own filters, such as LFS, stay: files would look changed otherwise.
+        """
         git = cls.as_user(folder, os.environ, cls.seconds)
         git = git.using({"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"})
-        listed = git.run("config", "-z", "--show-scope", "--name-only", "--list").split(b"\0")
-        filters = {
-            os.fsdecode(key): ""
-            for scope, key in zip(listed[::2], listed[1::2], strict=False)
-            if scope in (b"local", b"worktree") and key.startswith(b"filter.")
+        keys = [key for setting, key in git.own_programs().items() if setting not in trusted]
+        filters = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+        disabled = {key: "" if key.startswith("filter.") else "false" for key in keys}
+        git = git.configured(_INERT | disabled | {f"{name}.required": "false" for name in filters})
+        return replace(git, skipped_filters=frozenset(name.removeprefix("filter.") for name in filters))
+
+    def own_programs(self) -> dict[str, str]:
+        """The keys of the filters and merge drivers in the repository's own configuration.
+
+        Each is under a hash of its key and command, since a command may hold a secret.
+        """
+        listed = self.run("config", "-z", "--show-scope", "--list").split(b"\0")
+        return {
+            hashlib.sha256(setting).hexdigest(): os.fsdecode(setting.partition(b"\n")[0])
+            for scope, setting in zip(listed[::2], listed[1::2], strict=False)
+            if scope in (b"local", b"worktree") and _PROGRAM.match(setting)
         }
-        return git.configured(_INERT | filters)
 
     def using(self, env: Mapping[str, str]) -> Self:
         return replace(self, env={**self.env, **env})
@@ -78,8 +96,8 @@ class Git:
         except GitError:
             return None
 
-    def run(self, *arguments: str, given: bytes = b"") -> bytes:
-        """Its output, cut at a bound."""
+    def run(self, *arguments: str, given: bytes = b"", accept: Collection[int] = (0,)) -> bytes:
+        """Its output, cut at a bound. It raises on an exit status other than those to `accept`."""
         with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
             stdin.write(given)
             stdin.seek(0)
@@ -102,7 +120,7 @@ class Git:
                 if is_cut := len(output) == _OUTPUT_BYTES:
                     kill_group(process.pid)
             timer.cancel()
-            if is_cut or process.returncode == 0:
+            if is_cut or process.returncode in accept:
                 return output
             if process.returncode < 0:
                 raise Unavailable(f"`git {arguments[0]}` took over {self.seconds:.0f} seconds. Try again.")
