@@ -44,6 +44,7 @@ COMMANDS = {
     "set": ("lifecycle", "Change a session's name, model or mode"),
     "delete": ("lifecycle", "Delete an ended session from Roost"),
     "inbox": ("reading", "List what needs you"),
+    "usage": ("usage", "List the tokens that agents have used, and their estimated cost"),
     "changes": ("review", "Print a session's git diff, new files included"),
     "commit": ("landing", "Commit a session's work"),
     "merge": ("landing", "Merge a session's worktree into the branch that it began from"),

@@ -1,4 +1,4 @@
-"""The options that narrow `roost ls` and `roost search`."""
+"""The options that narrow `roost ls`, `roost search` and `roost usage`."""
 
 import os
 import re
@@ -16,19 +16,23 @@ def add_filters(parser: ArgumentParser) -> None:
     parser.add_argument("--agent", metavar="AGENT", help="only this agent's")
     parser.add_argument("--machine", metavar="M", help="only this machine's")
     parser.add_argument("--folder", metavar="D", help="only in this folder, or below it")
+    add_since(parser)
+    parser.add_argument("--until", metavar="WHEN", help="the same; a date includes that day")
+
+
+def add_since(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--since", metavar="WHEN", help="a date such as 2026-01-31, or an age: 90m, 12h, 7d, 2w"
     )
-    parser.add_argument("--until", metavar="WHEN", help="the same; a date includes that day")
 
 
 def chosen_filter(arguments: Namespace) -> Filter:
     folder = arguments.folder and os.path.abspath(os.path.expanduser(arguments.folder))
     machine = arguments.machine and machines.find(Client.local(), arguments.machine).id
-    return Filter(arguments.agent, folder, _moment(arguments.since, 0), _moment(arguments.until, 1), machine)
+    return Filter(arguments.agent, folder, moment(arguments.since, 0), moment(arguments.until, 1), machine)
 
 
-def _moment(text: str | None, days_on: int) -> float | None:
+def moment(text: str | None, days_on: int) -> float | None:
     if text is None:
         return None
     if age := re.fullmatch(r"([0-9]{1,6})([mhdw])", text):

@@ -22,8 +22,10 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.write(f"{text}\n".encode())
 
 
-def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]], empty: str) -> None:
-    """On a terminal, a line is cut at its edge."""
+def print_table(
+    heading: Sequence[str], rows: Sequence[Sequence[str]], empty: str, *, right: Sequence[int] = ()
+) -> None:
+    """On a terminal, a line is cut at its edge. The columns in `right` hold numbers."""
     if not rows:
         print(empty)
         return
@@ -31,7 +33,11 @@ def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]], empty: st
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     columns = sys.stdout.isatty() and os.get_terminal_size().columns
     for row in cells:
-        line = "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = (
+            cell.rjust(width) if column in right else cell + " " * (width - _width(cell))
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        line = "  ".join(padded)
         print(cut(line.rstrip(), columns) if columns else line.rstrip())
 
 

@@ -35,6 +35,7 @@ from roost.server.routes import (
     runtimes,
     sessions,
     terminal,
+    usage,
     view,
     workspace,
 )
@@ -47,6 +48,7 @@ ROUTERS = [
     sessions.router,
     items.router,
     history.router,
+    usage.router,
     messages.router,
     workspace.router,
     runtimes.router,
