@@ -18,6 +18,7 @@ from tests.providers.mutation import (
     lines,
     with_odd_side_fields,
 )
+from tests.usage.responses import used
 
 THREAD = "01a2aec7-5628-7481-ae0b-0716c87e4fab"
 PATCH = "*** Begin Patch\n*** Update File: f.py\n@@\n-old\n+new\n*** End Patch"
@@ -103,7 +104,7 @@ def test_each_thing_is_read_once_and_nothing_injected(tmp_path, records):
     ]
     assert items[4].tool.diff.endswith("-old\n+new")
     assert (facts.native_id, facts.cwd, facts.branch, facts.model) == (THREAD, "/src/한글", "main", "one")
-    assert (facts.usage, facts.skipped) == (Usage(20, 5, 10), 0)
+    assert (used(facts), facts.skipped) == (Usage(20, 5, 10), 0)
 
 
 @each_format

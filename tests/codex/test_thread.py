@@ -14,6 +14,7 @@ from roost.providers.codex.history import CodexHistory
 from tests.contract.further import chat, enter, read_history, resume_found, statuses, steer
 from tests.rig.user_terminal import UserTerminal
 from tests.rig.waiting import until
+from tests.usage.responses import used
 
 pytestmark = pytest.mark.slow
 
@@ -85,7 +86,7 @@ def test_history_reads_the_items_that_the_session_has(start):
     items, facts = read_history(history, session.transcript_path)
     assert [item.kind for item in items] == ["user", "thinking", "assistant", "tool", "terminal", "assistant"]
     assert chat(items) == chat(run.items())
-    assert (facts.cwd, facts.title, facts.usage, facts.skipped) == (
+    assert (facts.cwd, facts.title, used(facts), facts.skipped) == (
         session.cwd,
         "Mock title",
         session.usage,

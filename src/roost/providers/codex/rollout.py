@@ -15,12 +15,13 @@ from typing import Any
 
 from roost.model import wire
 from roost.model.item import Item, ItemKind
-from roost.model.session import Failure, Usage
+from roost.model.session import Failure
 from roost.providers.codex import files, tools
 from roost.providers.codex.calls import Calls
+from roost.providers.codex.tokens import Meter
 from roost.providers.driving import receipts
 from roost.providers.fields import number_in, object_in, objects_in, text_in, text_or_none
-from roost.providers.transcript import Reader, UnknownRecord
+from roost.providers.transcript import Facts, Reader, UnknownRecord
 
 _BOOKKEEPING = {
     *("world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata"),
@@ -30,7 +31,6 @@ _PLAN = re.compile(r"<proposed_plan>.*</proposed_plan>", re.S)  # recorded again
 _IDE_CONTEXT = re.compile(r"\A\s*# .*?\n## My request for Codex:\s*", re.S)  # the extension adds it
 _REWOUND = "Rewound to an earlier message"
 _RUNS = ("CommandExecution", "FileChange", "McpToolCall")
-_COUNTED = ("input", "output", "cached_input")
 _MAX_DEPTH = 64
 _STEP_RECORDS = 100
 _KEPT_PROMPTS = 200
@@ -45,10 +45,13 @@ class Linked:
     call: str = ""
     path: str | None = None
 
-    def advance(self, beside: Path) -> tuple[list[Item], bool]:
+    def advance(self, beside: Path, into: Facts, *, inherited: bool = False) -> tuple[list[Item], bool]:
+        """Its next items. Its responses go `into` the facts of the reader that links to it."""
         if self.path is None and self.reader.depth < _MAX_DEPTH:
             self.path = str(files.locate(self.thread, beside) or "") or None
         items, more = self.reader.read_on(Path(self.path)) if self.path else ([], False)
+        taken = self.reader.facts.take_responses()
+        into.responses += (replace(each, inherited=inherited or each.inherited) for each in taken)
         return [self._grouped(item) if self.call and not item.parent else item for item in items], more
 
     def _grouped(self, item: Item) -> Item:
@@ -65,6 +68,9 @@ class Rollout(Reader):
     calls: Calls = field(default_factory=Calls)
     subagents: dict[str, Linked] = field(default_factory=dict)
     base: Linked | None = None
+    rewound: list[Linked] | None = None
+    """The thread's earlier files that are still to be read, for the tokens of the turns that it dropped."""
+    meter: Meter = field(default_factory=Meter)
     depth: int = 0
     end: int | None = None
     """Where the part that a fork inherits ends."""
@@ -94,24 +100,30 @@ class Rollout(Reader):
             match files.header(path).get("history_base"):
                 case {"thread_id": str(file_id), "end_byte_offset": int(end)}:
                     self.base = Linked(file_id, Rollout(depth=self.depth + 1, end=end))
-        items, more = self.base.advance(path) if self.base and self.offset == 0 else ([], False)
+        if self._count_rewound(path):
+            return [], True
+        base = self.base if self.offset == 0 else None
+        items, more = base.advance(path, self.facts, inherited=True) if base else ([], False)
         if not more:
             own, more = self._advance_own(path)
             items += own
         for linked in self.subagents.values():
             if not more:
-                theirs, more = linked.advance(path)
+                theirs, more = linked.advance(path, self.facts)
                 items += theirs
         return items, more
 
     def read(self, record: dict[str, Any]) -> list[Item]:
         kind, payload = record["type"], record["payload"]
-        if self.offset > (self.end or self.offset) or kind in _BOOKKEEPING:
+        if self.offset > (self.end or self.offset):
             return []
         self.note_time(record.get("timestamp"))
+        is_copy = isinstance(ordinal := record.get("ordinal"), int) and 0 <= ordinal < self.first_ordinal
+        if not is_copy:
+            self.meter.read(self, kind, object_in(payload))
         if kind == "session_meta":
             return self._read_header(payload, record)
-        if isinstance(ordinal := record.get("ordinal"), int) and 0 <= ordinal < self.first_ordinal:
+        if is_copy or kind in _BOOKKEEPING:
             return []
         match kind:
             case "turn_context":
@@ -124,6 +136,17 @@ class Rollout(Reader):
             case "response_item":
                 return self._read_model_item(payload, record)
         raise UnknownRecord
+
+    def _count_rewound(self, path: Path) -> bool:
+        """Says whether more is waiting."""
+        if self.rewound is None:
+            thread, rewind = ids = files.ids(path)
+            own = files.rollouts(files.home_of(path), thread) if rewind and not self.depth else []
+            earlier = (each for each in own if files.ids(each) < ids)
+            self.rewound = [Linked(thread, Rollout(depth=1), path=str(each)) for each in earlier]
+        while self.rewound and not self.rewound[-1].advance(path, self.facts)[1]:
+            self.rewound.pop()
+        return bool(self.rewound)
 
     def _advance_own(self, path: Path) -> tuple[list[Item], bool]:
         if self.end is not None and self.offset >= self.end:
@@ -173,11 +196,6 @@ class Rollout(Reader):
             case "thread_rolled_back" if turns := number_in(event.get("num_turns")):
                 self.prompts, dropped = self.prompts[:-turns], self.prompts[-turns:]
                 return self._said(record, "notice", _REWOUND, undoes=next(iter(dropped), None))
-            case "token_count":
-                total = object_in(object_in(event.get("info")).get("total_token_usage"))
-                given, output, cached = (number_in(total.get(f"{key}_tokens")) for key in _COUNTED)
-                if given:
-                    self.facts.usage = Usage(max(given - cached, 0), output, cached)
             case "thread_name_updated":
                 self.facts.title = text_in(event.get("thread_name"))
             case "error":
