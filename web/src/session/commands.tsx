@@ -89,6 +89,11 @@ export function sessionCommands(session: Session): Command[] {
     can(session, "fork") && { title: t`Fork`, icon: GitFork, run: () => fork(id) },
     !!session.last_line && { title: t`Export to Markdown`, icon: Download, run: () => exportSession(id) },
     canStop(session) && { title: t`Stop the agent…`, icon: CircleStop, run: () => confirmStop([session]) },
+    !!session.worktree && {
+      title: t`Discard…`,
+      icon: Trash2,
+      run: () => import("../landing/discarding").then(({ confirmDiscard }) => confirmDiscard(session)),
+    },
     hasTab &&
       !isLive(session) &&
       session.state_source !== "link" && { title: t`Close tab`, icon: X, run: () => closeTab(id) },

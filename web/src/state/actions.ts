@@ -6,7 +6,13 @@ import { attempt } from "../ui/toast";
 
 export const interrupt = (id: string) => attempt(api.post("sessions/{id}/interrupt", { path: { id } }));
 export const stop = (id: string) => attempt(api.post("sessions/{id}/stop", { path: { id } }));
-export const resume = (id: string) => attempt(api.post("sessions/{id}/resume", { path: { id } }));
+export const resume = (id: string) =>
+  attempt(
+    api.post("sessions/{id}/resume", { path: { id } }).catch(async (error) => {
+      if (error.status !== 409) throw error;
+      await (await import("../landing/discarding")).offerRestore(id, error);
+    }),
+  );
 export const resumeQueue = (id: string) => attempt(api.post("sessions/{id}/queue/resume", { path: { id } }));
 
 export const fork = (id: string) =>
