@@ -7,6 +7,11 @@ Each agent is set to ask before it runs `touch ...`, except Pi, which has no app
 import json
 from pathlib import Path
 
+_SEEING = {
+    "modalities": {"input": ["text", "image"], "output": ["text"]},
+    "limit": {"context": 128_000, "output": 8_000},
+}
+
 
 def prepare(home: Path, work: Path, model_url: str, path: str) -> dict[str, str]:
     """Write the agents' settings under `home`, trusting `work`; return the whole environment."""
@@ -50,7 +55,11 @@ trust_level = "trusted"
                     "baseUrl": f"{model_url}/v1",
                     "api": "openai-completions",
                     "apiKey": "dummy",
-                    "models": [{"id": "mock-1", "reasoning": True}, {"id": "mock-2", "reasoning": True}],
+                    "models": [
+                        {"id": "mock-1", "reasoning": True, "input": ["text", "image"]},
+                        {"id": "mock-2", "reasoning": True, "input": ["text", "image"]},
+                        {"id": "mock-blind"},
+                    ],
                 }
             }
         },
@@ -65,7 +74,7 @@ trust_level = "trusted"
                 "mock": {
                     "npm": "@ai-sdk/openai-compatible",
                     "options": {"baseURL": f"{model_url}/v1", "apiKey": "dummy"},
-                    "models": {"mock-1": {"reasoning": True}, "mock-2": {}},
+                    "models": {"mock-1": {"reasoning": True, **_SEEING}, "mock-2": _SEEING, "mock-blind": {}},
                 }
             },
         },

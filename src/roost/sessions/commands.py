@@ -123,7 +123,8 @@ async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
         if approval is None:
             raise Conflict("That approval is no longer open: it was answered, or the agent moved on.")
         choice = approvals.chosen(approval, given)
-        await _driver(live, "approve").answer(approval, choice, given)
+        needed: Capability = "dialogs" if "dialogs" in live.session.capabilities else "approve"
+        await _driver(live, needed).answer(approval, choice, given)
         live.close_approval(approval_id)
     live.changed()
 
