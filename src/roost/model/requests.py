@@ -24,7 +24,12 @@ class NewSession(Launch):
     cwd: str
     name: str | None = None
     args: list[str] = field(default_factory=list)
+    program: str | None = None
+    """The full path of the agent's program, if not the one on PATH."""
     prompt: str | None = None
+    model: str | None = None
+    mode: str | None = None
+    """These two are applied before the first message. If that fails, the queue is paused."""
     worktree: bool = False
     base: str | None = None
     """The branch, tag or commit that the worktree begins from, in place of the current one."""

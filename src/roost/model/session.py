@@ -142,11 +142,15 @@ class Session(Data):
     """The sessions that had its conversation before, oldest first."""
     args: list[str] = field(default_factory=list)
     """Secret values are masked."""
+    program: str | None = None
+    """The agent's program, where the user chose another than the one on PATH."""
     home_variables: dict[str, str | None] = field(default_factory=dict)
     """The variables that say where the agent keeps this conversation; None for one that was not set."""
     branch: str | None = None
     worktree: str | None = None
     """The git worktree that Roost made for it."""
+    compared: list[str] = field(default_factory=list)
+    """The ids of the sessions that were given one task together, its own included."""
     native_id: str | None = None
     transcript_path: str | None = None
     pid: int | None = None

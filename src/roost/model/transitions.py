@@ -59,7 +59,9 @@ def end(session: Session, reason: EndReason, exit_code: int | None, now: float) 
     enter(session, "ended", "runtime", None, now)
     session.end_reason, session.exit_code = reason, exit_code
     session.pid, session.approvals, session.background, session.limitation = None, [], [], None
-    session.finished, session.pending_model, session.pending_mode = [], None, None
+    session.finished = []
+    if not session.queue_length:  # a waiting message was written for that model and mode
+        session.pending_model = session.pending_mode = None
 
 
 def note_background(session: Session, tasks: list[BackgroundTask]) -> None:

@@ -1,6 +1,6 @@
 """The interface that every provider implements."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -12,7 +12,7 @@ from roost.model.ide import PastChat
 from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.provider import ProviderInfo
-from roost.model.session import Capability, Command, Failure, Session, State
+from roost.model.session import Capability, Command, Failure, Session, Setting, State
 from roost.model.view import Input
 from roost.providers.driving import arguments
 from roost.providers.driving.box import InputBox
@@ -251,6 +251,15 @@ class Provider:
     """The variables that say where this agent keeps its things. A conversation remembers their values."""
     parent_markers: tuple[str, ...] = ()
     """Patterns of the variables that this agent sets for its children; no hosted program inherits them."""
+    inside_marker: str | None = None
+    """The variable that shows a shell to run inside this agent. With one, `roost shell-init` covers it."""
+    models: Sequence[Setting] = ()
+    modes: Sequence[Setting] = ()
+    """These two can be chosen for a new session, until one has told what it offers."""
+
+    def list_models(self, program: str, env: Mapping[str, str]) -> list[Setting]:
+        """In place of `models`, for an agent whose program can list them. It blocks."""
+        return list(self.models)
 
     def is_headless(self, args: list[str]) -> bool:
         """Whether these arguments make the agent run with no interface, as a print mode does."""

@@ -70,6 +70,10 @@ class History(ABC):
         """The process of each of those, where it is known. It tells Roost's own from the others."""
         return {}
 
+    def why_not_end(self, native_id: str, env: Mapping[str, str]) -> str | None:
+        """Why a take-over must not end the process in `pids`, although the conversation is idle."""
+        return None
+
     def is_open(self, native_id: str, env: Mapping[str, str]) -> bool:
         """Asked just before a resume, of an agent that shows this much but cannot say what is `running`."""
         return False

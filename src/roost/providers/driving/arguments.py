@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 MASK = "***"
 
+_ERRANDS = ("--help", "-h", "--version", "-v", "-V")
 _SECRET = r"(?:(?:api|access|secret|private|license)[-_]?key|[-_]key|token|secret|passw(?:or)?d|credentials?)"
 _SECRET_FLAG = re.compile(rf"--?(?:[\w.-]*{_SECRET}|key|auth)", re.I)
 _VALUE = r"""(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\s"'&,}]+)"""
@@ -54,6 +55,8 @@ class Flags:
     headless: str = ""
     """With one of these options or subcommands, or this `option=value`, it runs with no interface."""
     subcommands: str = ""
+    errands: str = ""
+    """With one of these options, as with `--help`, it holds no conversation in this terminal."""
     short: Mapping[str, str] = field(default_factory=dict)
     """The long name of each other spelling."""
 
@@ -77,6 +80,16 @@ class Flags:
     def is_headless(self, args: list[str]) -> bool:
         given = (name for it in self.split(args).options for name in (it.name, f"{it.name}={it.value}"))
         return not {*given, self.subcommand(args)}.isdisjoint(self.headless.split())
+
+    def converses(self, args: list[str]) -> bool:
+        """Whether it opens its interface in the terminal, for a conversation."""
+        errand = self.split(args).find(*_ERRANDS, *self.errands.split())
+        return not (errand or self.subcommand(args) or self.is_headless(args))
+
+    def may_prompt(self, args: list[str]) -> bool:
+        """Whether these may hold a first message, on which the agent would begin at once."""
+        line = self.split(args)
+        return bool(line.positional or line.find("--prompt", "--prompt-interactive"))
 
     def on_resume(self, args: list[str]) -> list[str]:
         """The options that still apply when the conversation is continued. Its first prompt is left out."""

@@ -15,7 +15,7 @@ from roost.providers.base import Launch as Launch
 from roost.providers.gemini import files
 from roost.providers.gemini import launch as launching
 from roost.providers.gemini.conversation import Conversation as Conversation
-from roost.providers.gemini.driver import GeminiDriver
+from roost.providers.gemini.driver import MODELS, MODES, GeminiDriver
 from roost.providers.gemini.history import GeminiHistory
 from roost.providers.reporter import Reporter as Reporter
 from roost.terminal.runtime import Runtime as Runtime
@@ -55,6 +55,8 @@ class Gemini(Provider):
     driver_type = GeminiDriver
     home_variables = ("GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
     parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID")
+    inside_marker = "GEMINI_CLI"
+    models, modes = MODELS, MODES
 
     async def checks(self, env: Mapping[str, str]) -> list[Check]:
         cure = f"Remove that setting from {files.home(env) / 'settings.json'}, or change it with /settings."

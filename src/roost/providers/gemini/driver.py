@@ -29,8 +29,8 @@ from roost.providers.gemini.pace import PacedTerminal
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 
-_MODELS = [Setting(name.lower(), name) for name in ("Auto", "Pro", "Flash", "Flash-Lite")]
-_MODES = [Setting("default", "Manual"), Setting("auto_edit", "Accept edits"), Setting("plan", "Plan")]
+MODELS = [Setting(name.lower(), name) for name in ("Auto", "Pro", "Flash", "Flash-Lite")]
+MODES = [Setting("default", "Manual"), Setting("auto_edit", "Accept edits"), Setting("plan", "Plan")]
 _NO_TRANSCRIPT = "Its transcript is missing or not recognised, so only the terminal works. See `roost doctor`"
 _REFUSALS = ("Agent execution blocked: ", "Agent execution stopped: ")
 _LAG_SECONDS = 5.0  # by which the title may trail a prompt's record
@@ -75,7 +75,7 @@ class GeminiDriver(TypedDriver):
         self.receipts = Receipts(report, self.memory.stand_ins, _stands_for)
         self.follower = Conversation(report, self.memory.place, self._record)
         self._reader, self._searched_at = self.memory.place.reader, 0.0
-        report.describe(models=_MODELS, modes=_MODES, command_prefixes=["/"])
+        report.describe(models=MODELS, modes=MODES, command_prefixes=["/"])
         self.fallback.note("interface", "" if self.memory.headless else None)
         self.fallback.note("steering", None if self.memory.steers else "", ["send_now"])
 

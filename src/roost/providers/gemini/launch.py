@@ -24,6 +24,8 @@ FLAGS = Flags(
     once=f"{_CHOOSING} --prompt --prompt-interactive --output-format --worktree --delete-session",
     headless="--prompt",
     subcommands="mcp extensions extension skills skill hooks hook gemma models",
+    errands="""--acp --experimental-acp --list-extensions -l --list-models --list-sessions
+        --delete-session""",
     short=_SHORT | {"-w": "--worktree", "-d": "--debug", "-s": "--sandbox", "-y": "--yolo"},
 )
 
