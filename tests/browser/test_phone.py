@@ -62,12 +62,12 @@ def test_a_phone_is_paired_works_and_is_revoked_under_a_sub_path(stopped_roost, 
         compose(phone, "ㅎ하한", "ㄱ그글")
         phone.keyboard.press("Enter")
         phone.keyboard.insert_text("🐦")
-        photo = {"name": "사진.png", "mimeType": "image/png", "buffer": bytes(2_000_000)}
+        photo = {"name": "사진.heic", "mimeType": "image/heic", "buffer": bytes(2_000_000)}
         phone.locator("input[type=file]").set_input_files(photo)
-        expect(phone.locator(".attachment")).to_contain_text("사진.png")
+        expect(phone.locator(".attachment")).to_contain_text("사진.heic")
         expect(button(phone, "Send message")).to_be_in_viewport(ratio=0.99)
         button(phone, "Send message").tap()
-        expect(items(phone, "user").last).to_have_text("say 한글 🐦사진.png")
+        expect(items(phone, "user").last).to_have_text("say 한글 🐦사진.heic2.0 MB")
         expect(composer(phone)).to_be_focused()
         path = re.fullmatch("say 한글\n🐦\n\nAttached file: (.*)", roost.texts(session, "user")[-1])[1]
         assert Path(path).read_bytes() == photo["buffer"]

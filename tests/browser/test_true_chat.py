@@ -117,13 +117,16 @@ def test_a_retry_background_work_and_a_call_out_of_sight_are_shown(shared_roost,
     roost = shared_roost
     page = open_page(roost, f"/s/{agent.id}", phone=phone)
     agent.item("u", "user", "Start the server")
-    agent.tell("details", background=[{"id": "1", "text": "npm run dev -- --port 8123"}])
+    agent.tell("details", background=[{"id": "1", "text": "npm run dev -- --port 8123", "call": "t"}])
     agent.item("t", "tool", tool={"name": "Bash", "summary": "make test", "status": "unknown"})
     agent.tell("state", state="working", label="Retrying in 4 s (429)")
     expect(chat(page)).to_contain_text("Retrying in 4 s (429)")
     expect(items(page, "tool")).to_contain_text("Unknown")
     expect(group(page, "In the background")).to_contain_text("npm run dev")
     assert not serious_violations(page)
+    group(page, "In the background").get_by_role("button").click()
+    button(page, "npm run dev -- --port 8123 Running").click()
+    expect(page.locator(".item[data-target]")).to_contain_text("make test")
     assert "working (Retrying in 4 s (429), 1 in background)" in roost.cli("ls")
     assert "npm run dev" in roost.cli("show", agent.id)
 

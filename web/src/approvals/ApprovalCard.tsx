@@ -14,12 +14,15 @@ import { keyNames } from "../ui/Keys";
 import { LateMarkdown } from "../ui/lateMarkdown";
 import { ApprovalBody } from "./ApprovalBody";
 import { ANSWER_KEYS, sendAnswer } from "./answering";
-import { isAnswered, QuestionField, type Reply, replyTexts } from "./QuestionField";
+import { firstReply, isAnswered, QuestionField, type Reply, replyTexts } from "./QuestionField";
+
+/** Choices that say more than this are listed one under the other, where the card is narrow. */
+const ROW_CHARS = 48;
 
 export function ApprovalCard({ session, approval }: { session: Session; approval: Approval }) {
   const { kind, text, diff, questions, choices } = approval;
   const [title, description] = [said(approval, "title"), said(approval, "description")];
-  const blank: Reply[] = questions.map(() => ({ picked: [], own: "" }));
+  const blank = questions.map(firstReply);
   // An agent may use an approval's id again, for other questions.
   const key = `${session.id}/${approval.id}/${questions.length}`;
   const [replies, setReplies] = useTyped(`replies/${key}`, blank);
@@ -28,6 +31,8 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
   const [endSeen, setEndSeen] = useState(false);
   // A command may do anything in its last line.
   const unread = kind === "tool" && !diff && !endSeen;
+  const isComplete = replies.every((reply, at) => questions[at]?.optional || isAnswered(reply));
+  const labels = choices.map((choice) => said(choice, "label"));
   const denial = choices.find(({ effect }) => effect === "deny");
   const allowance = questions.length ? undefined : choices.find(({ effect }) => effect === "allow");
   const shortcutOf = (choice: Approval["choices"][number]) =>
@@ -45,7 +50,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
   }
 
   function answerQuestions() {
-    if (!busy && replies.every(isAnswered)) answer({ answers: replies.map(replyTexts) });
+    if (!busy && isComplete) answer({ answers: replies.map(replyTexts) });
   }
 
   function denyWithReason(event: FormEvent) {
@@ -68,14 +73,17 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
         <span className="grow muted">{description}</span>
       </header>
       <ApprovalBody onEnd={setEndSeen}>
+        {text && (kind === "dialog" || kind === "form") && <p className="approval-text">{text}</p>}
         {text &&
+          (kind === "tool" || kind === "plan" || kind === "question") &&
           !questions.length &&
           !diff?.includes(`+++ ${text}\n`) &&
           (kind === "tool" ? <Code text={text} /> : <LateMarkdown text={text} />)}
         {diff && <Diff text={diff} />}
         {questions.map((question, at) => (
           <QuestionField
-            key={question.text}
+            key={at}
+            isField={kind === "form"}
             question={question}
             reply={replies[at] as Reply}
             onChange={(reply) => setReplies(replies.with(at, reply))}
@@ -83,16 +91,20 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
           />
         ))}
       </ApprovalBody>
-      {can(session, "approve") ? (
-        <form className="approval-actions" onSubmit={denyWithReason}>
+      {can(session, "approve") || can(session, "dialogs") ? (
+        <form
+          className="approval-actions"
+          data-listed={labels.join("").length > ROW_CHARS}
+          onSubmit={denyWithReason}
+        >
           {questions.length > 0 && (
             <Button
               variant="primary"
-              disabled={busy || !replies.every(isAnswered)}
+              disabled={busy || !isComplete}
               data-effect="allow"
               onClick={answerQuestions}
             >
-              {t`Answer`}
+              {kind === "form" ? t`Submit` : t`Answer`}
             </Button>
           )}
           {choices.map((choice, at) => (
@@ -104,7 +116,7 @@ export function ApprovalCard({ session, approval }: { session: Session; approval
               title={shortcutOf(choice)}
               onClick={() => answer({ choice: choice.id, reason: choice.effect === "deny" ? reason : "" })}
             >
-              {said(choice, "label")}
+              {labels[at]}
             </Button>
           ))}
           {denial && approval.takes_reason && !questions.some(({ free_text }) => free_text) && (

@@ -12,16 +12,25 @@ export interface Reply {
 export const replyTexts = ({ picked, own }: Reply) => (own.trim() ? [...picked, own] : picked);
 export const isAnswered = (reply: Reply) => replyTexts(reply).length > 0;
 
+/** What a question's field holds before the user touches it. */
+export function firstReply({ options, default: given }: Question): Reply {
+  const isOption = (text: string) => options.some(({ label }) => label === text);
+  return { picked: given.filter(isOption), own: given.find((text) => !isOption(text)) ?? "" };
+}
+
 interface Props {
   question: Question;
+  /** It is a field of a form, which has its own name. */
+  isField: boolean;
   reply: Reply;
   onChange: (reply: Reply) => void;
   onEnter: () => void;
 }
 
-export function QuestionField({ question, reply, onChange, onEnter }: Props) {
+export function QuestionField({ question, isField, reply, onChange, onEnter }: Props) {
   const group = useId();
-  const { multiple, options } = question;
+  const { multiple, options, optional, takes } = question;
+  const hint = { text: t`Your answer…`, integer: t`A whole number…`, number: t`A number…` }[takes];
 
   function pick(label: string, checked: boolean) {
     if (!multiple) return onChange({ picked: [label], own: "" });
@@ -32,13 +41,20 @@ export function QuestionField({ question, reply, onChange, onEnter }: Props) {
   }
 
   function keyDown(event: KeyboardEvent) {
+    if (!(event.target instanceof HTMLInputElement)) return;
     if (event.key === "Enter" && !event.shiftKey && !isComposing(event)) onEnter();
   }
 
   return (
     <fieldset className="question" onKeyDown={keyDown}>
       <legend>
-        {question.text} {question.header && <Badge>{question.header}</Badge>}
+        {question.text} {question.header && <Badge>{question.header}</Badge>}{" "}
+        {optional && <small className="muted">{t`Optional`}</small>}{" "}
+        {optional && !multiple && reply.picked.length > 0 && (
+          <button type="button" onClick={() => onChange({ picked: [], own: "" })}>
+            {t`Clear`}
+          </button>
+        )}
       </legend>
       {options.map(({ label, description }) => (
         <label key={label} className="check">
@@ -56,8 +72,8 @@ export function QuestionField({ question, reply, onChange, onEnter }: Props) {
       {question.free_text && (
         <input
           className="input"
-          aria-label={t`Your own answer`}
-          placeholder={options.length ? t`Something else…` : t`Your answer…`}
+          aria-label={isField ? question.header || question.text : t`Your own answer`}
+          placeholder={options.length ? t`Something else…` : hint}
           value={reply.own}
           onChange={(event) => onChange({ picked: multiple ? reply.picked : [], own: event.target.value })}
         />

@@ -12,6 +12,7 @@ import type { ViewProps } from "../session/views";
 import { can, isLive } from "../state/selectors";
 import { NONE, useStore } from "../state/store";
 import { Empty } from "../ui/Page";
+import { SessionContext } from "./context";
 import { ItemList } from "./ItemList";
 import { enterPlace } from "./places";
 import { toRows } from "./rows";
@@ -20,7 +21,9 @@ import { Transcript } from "./transcript";
 export function ChatView({ session, active }: ViewProps) {
   return (
     <>
-      <Conversation session={session} active={active} />
+      <SessionContext value={session}>
+        <Conversation session={session} active={active} />
+      </SessionContext>
       <div className="dock">
         <Approvals session={session} />
         <Notices session={session} view="chat" />

@@ -1,21 +1,22 @@
 import { plural, t } from "@lingui/core/macro";
-import { Brain, CircleAlert, Info, Paperclip, Undo2 } from "lucide-react";
+import { Brain, CircleAlert, Info, Undo2 } from "lucide-react";
 import { useContext, useDeferredValue } from "react";
 import type { Item } from "../api/types";
+import { Attached } from "../composer/Attached";
 import { said } from "../i18n/said";
 import { Badge } from "../ui/Badge";
 import { CopyButton } from "../ui/CopyButton";
-import { baseName, formatTime } from "../ui/format";
+import { formatTime } from "../ui/format";
 import { Markdown } from "../ui/Markdown";
 import { ChatContext, useOpen, useWholeItem } from "./context";
+import { ownText } from "./ownText";
 import type { Row } from "./rows";
 import { ToolBubble } from "./ToolBubble";
 import { EditAgain } from "./Undone";
+import { WaysBack } from "./WaysBack";
 
 const SAID_LINES = 16;
 const SAID_CHARS = 1600;
-/** How the daemon names an attachment to the agent. */
-const ATTACHED = /^Attached file: (\/.+)$/gm;
 const OUTPUT_LINES = 6;
 const OUTPUT_CHARS = 800;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes in a command's output
@@ -33,7 +34,9 @@ export function RowView({ row }: { row: Row }) {
     >
       {item.undone && isTarget && <Badge icon={Undo2}>{t`Undone`}</Badge>}
       {item.kind === "user" && <Said item={item} isTarget={isTarget} />}
-      {item.kind === "user" && item.undone && !item.parent && <EditAgain text={item.text} />}
+      {item.kind === "user" &&
+        !item.parent &&
+        (item.undone ? <EditAgain item={item} /> : <WaysBack item={item} />)}
       {item.kind === "assistant" && <Reply row={row} />}
       {item.kind === "thinking" && <Thinking item={item} isTarget={isTarget} />}
       {item.kind === "terminal" && <Output row={row} isTarget={isTarget} />}
@@ -45,8 +48,8 @@ export function RowView({ row }: { row: Row }) {
 
 function Said({ item, isTarget }: { item: Item; isTarget: boolean }) {
   const [open, toggle] = useOpen(item.id, isTarget);
-  const files = [...item.text.matchAll(ATTACHED)].map(([, path = ""]) => path);
-  const text = item.text.replace(ATTACHED, "").trimEnd();
+  const { session } = useContext(ChatContext);
+  const text = ownText(item);
   const long = text.length > SAID_CHARS || text.split("\n").length > SAID_LINES;
   return (
     <div className="said" title={formatTime(item.at)}>
@@ -56,15 +59,7 @@ function Said({ item, isTarget }: { item: Item; isTarget: boolean }) {
           {open ? t`Show less` : t`Show all`}
         </button>
       )}
-      {files.length > 0 && (
-        <div className="row wrap">
-          {files.map((path) => (
-            <Badge key={path} icon={Paperclip} title={path}>
-              <span className="truncate">{baseName(path)}</span>
-            </Badge>
-          ))}
-        </div>
-      )}
+      <Attached session={session} files={item.attachments} />
     </div>
   );
 }

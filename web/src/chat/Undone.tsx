@@ -1,6 +1,8 @@
 import { plural, t } from "@lingui/core/macro";
 import { ChevronRight, PencilLine } from "lucide-react";
 import { type MouseEvent, useContext } from "react";
+import type { Item } from "../api/types";
+import { restoreAttachments } from "../composer/attachments";
 import { giveBack } from "../composer/drafts";
 import { can } from "../state/selectors";
 import { useStore } from "../state/store";
@@ -8,6 +10,7 @@ import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { ChatContext } from "./context";
 import { droppedPrompt, type Fold } from "./folds";
+import { ownText } from "./ownText";
 
 export function FoldHeading({ fold, onToggle }: { fold: Fold; onToggle: () => void }) {
   const prompt = fold.open ? undefined : droppedPrompt(fold);
@@ -27,19 +30,21 @@ export function FoldHeading({ fold, onToggle }: { fold: Fold; onToggle: () => vo
             ? plural({ count: length }, { one: "Undone, # step", other: "Undone, # steps" })
             : t`Undone`}
         </span>
-        {prompt && <q className="truncate">{prompt.text.slice(0, 300)}</q>}
+        {prompt && <q className="truncate">{ownText(prompt).slice(0, 300)}</q>}
       </button>
-      {prompt && <EditAgain text={prompt.text} />}
+      {prompt && <EditAgain item={prompt} />}
     </div>
   );
 }
 
 /** Offers an undone prompt back: into the composer, or to the clipboard where there is none. */
-export function EditAgain({ text }: { text: string }) {
+export function EditAgain({ item }: { item: Item }) {
+  const text = ownText(item);
   const { session: id } = useContext(ChatContext);
   const hasComposer = useStore(({ sessions: { [id]: session } }) => !!session && can(session, "send"));
   function edit({ currentTarget }: MouseEvent) {
     giveBack(id, text);
+    restoreAttachments(id, item.attachments);
     currentTarget.closest(".pane")?.querySelector<HTMLElement>(".composer textarea")?.focus();
   }
   if (!hasComposer) return <CopyButton text={text} label={t`Copy message`} />;

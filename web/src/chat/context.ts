@@ -1,5 +1,5 @@
 import { createContext, useContext, useState } from "react";
-import type { Item } from "../api/types";
+import type { Item, Session } from "../api/types";
 import { useGet } from "../api/useGet";
 
 interface Chat {
@@ -10,6 +10,9 @@ interface Chat {
 }
 
 export const ChatContext = createContext<Chat>({ session: "", opened: new Map() });
+
+/** The session itself. It changes often, so it is apart from what every row reads. */
+export const SessionContext = createContext<Session | undefined>(undefined);
 
 /** Whether a row is unfolded: as the reader left it, or else `byDefault`. */
 export function useOpen(id: string, byDefault: boolean): [boolean, () => void] {

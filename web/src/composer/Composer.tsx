@@ -1,8 +1,8 @@
 import { t } from "@lingui/core/macro";
-import { formatBytes } from "../ui/format";
 import "./composer.css";
-import { Activity, ArrowUp, LoaderCircle, Paperclip, Square, SquareSlash, X, Zap } from "lucide-react";
-import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef } from "react";
+import { Activity, ArrowUp, History, LoaderCircle, Paperclip, Square, SquareSlash, Zap } from "lucide-react";
+import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { skimming } from "../palette/skimming";
 import type { ViewProps } from "../session/views";
 import { editSettings, interrupt } from "../state/actions";
@@ -10,29 +10,45 @@ import { agentTitle, can, canInterrupt, runsAsCommand } from "../state/selectors
 import { useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
+import { extra, extraDialog } from "../ui/extras";
 import { isComposing } from "../ui/Keys";
 import { useTouch } from "../ui/useMedia";
+import { Attached } from "./Attached";
 import { attach, setAttached, useAttached, useUploads } from "./attachments";
-import { setDraft, useDraft } from "./drafts";
 import { SettingPickers } from "./SettingPickers";
 import { send } from "./sending";
+import { triggerAt } from "./trigger";
 import { useFileDrop } from "./useFileDrop";
+import { isAtEdge, isOneLine, useRecall } from "./useRecall";
+
+const Suggestions = extra(() => import("./Suggestions"));
+const EarlierDialog = extraDialog(() => import("./EarlierDialog"));
 
 export function Composer({ session, active }: ViewProps) {
   const { id } = session;
-  const text = useDraft(id);
   const attachments = useAttached(id);
   const uploading = useUploads((uploads) => !!uploads[id]);
   const agent = useStore((state) => agentTitle(state, session));
   const showActivity = useStore((state) => state.workspace.settings.show_activity);
   const touch = useTouch();
   const field = useRef<HTMLTextAreaElement>(null);
+  const { text, setText, step, recalled, coversDraft } = useRecall(id, field);
+  /** Where the caret is, while the field has the keyboard. */
+  const [caret, setCaret] = useState<number>();
+  /** The start of the word whose list was dismissed. */
+  const [dismissed, setDismissed] = useState<number>();
   const picker = useRef<HTMLInputElement>(null);
   const dropping = useFileDrop(field, (files) => attach(id, files));
 
   const ready = (text.trim() !== "" || attachments.length > 0) && !uploading;
   const canSendNow = session.state === "working" && can(session, "send_now");
   const waits = session.state !== "idle" && session.state !== "starting";
+
+  // A recalled command opens no list, which would take the arrows.
+  const trigger = caret === undefined || recalled?.depth ? undefined : triggerAt(text, caret);
+  const completes =
+    trigger && trigger.start !== dismissed && (trigger.sign === "@" || can(session, "commands"));
 
   useEffect(() => {
     const element = field.current;
@@ -45,15 +61,41 @@ export function Composer({ session, active }: ViewProps) {
   function submit(now: boolean) {
     if (!ready) return;
     send({ session: id, text, now, attachments });
-    setDraft(id, "");
+    setText("");
+    setDismissed(undefined);
     setAttached(id, []);
     field.current?.focus();
   }
 
+  function change({ value, selectionEnd }: HTMLTextAreaElement) {
+    setText(value);
+    setCaret(selectionEnd);
+    if (triggerAt(value, selectionEnd)?.start !== dismissed) setDismissed(undefined);
+  }
+
+  function complete(completed: string, end: number) {
+    flushSync(() => setText(completed));
+    field.current?.setSelectionRange(end, end);
+    setCaret(end);
+  }
+
+  async function recall(element: HTMLTextAreaElement, by: 1 | -1) {
+    if (!(await step(by))) return;
+    // The caret goes where the same arrow carries on from.
+    const end = by > 0 && !isOneLine(element) ? 0 : element.value.length;
+    element.setSelectionRange(end, end);
+  }
+
   function keyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
-    if (isComposing(event)) return;
+    if (isComposing(event) || event.defaultPrevented) return;
     if (event.key === "Escape") event.currentTarget.blur();
     const modified = event.metaKey || event.ctrlKey;
+    const by = event.key === "ArrowUp" ? 1 : event.key === "ArrowDown" && -1;
+    if (by && !(modified || event.shiftKey || event.altKey) && isAtEdge(event.currentTarget, by)) {
+      if (by > 0 || recalled) event.preventDefault();
+      recall(event.currentTarget, by);
+    }
+    if (event.key === "Enter" && event.repeat && !event.shiftKey) return event.preventDefault();
     // An on-screen keyboard has no Shift+Enter, so there Enter makes the new line.
     if (event.key !== "Enter" || event.shiftKey || (touch && !modified)) return;
     event.preventDefault();
@@ -69,6 +111,25 @@ export function Composer({ session, active }: ViewProps) {
 
   return (
     <div className="composer" data-dropping={dropping}>
+      {completes && (
+        <Suggestions
+          session={id}
+          text={text}
+          trigger={trigger}
+          field={field}
+          onComplete={complete}
+          onDismiss={() => setDismissed(trigger.start)}
+        />
+      )}
+      {coversDraft && (
+        <p className="composer-notes row muted">
+          <History />
+          <span className="grow">{t`An earlier message. Your draft is kept.`}</span>
+          <Button variant="ghost" onClick={() => setText("")}>
+            {recalled?.depth ? t`Back to the draft` : t`Discard`}
+          </Button>
+        </p>
+      )}
       {(attachments.length > 0 || uploading || runsAsCommand(session, text)) && (
         <div className="composer-notes row wrap">
           {runsAsCommand(session, text) && (
@@ -76,23 +137,7 @@ export function Composer({ session, active }: ViewProps) {
               {t`Runs as a command`}
             </Badge>
           )}
-          {attachments.map((file) => (
-            <span key={file.path} className="attachment row">
-              <Paperclip />
-              <span className="truncate">{file.name}</span>
-              <span className="muted">{formatBytes(file.size)}</span>
-              <IconButton
-                icon={X}
-                label={t`Remove ${{ name: file.name }}`}
-                onClick={() =>
-                  setAttached(
-                    id,
-                    attachments.filter((other) => other !== file),
-                  )
-                }
-              />
-            </span>
-          ))}
+          <Attached session={id} files={attachments} onChange={(left) => setAttached(id, left)} />
           {uploading && (
             <span className="row muted">
               <LoaderCircle className="spin" /> {t`Uploading…`}
@@ -107,10 +152,19 @@ export function Composer({ session, active }: ViewProps) {
           aria-label={t`Message`}
           placeholder={waits ? t`Queue a message…` : t`Message ${agent}…`}
           value={text}
-          onChange={(event) => setDraft(id, event.target.value)}
+          onChange={(event) => change(event.target)}
+          onSelect={(event) => setCaret(event.currentTarget.selectionEnd)}
+          onBlur={() => setCaret(undefined)}
           onKeyDown={keyDown}
           onPaste={paste}
         />
+        {touch && !text && (
+          <IconButton
+            icon={History}
+            label={t`Earlier messages`}
+            onClick={() => openDialog(<EarlierDialog session={id} />)}
+          />
+        )}
       </div>
       <div className="composer-bar row">
         <input

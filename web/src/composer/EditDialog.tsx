@@ -4,7 +4,7 @@ import { ApiError, api } from "../api/client";
 import type { Message } from "../api/types";
 import { useStore } from "../state/store";
 import { useTyped } from "../typed/useTyped";
-import { FormDialog, openDialog } from "../ui/Dialog";
+import { FormDialog } from "../ui/Dialog";
 import { toast } from "../ui/toast";
 import { giveBack } from "./drafts";
 
@@ -12,10 +12,8 @@ import { giveBack } from "./drafts";
 const RENEW_MS = 10_000;
 const ROUTE = "sessions/{id}/messages/{message}";
 
-export const openEdit = (message: Message) => openDialog(<EditDialog message={message} />);
-
 /** Changes a queued message, which the daemon holds back meanwhile. */
-function EditDialog({ message: { id, session, text: original } }: { message: Message }) {
+export default function EditDialog({ message: { id, session, text: original } }: { message: Message }) {
   const path = { id: session, message: id };
   const [text, setText] = useTyped(`edit/${session}/${id}`, original);
   const current = useStore((state) => state.queues[session]?.find((message) => message.id === id));

@@ -5,9 +5,9 @@ import {
   CirclePause,
   Clock,
   Ellipsis,
-  Paperclip,
   Pencil,
   SquareSlash,
+  Undo2,
   X,
   Zap,
 } from "lucide-react";
@@ -19,10 +19,14 @@ import { can } from "../state/selectors";
 import { NONE, useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
+import { extraDialog } from "../ui/extras";
 import { type Command, Menu } from "../ui/Menu";
 import { attempt } from "../ui/toast";
-import { openEdit } from "./EditDialog";
+import { Attached } from "./Attached";
 import { flush, outbox, useOutgoing } from "./sending";
+
+const EditDialog = extraDialog(() => import("./EditDialog"));
 
 const progressNames = (): Partial<Record<Message["status"], string>> => ({
   sending: t`Sending`,
@@ -91,7 +95,7 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
   const move = (index: number) =>
     attempt(api.patch("sessions/{id}/messages/{message}", { path, body: { index } }));
   const commands = (): Command[] => [
-    { title: t`Edit…`, icon: Pencil, run: () => openEdit(message) },
+    { title: t`Edit…`, icon: Pencil, run: () => openDialog(<EditDialog message={message} />) },
     ...(place > 0 ? [{ title: t`Move up`, icon: ArrowUp, run: () => move(place - 1) }] : []),
     ...(place < queued.length - 1
       ? [{ title: t`Move down`, icon: ArrowDown, run: () => move(place + 1) }]
@@ -103,6 +107,11 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
       {message.is_command && (
         <Badge tone="attention" icon={SquareSlash}>
           {t`Command`}
+        </Badge>
+      )}
+      {message.instead_of && (
+        <Badge icon={Undo2} title={t`The agent first goes back to the message that this one replaces`}>
+          {t`Goes back`}
         </Badge>
       )}
       {message.held && !stuck && (
@@ -153,17 +162,13 @@ function Body({
   message,
   problem,
 }: {
-  message: Pick<Message, "text" | "attachments">;
+  message: Pick<Message, "session" | "text" | "attachments">;
   problem: string | null;
 }) {
   return (
     <div className="grow">
       <p className="queued-text">{message.text}</p>
-      {message.attachments.map(({ name, path }) => (
-        <Badge key={path} icon={Paperclip}>
-          {name}
-        </Badge>
-      ))}
+      <Attached session={message.session} files={message.attachments} />
       {problem && <p className="error-text">{problem}</p>}
     </div>
   );

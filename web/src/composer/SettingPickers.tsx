@@ -1,5 +1,5 @@
 import { t } from "@lingui/core/macro";
-import { ChevronDown } from "lucide-react";
+import { ChevronDown, Clock } from "lucide-react";
 import type { Session } from "../api/types";
 import { said } from "../i18n/said";
 import { editSession } from "../state/actions";
@@ -16,20 +16,28 @@ const settingKinds = () =>
 /** The models and modes that this session can switch to. */
 export function settingChoices(
   session: Session,
-): { title: string; prompt: string; current: string; choices: Command[] }[] {
+): { title: string; prompt: string; current: string; isPending: boolean; choices: Command[] }[] {
   return settingKinds()
     .filter(({ list }) => isLive(session) && can(session, list) && session[list].length)
-    .map(({ field, list, title, prompt }) => ({
-      title,
-      prompt,
-      current: labelOf(session[list], session[field]) ?? title,
-      choices: session[list].map((setting) => ({
-        title: said(setting, "label"),
-        english: setting.label,
-        checked: setting.id === session[field],
-        run: () => editSession(session.id, { [field]: setting.id }),
-      })),
-    }));
+    .map(({ field, list, title, prompt }) => {
+      const pending = session[`pending_${field}`];
+      const chosen = pending ?? session[field];
+      return {
+        title,
+        prompt,
+        current: labelOf(session[list], chosen) ?? title,
+        isPending: !!pending,
+        choices: session[list].map((setting) => ({
+          title:
+            setting.id === pending
+              ? t`${{ name: said(setting, "label") }} (pending)`
+              : said(setting, "label"),
+          english: setting.label,
+          checked: setting.id === session[field],
+          run: () => editSession(session.id, { [field]: setting.id }),
+        })),
+      };
+    });
 }
 
 function labelOf(settings: Session["modes"], chosen: string | null): string | null {
@@ -38,14 +46,16 @@ function labelOf(settings: Session["modes"], chosen: string | null): string | nu
 }
 
 export function SettingPickers({ session }: { session: Session }) {
-  return settingChoices(session).map(({ title, current, choices }) => (
+  return settingChoices(session).map(({ title, current, isPending, choices }) => (
     <Menu key={title} commands={() => choices} align="start">
       <Button
         variant="ghost"
         className="picker"
-        aria-label={`${title}: ${current}`}
-        title={t`${title}, for this session only`}
+        data-pending={isPending}
+        aria-label={`${title}: ${isPending ? t`${{ name: current }} (pending)` : current}`}
+        title={isPending ? t`Pending until the agent can take it` : t`${title}, for this session only`}
       >
+        {isPending && <Clock />}
         <span className="truncate">{current}</span>
         <ChevronDown />
       </Button>

@@ -29,7 +29,11 @@ export async function attach(session: string, files: File[]): Promise<void> {
 }
 
 export function restoreAttachments(session: string, attachments: Attachment[]): void {
-  setAttached(session, [...(typed.get<Attachment[]>(keyOf(session)) ?? []), ...attachments]);
+  const held = typed.get<Attachment[]>(keyOf(session)) ?? [];
+  setAttached(session, [
+    ...held,
+    ...attachments.filter(({ path }) => !held.some((file) => file.path === path)),
+  ]);
 }
 
 export function setAttached(session: string, attachments: Attachment[]): void {

@@ -44,9 +44,13 @@ export function onSend(listener: (session: string) => void): () => void {
   return () => listeners.delete(listener);
 }
 
+export function announceSend(session: string): void {
+  for (const listener of listeners) listener(session);
+}
+
 export function send(message: Omit<Written, "id">): void {
   outbox.add({ ...message, id: newId() });
-  for (const listener of listeners) listener(message.session);
+  announceSend(message.session);
   flush();
 }
 
@@ -77,7 +81,7 @@ export function useOutgoing(matters: (message: Outgoing) => boolean): {
 }
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
-function newId(): string {
+export function newId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) =>
     byte.toString(16).padStart(2, "0"),
   ).join("");

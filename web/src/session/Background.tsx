@@ -1,25 +1,15 @@
-import { plural, t } from "@lingui/core/macro";
+import { plural } from "@lingui/core/macro";
 import { Layers } from "lucide-react";
 import type { Session } from "../api/types";
 import { Badge } from "../ui/Badge";
+import { extra } from "../ui/extras";
 
-/** Work that goes on whatever the session's state, such as a development server. */
-export function Background({ session: { background } }: { session: Session }) {
-  if (!background.length) return null;
-  return (
-    <section className="background row" aria-label={t`In the background`}>
-      <span className="row">
-        <Layers /> {t`In the background`}
-      </span>
-      <ul className="grow">
-        {background.map(({ id, text }) => (
-          <li key={id} className="truncate" title={text}>
-            {text}
-          </li>
-        ))}
-      </ul>
-    </section>
-  );
+const Progress = extra(() => import("./Progress"));
+
+/** What a session has under way beside its conversation: its to-do list, commands and subagents. */
+export function Background({ session }: { session: Session }) {
+  const { todos, background, finished } = session;
+  return todos.length + background.length + finished.length > 0 && <Progress session={session} />;
 }
 
 export function BackgroundBadge({ session: { background } }: { session: Session }) {

@@ -9,6 +9,7 @@ import { Age } from "../ui/Age";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { Menu } from "../ui/Menu";
+import { ContextMeter } from "./ContextMeter";
 import { sessionCommands } from "./commands";
 import { headerActions } from "./headerActions";
 import { StatusIcon, sourceOf, useStatus } from "./status";
@@ -47,6 +48,7 @@ export function Header({ session, views, view, split }: Props) {
         </span>
         {provider?.support === "unverified" && <Badge title={supportText(provider)}>{t`Unverified`}</Badge>}
         <Whereabouts session={session} />
+        <ContextMeter session={session} />
       </div>
       {views.length > 1 && (
         <fieldset className="segmented" aria-label={t`View`}>

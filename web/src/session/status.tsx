@@ -28,8 +28,8 @@ const waitNames = () => ({
   tool: t`Needs approval`,
   question: t`Has a question`,
   plan: t`Plan to review`,
-  dialog: t`Has a question`,
-  form: t`Has a question`,
+  dialog: t`Needs a decision`,
+  form: t`Form to fill in`,
 });
 
 export function statusOf(session: Session, attention?: Attention): Status {
