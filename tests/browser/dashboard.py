@@ -14,7 +14,9 @@ def group(page, name):
 
 
 def composer(within):
-    return within.get_by_role("textbox", name="Message", exact=True)
+    """A text box, which is a combobox while it offers commands or files."""
+    box, combobox = (within.get_by_role(role, name="Message", exact=True) for role in ("textbox", "combobox"))
+    return box.or_(combobox)
 
 
 def send(within, text):

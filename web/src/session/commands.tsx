@@ -20,7 +20,7 @@ import type { Session } from "../api/types";
 import { currentSessionId, go } from "../app/location";
 import { exportSession } from "../history/commands";
 import { chatCommands } from "../ide/chats";
-import { editSession, fork, interrupt, mark, resume } from "../state/actions";
+import { editSession, interrupt, mark, resume } from "../state/actions";
 import {
   attentionFor,
   can,
@@ -36,6 +36,7 @@ import { addToSplit, removeFromSplit } from "../tabs/arrange";
 import { confirm, FormDialog, openDialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import type { Command } from "../ui/Menu";
+import { openFork } from "./forking";
 
 /** What can be done with a session now. Its menus and the palette all show this list. */
 export function sessionCommands(session: Session): Command[] {
@@ -86,7 +87,7 @@ export function sessionCommands(session: Session): Command[] {
       run: () => mark(id, { muted: !muted }),
     },
     ...chatCommands(session),
-    can(session, "fork") && { title: t`Fork`, icon: GitFork, run: () => fork(id) },
+    can(session, "fork") && { title: t`Fork…`, icon: GitFork, run: () => openFork(session) },
     !!session.last_line && { title: t`Export to Markdown`, icon: Download, run: () => exportSession(id) },
     canStop(session) && { title: t`Stop the agent…`, icon: CircleStop, run: () => confirmStop([session]) },
     !!session.worktree && {

@@ -1,7 +1,6 @@
 /** Requests that several views make. Each shows its own failure, and resolves to whether it worked. */
 import { api } from "../api/client";
 import type { Schema, Settings } from "../api/types";
-import { go, sessionUrl } from "../app/location";
 import { attempt } from "../ui/toast";
 
 export const interrupt = (id: string) => attempt(api.post("sessions/{id}/interrupt", { path: { id } }));
@@ -14,9 +13,6 @@ export const resume = (id: string) =>
     }),
   );
 export const resumeQueue = (id: string) => attempt(api.post("sessions/{id}/queue/resume", { path: { id } }));
-
-export const fork = (id: string) =>
-  attempt(api.post("sessions/{id}/fork", { path: { id } }).then((forked) => go(sessionUrl(forked.id))));
 
 export const editSession = (id: string, edit: Schema<"SessionEdit">) =>
   attempt(api.patch("sessions/{id}", { path: { id }, body: edit }));
