@@ -50,6 +50,7 @@ COMMANDS = {
     "merge": ("landing", "Merge a session's worktree into the branch that it began from"),
     "push": ("landing", "Push a session's branch, and open a pull request"),
     "discard": ("landing", "Stop a session, and move its worktree to the trash"),
+    "comment": ("review", "Comment on a line of a session's changes, list the comments, or send them"),
     "worktrees": ("worktrees", "List, remove or restore the git worktrees that Roost made"),
     "runtimes": ("runtimes", "List, recover, stop or prune hosted runtimes"),
     "ide": ("ide", "Launch an IDE with its debug port, name one that has it open, or list them"),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from roost.model.approval import Approval
+from roost.model.changes import Overlap
 from roost.model.wire import Data
 
 State = Literal["starting", "idle", "working", "blocked", "unknown", "disconnected", "ended"]
@@ -151,6 +152,10 @@ class Session(Data):
     """The git worktree that Roost made for it."""
     compared: list[str] = field(default_factory=list)
     """The ids of the sessions that were given one task together, its own included."""
+    overlaps: list[Overlap] = field(default_factory=list)
+    """The other sessions that have changed some of the same files."""
+    review_revision: int = 0
+    """Rises when its turns' snapshots, its comments or its viewed marks change."""
     native_id: str | None = None
     transcript_path: str | None = None
     pid: int | None = None

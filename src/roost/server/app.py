@@ -21,6 +21,7 @@ from roost.server.committing import committing
 from roost.server.fields import refuse_unknown_fields
 from roost.server.guard import API, Guard, problem
 from roost.server.routes import (
+    changes,
     devices,
     doctor,
     events,
@@ -53,6 +54,7 @@ ROUTERS = [
     workspace.router,
     runtimes.router,
     machines.router,
+    changes.router,
     review.router,
     landing.router,
     notifications.router,

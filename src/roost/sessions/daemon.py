@@ -31,6 +31,7 @@ from roost.sessions.mentions import Mentions
 from roost.sessions.queue.attachments import Attachments
 from roost.sessions.review.branches import Branches
 from roost.sessions.review.landing import Landing
+from roost.sessions.review.reviewer import Reviewer
 from roost.sessions.review.worktrees import Worktrees
 from roost.sessions.roster import Roster
 from roost.store.feed import Feed
@@ -68,7 +69,10 @@ class Daemon:
         self.attachments = Attachments(self.log, home.path / "attachments")
         self.mentions = Mentions()
         self.history = HistoryKeeper(self.conversations, self.hosts, self.login)
-        self.landing = Landing(home.path / "merging", self.roster, self.worktrees, self.login.get)
+        self.review = Reviewer(self.roster, home.path / "snapshots")
+        self.landing = Landing(
+            home.path / "merging", self.roster, self.worktrees, self.login.get, self.review.own_files
+        )
         Branches(self.roster)
         self._background: list[asyncio.Task[None]] = []
 
@@ -80,6 +84,7 @@ class Daemon:
         self._background += [
             *self.history.start(),
             keep_running("silent runtimes", self._recovery.wait_for_the_silent),
+            keep_running("the snapshots of turns", self.review.turns.keep_tidy),
             keep_running("frozen agents", self.hosts.watch_for_freezing),
             keep_running("the trash of worktrees", self.worktrees.expire_trash),
         ]
@@ -91,6 +96,7 @@ class Daemon:
 
     async def close(self) -> None:
         self.notifier.close()
+        self.review.close()
         for task in self._background:
             task.cancel()
         await asyncio.gather(*self._background, return_exceptions=True)
