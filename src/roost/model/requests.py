@@ -33,6 +33,8 @@ class NewSession(Launch):
     worktree: bool = False
     base: str | None = None
     """The branch, tag or commit that the worktree begins from, in place of the current one."""
+    commit: str | None = None
+    """The commit that `base` stood for when it was chosen, so that several worktrees begin at the same."""
     setup: str | None = None
     """A command to run in the worktree first, which is then remembered. None runs the remembered one."""
     progress: str | None = None

@@ -22,7 +22,7 @@ _adding: dict[Path, threading.Lock] = defaultdict(threading.Lock)
 class Checkout:
     """A worktree that is about to be made from the checkout around `folder`.
 
-    It begins at `base`, or else at the current commit. A `fork` also gets the uncommitted files.
+    It begins at `commit`, `base` or else the current commit. A `fork` also gets the uncommitted files.
     """
 
     def __init__(
@@ -33,6 +33,7 @@ class Checkout:
         tag: str,
         label: str,
         base: str | None = None,
+        commit: str | None = None,
         fork: bool = False,
     ) -> None:
         git = user_git(folder, env, _CHECKOUT_SECONDS)
@@ -40,7 +41,7 @@ class Checkout:
         if root is None:
             raise Invalid(f"{folder} is not in a git repository. Choose one, or start without a worktree.")
         self._git, self._is_fork = at(git, root), fork
-        self._commit = _beginning(self._git, base)
+        self._commit = _beginning(self._git, commit or base)
         branch = "-".join(filter(None, ("roost", label, tag)))
         inherited = Origin.read(self._git)
         if fork and inherited:  # it is compared with, and merged into, the same as the original

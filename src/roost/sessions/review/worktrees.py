@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from roost.model.errors import Conflict, Invalid, NotFound, RoostError
@@ -54,10 +55,12 @@ class Worktrees:
         self.refuse_if_going(session.cwd)
         deadline, source = time.monotonic() + SECONDS, existing_folder(session.cwd)
         label = "-".join(re.findall(r"\w+", session.name.lower()))[:_LABEL_CHARS].strip("-")
-        parent, is_fork = private_folder(self._folder).resolve(), isinstance(request, Fork)
-        base, chosen = (None, None) if isinstance(request, Fork) else (request.base, request.setup)
-        tag = session.id[:_TAG_CHARS]
-        new = await asyncio.to_thread(Checkout, source, env, parent, tag, label, base, is_fork)
+        parent = private_folder(self._folder).resolve()
+        plan = partial(Checkout, source, env, parent, session.id[:_TAG_CHARS], label)
+        if isinstance(request, Fork):
+            new, chosen = await asyncio.to_thread(plan, fork=True), None
+        else:
+            new, chosen = await asyncio.to_thread(plan, request.base, request.commit), request.setup
         start = await self.setups.start(source)
         setup = (start.setup if chosen is None else chosen).strip()
         self._preparing.add(new.path)
