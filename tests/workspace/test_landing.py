@@ -182,11 +182,25 @@ def test_a_commit_of_some_files_leaves_the_others_staged_or_not(repository):
     ]
 
 
+def test_a_conflict_is_committed_only_once_its_markers_are_gone(repository, worktree):
+    worktree.commit({"a.txt": "the agent's\n"})
+    repository.commit({"a.txt": "the user's\n"})
+    subprocess.run(["git", "merge", "main"], cwd=worktree.path, env=git_in(worktree).env)
+    assert committing.commit(git_in(worktree), "Resolve", None).files == ["a.txt"]
+    worktree.write({"a.txt": "both\n"})
+    assert committing.commit(git_in(worktree), "Resolve", None).result == "done"
+    assert worktree.git("status", "--porcelain") == "" and merge(worktree).result == "done"
+
+
 def test_work_in_a_submodule_is_committed_and_outlives_its_worktree(repository, tmp_path):
     add_library(repository, tmp_path)
     worktree = make(repository, tmp_path)
     worktree.write({"deps/lib/x.txt": "by the agent\n"})
     assert committing.commit(git_in(worktree), "Work", None).result == "done"
+    repository.git("submodule", "deinit", "--all")
+    with pytest.raises(Conflict, match="only this worktree has"):
+        merge(worktree)
+    repository.git("submodule", "update", "--init")
     assert merge(worktree, squash=True).result == "done" and inspect(worktree.path)[1] is None
     shutil.rmtree(repository.path / ".git/worktrees")
     repository.git("submodule", "update", "--no-fetch")

@@ -4,8 +4,10 @@ They are staged in a copy of the index. So a commit that fails leaves the real o
 works leaves whatever else is staged there.
 """
 
+import re
 import shutil
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from roost.model.errors import Conflict
@@ -15,6 +17,7 @@ from roost.sessions.review.job import Refused, act, hooks_folder
 from roost.sessions.review.repository import at, commit_of, differing, listing, names, uncommitted
 from roost.sessions.review.submodules import is_checkout, linked
 
+_MARKER_OR_BINARY = re.compile(rb"^(<{7}|>{7})|\0", re.MULTILINE)
 _PATHS = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
@@ -32,7 +35,8 @@ def commit(git: Git, message: str, chosen: list[str] | None) -> Outcome:
         text = "Nothing was committed: none of these files was chosen, or changed by the agent alone."
         return Outcome("nothing", text, every[:LISTED_FILES])
     if marked := _unresolved(git):
-        return Outcome("failed", "Nothing was committed: these files still have conflicts.", marked)
+        text = "Nothing was committed: these files have conflicts. Resolve and stage them."
+        return Outcome("failed", text, marked)
     try:
         output = _commit(git, message, paths, whole=chosen is None)
     except Refused as refusal:
@@ -43,7 +47,13 @@ def commit(git: Git, message: str, chosen: list[str] | None) -> Outcome:
 
 
 def _unresolved(git: Git) -> list[str]:
-    return sorted({entry.partition("\t")[2] for entry in names(git.run("ls-files", "-z", "--unmerged"))})
+    """The conflicts that are still open. A text whose markers were edited away is resolved, staged or not."""
+    sides = Counter(entry.partition("\t")[2] for entry in names(git.run("ls-files", "-z", "--unmerged")))
+
+    def is_resolved(file: Path) -> bool:
+        return file.is_file() and not _MARKER_OR_BINARY.search(file.read_bytes())
+
+    return [path for path, count in sides.items() if count < 3 or not is_resolved(git.folder / path)]
 
 
 def _commit(git: Git, message: str, paths: list[str], whole: bool) -> str:

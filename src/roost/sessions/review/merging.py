@@ -75,9 +75,8 @@ def _merge(git: Git, request: Merge, target: str, scratch: Path) -> Outcome:
     if folder and (files := _in_the_way(at(git, folder), old, new)):
         text = f"Nothing was merged: you have uncommitted changes to these files in {folder}."
         return Outcome("failed", text, files[:LISTED_FILES])
-    for other in {folder, repository.main_checkout(git)}:
-        if other:
-            submodules.share_commits(git, other)
+    main = repository.main_checkout(git)
+    submodules.share_commits(git, {main, folder or main}, repository.differing(git, old, new))
     if request.squash:
         squashes.record(git, tip, new)
     if tip_of(git, target) != old:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from roost.model.errors import RoostError
+from roost.model.errors import Conflict, RoostError
 from roost.sessions.review.git import Git
 from roost.sessions.review.repository import at, contains, names
 
@@ -71,13 +71,22 @@ def _fetch(git: Git, source: Path, refspec: str, *options: str) -> None:
     git.configured(_LOCAL).run("fetch", *quiet, *options, str(source), refspec)
 
 
-def share_commits(git: Git, other: Path) -> None:
-    """Copy what is checked out in each submodule to the same submodule of `other`, where a ref keeps it."""
+def share_commits(git: Git, others: set[Path], changed: list[str]) -> None:
+    """Copy the commits of the `changed` submodules to their twins in other checkouts, and keep them there."""
     for folder in filled(git):
-        theirs = at(git, other / folder.relative_to(git.folder))
-        head = at(git, folder).line("rev-parse", "HEAD")
-        if is_checkout(theirs.folder) and not _keeps(theirs, head):
-            _fetch(theirs, folder, f"HEAD:refs/roost/merged/{head}")
+        path, own = folder.relative_to(git.folder), at(git, folder)
+        if not any(map(path.is_relative_to, changed)):
+            continue
+        twins = [at(git, other / path) for other in others if is_checkout(other / path)]
+        if not twins and own.line("rev-list", "-1", "HEAD", "--not", "--remotes", "--tags", "--"):
+            raise Conflict(
+                f"Nothing was merged: only this worktree has the commits in the submodule {path}. "
+                "Push them, or fill that submodule in your own checkout."
+            )
+        head = own.line("rev-parse", "HEAD")
+        for twin in twins:
+            if not _keeps(twin, head):
+                _fetch(twin, folder, f"HEAD:refs/roost/merged/{head}")
 
 
 def with_lone_commits(git: Git, other: Path) -> str | None:
