@@ -3,16 +3,15 @@ import json
 
 def calm(roost):
     """Spare OpenCode what costs most CPU: animations, and trying to install its package for plugins."""
-    files = {
-        ".local/state/opencode/kv.json": {"animations_enabled": False},
-        ".config/opencode/package-lock.json": {
-            "packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}
-        },
-    }
-    for name, content in files.items():
-        (file := roost.user_home / name).parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(content))
-    (roost.user_home / ".config/opencode/node_modules").mkdir()
+    (state := roost.user_home / ".local/state/opencode").mkdir(parents=True, exist_ok=True)
+    (state / "kv.json").write_text(json.dumps({"animations_enabled": False}))
+    spare_install(roost.user_home / ".config/opencode")
+
+
+def spare_install(config_folder):
+    (config_folder / "node_modules").mkdir(parents=True)
+    lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+    (config_folder / "package-lock.json").write_text(json.dumps(lock))
 
 
 def install_censor(config_folder):

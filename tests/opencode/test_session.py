@@ -14,6 +14,7 @@ from roost.providers.opencode.history import OpenCodeHistory
 from tests.contract.run import Run
 from tests.contract.subject import Subject
 from tests.opencode.rig import calm
+from tests.providers.bridged import assert_forks_elsewhere, assert_takes_bare_images, make_repository, refusal
 
 pytestmark = pytest.mark.slow
 
@@ -25,6 +26,7 @@ class OpenCode(Subject):
 @pytest.fixture(scope="module")
 def shared_run(shared_roost):
     calm(shared_roost)
+    make_repository(shared_roost)  # only there does OpenCode keep snapshots of files
     file = shared_roost.user_home / ".config/opencode/opencode.json"
     config = json.loads(file.read_text())
     config["permission"]["edit"] = "ask"
@@ -135,8 +137,10 @@ def test_a_subagent_works_under_its_call_and_its_approval_blocks(run):
     prompt = f"@@sh touch {name}"
     run.send(tool("task", description="Make it", subagent_type="general", prompt=prompt))
     assert f"touch {name}" in run.roost.approval(run.id).text
+    assert [(each.kind, each.text) for each in run.session.background] == [("subagent", "Make it")]
     run.roost.answer(run.id, "allow")
     assert run.rest().native_id == native_id and run.subject.has_run(run, name)
+    assert not run.session.background and [each.state for each in run.session.finished] == ["completed"]
     task, command = run.items("tool")
     assert (task.tool.name, task.tool.status, task.parent) == ("task", "completed", None)
     assert (command.tool.name, command.parent) == ("bash", task.id)
@@ -178,9 +182,34 @@ def test_commands_run_as_they_would_in_the_terminal(run):
     assert word in run.text("terminal")
     run.ask("/compact")
     assert "compacted" in run.text("notice")
-    message = run.send("/models")
-    run.until(lambda: "only in the terminal" in (run.client.queue(run.id)[0].problem or ""))
-    run.client.cancel(run.id, message.id)
+    assert run.session.context is None
+    assert "only in the terminal" in refusal(run, "/models")
+    assert "no command /nonesuch" in refusal(run, "/nonesuch")
+
+
+def test_a_mentioned_file_reaches_the_model_only_from_its_folder(run):
+    for path in (run.roost.work / "near.txt", run.roost.work / "a b.txt", run.roost.work.parent / "far.txt"):
+        path.write_text(f"inside {path.stem}")
+    run.ask(text := 'Compare @near.txt, @"a b.txt" and @../far.txt')
+    received = run.subject.received(run)
+    assert "inside near" in received and "inside a b" in received and "inside far" not in received
+    assert run.text("user") == text
+
+
+def test_images_need_no_text_and_a_model_that_sees(run):
+    assert_takes_bare_images(run)
+
+
+def test_a_fork_at_a_message_works_in_another_folder(run):
+    assert_forks_elsewhere(run)
+
+
+def test_going_back_changes_no_file_and_takes_the_to_dos_back(run):
+    run.ask(tool("todowrite", todos=[{"content": "Mend it", "status": "pending", "priority": "low"}]))
+    assert run.ask(run.subject.command("echo new > written")).todos
+    run.ask(NewMessage("@@say Instead.", instead_of=run.items("user")[-2].id))
+    assert (run.roost.work / "written").read_text() == "new\n" and not run.session.todos
+    assert "Mend it" not in run.subject.received(run)
 
 
 def test_a_picker_blocks_and_holds_messages(run):

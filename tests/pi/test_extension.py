@@ -4,10 +4,12 @@ import subprocess
 
 import pytest
 
+from roost.model.approval import Answer
 from roost.model.errors import Conflict
 from roost.model.requests import Launch, NewMessage, SessionEdit
 from roost.providers.pi.history import PiHistory
 from tests.contract.further import chat, enter, read_history, resume_found, statuses, steer
+from tests.providers.bridged import assert_forks_elsewhere, assert_takes_bare_images, make_repository, refusal
 
 pytestmark = pytest.mark.slow
 
@@ -49,13 +51,49 @@ def test_an_extensions_dialog_blocks_through_a_daemon_crash_and_no_message_answe
     assert_holds(run, word := run.word())
     run.crash_daemon()
     assert run.wait("blocked").label == "Allow bash?" and not run.subject.has_run(run, "gated")
-    with pytest.raises(Conflict, match="dialog is open"):
-        run.client.interrupt(run.id)
-    assert not run.session.paused
-    run.roost.type(run.id, "\r")
+    card = run.roost.answer(run.id, "allow")
+    assert (card.kind, card.text) == ("dialog", "touch gated")
     run.rest()
     assert run.subject.has_run(run, "gated")
     run.assert_received_once(word)
+
+
+def test_an_interrupt_closes_an_extensions_dialog_and_allows_nothing(run):
+    run.send(run.subject.command("touch gated-too"))
+    run.roost.approval(run.id)
+    run.client.interrupt(run.id)
+    assert not run.wait("idle").completed_at and not run.subject.has_run(run, "gated-too")
+    assert not run.items("assistant")
+    run.client.resume_queue(run.id)
+
+
+def test_lists_and_inputs_are_answered_from_either_side_and_a_late_answer_lands_nowhere(run):
+    def asked(title):
+        return run.wait(lambda now: [card.title for card in now.approvals] == [title]).approvals[0]
+
+    run.send("/quiz")
+    run.client.answer(run.id, asked("Colour?").id, Answer(answers=[["blue"]]))
+    name = asked("Name?")
+    enter(run, "Typed")
+    age = asked("Age?")
+    with pytest.raises(Conflict, match="no longer open"):
+        run.client.answer(run.id, name.id, Answer(answers=[["Late"]]))
+    run.client.answer(run.id, age.id, Answer(answers=[["7"]]))
+    run.roost.wait_for_screen(run.id, "Got blue+Typed+7")
+
+
+def test_images_need_no_text_and_a_model_that_sees(run):
+    assert_takes_bare_images(run)
+
+
+def test_going_back_works_at_the_first_message_and_leaves_the_editor_empty(run):
+    run.ask("/new")
+    run.ask(run.subject.say(word := run.word()))
+    [first] = run.roost.items(run.id, "user")
+    run.ask(NewMessage("@@say Instead.", instead_of=first.id))
+    assert [item.undone for item in run.roost.items(run.id, "user")] == [True, False]
+    assert word not in run.subject.received(run)
+    run.until(lambda: word not in run.client.screen(run.id))
 
 
 def test_herdr_blocked_is_counted_up_and_down_with_its_label(run):
@@ -107,11 +145,11 @@ def test_reload_repeats_nothing(run):
     run.assert_received_once(word)
 
 
-def test_a_command_that_needs_the_terminal_is_refused_and_never_reaches_the_model(run):
-    message = run.send("/settings")
-    run.until(lambda: statuses(run) == ["failed"])
-    assert message.is_command and "only in the terminal" in run.client.queue(run.id)[0].problem
-    run.client.cancel(run.id, message.id)
+def test_a_command_that_cannot_run_is_refused_and_a_path_is_text(run):
+    assert "only in the terminal" in refusal(run, "/settings")
+    assert "no command /nonesuch" in refusal(run, "/nonesuch now")
+    run.ask("/etc/hosts is odd")
+    assert "/etc/hosts is odd" in run.subject.received(run) and "nonesuch" not in run.subject.received(run)
 
 
 def test_a_move_in_the_tree_shows_at_once_and_in_history_and_after_a_resume(run):
@@ -147,6 +185,11 @@ def test_a_move_in_the_tree_shows_at_once_and_in_history_and_after_a_resume(run)
     run.client.resume(run.id, Launch(env=run.roost.env))
     run.ask("@@say Seven")
     assert live() == ["One", "Two", "Three", "Six", "Seven"] and "Six" in run.subject.received(run)
+
+
+def test_a_fork_at_a_message_works_in_another_folder(run):
+    make_repository(run.roost)
+    assert_forks_elsewhere(run)
 
 
 def test_a_request_that_is_tried_again_is_labelled(run):

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 import roost as package
+from roost.model.approval import Answer
 from roost.providers import registry
 from tests.contract.further import enter, statuses, wrap
 from tests.contract.run import Run
@@ -51,9 +52,22 @@ def test_the_trust_dialog_blocks_and_holds_the_first_prompt(shared_roost, start)
     run = start(cwd=str(extensions.parents[1]), prompt="@@say First.", ready="blocked")
     run.wait(lambda now: now.label == "Trust project folder?" and now.hold)
     assert statuses(run) == ["queued"]
-    run.roost.type(run.id, "\r")
+    card = run.roost.approval(run.id)
+    assert len(card.choices) == 5 and "project extensions" in " ".join(card.text.split())
+    run.crash_daemon()
+    run.client.answer(run.id, card.id, Answer("trust-once"))
     run.rest()
-    assert run.text("assistant") == "First."
+    assert run.text("assistant") == "First." and "own.js" in run.client.screen(run.id)
+    assert not (shared_roost.user_home / ".pi/agent/trust.json").exists()
+
+
+def test_a_limit_tells_when_it_ends_and_a_server_error_is_one(shared_roost, start):
+    (folder := shared_roost.folder / "impatient/.pi").mkdir(parents=True)
+    (folder / "settings.json").write_text('{"retry": {"enabled": false}}')
+    run = start("--approve", cwd=str(folder.parent))
+    failure = run.ask("@@limit 9000").failure
+    assert failure.kind == "usage_limit" and failure.resets_at == pytest.approx(failure.at + 9000, abs=100)
+    assert [run.ask(f"@@error {status}").failure.kind for status in (503, 400)] == ["server", "other"]
 
 
 def test_print_mode_is_headless_and_the_picker_that_resumes_it_blocks(shared_roost, start):

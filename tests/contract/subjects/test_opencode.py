@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.contract.subject import LivedIn, Subject
-from tests.opencode.rig import calm, install_censor
+from tests.opencode.rig import calm, install_censor, spare_install
 
 pytestmark = pytest.mark.slow
 
@@ -15,9 +15,16 @@ class TestOpenCode(Subject):
     dialog = "Allow once"
     model, mode = "mock/mock-2", "plan"
     settings = ".config/opencode/opencode.json"
+    command_file = ".opencode/commands/errand.md"
 
     def prepare(self, roost):
         calm(roost)
+        spare_install(roost.work / ".opencode")
+
+    def todos(self, *texts):
+        paired = zip(texts, ("completed", "in_progress", "pending"), strict=True)
+        todos = [{"content": text, "status": status, "priority": "high"} for text, status in paired]
+        return f"@@tool todowrite {json.dumps({'todos': todos})} ;; @@say Listed."
 
 
 class TestOpenCodeLivedIn(LivedIn, TestOpenCode):

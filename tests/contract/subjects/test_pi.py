@@ -15,6 +15,15 @@ class TestPi(Subject):
     tool = "bash"
     model, mode = "mock/mock-2", "high"
     settings = ".pi/agent/settings.json"
+    command_file = ".pi/prompts/errand.md"
+
+    def add_command(self, roost, description, text):
+        super().add_command(roost, description, text)
+        (roost.user_home / ".pi/agent/trust.json").write_text(json.dumps({str(roost.work.resolve()): True}))
+
+    def raise_dialog(self, run):
+        (folder := run.roost.folder / run.word() / ".pi/prompts").mkdir(parents=True)
+        return run.roost.new("pi", cwd=str(folder.parents[1]), ready="blocked")
 
 
 class TestPiLivedIn(LivedIn, TestPi):

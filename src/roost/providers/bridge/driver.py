@@ -29,6 +29,7 @@ from roost.terminal.status import Status
 
 CHANNEL = "bridge"
 OPEN_APPROVALS = 100
+_IMAGE = "[image]"
 _RESULT_SECONDS = 30.0
 _STOPPING_SECONDS = 20.0
 # How long an agent may go unconnected before the session falls back to its terminal.
@@ -89,7 +90,7 @@ class BridgeDriver(HostedDriver):
             case protocol.Item():
                 fields: dict[str, Any] = {**asdict(line), "at": line.at or time.time()}
                 message = fields.pop("message")
-                report.item(Item(**fields), message=message)
+                self.show(Item(**fields), message)
             case protocol.Tail():
                 report.tail(line.id, line.kind, line.text, append=line.append, parent=line.parent)
             case protocol.DropTail():
@@ -110,7 +111,8 @@ class BridgeDriver(HostedDriver):
                 if line.usage:
                     given["usage"] = Usage(**asdict(line.usage))
                 if line.context:
-                    given["context"] = Context(**asdict(line.context))
+                    used, limit = line.context.used, line.context.limit
+                    given["context"] = None if used is None else Context(used, limit)
                 if line.limits:
                     given["limits"] = [PlanLimit(**asdict(each)) for each in line.limits]
                 report.describe(**cast(Details, given))
@@ -119,6 +121,15 @@ class BridgeDriver(HostedDriver):
             case _:
                 return False
         return True
+
+    def show(self, item: Item, message: str | None, replaces: str | None = None) -> None:
+        """Report an item. An image that was sent from Roost shows as itself, so its `[image]` line goes."""
+        if item.kind == "user" and item.text.endswith(_IMAGE):
+            sent = next((each for each in self.report.in_flight if each.id == message), None)
+            origin = sent or self.report.stored_item(item.id)
+            for _ in (each for each in (origin.attachments if origin else ()) if each.media_type):
+                item = replace(item, text=item.text.removesuffix(_IMAGE).removesuffix("\n"))
+        self.report.item(item, replaces=replaces, message=message)
 
     def on_status(self, status: Status) -> None:
         if self.memory.connection is None:

@@ -114,7 +114,7 @@ class Usage(Struct):
 
 
 class Context(Struct):
-    used: Count
+    used: Count | None = None
     limit: Count | None = None
 
 

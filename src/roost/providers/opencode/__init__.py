@@ -7,7 +7,7 @@ session and a past one. Nothing is ever typed.
 """
 
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, HOSTED, Provider
+from roost.providers.base import CHAT, EXTRAS, HOSTED, Provider
 from roost.providers.base import HostedDriver as HostedDriver
 from roost.providers.base import Launch as Launch
 from roost.providers.opencode import launching
@@ -27,11 +27,16 @@ class OpenCode(Provider):
         install_hint="npm install -g opencode-ai",
         support="verified",
         tested_version="1.19.5",
-        capabilities=[*CHAT, "resume", "fork", *HOSTED],
+        capabilities=[
+            *(each for each in CHAT + EXTRAS if each != "dialogs"),
+            *("resume", "fork", "fork_at", *HOSTED),
+        ],
         notes=[
             "The modes are its primary agents. A message uses the agent and model selected in the terminal.",
             "A message can run `/new`, `/compact`, `/exit`, your own commands and `!COMMAND`.",
-            "In a message, `@FILE` is plain text.",
+            "In a message, `@FILE` gives the model that file if it lies in the session's folder.",
+            "Edit and retry deletes the later messages from OpenCode, so `/redo` cannot bring them back.",
+            "Its pickers need the terminal. It has no MCP forms, and tells no plan limits.",
             "Roost follows the conversation that the terminal shows. One that you leave during its turn "
             "shows as background work, with its approvals.",
             "With `--pure`, `--mini` or a subcommand such as `run` or `attach`, only the terminal works.",

@@ -3,6 +3,7 @@
 import time
 
 from roost.model.item import one_line
+from roost.providers.base import EXTRAS
 from roost.providers.bridge import protocol
 from roost.providers.bridge.driver import BridgeDriver
 from roost.providers.opencode import parts
@@ -24,7 +25,7 @@ class OpenCodeDriver(BridgeDriver):
             case {"info": info, "parts": list(given)}:
                 items, skipped = parts.read(info, given, line.record.get("parent"))
                 for item in items:
-                    report.item(item, message=line.message or "")
+                    self.show(item, line.message or "")
                 return not skipped
             case {"after": str(last), "undone": list(undone)}:
                 first = next(filter(report.stored_item, map(str, undone)), None)
@@ -34,7 +35,7 @@ class OpenCodeDriver(BridgeDriver):
             case {"left": True}:
                 report.identity(None)
             case {"blind": True}:
-                self.fallback.note("selection", _BLIND, ["send", "send_now", "models", "modes"])
+                self.fallback.note("selection", _BLIND, ["send", "send_now", "models", "modes", *EXTRAS])
             case {"broken": str(reason)}:
                 self.memory.fallen_back = f"Only the terminal works: {one_line(reason)}"
             case _:

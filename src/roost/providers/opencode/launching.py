@@ -1,15 +1,18 @@
 """OpenCode's command line and environment for one launch."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from roost.model import wire
-from roost.model.errors import Invalid
+from roost.model.errors import Conflict, Invalid
+from roost.model.item import Item
 from roost.providers.base import Launch
 from roost.providers.bridge import bridged
 from roost.providers.driving.arguments import Flags
 from roost.providers.fields import object_in, text_in
+from roost.providers.opencode import store
 from roost.system.files import write_private
 from roost.terminal.spec import Spec
 
@@ -30,15 +33,32 @@ _STRING = r'("(?:[^"\\]|\\.)*")'
 def plan(launch: Launch) -> Spec:
     args = launch.args
     if launch.resume:  # what is not an option is its project's folder
-        kept = [] if FLAGS.subcommand(args) else [*FLAGS.split(args).positional, *FLAGS.on_resume(args)]
+        taken = ("--port",) if launch.fork else ()  # by the original
+        options = FLAGS.split(FLAGS.on_resume(args)).words(without=taken)
+        kept = [] if FLAGS.subcommand(args) else [*FLAGS.split(args).positional, *options]
         args = [*kept, "--session", launch.resume, *(["--fork"] if launch.fork else [])]
+        args = kept if launch.before else args  # the plugin then makes the copy, and opens it
+    forks = f"{launch.resume} {_message_of(launch.before, launch.env)}" if launch.before else ""
     if obstacle := _obstacle(args, launch.env):
+        if forks:
+            raise Conflict(
+                f"{obstacle} loads no plugin of Roost's, so it can fork only a whole conversation."
+            )
         launch.memory["fallen_back"] = f"{obstacle} loads no plugin of Roost's, so only its terminal works."
         return Spec([launch.program, *args], launch.cwd, launch.env)
     spec, given = bridged([launch.program, *args], launch), FLAGS.split(args).find
-    opens = "surely" if given("--session") else "perhaps" if given("--continue", "--prompt") else ""
+    opens = "surely" if forks or given("--session") else "perhaps" if given("--continue", "--prompt") else ""
     spec.env |= {"OPENCODE_TUI_CONFIG": str(_install_plugin(launch)), "ROOST_OPENCODE_OPENS": opens}
+    spec.env["ROOST_OPENCODE_FORKS"] = forks
     return spec
+
+
+def _message_of(prompt: Item, env: dict[str, str]) -> str:
+    """Given a message that it does not have, OpenCode would fork the whole conversation."""
+    with suppress(OSError), store.opened(store.path(env)) as database:
+        if message := database.message_of(prompt.id):
+            return message
+    raise Conflict("The agent keeps no record of that command. Choose a message.")
 
 
 def _obstacle(args: list[str], env: dict[str, str]) -> str | None:

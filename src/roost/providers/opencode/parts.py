@@ -76,7 +76,9 @@ def _part(info: dict[str, Any], part: dict[str, Any]) -> Iterator[Item]:
     kind = part["type"]
     item = Item(part["id"], _time(part.get("state", part), "start") or _time(info, "created"), "notice")
     if kind in ("text", "reasoning"):
-        if part["text"].strip() and not (part.get("synthetic") or part.get("ignored")):
+        if (info["role"], part["text"]) == ("user", "") and not part.get("synthetic"):
+            yield replace(item, kind="user", text="[image]")  # a prompt of images alone
+        elif part["text"].strip() and not (part.get("synthetic") or part.get("ignored")):
             yield replace(item, kind="thinking" if kind == "reasoning" else info["role"], text=part["text"])
     elif kind == "tool":
         yield from _call(item, part.get("tool"), part["state"], is_over=bool(_time(info, "completed")))

@@ -67,6 +67,10 @@ class Database:
     def has(self, message: str) -> bool:
         return bool(self._rows("SELECT 1 FROM message WHERE id = ?", [message]).fetchone())
 
+    def message_of(self, part: str) -> str | None:
+        row = self._rows("SELECT message_id FROM part WHERE id = ?", [part]).fetchone()
+        return str(row[0]) if row else None
+
     def parts(self, message: str) -> list[dict[str, Any] | None]:
         rows = self._rows("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", [message])
         return [_record(*row) for row in rows]

@@ -2,17 +2,19 @@
 
 A bundled `extension`, loaded for one launch, speaks the bridge protocol. It streams text, tells the
 state and carries out commands, but passes the session's entries on as they are: one reader, in
-`records`, makes the items of both a live session and a past one. Nothing is ever typed.
+`records`, makes the items of both a live session and a past one. Nothing is typed but the answer
+to the question of `trust`.
 """
 
+import asyncio
 from dataclasses import replace
 from pathlib import Path
 
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, HOSTED, Launch, Provider
+from roost.providers.base import CHAT, EXTRAS, HOSTED, Launch, Provider
 from roost.providers.bridge import bridged
 from roost.providers.driving.box import InputBox
-from roost.providers.pi import arguments
+from roost.providers.pi import arguments, forking
 from roost.providers.pi.driver import PiDriver
 from roost.providers.pi.history import PiHistory
 from roost.providers.reporter import Reporter as Reporter
@@ -31,10 +33,14 @@ class Pi(Provider):
         install_hint="npm install -g @earendil-works/pi-coding-agent",
         support="verified",
         tested_version="1.10.0",
-        capabilities=[*(each for each in CHAT if each != "approve"), "resume", "fork", *HOSTED],
+        capabilities=[
+            *(each for each in CHAT + EXTRAS if each not in ("approve", "todos")),
+            *("resume", "fork", "fork_at", *HOSTED),
+        ],
         notes=[
             "Pi runs commands without asking, and Roost adds no gate.",
-            "Its pickers and its extensions' dialogs show as blocked, and are answered in the terminal.",
+            "Its pickers, and an extension's editor or own screen, show as blocked and need the terminal.",
+            "Pi has no to-do list, subagents, background commands or MCP forms, and tells no plan limits.",
             "The modes are Pi's thinking levels.",
             "A message can run `/new`, `/compact`, `/reload`, `/quit` and your commands. `!` is plain text.",
             "Pi does not say when an extension swallows a message, so that one becomes unconfirmed.",
@@ -53,6 +59,12 @@ class Pi(Provider):
         *("AI_AGENT", "PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE"),
         *("PI_PROVIDER", "PI_MODEL", "PI_REASONING_LEVEL", "OSC7577_TOKEN"),
     )
+
+    async def prepare_fork(self, launch: Launch) -> None:
+        if launch.before and launch.transcript_path and (source := Path(launch.transcript_path)).is_file():
+            copy = launch.folder.path.absolute() / "fork.jsonl"
+            await asyncio.to_thread(forking.copy_before, source, launch.before.id, copy)
+            launch.transcript_path = str(copy)
 
     def plan(self, launch: Launch) -> Spec:
         if self.flags.subcommand(launch.args[:1]):

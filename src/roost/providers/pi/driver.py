@@ -1,13 +1,17 @@
 """The bridge's driver, with a reader for the session entries that the extension passes on."""
 
 import re
+import secrets
 import time
 from dataclasses import dataclass, field
 
+from roost.model.approval import Answer, Approval, Choice
 from roost.model.item import Item
 from roost.model.session import State
 from roost.providers.bridge import protocol
 from roost.providers.bridge.driver import BridgeDriver, Memory
+from roost.providers.driving.terminal import HostedTerminal
+from roost.providers.pi import trust
 from roost.providers.pi.records import PiReader
 
 _START_UP_DIALOG = re.compile(r"^ ?Resume Session \(|↑↓ navigate|\[y/N\]\s*\Z", re.M)
@@ -17,6 +21,7 @@ _START_UP_DIALOG = re.compile(r"^ ?Resume Session \(|↑↓ navigate|\[y/N\]\s*\
 class PiMemory(Memory):
     reader: PiReader = field(default_factory=PiReader)
     asks_at_start: bool = False
+    trust_card: str | None = None
 
 
 class PiDriver(BridgeDriver):
@@ -28,7 +33,12 @@ class PiDriver(BridgeDriver):
         """Some dialogs come before any extension is loaded, and report nothing."""
         if self.memory.agent_pid is not None:
             return
-        asks = bool(_START_UP_DIALOG.search(self.runtime.screen.text()))
+        asks = bool(_START_UP_DIALOG.search(screen := self.runtime.screen.text()))
+        if trust.TITLE not in screen:
+            self._close_trust_card()
+        elif not self.memory.trust_card and (card := trust.card(secrets.token_hex(6), screen)):
+            self.memory.trust_card = card.id
+            self.report.open_approval(card)
         if asks != self.memory.asks_at_start:
             self.memory.asks_at_start = asks
             state: State | None = None if self.report.session.limitation else "starting"
@@ -40,8 +50,20 @@ class PiDriver(BridgeDriver):
             self.memory.reader = PiReader()
         taken = self._read(line) if isinstance(line, protocol.Record) else super().take(line)
         if isinstance(line, protocol.State):
+            self._close_trust_card()
             self.report.state(None, "screen")
         return taken
+
+    async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
+        if choice and approval.id == self.memory.trust_card:
+            await trust.pick(HostedTerminal(self.runtime), choice)
+        else:
+            await super().answer(approval, choice, answer)
+
+    def _close_trust_card(self) -> None:
+        if card := self.memory.trust_card:
+            self.memory.trust_card = None
+            self.report.close_approval(card)
 
     def close(self) -> None:
         if self.runtime.exited:  # Pi forgets a move after which nothing was written
@@ -61,7 +83,7 @@ class PiDriver(BridgeDriver):
             tail = None
             if item.kind in ("assistant", "thinking"):  # it streamed before its entry had an id
                 tail = f"{line.record['message'].get('timestamp')}:{item.id.rpartition(':')[2]}"
-            report.item(item, replaces=tail, message=line.message)
+            self.show(item, line.message, tail)
         report.describe(title=reader.facts.title, usage=reader.facts.usage)
         return reader.facts.skipped == skipped
 

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from roost.model.item import Item, ToolStatus, cut_off
-from roost.model.session import Failure
+from roost.model.session import Context, Failure
 from roost.providers.fields import number_in, object_in, objects_in, output_of, text_in, tool_call
 from roost.providers.transcript import Reader, UnknownRecord
 
@@ -66,6 +66,7 @@ class PiReader(Reader):
         if kind == "message":
             yield from self._message(entry, message)
         elif kind == "compaction":
+            facts.context = None
             yield replace(entry, text="The conversation was compacted")
         elif kind == "branch_summary":
             yield replace(entry, text=f"Went on from an earlier point.\n\n{text_in(record.get('summary'))}")
@@ -111,6 +112,8 @@ class PiReader(Reader):
             elif kind in ("text", "thinking") and text_in(block.get(kind)).strip():
                 yield replace(item, kind="assistant" if kind == "text" else "thinking", text=block[kind])
         stop, error = message.get("stopReason"), text_in(message.get("errorMessage")) or "The request failed"
+        if tokens := sum(number_in(object_in(message.get("usage")).get(name)) for name in _TOKENS):
+            self.facts.context = Context(tokens)
         self.facts.ending = None if stop == "toolUse" else "completed"
         if stop in ("aborted", "error"):
             self.facts.ending = Failure(error) if stop == "error" else "interrupted"

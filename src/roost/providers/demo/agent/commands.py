@@ -12,7 +12,7 @@ BUILT_IN = {
 
 def named_in(text: str) -> str | None:
     """The command that a message asks for. A path such as `/etc/hosts` is none."""
-    found = re.match(r"/([\w:-]+)(\s|$)", text)
+    found = re.match(r"/([^\s/]+)(\s|$)", text)
     return found[1] if found else None
 
 

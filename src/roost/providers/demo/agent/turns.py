@@ -31,7 +31,7 @@ class Turns:
         while self._waiting:
             text, message_id, images = self._waiting.popleft()
             name, prompt = commands.named_in(text), commands.prompt(text)
-            stage.item("user", text or "[Image]", message=message_id, prompt=prompt, images=images)
+            stage.item("user", text or "[image]", message=message_id, prompt=prompt, images=images)
             for image in images:
                 stage.item("notice", f"The demo was given an image ({image['media_type']})")
             if name == "exit":

@@ -1,17 +1,12 @@
 // The conversation that the TUI shows: its turns, and which of its prompts the model has been given.
 import { Chat } from "./roost-chat.js";
+import { failureOf } from "./roost-failures.js";
+import { Progress } from "./roost-progress.js";
 
 // After an abort or an error OpenCode is "idle" twice, and finishes its reply in between. And a prompt
 // that was stored as a turn ended may yet start the next one. This is how long either is waited for.
 const SETTLE_MS = 3000;
 const UNTITLED = /^New session - \d{4}-/;
-
-function failureOf({ name, data }) {
-  if (name === "MessageAbortedError") return { outcome: "interrupted" };
-  const isLogin = name === "ProviderAuthError" || data?.statusCode === 401;
-  const cause = data?.statusCode === 429 ? "usage_limit" : isLogin ? "login" : "other";
-  return { outcome: "error", error: data?.message ?? name, cause };
-}
 
 const HANDLERS = {
   "session.updated": (it, { info }) => info.id === it.id && it.describe(info),
@@ -20,7 +15,7 @@ const HANDLERS = {
   "message.updated": (it, { info }) => it.takeMessage(info),
   "message.part.updated": (it, { part }) => it.takePart(part),
   "message.part.delta": (it, delta) => it.chat.delta(delta),
-  "message.removed": (it, { messageID }) => it.chat.forget(messageID),
+  "message.removed": (it, { messageID }) => it.forget(messageID),
   "permission.replied": (it, { reply, sessionID }) => reply === "reject" && it.refuse(sessionID),
   "question.rejected": (it, { sessionID }) => it.refuse(sessionID),
 };
@@ -47,6 +42,7 @@ export class Conversation {
     this.session = session;
     this.id = session.id;
     this.chat = new Chat(link.tell);
+    this.progress = new Progress(this.id);
   }
 
   get takesSteers() {
@@ -109,10 +105,34 @@ export class Conversation {
       this.#reply = info;
     }
     this.chat.message(info);
+    this.progress.message(info);
     if (this.isBusy && info.time?.completed) this.link.tell("details", { usage: this.chat.usage(this.id) });
   }
 
+  forget(messageID) {
+    this.chat.forget(messageID);
+    this.progress.forget(messageID);
+  }
+
+  /** Delete a prompt and all after it, newest first. OpenCode's own revert would also restore files. */
+  async goBack(partID) {
+    const { link, id: sessionID } = this;
+    const messages = await link.call("session.messages", { sessionID });
+    const at = messages.findIndex(({ parts }) => parts.some(({ id }) => id === partID));
+    if (at < 0) throw new Error("The agent keeps no record of that command. Choose a message.");
+    let earliest;
+    try {
+      for (const { info } of messages.slice(at).reverse()) {
+        await link.call("session.deleteMessage", { sessionID, messageID: info.id });
+        earliest = info.id;
+      }
+    } finally {
+      if (earliest) this.chat.undo(sessionID, earliest);
+    }
+  }
+
   takePart(part) {
+    this.progress.part(part);
     if (this.#held.has(part.messageID)) this.#held.get(part.messageID).push(part);
     else this.chat.part(part, this.#sent.get(part.messageID)?.request);
   }

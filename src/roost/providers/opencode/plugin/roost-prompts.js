@@ -1,8 +1,14 @@
 // Hands Roost's messages to OpenCode, as its own prompt box would.
 import { randomBytes } from "node:crypto";
+import { imagePart, mentionedParts } from "./roost-files.js";
 
-const BUSY = { error: "The agent is busy", retry: true };
+export const BUSY = { error: "The agent is busy", retry: true };
 const BUILT_IN = { new: ["new", "clear"], compact: ["compact", "summarize"], exit: ["exit", "quit", "q"] };
+const DESCRIPTIONS = {
+  new: "Start a new conversation",
+  compact: "Summarise the conversation to free its context",
+  exit: "End the agent",
+};
 
 // OpenCode orders messages by id, which begins with the low 48 bits of the time in 4096ths of a millisecond.
 function newMessageId() {
@@ -17,8 +23,14 @@ export class Prompts {
     this.link = link;
   }
 
+  /** Those that a message can run, skills and MCP prompts among them. */
   async listCommands() {
-    this.#commands = (await this.link.call("command.list", {})).map(({ name }) => name);
+    const added = await this.link.call("command.list", {});
+    this.#commands = added.map(({ name }) => name);
+    return [
+      ...Object.entries(DESCRIPTIONS).map(([name, description]) => ({ name, description })),
+      ...added.map(({ name, description }) => ({ name, description: description ?? "" })),
+    ];
   }
 
   #terminalOnly() {
@@ -32,7 +44,7 @@ export class Prompts {
     return ["!", ...[...names].sort().map((name) => `/${name}`)];
   }
 
-  async send({ request, text, now }) {
+  async send({ request, text, now, images = [] }) {
     const { link } = this;
     const { state } = link.state;
     const midTurn = state === "working";
@@ -46,6 +58,16 @@ export class Prompts {
     if (!action && this.#terminalOnly().includes(name)) {
       throw new Error(`/${name} works only in the terminal. Type it there.`);
     }
+    if (!action && name && !name.includes("/")) {
+      throw new Error(`The agent has no command /${name}. Type / to see its commands.`);
+    }
+    if (images.length > 0 && action && action !== "command") {
+      throw new Error("That command takes no images. Send them in a message.");
+    }
+    if (images.length > 0 && !link.selection.takesImages) {
+      throw new Error("This model takes no images. Choose another, then retry.");
+    }
+    const files = images.map(imagePart);
     if (action && midTurn) throw new Error("A command cannot be sent during a turn. Queue it instead.");
     if (action === "compact" && !link.conversation)
       throw new Error("There is no conversation to compact yet.");
@@ -64,15 +86,20 @@ export class Prompts {
     const prompt = { sessionID: conversation.id, messageID: newMessageId(), ...chosen };
     if (!action || action === "command") conversation.expect(prompt.messageID, { request, isSteer: midTurn });
     if (!action) {
+      const parts = [
+        { type: "text", text },
+        ...mentionedParts(text, conversation.session.directory),
+        ...files,
+      ];
       try {
-        await link.call("session.promptAsync", { ...prompt, parts: [{ type: "text", text }] });
+        await link.call("session.promptAsync", { ...prompt, parts });
       } catch (error) {
         if (error.status) throw error;
         return; // it may have arrived all the same: a receipt tells, or Roost calls it unconfirmed
       }
     } else if (action === "command") {
       const model = `${chosen.model.providerID}/${chosen.model.modelID}`;
-      this.#run("session.command", { ...prompt, model, command: name, arguments: argument });
+      this.#run("session.command", { ...prompt, model, command: name, arguments: argument, parts: files });
     } else {
       confirm();
       if (action === "shell") this.#run("session.shell", { ...prompt, command: text.slice(1).trim() });

@@ -35,6 +35,12 @@ export class Selection {
     return this.#local?.permission?.mode === "auto";
   }
 
+  get takesImages() {
+    const { providerID, modelID } = this.current().model;
+    const provider = this.api.state.provider.find(({ id }) => id === providerID);
+    return provider?.models[modelID]?.capabilities?.input?.image !== false;
+  }
+
   current() {
     const { agent, model } = this.#local;
     if (!agent.current() || !model.current()) {

@@ -4,10 +4,13 @@
 import net from "node:net";
 import { Approvals } from "./roost-approvals.js";
 import { Conversation, EVENTS } from "./roost-conversation.js";
-import { Prompts } from "./roost-prompts.js";
+import { BUSY, Prompts } from "./roost-prompts.js";
 import { Selection } from "./roost-selection.js";
 
-const CAPABILITIES = ["send", "send_now", "approve", "interrupt", "models", "modes"];
+const CAPABILITIES = [
+  ...["send", "send_now", "approve", "interrupt", "models", "modes"],
+  ...["commands", "images", "context", "todos", "rewind"],
+];
 const CALL_MS = 60_000;
 // How long `--continue` or `--prompt` may take to open a conversation, which they may also never do. One
 // named by `--session` is awaited for good: copying a long one for a fork takes any time.
@@ -115,6 +118,7 @@ class Link {
     if (had && !session) this.tell("record", { record: { left: true } });
     await this.#catchUp(this.#begun.has(session?.id));
     this.#begun.clear();
+    delete this.#told.progress;
   }
 
   async #catchUp(hasBegun) {
@@ -133,7 +137,16 @@ class Link {
     if (/^(permission|question)\./.test(type)) this.approvals.take(type, properties);
   }
 
+  /** The command line can fork only a whole conversation. */
+  async #fork() {
+    const [sessionID, messageID] = process.env.ROOST_OPENCODE_FORKS.split(" ");
+    process.env.ROOST_OPENCODE_FORKS = "";
+    const copy = await this.call("session.fork", { sessionID, messageID }, null);
+    this.api.route.navigate("session", { sessionID: copy.id });
+  }
+
   async #follow() {
+    if (process.env.ROOST_OPENCODE_FORKS && this.api.state.ready) await this.#fork();
     const { name, params } = this.api.route.current;
     if (name === "home" && this.conversation) await this.show(undefined);
     // `--continue` begins at a session that does not exist.
@@ -184,10 +197,16 @@ class Link {
   #tellState() {
     const { state, conversation } = this;
     const isInTurn = (id) => this.#begun.has(id) || (conversation?.isRunning && conversation.has(id));
-    const background = [...this.busy]
-      .filter((id) => !isInTurn(id))
+    const subagents = conversation?.progress.subagents(this.busy) ?? [];
+    const others = [...this.busy]
+      .filter((id) => !isInTurn(id) && !subagents.some((task) => task.id === id))
       .map((id) => ({ id, text: this.titleOf(id) }));
-    this.#tellIfChanged("details", { background }, "background");
+    this.#tellIfChanged("details", { background: [...subagents, ...others] }, "background");
+    const progress = conversation?.progress.details(
+      conversation.session.revert?.messageID,
+      this.api.state.provider,
+    );
+    this.#tellIfChanged("details", progress ?? { context: {}, todos: [] }, "progress");
     const isReady = this.#told.state || (this.api.state.ready && this.#told.details && !this.#opening);
     if (isReady || state.state !== "idle") this.#tellIfChanged("state", state);
   }
@@ -201,6 +220,8 @@ class Link {
   #requests = {
     send: (request) => this.prompts.send(request),
     answer: (request) => this.approvals.answer(request),
+    commands: async () => ({ commands: await this.prompts.listCommands() }),
+    rewind: ({ item }) => (this.state.state === "idle" ? this.conversation?.goBack(item) : BUSY),
     interrupt: () => this.conversation?.interrupt(),
     set_model: ({ model }) => this.selection.setModel(model),
     set_mode: ({ mode }) => this.selection.setAgent(mode),

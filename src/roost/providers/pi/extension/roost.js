@@ -3,10 +3,14 @@
 // Roost then falls back to the terminal.
 import net from "node:net";
 import { Chat } from "./roost-chat.js";
-import { commandNames, Messages } from "./roost-messages.js";
+import { Dialogs } from "./roost-dialogs.js";
+import { failureOf } from "./roost-failures.js";
+import { commandNames, commands, Messages } from "./roost-messages.js";
 
 const OWNER = Symbol.for("roost.bridge");
 const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+const CAPABILITIES = "send send_now interrupt models modes commands images context dialogs rewind".split(" ");
+const BUSY = { error: "The agent is busy", retry: true };
 const FLUSH_MS = 3000;
 const SETTLE_MS = 3000;
 
@@ -20,13 +24,8 @@ function thinkingLevels(model) {
   return THINKING_LEVELS.filter((level) => (isOptIn(level) ? mapped[level] : mapped[level] !== null));
 }
 
-function causeOf(error) {
-  if (/\b429\b|usage.limit|rate.limit|quota/i.test(error)) return "usage_limit";
-  return /\b401\b|unauthorized|authentication|api.key/i.test(error) ? "login" : "other";
-}
-
 function extend(pi) {
-  let socket, ctx, tui, dialog, lastReply, overdue;
+  let socket, ctx, tui, dialog, lastReply, overdue, measured;
   let running = false;
   const blocks = [];
   const told = {};
@@ -34,6 +33,7 @@ function extend(pi) {
   const tell = (type, fields) => socket?.write(`${JSON.stringify({ type, ...fields })}\n`);
   const messages = new Messages(pi, tell);
   const chat = new Chat(tell, messages);
+  const dialogs = new Dialogs(tell);
 
   function tellIfChanged(type, fields) {
     const line = JSON.stringify(fields);
@@ -81,7 +81,7 @@ function extend(pi) {
     if (!running) return;
     const error = errorOf(lastReply);
     if (aborted || lastReply?.stopReason === "aborted") tell("turn_end", { outcome: "interrupted" });
-    else if (error) tell("turn_end", { outcome: "error", error, cause: causeOf(error) });
+    else if (error) tell("turn_end", failureOf(error));
     else tell("turn_end", { outcome: "completed" });
     messages.settle(ctx);
     running = false;
@@ -103,11 +103,20 @@ function extend(pi) {
       modes: thinkingLevels(ctx.model).map((level) => ({ id: level, label: `Thinking: ${level}` })),
       command_prefixes: commandNames(pi),
     });
+    measure();
+  }
+
+  // After a compaction Pi has no count until the next reply.
+  function measure() {
+    const usage = ctx.getContextUsage?.();
+    measured = ctx.sessionManager.getLeafId();
+    tell("details", { context: { used: usage?.tokens, limit: usage?.contextWindow } });
   }
 
   const look = guarded(() => {
     chat.catchUp(ctx);
     messages.watch(ctx);
+    if (measured !== ctx.sessionManager.getLeafId()) measure();
     if (running && ctx.isIdle()) overdue ??= setTimeout(endOverdueTurn, SETTLE_MS).unref();
     if (tellIfChanged("state", currentState())) describe();
   });
@@ -116,16 +125,20 @@ function extend(pi) {
     send(request) {
       const { state } = currentState();
       if (state === "blocked" || (state === "working" && !(request.now && running && !ctx.signal?.aborted))) {
-        return { error: "The agent is busy", retry: true };
+        return BUSY;
       }
       messages.send(ctx, request, state === "working");
     },
     interrupt() {
       // Aborting would leave the dialog open, and the turn waiting for it.
-      if (dialog !== undefined)
+      if (dialog !== undefined && !dialogs.areOpen)
         throw new Error("A dialog is open. Answer it, or press Esc, in the terminal.");
       ctx.abort();
+      dialogs.cancelAll();
     },
+    answer: (request) => dialogs.answer(request),
+    commands: () => ({ commands: commands(pi) }),
+    rewind: ({ item }) => (currentState().state === "idle" ? messages.goBack(ctx, item) : BUSY),
     async set_model({ model }) {
       const found = ctx.modelRegistry.getAvailable().find((other) => modelId(other) === model);
       if (!(found && (await pi.setModel(found)))) throw new Error(`${model} is not available. Use /login.`);
@@ -168,10 +181,11 @@ function extend(pi) {
   }
 
   const begin = guarded(() => {
-    const capabilities = ctx.hasUI ? ["send", "send_now", "interrupt", "models", "modes"] : ["interrupt"];
+    const capabilities = ctx.hasUI ? CAPABILITIES : ["interrupt", "context"];
     tell("hello", { version: 1, pid: process.pid, capabilities });
     chat.restart(ctx);
     describe();
+    if (ctx.hasUI) dialogs.watch(ctx.ui);
     // A widget of no height is drawn with every frame, which is the only sign of a picker or of `!command`.
     const widget = (given) => {
       tui = given;
