@@ -13,6 +13,7 @@ from roost.providers.opencode import parts
 from roost.providers.opencode.history import OpenCodeHistory
 from tests.providers.side_fields import with_each_odd
 from tests.rig.waiting import until
+from tests.usage.responses import used
 
 TABLES = """
     PRAGMA journal_mode = WAL;
@@ -39,7 +40,7 @@ class Store:
 
     def put(self, number, info, *parts):
         self.clock += 1
-        info = json.dumps(info | {"time": {"created": number}})
+        info = json.dumps(info | {"time": {"created": number, "completed": number + 1}})
         row = (f"msg_{number}", number, self.clock, info)
         self.database.execute("REPLACE INTO message VALUES (?, 'ses_a', ?, ?, ?)", row)
         for at, part in enumerate(parts):
@@ -74,7 +75,7 @@ def test_a_long_conversation_is_read_in_steps_and_goes_on_from_a_bookmark(store)
     [again] = history.read(found.location, json.loads(json.dumps(last.bookmark)))
     assert [item.text for item in again.items] == ["t99", "and more"]
     assert last.bookmark != again.bookmark == next(history.read(found.location, again.bookmark)).bookmark
-    assert again.facts.usage == last.facts.usage == Usage(300, 150, 150)
+    assert used(*(batch.facts for batch in (*steps, last, again))) == Usage(300, 150, 150)
 
 
 def test_damaged_and_unknown_parts_are_skipped_and_counted(store):
@@ -102,7 +103,7 @@ def test_an_odd_side_field_costs_no_message():
     for odd in with_each_odd(record, side.split()):
         items, _ = parts.read(odd["info"], odd["parts"])
         assert [item.id for item in items[:2]] == ["p", "t"] and not any("None" in i.text for i in items), odd
-        assert parts.counted(Usage(), odd["info"])
+        assert len(parts.responses_in(odd["info"])) <= 1
 
 
 def test_a_call_of_a_reply_that_has_ended_does_not_run():

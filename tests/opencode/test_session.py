@@ -15,6 +15,7 @@ from tests.contract.run import Run
 from tests.contract.subject import Subject
 from tests.opencode.rig import calm
 from tests.providers.bridged import assert_forks_elsewhere, assert_takes_bare_images, make_repository, refusal
+from tests.usage.responses import used
 
 pytestmark = pytest.mark.slow
 
@@ -159,7 +160,7 @@ def test_history_reads_the_same_items_from_its_database_and_from_an_export(run):
     batches = list(history.read(location, None))
     assert shape(item for batch in batches for item in batch.items) == shape(roost.items(run.id))
     facts = batches[-1].facts
-    assert (facts.cwd, facts.model, facts.usage, facts.skipped) == (
+    assert (facts.cwd, facts.model, used(facts), facts.skipped) == (
         session.cwd,
         session.model,
         session.usage,

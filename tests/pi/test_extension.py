@@ -10,6 +10,7 @@ from roost.model.requests import Launch, NewMessage, SessionEdit
 from roost.providers.pi.history import PiHistory
 from tests.contract.further import chat, enter, read_history, resume_found, statuses, steer
 from tests.providers.bridged import assert_forks_elsewhere, assert_takes_bare_images, make_repository, refusal
+from tests.usage.responses import used
 
 pytestmark = pytest.mark.slow
 
@@ -33,7 +34,7 @@ def test_history_reads_the_items_that_the_session_has(run):
         "assistant",
     ]
     assert chat(items) == chat(run.roost.items(run.id))
-    assert (facts.native_id, facts.cwd, facts.usage) == (session.native_id, session.cwd, session.usage)
+    assert (facts.native_id, facts.cwd, used(facts)) == (session.native_id, session.cwd, session.usage)
 
 
 def test_roost_adds_no_gate_and_leaves_a_draft_alone(run):

@@ -12,6 +12,7 @@ from roost.providers.pi.records import PiReader
 from tests.contract.further import read_history
 from tests.providers.mutation import assert_saved_forms_read_alike, assert_survives_damage, lines
 from tests.providers.side_fields import with_each_odd
+from tests.usage.responses import used
 
 AT = {"timestamp": "2026-03-01T10:00:00.000Z"}
 PI = PiHistory("pi")
@@ -74,7 +75,7 @@ def test_each_kind_of_entry_becomes_its_items(tmp_path):
     ]
     assert items[3].tool.diff == "-a\n+b" and items[5].tool.diff.endswith("+new")
     assert (facts.native_id, facts.cwd, facts.title, facts.model) == ("abc", "/src/한글", "Named", "mock/one")
-    assert (facts.usage, facts.skipped) == (Usage(22, 10, 14), 0)
+    assert (used(facts), facts.skipped) == (Usage(22, 10, 14), 0)
 
 
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path):

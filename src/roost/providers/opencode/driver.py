@@ -26,6 +26,7 @@ class OpenCodeDriver(BridgeDriver):
                 items, skipped = parts.read(info, given, line.record.get("parent"))
                 for item in items:
                     self.show(item, line.message or "")
+                report.count(parts.responses_in(info))
                 return not skipped
             case {"after": str(last), "undone": list(undone)}:
                 first = next(filter(report.stored_item, map(str, undone)), None)

@@ -13,6 +13,7 @@ from typing import Any
 from roost.model import wire
 from roost.model.errors import Invalid, TooLarge
 from roost.model.item import Item
+from roost.model.session import Context
 from roost.providers.driving.elsewhere import Conversation, opened_by
 from roost.providers.fields import object_in, text_in, text_or_none
 from roost.providers.history import Batch, Found, History
@@ -38,16 +39,26 @@ class Bookmark:
     last: str = ""
     """The last message that was read."""
     is_undoing: bool = False
+    began_at: float = 0.0
 
     def take(self, info: Any, given: list[Any], facts: Facts) -> list[Item]:
         """The items of the next message."""
         (items, skipped), known = parts.read(info, given), object_in(info)
-        facts.model, facts.usage = parts.model_of(info) or facts.model, parts.counted(facts.usage, info)
+        facts.model = parts.model_of(info) or facts.model
+        for response in parts.responses_in(info, self.began_at):
+            facts.responses.append(response)
+            used = response.tokens.prompt + response.tokens.output
+            facts.context = None if known.get("summary") else Context(used)
         facts.skipped, facts.ending = facts.skipped + skipped, parts.ending_of(known)
         self.last = text_in(known.get("id")) or self.last
         if items:
             self.turns.setdefault(text_in(known.get("parentID")) or self.last, items[0].id)
         return items
+
+    def take_facts(self) -> Facts:
+        """The facts for a batch. Their responses go with it, and are not kept here."""
+        facts, self.facts.responses = deepcopy(self.facts), []
+        return facts
 
     def undo(self, first: str | None) -> list[Item]:
         """The notice that the conversation is undone from this item on, or is so no longer."""
@@ -102,7 +113,7 @@ class OpenCodeHistory(History):
 def _step(database: store.Database, session: str, mark: Bookmark) -> Batch:
     if (described := database.session(session)) is None:
         raise FileNotFoundError(f"OpenCode no longer has the conversation {session}")
-    _describe(mark.facts, described)
+    _describe(mark, described)
     cursors = database.cursors(session, mark.after)
     total, settled = mark.count + len(cursors), _settled(database, cursors)
     deleted = None  # the prompt after an `/undo` deletes what was undone
@@ -113,7 +124,7 @@ def _step(database: store.Database, session: str, mark: Bookmark) -> Batch:
     for cursor in cursors[: min(settled, _STEP_MESSAGES)]:
         items += _stored(database, cursor[1], mark, mark.facts)
         mark.after, mark.count = cursor, mark.count + 1
-    facts = deepcopy(mark.facts)
+    facts = mark.take_facts()
     if settled > _STEP_MESSAGES:
         return Batch(items, facts, wire.to_builtins(mark), mark.count, total)
     rest = [item for _, message in cursors[settled:] for item in _stored(database, message, mark, facts)]
@@ -129,16 +140,20 @@ def _settled(database: store.Database, cursors: list[store.Cursor]) -> int:
 
 def _stored(database: store.Database, message: str, mark: Bookmark, facts: Facts) -> list[Item]:
     info, given = database.info(message), database.parts(message)
-    return [*mark.take(info, given, facts), *_subagents(database, given, set())]
+    return [*mark.take(info, given, facts), *_subagents(database, given, set(), mark, facts)]
 
 
-def _subagents(database: store.Database, given: list[Any], seen: set[str]) -> Iterator[Item]:
+def _subagents(
+    database: store.Database, given: list[Any], seen: set[str], mark: Bookmark, facts: Facts
+) -> Iterator[Item]:
     for part in given:
         if (child := parts.subagent_of(part)) and child not in seen:
             seen.add(child)
             for _, message in database.cursors(child):
-                yield from parts.read(database.info(message), own := database.parts(message), part["id"])[0]
-                yield from _subagents(database, own, seen)
+                info, own = database.info(message), database.parts(message)
+                facts.responses += parts.responses_in(info, mark.began_at)
+                yield from parts.read(info, own, part["id"])[0]
+                yield from _subagents(database, own, seen, mark, facts)
 
 
 def _read_export(path: Path, mark: Bookmark) -> Iterator[Batch]:
@@ -148,7 +163,7 @@ def _read_export(path: Path, mark: Bookmark) -> Iterator[Batch]:
         )
     match wire.foreign_object(path.read_bytes()):
         case {"info": dict(described), "messages": list(messages)}:
-            _describe(mark.facts, described)
+            _describe(mark, described)
         case _:
             raise Invalid(f"{path} is cut short or damaged. Make it again with `opencode export`.")
     for start in range(mark.count, len(messages), _STEP_MESSAGES) or [len(messages)]:
@@ -161,10 +176,12 @@ def _read_export(path: Path, mark: Bookmark) -> Iterator[Batch]:
                     mark.facts.skipped += 1
         mark.count = min(start + _STEP_MESSAGES, len(messages))
         items += mark.undo(mark.reverted(described)) if mark.count == len(messages) else []
-        yield Batch(items, deepcopy(mark.facts), wire.to_builtins(mark), mark.count, len(messages))
+        yield Batch(items, mark.take_facts(), wire.to_builtins(mark), mark.count, len(messages))
 
 
-def _describe(facts: Facts, session: dict[str, Any]) -> None:
+def _describe(mark: Bookmark, session: dict[str, Any]) -> None:
+    facts, created = mark.facts, session.get("time_created") or object_in(session.get("time")).get("created")
+    mark.began_at = created / 1000 if isinstance(created, int) else 0.0
     facts.native_id, facts.cwd = text_or_none(session.get("id")), text_or_none(session.get("directory"))
     title = text_in(session.get("title"))
     facts.title = "" if _UNTITLED.match(title) else title

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from roost.model.item import Item, one_line
-from roost.model.session import Failure, Usage
+from roost.model.session import Failure
 from roost.model.transitions import TurnOutcome
+from roost.model.usage import Response, Tokens
 from roost.providers.fields import number_in, object_in, output_of, text_in, tool_call
-from roost.providers.transcript import MISREADINGS, UnknownRecord, checked, counted_up
+from roost.providers.transcript import MISREADINGS, UnknownRecord, checked
 
 _SILENT = {"step-start", "step-finish", "snapshot", "patch", "agent", "file", "retry"}
 _REFUSALS = ("The user rejected permission", "The user dismissed this question")
@@ -56,14 +57,20 @@ def ending_of(info: dict[str, Any]) -> TurnOutcome | None:
     return "completed" if info.get("finish") == "stop" else None
 
 
-def counted(total: Usage | None, info: Any) -> Usage | None:
-    """`total` with this message's tokens."""
-    if not (tokens := object_in(object_in(info).get("tokens"))):
-        return total
-    cache = object_in(tokens.get("cache"))
-    fresh = number_in(tokens.get("input")) + number_in(cache.get("write"))
-    output = number_in(tokens.get("output")) + number_in(tokens.get("reasoning"))
-    return counted_up(total, fresh, output, number_in(cache.get("read")))
+def responses_in(info: Any, began_at: float = 0.0) -> list[Response]:
+    """The response in a finished message, if any. One from before its session began is a fork's copy."""
+    given, at, done = (
+        object_in(object_in(info).get("tokens")),
+        _time(info, "created"),
+        _time(info, "completed"),
+    )
+    cache = object_in(given.get("cache"))
+    output = number_in(given.get("output")) + number_in(given.get("reasoning"))
+    tokens = Tokens(
+        number_in(given.get("input")), output, *(number_in(cache.get(key)) for key in ("read", "write"))
+    )
+    name = f"{at}:{done}:{tokens.prompt}:{output}"  # a fork gives its copies new ids
+    return [Response(name, at, model_of(info), tokens, at < began_at)] if done and tokens != Tokens() else []
 
 
 def _time(record: object, key: str) -> float:

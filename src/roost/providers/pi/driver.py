@@ -84,7 +84,8 @@ class PiDriver(BridgeDriver):
             if item.kind in ("assistant", "thinking"):  # it streamed before its entry had an id
                 tail = f"{line.record['message'].get('timestamp')}:{item.id.rpartition(':')[2]}"
             self.show(item, line.message, tail)
-        report.describe(title=reader.facts.title, usage=reader.facts.usage)
+        report.describe(title=reader.facts.title)
+        report.count(reader.facts.take_responses())
         return reader.facts.skipped == skipped
 
     def _show_move(self, undoes: str | None, after: str | None = None) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from roost.model.item import Item, ToolStatus, cut_off
 from roost.model.session import Context, Failure
+from roost.model.usage import Tokens
 from roost.providers.fields import number_in, object_in, objects_in, output_of, text_in, tool_call
 from roost.providers.transcript import Reader, UnknownRecord
 
@@ -30,6 +31,8 @@ class PiReader(Reader):
     """What the next item undoes if Pi drops that entry, as it does a failed reply before it tries again."""
     detours: dict[str, str] = field(default_factory=dict)
     """For each entry that began a branch without an item: what the item that follows it undoes."""
+    forked_at: float = 0.0
+    """Entries before this time are copies of the parent session's."""
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -61,8 +64,7 @@ class PiReader(Reader):
     def _entry(self, entry: Item, record: dict[str, Any]) -> Iterator[Item]:
         facts, kind, message = self.facts, record["type"], object_in(record.get("message"))
         if used := object_in(message.get("usage") or record.get("usage")):
-            fresh, made, read, written = map(number_in, map(used.get, _TOKENS))
-            self.count_tokens(entry.id, fresh + written, made, read)
+            self._count(entry, message or record, used)
         if kind == "message":
             yield from self._message(entry, message)
         elif kind == "compaction":
@@ -74,6 +76,7 @@ class PiReader(Reader):
             yield from [replace(entry, text=_text(record["content"]))] if record.get("display") else []
         elif kind == "session":
             facts.native_id = facts.native_id or text_in(record["id"]) or None
+            self.forked_at = entry.at if record.get("parentSession") else 0.0
             facts.cwd, self.leaf = facts.cwd or text_in(record.get("cwd")) or None, ""
         elif kind == "session_info":
             facts.title = text_in(record.get("name"))
@@ -81,6 +84,17 @@ class PiReader(Reader):
             facts.model = "/".join((record["provider"], record["modelId"]))
         elif kind not in _SILENT:
             raise UnknownRecord
+
+    def _count(self, entry: Item, source: dict[str, Any], used: dict[str, Any]) -> None:
+        fresh, made, read, written = map(number_in, map(used.get, _TOKENS))
+        lasting = min(written, number_in(used.get("cacheWrite1h")))
+        service, model = text_in(source.get("provider")), text_in(source.get("model"))
+        self.count(
+            f"{entry.id}:{entry.at}",  # an id is unique only in its file
+            f"{service}/{model}" if service and model else self.facts.model,
+            Tokens(fresh, made, read, written - lasting, lasting),
+            inherited=entry.at < self.forked_at,
+        )
 
     def _message(self, entry: Item, message: dict[str, Any]) -> Iterator[Item]:
         role = message["role"]

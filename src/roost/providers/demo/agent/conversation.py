@@ -47,8 +47,8 @@ class Conversation:
         return [item["id"] for item in self.live() if item["kind"] == "user"]
 
     def fork(self, before: str) -> "Conversation":
-        """A copy that ends just before the item with this id, or has everything."""
+        """A copy that ends just before the item with this id, or has everything. It has used nothing."""
         copy = Conversation()
         for line in takewhile(lambda line: line.get("id") != before, self.lines()):
-            copy.add(line)
+            copy.add(line | {"usage": dict.fromkeys(line["usage"], 0)} if "usage" in line else line)
         return copy

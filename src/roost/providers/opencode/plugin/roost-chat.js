@@ -30,11 +30,14 @@ export class Chat {
     return call && this.#calls.get(`${call.messageID}:${call.callID}`);
   }
 
-  message({ id, sessionID, role, time, error, tokens }) {
+  message({ id, sessionID, role, time, error, tokens, providerID, modelID }) {
     error &&= { name: error.name, data: { message: error.data?.message } };
     const info = { id, sessionID, role, time, error };
-    this.#infos.set(id, { parts: new Set(), ...this.#infos.get(id), info, tokens });
+    this.#infos.set(id, { parts: new Set(), ...this.#infos.get(id), info });
     if (error && time?.completed) this.#record(id, []);
+    if (tokens && time?.completed) {
+      this.tell("record", { record: { info: { id, role, time, tokens, providerID, modelID }, parts: [] } });
+    }
   }
 
   forget(messageID) {
@@ -47,17 +50,6 @@ export class Chat {
     const at = own.findIndex(({ info }) => info.id === from);
     const undone = at < 0 ? [] : own.slice(at, at + 2).flatMap(({ parts }) => [...parts]);
     if (own.length > 0) this.tell("record", { record: { after: own.at(-1).info.id, undone } });
-  }
-
-  usage(sessionID) {
-    const usage = { input_tokens: 0, output_tokens: 0, cached_tokens: 0 };
-    for (const { info, tokens } of this.#infos.values()) {
-      if (!tokens || info.sessionID !== sessionID) continue;
-      usage.input_tokens += (+tokens.input || 0) + (+tokens.cache?.write || 0);
-      usage.output_tokens += (+tokens.output || 0) + (+tokens.reasoning || 0);
-      usage.cached_tokens += +tokens.cache?.read || 0;
-    }
-    return usage.input_tokens + usage.output_tokens > 0 ? usage : undefined;
   }
 
   /** `message` names Roost's message, of which this part is the receipt. */

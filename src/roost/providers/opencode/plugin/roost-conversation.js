@@ -65,7 +65,6 @@ export class Conversation {
     this.describe(this.session);
     await this.#replay(this.id, new Set());
     this.chat.undo(this.id, this.session.revert?.messageID);
-    link.tell("details", { usage: this.chat.usage(this.id) });
     const statuses = await link.call("session.status", {});
     this.isRunning ||= hasBegun;
     await this.setStatus(statuses[this.id] ?? { type: "idle" });
@@ -106,7 +105,6 @@ export class Conversation {
     }
     this.chat.message(info);
     this.progress.message(info);
-    if (this.isBusy && info.time?.completed) this.link.tell("details", { usage: this.chat.usage(this.id) });
   }
 
   forget(messageID) {
@@ -202,7 +200,6 @@ export class Conversation {
     }
     this.#release();
     this.#sent.clear();
-    link.tell("details", { usage: this.chat.usage(this.id) });
     link.tell("turn_end", this.#ending ?? { outcome: "completed" });
     this.isRunning = false;
   }
