@@ -35,7 +35,9 @@ def test_roost_opens_no_port_and_sets_no_password(plan):
 def test_a_continued_conversation_is_not_given_its_first_prompt_again(plan):
     args = ("app", "--prompt", "run", "--agent=plan", "-m", "a/b", "-c", "--auto")
     assert plan(*args, resume="ses_1").argv[1:] == ["app", "--auto", "--session", "ses_1"]
-    assert plan("--port", "4000", resume="ses_1", fork=True).argv[1:] == ["--session", "ses_1", "--fork"]
+    fork = plan("--port", "4000", resume="ses_1", fork=True)
+    assert (fork.argv[1:], fork.env["ROOST_OPENCODE_FORKS"]) == ([], "ses_1")
+    assert plan("--pure", resume="ses_1", fork=True).argv[1:] == ["--pure", "--session", "ses_1", "--fork"]
     assert plan("run", "--format", "json", "Hi", resume="ses_1").argv[1:] == ["--session", "ses_1"]
 
 

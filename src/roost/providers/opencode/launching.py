@@ -31,26 +31,41 @@ _STRING = r'("(?:[^"\\]|\\.)*")'
 
 
 def plan(launch: Launch) -> Spec:
-    args = launch.args
-    if launch.resume:  # what is not an option is its project's folder
-        taken = ("--port",) if launch.fork else ()  # by the original
-        options = FLAGS.split(FLAGS.on_resume(args)).words(without=taken)
-        kept = [] if FLAGS.subcommand(args) else [*FLAGS.split(args).positional, *options]
-        args = [*kept, "--session", launch.resume, *(["--fork"] if launch.fork else [])]
-        args = kept if launch.before else args  # the plugin then makes the copy, and opens it
-    forks = f"{launch.resume} {_message_of(launch.before, launch.env)}" if launch.before else ""
+    args = _continuing(launch) if launch.resume else launch.args
     if obstacle := _obstacle(args, launch.env):
-        if forks:
-            raise Conflict(
-                f"{obstacle} loads no plugin of Roost's, so it can fork only a whole conversation."
-            )
+        if launch.fork and (launch.before or _changes_folder(launch)):
+            raise Conflict(f"{obstacle} can fork only a whole conversation, in the same folder.")
         launch.memory["fallen_back"] = f"{obstacle} loads no plugin of Roost's, so only its terminal works."
-        return Spec([launch.program, *args], launch.cwd, launch.env)
+        fork = ["--session", launch.resume, "--fork"] if launch.resume and launch.fork else []
+        return Spec([launch.program, *args, *fork], launch.cwd, launch.env)
     spec, given = bridged([launch.program, *args], launch), FLAGS.split(args).find
-    opens = "surely" if forks or given("--session") else "perhaps" if given("--continue", "--prompt") else ""
+    opens = (
+        "surely"
+        if launch.fork or given("--session")
+        else "perhaps"
+        if given("--continue", "--prompt")
+        else ""
+    )
     spec.env |= {"OPENCODE_TUI_CONFIG": str(_install_plugin(launch)), "ROOST_OPENCODE_OPENS": opens}
-    spec.env["ROOST_OPENCODE_FORKS"] = forks
+    before = [_message_of(launch.before, launch.env)] if launch.before else []
+    spec.env["ROOST_OPENCODE_FORKS"] = (
+        " ".join([launch.resume, *before]) if launch.resume and launch.fork else ""
+    )
     return spec
+
+
+def _continuing(launch: Launch) -> list[str]:
+    """A fork names no conversation: the plugin makes the copy. Its original may still have the port."""
+    folder = [] if FLAGS.subcommand(launch.args) else FLAGS.split(launch.args).positional
+    options = FLAGS.split(FLAGS.on_resume(launch.args)).words(without=["--port"] if launch.fork else [])
+    return [*folder, *options, *([] if launch.fork else ["--session", str(launch.resume)])]
+
+
+def _changes_folder(launch: Launch) -> bool:
+    with suppress(OSError), store.opened(store.path(launch.env)) as database:
+        if folder := text_in(object_in(database.session(str(launch.resume))).get("directory")):
+            return not Path(folder).resolve().is_relative_to(Path(launch.cwd).resolve())
+    return False
 
 
 def _message_of(prompt: Item, env: dict[str, str]) -> str:

@@ -60,15 +60,13 @@ export class Progress {
       if (status === "completed" && !metadata.background) return "completed";
       return busy.has(id) || (status === "running" && this.#unfinished.has(messageID)) ? "running" : "ended";
     };
-    return [...this.#tasks]
-      .slice(-LISTED_TASKS)
-      .map(([id, task]) => ({
-        id,
-        kind: "subagent",
-        text: task.text,
-        call: task.call,
-        state: stateOf(id, task),
-      }));
+    return [...this.#tasks].slice(-LISTED_TASKS).map(([id, task]) => ({
+      id,
+      kind: "subagent",
+      text: task.text,
+      call: task.call,
+      state: stateOf(id, task),
+    }));
   }
 }
 

@@ -13,7 +13,7 @@ const CAPABILITIES = [
 ];
 const CALL_MS = 60_000;
 // How long `--continue` or `--prompt` may take to open a conversation, which they may also never do. One
-// named by `--session` is awaited for good: copying a long one for a fork takes any time.
+// named by `--session`, or a fork's, is awaited for good: copying a long one takes any time.
 const OPENING_MS = 30_000;
 // How long the TUI may differ from what the events told, before they count as no longer understood.
 const DOUBT_MS = 5000;
@@ -101,10 +101,13 @@ class Link {
 
   /** `name` is an operation of OpenCode's OpenAPI document, as its client spells it. */
   async call(name, parameters, signal = AbortSignal.timeout(CALL_MS)) {
-    const [group, method] = name.split(".");
+    const groups = name.split(".");
+    const method = groups.pop();
     const given = { directory: this.conversation?.session.directory, ...parameters }; // it may be a worktree
     const late = new Promise((_, fail) => signal?.addEventListener("abort", () => fail(signal.reason)));
-    const answer = this.api.client[group][method](given, { headers: HEADERS });
+    const answer = groups
+      .reduce((owner, group) => owner[group], this.api.client)
+      [method](given, { headers: HEADERS });
     const { data, error, response } = await Promise.race([answer, late]);
     if (response?.ok) return data;
     const text = error?.data?.message ?? error?.message ?? `${name} failed`;
@@ -137,16 +140,22 @@ class Link {
     if (/^(permission|question)\./.test(type)) this.approvals.take(type, properties);
   }
 
-  /** The command line can fork only a whole conversation. */
+  /** OpenCode's `--fork` copies only a whole conversation, and a copy works in its original's folder. */
   async #fork() {
     const [sessionID, messageID] = process.env.ROOST_OPENCODE_FORKS.split(" ");
     process.env.ROOST_OPENCODE_FORKS = "";
     const copy = await this.call("session.fork", { sessionID, messageID }, null);
+    const { directory } = this.api.state.path;
+    if (copy.directory !== directory) {
+      const move = { sessionID: copy.id, destination: { directory }, moveChanges: false };
+      await this.call("experimental.controlPlane.moveSession", move);
+    }
     this.api.route.navigate("session", { sessionID: copy.id });
   }
 
   async #follow() {
-    if (process.env.ROOST_OPENCODE_FORKS && this.api.state.ready) await this.#fork();
+    if (process.env.ROOST_OPENCODE_FORKS && this.api.state.ready && this.api.state.path.directory)
+      await this.#fork();
     const { name, params } = this.api.route.current;
     if (name === "home" && this.conversation) await this.show(undefined);
     // `--continue` begins at a session that does not exist.
