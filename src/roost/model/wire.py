@@ -2,7 +2,8 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from dataclasses import fields
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -19,6 +20,11 @@ class Data:
     """Base of the model's dataclasses: in API output a field with a default is still always present."""
 
     __pydantic_config__ = {"json_schema_serialization_defaults_required": True}  # noqa: RUF012
+
+    def __post_init__(self) -> None:
+        # msgspec leaves a default that the input lacked on the class, and encodes only the instance's own.
+        if len(own := vars(self)) < len(cast(Any, self).__dataclass_fields__):
+            own.update({each.name: getattr(self, each.name) for each in fields(cast(Any, self))})
 
 
 def decode(data: bytes | str, kind: type[T]) -> T:
