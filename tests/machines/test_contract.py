@@ -1,12 +1,15 @@
 """What holds over either link. The tests share two daemons, and each leaves the link up."""
 
+import io
 import json
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
 
 import psutil
 import pytest
+from PIL import Image
 
 from roost.client import history, machines
 from roost.client.following import send_and_wait
@@ -15,7 +18,7 @@ from roost.model.approval import Answer
 from roost.model.errors import Conflict, Forbidden, NotFound, Unavailable
 from roost.model.history import Filter
 from roost.model.message import Attachment
-from roost.model.requests import Folders, Launch, MessageEdit, NewMessage, NewSession
+from roost.model.requests import Folders, Fork, Launch, MessageEdit, NewMessage, NewSession
 from roost.model.review import Changes
 from roost.model.runtime import HostedRuntime
 from tests.machines.pair import linked
@@ -70,6 +73,36 @@ def test_a_real_agent_is_approved_from_the_other_daemon(pair):
     assert not near.model.requests
     near.client.stop(session)
     pair.assert_replica_equals_source()
+
+
+def test_commands_files_images_and_ways_back_work_on_a_far_session(pair, demo):
+    near, client = pair.near, pair.near.client
+    (command := pair.far.work / ".demo/commands/errand.md").parent.mkdir(parents=True, exist_ok=True)
+    command.write_text("---\ndescription: A far errand\n---\nsay Fetched.")
+    (pair.far.work / "zebra.txt").touch()
+    assert ("errand", "A far errand") in [(each.name, each.description) for each in client.commands(demo)]
+    assert client.call(list[str], "GET", route("sessions", demo, "files"), q="zebra") == ["zebra.txt"]
+
+    Image.new("RGB", (64, 48)).save(path := near.folder / "picture.png")
+    client.send(demo, "/errand")
+    near.cli("send", demo, "say Seen.", "--attach", str(path))
+    assert_arrived_once(pair, demo, "/errand", "say Seen.")
+    assert "given an image" in near.texts(demo, "notice")[0]
+    second = near.items(demo, "user")[1]
+    image = route("sessions", demo, "attachments", "image")
+    thumbnail = client.request(
+        "GET", f"{image}?{urlencode({'path': second.attachments[0].path, 'side': 32})}"
+    )
+    assert Image.open(io.BytesIO(thumbnail)).size == (32, 24)
+
+    fork = client.fork(demo, Fork(at=second.id)).id
+    assert_arrived_once(pair, fork, "/errand")
+    assert near.texts(fork, "assistant") == ["Fetched."]
+    client.stop(fork)
+
+    client.send(demo, NewMessage("say Again.", instead_of=second.id))
+    assert_arrived_once(pair, demo, "/errand", "say Seen.", "say Again.")
+    assert [item.undone for item in near.items(demo, "user")] == [False, True, False]
 
 
 def test_the_command_line_drives_a_far_session(pair):
