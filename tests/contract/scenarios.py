@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from roost.model import continuing
 from roost.model.approval import Answer
 from roost.model.errors import Conflict
 from roost.model.requests import Launch, NewMessage, SessionEdit
@@ -157,7 +158,7 @@ def an_interrupt_before_the_first_word_leaves_the_chat_as_the_agent_has_it(run, 
 
 
 @scenario("send", "replies")
-def an_api_error_shows_and_pauses_the_queue(run, subject):
+def an_api_error_pauses_the_queue_and_a_resume_finishes_the_turn_first(run, subject):
     run.hold_turn()
     run.send(subject.error())
     run.send(subject.say(word := run.word()))
@@ -166,6 +167,11 @@ def an_api_error_shows_and_pauses_the_queue(run, subject):
     assert "mock failure" in session.failure.text
     assert session.paused and session.queue_length == 1 and not session.completed_at
     run.client.resume_queue(run.id)
+    failed, again = run.until(lambda: len(sent := run.items("user")) > 2 and sent)[1:3]
+    assert again.text.strip() == (subject.error() if failed.undone else continuing.PROMPT)
+    if failed.undone:  # it fails once more
+        run.wait(lambda now: now.unfinished and now.state == "idle" and not now.sending)
+        run.client.resume_queue(run.id, skip=True)
     assert not run.rest().failure
     run.assert_received_once(word)
 

@@ -32,7 +32,7 @@ def queue(*specs):
 def test_a_message_goes_only_when_it_is_safe(state, specs, paused, turn_expected, can_hurry):
     messages = queue(*specs)
     now = session(state, paused=paused, capabilities=["send", *["send_now"] * can_hurry])
-    step = next_step(now, messages, turn_expected=turn_expected)
+    step = next_step(now, messages, turn_expected=turn_expected, now=0)
     queued = [message for message in messages if message.status == "queued"]
     if isinstance(step, Message):
         assert not paused and not any(m.status in ("unconfirmed", "sending") for m in messages)
@@ -47,7 +47,7 @@ def test_a_message_goes_only_when_it_is_safe(state, specs, paused, turn_expected
 
 @pytest.mark.parametrize(("state", "stalled"), [("working", False), ("blocked", False), ("unknown", True)])
 def test_only_a_wait_that_will_not_end_by_itself_is_stalled(state, stalled):
-    step = next_step(session(state), queue(("queued", False)), turn_expected=False)
+    step = next_step(session(state), queue(("queued", False)), turn_expected=False, now=0)
     assert isinstance(step, Hold) and step.stalled == stalled
 
 

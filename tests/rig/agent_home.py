@@ -103,6 +103,7 @@ trust_level = "trusted"
         "SHELL": "/bin/bash",
         "TMPDIR": str(scratch),
         "XDG_RUNTIME_DIR": str(scratch),
+        "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={scratch}/no-bus",
         "ANTHROPIC_BASE_URL": model_url,
         "ANTHROPIC_AUTH_TOKEN": "dummy",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",

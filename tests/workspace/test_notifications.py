@@ -133,7 +133,7 @@ def test_one_cause_is_one_notification(roost, receiver):
         roost.client.send(first, text)
     roost.answer(first, "allow")
     assert receiver.next().headers["Tags"] == "error", "a later limit is news again"
-    assert "stalled_queue" in [entry.reason for entry in roost.client.inbox()]
+    assert [entry.reason for entry in roost.client.inbox() if entry.session == first] == ["error"]
     assert_nothing_more(roost, receiver, witness)
 
 

@@ -39,7 +39,7 @@ COMMANDS = {
     "wait": ("lifecycle", "Wait until a session is in a state"),
     "interrupt": ("lifecycle", "End a session's turn"),
     "stop": ("lifecycle", "End a session's agent"),
-    "resume": ("lifecycle", "Continue an ended session"),
+    "resume": ("lifecycle", "Continue a session that ended, or whose turn was cut short"),
     "fork": ("lifecycle", "Continue a copy of a conversation, and print its id"),
     "set": ("lifecycle", "Change a session's name, model or mode"),
     "delete": ("lifecycle", "Delete an ended session from Roost"),

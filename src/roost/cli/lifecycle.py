@@ -5,16 +5,18 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import replace
-from typing import get_args
+from typing import Literal, get_args
 
-from roost.cli import setup
+from roost.cli import setup, times
 from roost.cli.commands import Run, add_session
 from roost.client import Client, machines
 from roost.client.transport import route
 from roost.model import wire
 from roost.model.errors import Conflict, Invalid
-from roost.model.requests import Fork, Launch, NewSession, SessionEdit
+from roost.model.requests import Fork, NewSession, Resume, SessionEdit
 from roost.model.session import Session, State
+
+_AUTO_CONTINUE: dict[str, bool | Literal["default"]] = {"on": True, "off": False, "default": "default"}
 
 
 def add_launch_arguments(parser: ArgumentParser) -> None:
@@ -110,12 +112,20 @@ def delete_command(parser: ArgumentParser) -> Run:
 def resume_command(parser: ArgumentParser) -> Run:
     add_session(parser)
     parser.add_argument("--restore", action="store_true", help="first bring its worktree back from the trash")
+    when = parser.add_mutually_exclusive_group()
+    when.add_argument(
+        "--skip", action="store_true", help="leave an unfinished turn, and go on with the queue"
+    )
+    when.add_argument("--at-reset", action="store_true", help="not now, but when its usage limit ends")
 
     def run(arguments: Namespace) -> None:
         client = Client.local()
         if arguments.restore:
             client.request("POST", route("sessions", arguments.session, "worktree", "restore"))
-        client.resume(arguments.session, Launch(shell_environment()))
+        if not arguments.at_reset:
+            client.resume(arguments.session, Resume(shell_environment(), skip=arguments.skip))
+        elif plan := client.continue_at_reset(arguments.session).continuation:
+            print(f"It continues at {times.shown(plan.at)}.")
 
     return run
 
@@ -144,11 +154,15 @@ def set_command(parser: ArgumentParser) -> Run:
     parser.add_argument("--name", help="an empty name goes back to the task's title")
     parser.add_argument("--model", help="one that `roost show` lists; for this session only")
     parser.add_argument("--mode", help="one that `roost show` lists; for this session only")
+    parser.add_argument(
+        "--auto-continue", choices=_AUTO_CONTINUE, help="after a limit, an outage or a reboot"
+    )
 
     def run(arguments: Namespace) -> None:
         edit = SessionEdit(name=arguments.name, model=arguments.model, mode=arguments.mode)
+        edit.auto_continue = _AUTO_CONTINUE.get(arguments.auto_continue)
         if edit == SessionEdit():
-            raise Invalid("There is nothing to set. Give --name, --model or --mode.")
+            raise Invalid("There is nothing to set. Give --name, --model, --mode or --auto-continue.")
         session = Client.local().edit(arguments.session, edit)
         if (edit.model and session.pending_model) or (edit.mode and session.pending_mode):
             print("It is pending, and applies when this turn ends.", file=sys.stderr)

@@ -4,13 +4,14 @@ import os
 import textwrap
 from argparse import ArgumentParser, Namespace
 
+from roost.cli import times
 from roost.cli.commands import Run, add_json, add_session
 from roost.cli.filters import add_filters, chosen_filter
 from roost.cli.output import age, cut, plain, print_json, print_table
 from roost.client import Client, machines
 from roost.model.approval import Approval
 from roost.model.item import Item, one_line
-from roost.model.session import Session
+from roost.model.session import PlanLimit, Session
 
 
 def ls_command(parser: ArgumentParser) -> Run:
@@ -132,14 +133,31 @@ def _facts(s: Session) -> dict[str, object]:
         "told by": s.state_source,
         "limited": s.limitation,
         "error": s.failure and s.failure.text,
+        "resets": s.failure and s.failure.resets_at and times.shown(s.failure.resets_at),
+        "continues": times.shown(s.continuation.at)
+        if s.continuation
+        else s.unfinished and "on `roost resume`",
         "queue": s.queue_length and f"{s.queue_length} undelivered" + (f": {s.hold.text}" if s.hold else ""),
-        "model": s.model,
+        "model": s.model and s.model + _pending(s.pending_model),
         "models": ", ".join(model.id for model in s.models),
-        "mode": s.mode,
+        "mode": s.mode and s.mode + _pending(s.pending_mode),
         "modes": ", ".join(mode.id for mode in s.modes),
         "tokens": s.usage and f"{s.usage.input_tokens:,} in, {s.usage.output_tokens:,} out",
+        "context": s.context
+        and f"{s.context.used:,}" + (f" of {s.context.limit:,}" if s.context.limit else ""),
+        "limits": "; ".join(map(_plan_limit, s.limits)),
+        "to do": "; ".join(f"{one_line(todo.text, 60)} ({todo.status})" for todo in s.todos),
         "pid": s.pid,
     }
+
+
+def _pending(wanted: str | None) -> str:
+    return f" ({wanted} is pending)" if wanted else ""
+
+
+def _plan_limit(limit: PlanLimit) -> str:
+    resets = f", until {times.shown(limit.resets_at)}" if limit.resets_at else ""
+    return f"{limit.used_percent:.0f}% of {limit.minutes / 60:g} hours{resets}"
 
 
 def _approval_text(approval: Approval) -> str:

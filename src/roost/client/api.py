@@ -106,8 +106,14 @@ class Client(Transport):
     def retry(self, session: str, message: str) -> Message:
         return self.call(Message, "POST", route("sessions", session, "messages", message, "retry"))
 
-    def resume_queue(self, session: str) -> Session:
-        return self.call(Session, "POST", route("sessions", session, "queue", "resume"))
+    def resume_queue(self, session: str, *, skip: bool = False) -> Session:
+        return self.call(Session, "POST", route("sessions", session, "queue", "resume"), skip=skip or None)
+
+    def continue_at_reset(self, session: str) -> Session:
+        return self.call(Session, "PUT", route("sessions", session, "continuation"))
+
+    def cancel_continuation(self, session: str) -> Session:
+        return self.call(Session, "DELETE", route("sessions", session, "continuation"))
 
     def inbox(self) -> list[Attention]:
         return self.call(list[Attention], "GET", "inbox")

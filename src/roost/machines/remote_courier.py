@@ -72,7 +72,9 @@ class RemoteCourier:
     async def _deliver(self, outbox: RemoteOutbox, message: Message) -> None:
         message = outbox.commit(replace(message, sent_at=time.time()))
         try:
-            request = NewMessage(message.text, message.id, False, message.attachments, message.instead_of)
+            request = NewMessage(
+                message.text, message.id, False, message.attachments, message.instead_of, message.at
+            )
             outcome = await self._hand_over(message.session, request)
         except Unavailable:
             raise

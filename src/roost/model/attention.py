@@ -38,8 +38,13 @@ def attention(session: Session, marks: Marks, settings: Settings, now: float) ->
     """Reading clears what only informs; what an agent is still waiting for stays."""
     if marks.muted or session.archived:
         return []
-    unread = [entry for entry in _news(session, settings, now) if entry.since > marks.read_at]
-    return [*_waiting(session), *unread]
+    waiting, news = list(_waiting(session)), list(_news(session, settings, now))
+    unread = [entry for entry in news if entry.since > marks.read_at]
+    cause = next((entry for entry in news if entry.reason in ("error", "interrupted")), None)
+    effects = [entry for entry in waiting if cause and _follows_from_failure(session, entry)]
+    if cause and effects:  # one entry stands for all, and stays for as long as they do
+        return [*(entry for entry in waiting if entry not in effects), cause]
+    return [*waiting, *unread]
 
 
 def long_running_from(session: Session, settings: Settings) -> float | None:
@@ -69,11 +74,21 @@ def _waiting(session: Session) -> Iterator[Attention]:
         yield Attention(session.id, "stalled_queue", session.hold.since, session.hold.text)
 
 
+def _follows_from_failure(session: Session, entry: Attention) -> bool:
+    if entry.reason == "stalled_queue":
+        return bool(session.paused) or session.state == "ended"
+    return entry.approval is None
+
+
 def _news(session: Session, settings: Settings, now: float) -> Iterator[Attention]:
-    if failure := session.failure:
-        group = None if failure.kind == "other" else f"{session.machine}:{session.provider}:{failure.kind}"
+    failure = session.failure
+    if session.continuation and not (failure and failure.kind == "usage_limit"):
+        return  # it needs nobody, unless the tries run out
+    if failure and (session.continuation or session.end_reason != "lost"):
+        is_shared = failure.kind in ("usage_limit", "login")
+        group = f"{session.machine}:{session.provider}:{failure.kind}" if is_shared else None
         yield Attention(session.id, "error", failure.at, failure.text, group=group)
-    if session.end_reason == "lost":
+    if session.end_reason == "lost" and not session.continuation:
         yield Attention(session.id, "interrupted", session.state_since, "Its runtime was lost")
     elif session.state == "disconnected":
         group = f"{session.machine}:{session.state_since}" if session.state_source == OUT_OF_REACH else None

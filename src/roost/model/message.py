@@ -36,6 +36,10 @@ class Message(Data):
     """Its images go to the model as images. Otherwise the agent is given their paths, as for other files."""
     instead_of: str | None = None
     """A user item. The agent first goes back to just before it."""
+    at: float | None = None
+    """It is not sent before this time, and holds up no other message until then."""
+    continues: bool = False
+    """Roost wrote it, to have the agent finish a turn that was cut short."""
     held: bool = False
     """It waits on this machine, because the session's own machine does not have it yet."""
     editing_until: float | None = None
@@ -46,6 +50,9 @@ class Message(Data):
     """The user item that it became."""
     created_at: float = 0.0
     sent_at: float | None = None
+
+    def is_due(self, now: float) -> bool:
+        return self.at is None or self.at <= now
 
     @property
     def images(self) -> list[Attachment]:

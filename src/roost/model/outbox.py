@@ -38,20 +38,33 @@ def checked_text(text: str, *, has_attachments: bool = False) -> str:
     return text
 
 
+def checked_time(at: float | None, now: float) -> float | None:
+    """None for a time that has come already."""
+    if at is not None and not at <= now + limits.AHEAD_SECONDS:
+        raise Invalid(
+            "A message can be timed at most a year ahead. Give its time in seconds since the epoch."
+        )
+    return at if at is not None and at > now else None
+
+
 def normalised(text: str) -> str:
     return unicodedata.normalize("NFC", _UNSEEN.sub("", text))
 
 
-def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool) -> Message | Hold | None:
+def next_step(
+    session: Session, queue: Sequence[Message], *, turn_expected: bool, now: float
+) -> Message | Hold | None:
     """The message to hand over now, or why the queued ones wait.
 
     `turn_expected`: a message was handed over and the turn that it starts has not been seen yet.
     """
     if hold := doubt(queue):
         return hold
-    queued = [message for message in queue if message.status == "queued"]
+    queued = [message for message in queue if message.status == "queued" and message.is_due(now)]
     if not queued or any(message.status == "sending" for message in queue):
         return None
+    if session.continuation:
+        return Hold("Waiting until the unfinished turn is continued")
     if session.paused:
         return Hold(session.paused, stalled=session.state == "idle")
     urgent = next((message for message in queued if message.now), None)
@@ -63,7 +76,12 @@ def next_step(session: Session, queue: Sequence[Message], *, turn_expected: bool
         return None
     if any(message.status in IN_FLIGHT for message in queue):
         return None
-    return _unless_edited(urgent or queued[0])
+    return _unless_edited(queued[0] if queued[0].continues else urgent or queued[0])
+
+
+def needs_pause(session: Session, pending: Sequence[Message], now: float) -> bool:
+    """Whether a pause has anything to hold. A timed message may count on the turn that failed before it."""
+    return any(message.is_due(now) or session.unfinished for message in pending)
 
 
 def _unless_edited(message: Message) -> Message | Hold:

@@ -1,6 +1,7 @@
 """Bodies of API requests, and the replies that are not part of the log. None means "leave as it is"."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from roost.model.message import Attachment
 from roost.model.wire import Data
@@ -42,6 +43,12 @@ class NewSession(Launch):
 
 
 @dataclass
+class Resume(Launch):
+    skip: bool = False
+    """Go straight on with the queue, and leave an unfinished turn as it is."""
+
+
+@dataclass
 class Fork(Launch):
     at: str | None = None
     """A user item. The fork has everything before it. Files are not rewound."""
@@ -58,6 +65,8 @@ class SessionEdit(Data):
     archived: bool | None = None
     model: str | None = None
     mode: str | None = None
+    auto_continue: bool | Literal["default"] | None = None
+    """`default` goes back to the setting of its machine."""
 
 
 @dataclass
@@ -69,6 +78,8 @@ class NewMessage(Data):
     attachments: list[Attachment] = field(default_factory=list)
     instead_of: str | None = None
     """A user item. The agent goes back to just before it, and takes this message. Files are not rewound."""
+    at: float | None = None
+    """Send it at this time, in seconds since the epoch: at most a year ahead."""
 
 
 @dataclass
@@ -78,6 +89,8 @@ class MessageEdit(Data):
     """The new place among the messages that are still queued, from 0."""
     editing: bool | None = None
     """True holds the message, and those behind it, for two minutes. False or a new `text` ends that."""
+    at: float | None = None
+    """A new time to send it; 0 takes its time away."""
 
 
 @dataclass
@@ -97,6 +110,8 @@ class SettingsEdit(Data):
     sound: bool | None = None
     webhook_url: str | None = None
     retention_days: int | None = None
+    auto_continue: bool | None = None
+    keep_awake: bool | None = None
 
 
 @dataclass

@@ -118,6 +118,15 @@ class Hold(Data):
 
 
 @dataclass
+class Continuation(Data):
+    """A plan to resume a session later, and to have its agent finish the turn that was cut short."""
+
+    at: float
+    asked: bool = False
+    """The user chose it. Otherwise `auto_continue` did."""
+
+
+@dataclass
 class Alias(Data):
     """An earlier session whose conversation another has taken over. Its id and name lead to that one."""
 
@@ -189,6 +198,15 @@ class Session(Data):
     paused: str | None = None
     """Why the queue is paused."""
     hold: Hold | None = None
+    due_at: float | None = None
+    """When the next timed message goes out."""
+    unfinished: bool = False
+    """An error or a lost runtime cut its last turn short. A resume first asks the agent to finish that."""
+    continuation: Continuation | None = None
+    tries: int = 0
+    """How often it was continued unasked since a turn last ran to its end, or the user stepped in."""
+    auto_continue: bool | None = None
+    """None follows the setting of its machine."""
 
     model: str | None = None
     models: list[Setting] = field(default_factory=list)

@@ -34,6 +34,7 @@ def enter(session: Session, state: State, source: str, label: str | None, now: f
         session.state, session.state_since, session.active_at = state, now, now
         if state == "working" and session.turn_started_at is None:
             session.turn_started_at, session.completed_at, session.failure = now, None, None
+            session.unfinished, session.continuation = False, None
         elif state in ("idle", "ended"):
             session.turn_started_at = None
     session.state_source = source
@@ -44,18 +45,26 @@ def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
     session.completed_at = now if outcome == "completed" else None
     if isinstance(outcome, Failure):
         session.failure = replace(outcome, at=now)
-    elif outcome == "completed":
+        session.unfinished = session.state != "starting"  # else the agent failed to open its conversation
+        return
+    session.unfinished, session.continuation, session.tries = False, None, 0
+    if outcome == "completed":
         session.failure = None  # a short turn may never have been seen working
 
 
 def begin(session: Session, now: float) -> None:
     """Make a session ready for a process that has just opened its conversation."""
     enter(session, "starting", "", None, now)
-    session.end_reason = session.exit_code = session.failure = session.paused = None
+    session.end_reason = session.exit_code = session.failure = None
+    session.paused = "Paused after an error" if session.unfinished else None
     session.archived = session.external = False
 
 
 def end(session: Session, reason: EndReason, exit_code: int | None, now: float) -> None:
+    was_in_turn = session.turn_started_at is not None and session.completed_at is None
+    is_unintended = reason == "lost" or (reason == "exited" and bool(exit_code))
+    session.unfinished = is_unintended and (session.unfinished or was_in_turn)
+    session.continuation = session.continuation if reason == "lost" else None
     enter(session, "ended", "runtime", None, now)
     session.end_reason, session.exit_code = reason, exit_code
     session.pid, session.approvals, session.background, session.limitation = None, [], [], None

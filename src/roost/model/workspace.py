@@ -26,6 +26,10 @@ class Settings(Data):
     webhook_url: str = ""
     retention_days: int = 0
     """Sessions in history that were last active longer ago are deleted; 0 keeps all."""
+    auto_continue: bool = False
+    """Continue a turn unasked after a usage limit, a server's error or a reboot."""
+    keep_awake: bool = True
+    """Keep this machine from sleeping while an agent works or a message is due within a day."""
 
 
 @dataclass

@@ -11,6 +11,7 @@ from roost.model.requests import MessageEdit, NewMessage, SessionEdit
 from roost.model.session import Capability, Command, Session, Setting
 from roost.providers.base import Driver, RemoteView
 from roost.sessions.live import LiveSession
+from roost.sessions.queue.resuming import go_on_sending, resume_queue
 from roost.sessions.saved import LAST_SCREEN
 
 _LACKS: dict[Capability, str] = {
@@ -51,6 +52,8 @@ def send(live: LiveSession, request: NewMessage) -> Message:
     require(live, "send")
     if live.session.archived:
         raise Conflict("This session has ended. Resume it, then send.")
+    if request.at is not None and (request.now or request.instead_of):
+        raise Invalid("A timed message cannot be sent now, or in place of another. Leave out its time.")
     if request.now:
         require(live, "send_now")
     if request.instead_of is not None:
@@ -59,7 +62,11 @@ def send(live: LiveSession, request: NewMessage) -> Message:
         if request.now or live.outbox.pending:
             raise Conflict("Going back would undo the messages that are waiting. Cancel them first.")
     message = live.outbox.add(request, is_command=_is_command(live, request.text))
-    resume_queue(live)
+    if request.instead_of:  # the unfinished turn is about to be undone
+        live.session.continuation = None
+    if message.at is None:
+        go_on_sending(live, message.id)
+    live.changed()
     return message
 
 
@@ -101,18 +108,14 @@ def withdraw_message(live: LiveSession, message_id: str) -> Message:
 def send_now(live: LiveSession, message_id: str) -> Message:
     require(live, "send_now")
     message = live.outbox.hurry(message_id)
-    resume_queue(live)
+    resume_queue(live, skip=True)
     return message
 
 
 def retry_message(live: LiveSession, message_id: str) -> Message:
     message = live.outbox.retry(message_id)
-    resume_queue(live)
+    resume_queue(live, skip=True)
     return message
-
-
-def resume_queue(live: LiveSession) -> None:
-    live.courier.pause(None)
 
 
 async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
@@ -131,6 +134,9 @@ async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
 
 async def interrupt(live: LiveSession) -> None:
     driver = _driver(live, "interrupt")
+    if live.session.continuation:
+        live.session.continuation = None
+        live.courier.pause("Paused after an interrupt")
     if live.session.state != "idle" or live.session.sending:
         with live.courier.interrupting():
             await driver.interrupt()

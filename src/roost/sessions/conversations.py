@@ -142,8 +142,9 @@ def _split_off(session: Session) -> Session:
     past = deepcopy(session)
     transitions.end(past, "exited", None, time.time())
     past.id, past.archived, past.name, past.named = new_session_id(), True, past.title, False
+    past.due_at = None
     past.queue_length, past.sending, past.hold, past.paused, past.worktree = 0, False, None, None, None
     session.title, session.last_line, session.usage, session.skipped_records = "", "", None, 0
     session.completed_at = session.failure = session.context = None
-    session.todos, session.finished = [], []
+    session.todos, session.finished, session.unfinished, session.continuation = [], [], False, None
     return past

@@ -12,11 +12,13 @@ from roost import __version__
 from roost.model.events import MachineChanged
 from roost.model.machine import Machine
 from roost.model.provider import ProviderInfo
+from roost.model.requests import Launch
 from roost.model.session import Session
 from roost.providers import registry
 from roost.sessions.attention.inbox import Inbox
 from roost.sessions.attention.notifier import Notifier
 from roost.sessions.attention.resumed import show_resumed_tabs
+from roost.sessions.awake import Wakefulness
 from roost.sessions.conversations import Conversations
 from roost.sessions.directory import SessionDirectory
 from roost.sessions.history.keeper import HistoryKeeper
@@ -27,8 +29,10 @@ from roost.sessions.hosting.recovery import Recovery
 from roost.sessions.hosting.runtimes import Runtimes
 from roost.sessions.hosting.secret_arguments import SecretArguments
 from roost.sessions.hosting.supervisor import Supervisor
+from roost.sessions.live import LiveSession
 from roost.sessions.mentions import Mentions
 from roost.sessions.queue.attachments import Attachments
+from roost.sessions.queue.continuer import Continuer
 from roost.sessions.review.branches import Branches
 from roost.sessions.review.landing import Landing
 from roost.sessions.review.reviewer import Reviewer
@@ -63,6 +67,8 @@ class Daemon:
             self.providers, self.conversations, self.hosts, self.launcher, self._recovery, self.worktrees
         )
         self.runtimes = Runtimes(self.roster, self.hosts, self._recovery, self.supervisor)
+        self.continuer = Continuer(self.roster, self.revive)
+        self.wakefulness = Wakefulness(self.roster)
         self.inbox = Inbox(self.log)
         show_resumed_tabs(self.log)
         self.notifier = Notifier(home, self.feed)
@@ -85,6 +91,8 @@ class Daemon:
             *self.history.start(),
             keep_running("silent runtimes", self._recovery.wait_for_the_silent),
             keep_running("the snapshots of turns", self.review.turns.keep_tidy),
+            keep_running("continuing by itself", self.continuer.run),
+            keep_running("staying awake", self.wakefulness.run),
             keep_running("frozen agents", self.hosts.watch_for_freezing),
             keep_running("the trash of worktrees", self.worktrees.expire_trash),
         ]
@@ -106,6 +114,11 @@ class Daemon:
     def session(self, reference: str) -> Session:
         """A session of any machine."""
         return self.tables.sessions.resolve(reference)
+
+    async def revive(self, live: LiveSession, launch: Launch | None = None) -> None:
+        """Start an ended session's agent again, in its conversation."""
+        await self.history.watch_only.look()  # two processes must not write to one conversation
+        await self.supervisor.resume(live, launch or Launch())
 
     async def provider_infos(self) -> list[ProviderInfo]:
         path = (await self.login.get()).get("PATH")

@@ -44,6 +44,8 @@ class LiveSession:
         self.on_settled: Callable[[], None] | None = None
         """Appends what must be committed together with this session's changes."""
         self.on_identity: Callable[[LiveSession, str | None, str | None], None] | None = None
+        self.on_cut_short: Callable[[LiveSession], None] = lambda live: None
+        """Told of a failed turn and of a lost runtime, before that is committed."""
         self.check_process: Callable[[], None] = lambda: None
         """Makes sure of the state, just before something is handed to the agent."""
         self._published = log.tables.sessions.get(session.id)
@@ -84,6 +86,8 @@ class LiveSession:
     def turn_ended(self, outcome: TurnOutcome) -> None:
         transitions.finish_turn(self.session, outcome, time.time())
         self.courier.turn_ended(outcome)
+        if isinstance(outcome, Failure):
+            self.on_cut_short(self)
         self.changed()
 
     def item(self, item: Item, *, replaces: str | None = None, message: str | None = None) -> None:
@@ -248,6 +252,8 @@ class LiveSession:
         # What ended as intended needs no tab; a failure, or a message left waiting, does.
         as_intended = reason == "stopped" or (reason == "exited" and not exit_code)
         self.archive(as_intended and not self.outbox.messages)
+        if reason == "lost":
+            self.on_cut_short(self)
 
     def remove(self) -> None:
         self.release_driver()

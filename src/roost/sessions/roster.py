@@ -25,6 +25,7 @@ class Roster:
         self.live: dict[str, LiveSession] = {}
         self.on_identity: Callable[[LiveSession, str | None, str | None], None] | None = None
         """Given to each session, to be told which conversation its agent has open."""
+        self.on_cut_short: Callable[[LiveSession], None] = lambda live: None
         log.listeners.append(self._forget_removed)
 
     def load_active(self) -> None:
@@ -67,7 +68,7 @@ class Roster:
         live = LiveSession(
             self.log, session, provider.info.capabilities if provider else session.capabilities
         )
-        live.on_identity = self.on_identity
+        live.on_identity, live.on_cut_short = self.on_identity, self.on_cut_short
         self.live[session.id] = live
         return live
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -11,8 +12,32 @@ log = logging.getLogger(__name__)
 _CLEAN_UP_SECONDS = 3.0
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 60.0
+_ALARM_SECONDS = 15.0
 
 _running: set[asyncio.Task[Any]] = set()  # the loop holds tasks only weakly
+
+
+class Alarm:
+    """Rings at a time of the wall clock. The loop's own clock stands still while the machine sleeps."""
+
+    def __init__(self, ring: Callable[[], object]) -> None:
+        self._ring = ring
+        self._timer: asyncio.TimerHandle | None = None
+
+    def set(self, at: float | None) -> None:
+        """Replaces the earlier time. None turns it off."""
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+        if at is not None:
+            delay = min(max(at - time.time(), 0.005), _ALARM_SECONDS)
+            self._timer = asyncio.get_running_loop().call_later(delay, self._look, at)
+
+    def _look(self, at: float) -> None:
+        if time.time() < at:
+            self.set(at)
+        else:
+            self._ring()
 
 
 def spawn(coroutine: Coroutine[Any, Any, T]) -> asyncio.Task[T]:

@@ -21,6 +21,7 @@ async def run_doctor(daemon: TheDaemon, launch: Launch | None = None) -> Checkup
         __version__,
         local_checks(daemon.home)
         + doctor.of_storage(daemon.log.storage)
+        + daemon.wakefulness.checks()
         + await doctor.examine(daemon.providers, env, login),
     )
 

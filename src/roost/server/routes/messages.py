@@ -10,6 +10,7 @@ from roost.model.requests import MessageEdit, NewMessage
 from roost.model.session import Command, Session
 from roost.server.context import Live, Stored, TheDaemon
 from roost.sessions import commands
+from roost.sessions.queue import resuming
 
 router = APIRouter(tags=["queue"])
 
@@ -55,8 +56,9 @@ async def retry_message(live: Live, message: str) -> Message:
 
 
 @router.post("/sessions/{id}/queue/resume")
-async def resume_queue(live: Live) -> Session:
-    commands.resume_queue(live)
+async def resume_queue(live: Live, skip: bool = False) -> Session:
+    """Unless it is to `skip` that, an unfinished turn is continued first."""
+    resuming.resume_queue(live, skip=skip)
     return live.settled()
 
 

@@ -3,10 +3,11 @@
 from fastapi import APIRouter
 
 from roost.model.approval import Answer
-from roost.model.requests import Fork, Launch, NewSession, ScreenText, SessionEdit
+from roost.model.requests import Fork, NewSession, Resume, ScreenText, SessionEdit
 from roost.model.session import Session
 from roost.server.context import Live, Stored, TheDaemon
 from roost.sessions import commands
+from roost.sessions.queue.resuming import resume_queue
 
 router = APIRouter(tags=["sessions"])
 
@@ -28,8 +29,10 @@ async def get_session(session: Stored) -> Session:
 
 
 @router.patch("/sessions/{id}")
-async def edit_session(live: Live, edit: SessionEdit) -> Session:
+async def edit_session(daemon: TheDaemon, live: Live, edit: SessionEdit) -> Session:
     await commands.edit(live, edit)
+    if (wanted := edit.auto_continue) is not None:
+        daemon.continuer.set_automatic(live, None if wanted == "default" else wanted)
     return live.settled()
 
 
@@ -54,9 +57,24 @@ async def stop_session(daemon: TheDaemon, live: Live) -> Session:
 
 
 @router.post("/sessions/{id}/resume")
-async def resume_session(daemon: TheDaemon, live: Live, launch: Launch | None = None) -> Session:
-    await daemon.history.watch_only.look()  # two processes must not write to one conversation
-    await daemon.supervisor.resume(live, launch or Launch())
+async def resume_session(daemon: TheDaemon, live: Live, request: Resume | None = None) -> Session:
+    """Starts its agent again if need be, has it finish a turn that was cut short, and resumes its queue."""
+    skip = bool(request and request.skip)
+    await daemon.revive(live, request)
+    resume_queue(live, skip=skip)
+    return live.settled()
+
+
+@router.put("/sessions/{id}/continuation")
+async def continue_at_reset(daemon: TheDaemon, live: Live) -> Session:
+    """Resumes it once the usage limit that cut its turn short has ended."""
+    daemon.continuer.plan_at_reset(live)
+    return live.settled()
+
+
+@router.delete("/sessions/{id}/continuation")
+async def cancel_continuation(daemon: TheDaemon, live: Live) -> Session:
+    daemon.continuer.cancel(live)
     return live.settled()
 
 

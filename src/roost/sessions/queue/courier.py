@@ -14,7 +14,7 @@ from roost.model.session import Failure, Hold, Session
 from roost.model.transitions import TurnOutcome
 from roost.providers.base import Driver, NotSent, Unconfirmed
 from roost.sessions.queue.outbox import Outbox
-from roost.system.tasks import spawn
+from roost.system.tasks import Alarm, spawn
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +38,7 @@ class Courier:
         self._changed = changed
         self._task: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
+        self._alarm = Alarm(changed)
         self._hold = session.hold
         self._last_sent: str | None = None
         self._turn_expected = False
@@ -94,6 +95,7 @@ class Courier:
             if waiting:
                 waiting.cancel()
         self._task = self._timer = None
+        self._alarm.set(None)
 
     def settle(self) -> None:
         """Take the next step, and describe the queue in the session."""
@@ -102,7 +104,7 @@ class Courier:
         self._outbox.end_lapsed_edits()
         if any(message.id == self._last_sent for message in self._outbox.having(("failed",))):
             self._turn_expected = False
-        if not self._outbox.pending:
+        if not rules.needs_pause(session, self._outbox.pending, now):
             session.paused = None
         step = None if self._task else self._next_step(now)
         if isinstance(step, Message):
@@ -110,6 +112,9 @@ class Courier:
         self._hold = self._aged(step, now) if isinstance(step, Hold) else None
         session.hold = rules.or_refusal(self._hold, self._outbox.messages)
         session.queue_length = len(self._outbox.messages)
+        timed = (each.at for each in self._outbox.having(("queued",)) if each.at and not each.is_due(now))
+        session.due_at = min(timed, default=None)
+        self._alarm.set(session.due_at if self.driver else None)
         session.sending = bool(self._task or self._turn_expected or self._outbox.having(IN_FLIGHT))
         if self._timer is None and self.driver and self._is_waiting():
             self._timer = asyncio.get_running_loop().call_later(_RETRY_SECONDS / 2, self._wake)
@@ -139,7 +144,9 @@ class Courier:
 
     def _next_step(self, now: float) -> Message | Hold | None:
         self.held_by_driver = False
-        step = rules.next_step(self._session, self._outbox.messages, turn_expected=self._turn_expected)
+        step = rules.next_step(
+            self._session, self._outbox.messages, turn_expected=self._turn_expected, now=now
+        )
         if not isinstance(step, Message):
             return step
         if self.driver is None:

@@ -52,14 +52,15 @@ class Outbox:
 
     def add(self, request: NewMessage, **fields: Any) -> Message:
         text = rules.checked_text(request.text, has_attachments=bool(request.attachments))
-        if len(self._waiting) >= limits.QUEUE_LENGTH:
+        if len(self._waiting) >= limits.QUEUE_LENGTH and not fields.get("continues"):
             raise TooMany(f"{limits.QUEUE_LENGTH} messages are already waiting. Cancel some, or wait.")
         message = Message(
             id=new_message_id(request),
             session=self._session_id,
             text=text,
-            position=self._end(),
+            position=self._front() if fields.get("continues") else self._end(),
             now=request.now,
+            at=rules.checked_time(request.at, time.time()),
             attachments=request.attachments,
             instead_of=request.instead_of,
             created_at=time.time(),
@@ -76,6 +77,8 @@ class Outbox:
         if edit.text is not None:
             text = rules.checked_text(edit.text, has_attachments=bool(message.attachments))
             message = self.commit(replace(message, text=text, is_command=is_command, editing_until=None))
+        if edit.at is not None:
+            message = self.commit(replace(message, at=rules.checked_time(edit.at, time.time()), now=False))
         if edit.editing is not None:
             until = time.time() + EDITING_SECONDS if edit.editing else None
             if until != message.editing_until:
@@ -106,7 +109,7 @@ class Outbox:
 
     def hurry(self, message_id: str) -> Message:
         message = self._changeable(message_id, ("queued",), "sent now")
-        return self.commit(replace(message, now=True, editing_until=None))
+        return self.commit(replace(message, now=True, at=None, editing_until=None))
 
     def retry(self, message_id: str) -> Message:
         message = self._changeable(message_id, STUCK, "retried")
@@ -142,6 +145,9 @@ class Outbox:
     def _append(self, message: Message) -> None:
         self._log.append(MessageChanged(message))
         self._remember(message)
+
+    def _front(self) -> int:
+        return min((message.position - 1 for message in self._waiting.values()), default=self._FIRST_POSITION)
 
     def _end(self) -> int:
         return max((message.position + 1 for message in self._waiting.values()), default=self._FIRST_POSITION)

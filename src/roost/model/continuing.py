@@ -1,0 +1,40 @@
+"""The rules for continuing a turn that was cut short: whether that happens unasked, and when."""
+
+from roost.model.session import Session
+
+PROMPT = "Your last turn was cut short before it was finished. Continue where you left off."
+MOST_TRIES = 12
+STAGGER_SECONDS = 5.0
+"""Between two sessions of one machine, so that they do not all hit a limit or an outage at once."""
+
+_AFTER_RESET = 5.0  # the service's clock may be behind
+_AFTER_LOSS = 10.0  # the machine may still be going down
+_FIRST_BACK_OFF = 20.0
+_LONGEST_BACK_OFF = 1800.0
+
+
+def is_automatic(session: Session, by_default: bool) -> bool:
+    return by_default if session.auto_continue is None else session.auto_continue
+
+
+def reset_time(session: Session, now: float) -> float | None:
+    """When the usage limit that cut its turn short will have ended."""
+    resets_at = session.failure and session.failure.resets_at
+    return max(resets_at + _AFTER_RESET, now) if resets_at and session.unfinished else None
+
+
+def next_try(session: Session, now: float) -> float | None:
+    """When to continue it unasked. None where waiting cures nothing, as for a failed login."""
+    kind = session.failure.kind if session.failure and session.unfinished else None
+    back_off = min(_FIRST_BACK_OFF * 2.0**session.tries, _LONGEST_BACK_OFF)
+    if session.tries >= MOST_TRIES or session.archived or "send" not in session.capabilities:
+        return None
+    if kind == "usage_limit":
+        reset = reset_time(session, now)
+        return now + _LONGEST_BACK_OFF if reset is None else max(reset, now + back_off * bool(session.tries))
+    if kind == "server":
+        return now + back_off
+    has_work = session.unfinished or (session.queue_length and not session.paused)
+    if kind is None and has_work and session.end_reason == "lost" and "resume" in session.capabilities:
+        return now + (back_off if session.tries else _AFTER_LOSS)
+    return None
