@@ -21,7 +21,8 @@ NOW = 1_800_000_000.0
 
 
 def session(**fields):
-    return Session("s", "demo", "here", "/", **{"state": "idle", "capabilities": ["send", "resume"]} | fields)
+    usual = {"state": "idle", "native_id": "n", "capabilities": ["send", "resume"]}
+    return Session("s", "demo", "here", "/", **usual | fields)
 
 
 def failed(kind, resets_at=None, **fields):
@@ -42,6 +43,7 @@ def test_a_turn_is_unfinished_unless_the_user_ended_it(reason, code, is_unfinish
     assert ended(reason, code, state="working", turn_started_at=1).unfinished == is_unfinished
     assert ended(reason, code, unfinished=True).unfinished == is_unfinished
     assert not ended(reason, code).unfinished
+    assert not ended(reason, code, turn_started_at=1, native_id=None).unfinished, "a shell would run the text"
 
 
 def test_a_try_waits_for_the_reset_or_backs_off_and_tries_run_out():

@@ -45,7 +45,8 @@ def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
     session.completed_at = now if outcome == "completed" else None
     if isinstance(outcome, Failure):
         session.failure = replace(outcome, at=now)
-        session.unfinished = session.state != "starting"  # else the agent failed to open its conversation
+        # A plain program has no conversation to go on with, and a starting agent has failed to open its own.
+        session.unfinished = bool(session.native_id) and session.state != "starting"
         return
     session.unfinished, session.continuation, session.tries = False, None, 0
     if outcome == "completed":
@@ -63,7 +64,7 @@ def begin(session: Session, now: float) -> None:
 def end(session: Session, reason: EndReason, exit_code: int | None, now: float) -> None:
     was_in_turn = session.turn_started_at is not None and session.completed_at is None
     is_unintended = reason == "lost" or (reason == "exited" and bool(exit_code))
-    session.unfinished = is_unintended and (session.unfinished or was_in_turn)
+    session.unfinished = bool(session.native_id) and is_unintended and (session.unfinished or was_in_turn)
     session.continuation = session.continuation if reason == "lost" else None
     enter(session, "ended", "runtime", None, now)
     session.end_reason, session.exit_code = reason, exit_code
