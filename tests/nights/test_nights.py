@@ -121,7 +121,7 @@ def test_limits_a_reboot_and_a_timed_message_pass_by_themselves_across_a_crash(r
     assert sent(roost, rebooted, 3) == ["approve", PROMPT, "say next"]
     assert sent(roost, timed, 2) == ["say before", "say timed"]
     assert roost.items(timed, "user")[-1].at >= message.at
-    assert not roost.items(rebooted, "terminal"), "what was asked was never allowed"
+    assert [item.tool.status for item in roost.items(rebooted, "tool")] == ["interrupted"]
     assert roost.client.session(declined).state == "ended" and reasons(roost, declined) == ["interrupted"]
     first, second = sorted(roost.items(session, "user")[-2].at for session in (limited, rebooted))
     assert second - first > 1

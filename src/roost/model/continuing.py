@@ -2,7 +2,7 @@
 
 from roost.model.session import Session
 
-PROMPT = "Your last turn was cut short before it was finished. Continue where you left off."
+PROMPT = "Continue where you left off: your last turn was cut short before it was finished."
 MOST_TRIES = 12
 STAGGER_SECONDS = 5.0
 """Between two sessions of one machine, so that they do not all hit a limit or an outage at once."""

@@ -240,10 +240,14 @@ async def limit(stage: Stage, argument: str) -> None:
     raise TurnFailed("The demo's pretend usage limit is reached", "usage_limit", resets_at)
 
 
+async def go_on(stage: Stage, _: str) -> None:
+    await stage.say("I picked up where I left off, and that is done now.")
+
+
 _WORKING = (say, think, slow, hold, long, tool, approve, edit, agents, serve, jobs, todo, context, undo)
 _SCENES = {
     scene.__name__: scene for scene in (*_WORKING, question, plan, dialog, form, retry, error, server, limit)
-}
+} | {"continue": go_on}
 
 
 async def play(stage: Stage, message: str) -> None:
