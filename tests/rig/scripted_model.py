@@ -347,6 +347,7 @@ class Handler(BaseHTTPRequestHandler):
                 },
             )
         self.begin(200, plan_limits.in_use(path))
+        self.send_header("request-id", new_id("req"))  # Claude Code records it, and ccusage goes by it
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         try:

@@ -1,5 +1,5 @@
 import { t } from "@lingui/core/macro";
-import { History, Inbox, LayoutList, type LucideIcon, Server, Settings } from "lucide-react";
+import { ChartColumn, History, Inbox, LayoutList, type LucideIcon, Server, Settings } from "lucide-react";
 import type { State } from "../state/store";
 
 export interface Destination {
@@ -15,6 +15,7 @@ export const navigation = (): Destination[] => [
   { path: "/inbox", title: t`Inbox`, icon: Inbox, keys: ["g i"], count: (state) => state.inbox.length },
   { path: "/overview", title: t`Overview`, icon: LayoutList, keys: ["g o"] },
   { path: "/history", title: t`History`, icon: History, keys: ["g h"] },
+  { path: "/usage", title: t`Usage`, icon: ChartColumn, keys: ["g u"] },
   { path: "/machines", title: t`Machines`, icon: Server, keys: ["g m"] },
   { path: "/settings", title: t`Settings`, icon: Settings, keys: ["g s"] },
 ];

@@ -23,6 +23,7 @@ export const routes: { path: string; page: ComponentType }[] = [
   { path: "/inbox", page: InboxPage },
   { path: "/s/:id", page: SessionPage },
   { path: "/history", page: onDemand(() => import("../history/HistoryPage")) },
+  { path: "/usage", page: onDemand(() => import("../usage/UsagePage")) },
   { path: "/machines", page: onDemand(() => import("../machines/MachinesPage")) },
   { path: "/settings", page: onDemand(() => import("../settings/SettingsPage")) },
 ];
