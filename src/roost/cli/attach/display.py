@@ -24,10 +24,10 @@ _NOT_TEXT = re.compile(
 )
 
 
-def own_size() -> Size | None:
+def own_size(descriptor: int = _STDOUT) -> Size | None:
     """None in a pipe, and in a terminal that was never given a size."""
     try:
-        cols, rows = os.get_terminal_size(_STDOUT)
+        cols, rows = os.get_terminal_size(descriptor)
     except OSError:
         return None
     return (min(cols, MAX_COLS), min(rows, MAX_ROWS)) if cols > 1 and rows else None

@@ -1,0 +1,34 @@
+"""What a new session can be given, one task for several agents, and taking over a watch-only session."""
+
+from fastapi import APIRouter
+
+from roost.model.launching import Comparison, NewComparison, Offers, OutsideProcess, TakeOver
+from roost.model.session import Session
+from roost.server.context import Live, TheDaemon
+from roost.sessions.hosting import comparing
+
+router = APIRouter(tags=["sessions"])
+
+
+@router.get("/providers/{name}/offers")
+async def get_offers(daemon: TheDaemon, name: str) -> Offers:
+    return await daemon.offering.of(daemon.providers.launchable(name))
+
+
+@router.post("/comparisons", status_code=201)
+async def start_comparison(daemon: TheDaemon, request: NewComparison) -> Comparison:
+    """It fails only if no agent starts."""
+    return await comparing.start(daemon.supervisor, request)
+
+
+@router.get("/sessions/{id}/take-over")
+async def preview_take_over(daemon: TheDaemon, live: Live) -> OutsideProcess:
+    """The process that has a watch-only session open, or 409 if that is not certain."""
+    return await daemon.take_overs.preview(live)
+
+
+@router.post("/sessions/{id}/take-over")
+async def take_over(daemon: TheDaemon, live: Live, request: TakeOver | None = None) -> Session:
+    """Ends that process, and resumes the conversation here. Unless it is idle, the request gets 409."""
+    await daemon.take_overs.take(live, request or TakeOver())
+    return live.settled()

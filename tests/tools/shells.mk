@@ -1,0 +1,6 @@
+TEST_TOOLS += shells
+
+.PHONY: shells
+shells:
+	tests/tools/need zsh zsh
+	tests/tools/need fish fish
