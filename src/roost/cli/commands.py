@@ -60,6 +60,7 @@ COMMANDS = {
     "pair": ("devices", "Show a QR code that signs in one more device"),
     "devices": ("devices", "List or revoke the devices that are signed in"),
     "service": ("service", "Run the daemon as a systemd or launchd service"),
+    "shell-init": ("shell_init", "Print the script that makes an agent's own command start a session"),
     "completion": ("completion", "Print the script that completes commands in a shell"),
 }
 
@@ -75,7 +76,8 @@ def build(name: str) -> tuple[Parser, Run]:
 
 
 def declare(name: str, parser: argparse.ArgumentParser) -> Run:
-    run: Run = getattr(import_module(f"roost.cli.{COMMANDS[name][0]}"), f"{name}_command")(parser)
+    module = import_module(f"roost.cli.{COMMANDS[name][0]}")
+    run: Run = getattr(module, f"{name.replace('-', '_')}_command")(parser)
     return run
 
 
@@ -90,6 +92,11 @@ def parse(argv: list[str]) -> tuple[Run, argparse.Namespace]:
     rest: list[str] = []
     if parser.get_default("takes_rest") and "--" in given:
         given, rest = given[: given.index("--")], given[given.index("--") + 1 :]
+    if parser.get_default("starts_agent"):
+        from roost.cli.agent_arguments import separated
+
+        given, passed = separated(parser, given)
+        rest = [*passed, *rest]
     return run, parser.parse_args(given, argparse.Namespace(rest=rest))
 
 

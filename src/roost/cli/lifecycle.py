@@ -21,7 +21,9 @@ _AUTO_CONTINUE: dict[str, bool | Literal["default"]] = {"on": True, "off": False
 
 def add_launch_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "agent", metavar="AGENT", help="`roost providers` lists them; its own arguments follow --"
+        "agent",
+        metavar="AGENT",
+        help="`roost providers` lists them; other options, and all after --, are for it",
     )
     parser.add_argument("--cwd", metavar="D", help="the folder to work in (default: this one)")
     parser.add_argument("--machine", metavar="M", help="start it on that machine; --cwd then defaults to ~")
@@ -31,7 +33,7 @@ def add_launch_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REF", help="begin the worktree there, not at the current commit")
     parser.add_argument("--setup", metavar="COMMAND", help="run this in the worktree first, and remember it")
     parser.add_argument("--trust-setup", action="store_true", help="the same, with the text of .roost-setup")
-    parser.set_defaults(takes_rest=True)
+    parser.set_defaults(takes_rest=True, starts_agent=True)
 
 
 def new_session(arguments: Namespace) -> NewSession:
@@ -68,7 +70,20 @@ def shell_environment() -> dict[str, str]:
 
 def new_command(parser: ArgumentParser) -> Run:
     add_launch_arguments(parser)
-    return lambda arguments: print(start_session(Client.local(), new_session(arguments), arguments).id)
+    parser.add_argument("--model", help="switch to this model before the first message")
+    parser.add_argument("--mode", help="switch to this mode before the first message")
+    parser.epilog = "With --worktree and --prompt, AGENT may be several to compare: A,B or A:MODEL,A:OTHER."
+
+    def run(arguments: Namespace) -> int:
+        request = replace(new_session(arguments), model=arguments.model, mode=arguments.mode)
+        if "," in request.provider:
+            from roost.cli.comparing import start_comparison
+
+            return start_comparison(Client.local(), request, arguments)
+        print(start_session(Client.local(), request, arguments).id)
+        return 0
+
+    return run
 
 
 def _acting(parser: ArgumentParser, act: Callable[[Client, str], object]) -> Run:
@@ -117,9 +132,16 @@ def resume_command(parser: ArgumentParser) -> Run:
         "--skip", action="store_true", help="leave an unfinished turn, and go on with the queue"
     )
     when.add_argument("--at-reset", action="store_true", help="not now, but when its usage limit ends")
+    parser.add_argument("--take-over", action="store_true", help="first end its process outside Roost")
+    parser.add_argument("--yes", action="store_true", help="take over without asking")
 
     def run(arguments: Namespace) -> None:
         client = Client.local()
+        if arguments.take_over:
+            from roost.cli.taking_over import take_over
+
+            take_over(client, arguments.session, is_confirmed=arguments.yes)
+            return
         if arguments.restore:
             client.request("POST", route("sessions", arguments.session, "worktree", "restore"))
         if not arguments.at_reset:

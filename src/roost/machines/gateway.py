@@ -14,7 +14,7 @@ from roost.model import limits, wire
 from roost.model.errors import Forbidden, NotFound, RoostError, TooLate
 from roost.system.tasks import spawn
 
-TOOLS = ("providers", "folders", "runtimes", "worktrees", "ides")
+TOOLS = ("providers", "folders", "runtimes", "worktrees", "ides", "comparisons")
 """A link reaches only these parts of the API, the sums of usage, starting a session and all under one."""
 
 

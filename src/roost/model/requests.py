@@ -137,6 +137,8 @@ class Folders(Data):
     folders: list[str]
     is_repository: bool
     recent: list[str]
+    project: str | None = None
+    """The folder that was given as `near`, or its repository if that is a session's worktree."""
 
 
 @dataclass

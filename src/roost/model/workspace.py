@@ -16,6 +16,8 @@ class Preset(Data):
     worktree: bool = False
     setup: str = ""
     machine: str | None = None
+    model: str | None = None
+    mode: str | None = None
 
 
 @dataclass

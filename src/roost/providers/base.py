@@ -255,11 +255,11 @@ class Provider:
     """The variable that shows a shell to run inside this agent. With one, `roost shell-init` covers it."""
     models: Sequence[Setting] = ()
     modes: Sequence[Setting] = ()
-    """These two can be chosen for a new session, until one has told what it offers."""
+    """These two can be chosen for a new session. With `models`, both lists are fixed and complete."""
 
     def list_models(self, program: str, env: Mapping[str, str]) -> list[Setting]:
         """In place of `models`, for an agent whose program can list them. It blocks."""
-        return list(self.models)
+        return []
 
     def is_headless(self, args: list[str]) -> bool:
         """Whether these arguments make the agent run with no interface, as a print mode does."""

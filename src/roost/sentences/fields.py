@@ -16,6 +16,7 @@ from roost.model.health import Check, Recovery
 from roost.model.ide import Ide
 from roost.model.item import Item
 from roost.model.landing import Outcome
+from roost.model.launching import NotStarted
 from roost.model.machine import Machine, Membership
 from roost.model.message import Message
 from roost.model.notification import Channels, Notification
@@ -37,6 +38,7 @@ FIELDS: dict[type, tuple[str, ...]] = {
     Machine: ("problem",),
     Membership: ("problem",),
     Message: ("problem",),
+    NotStarted: ("error",),
     Notification: ("title", "text"),
     Outcome: ("text",),
     ProviderInfo: ("title", "description", "install_hint", "notes"),

@@ -29,6 +29,7 @@ from roost.server.routes import (
     ides,
     items,
     landing,
+    launching,
     machines,
     messages,
     notifications,
@@ -47,6 +48,7 @@ from roost.store import damage
 
 ROUTERS = [
     sessions.router,
+    launching.router,
     items.router,
     history.router,
     usage.router,

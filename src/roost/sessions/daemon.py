@@ -29,8 +29,10 @@ from roost.sessions.hosting.recovery import Recovery
 from roost.sessions.hosting.runtimes import Runtimes
 from roost.sessions.hosting.secret_arguments import SecretArguments
 from roost.sessions.hosting.supervisor import Supervisor
+from roost.sessions.hosting.takeover import TakeOvers
 from roost.sessions.live import LiveSession
 from roost.sessions.mentions import Mentions
+from roost.sessions.offers import Offering
 from roost.sessions.queue.attachments import Attachments
 from roost.sessions.queue.continuer import Continuer
 from roost.sessions.review.branches import Branches
@@ -79,6 +81,10 @@ class Daemon:
         self.landing = Landing(
             home.path / "merging", self.roster, self.worktrees, self.login.get, self.review.own_files
         )
+        self.take_overs = TakeOvers(
+            self.providers, self.history.watch_only, self.supervisor, self.login, self.secret_arguments
+        )
+        self.offering = Offering(self.roster, self.login)
         Branches(self.roster)
         self._background: list[asyncio.Task[None]] = []
 

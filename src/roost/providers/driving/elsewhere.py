@@ -77,7 +77,7 @@ def processes(command: str) -> list[Process]:
     runs: dict[int, tuple[psutil.Process, list[str]]] = {}
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if process.uids().real == os.getuid() and (words := _from(command, process.cmdline())):
+            if process.uids().real == os.getuid() and (words := command_line(command, process.cmdline())):
                 runs[process.pid] = process, words[1:]
     found = []
     for process, args in runs.values():
@@ -88,7 +88,7 @@ def processes(command: str) -> list[Process]:
     return found
 
 
-def _from(command: str, words: list[str]) -> list[str]:
+def command_line(command: str, words: list[str]) -> list[str]:
     """A command line from this command on, if that is its program or its interpreter's script."""
     if words and Path(words[0]).name in _INTERPRETERS:
         words = words[next((at for at, word in enumerate(words) if at and word[:1] != "-"), len(words)) :]

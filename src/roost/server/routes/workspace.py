@@ -13,7 +13,7 @@ from roost.sessions import folders, workspace
 
 router = APIRouter(tags=["workspace"])
 
-_RECENT_FOLDERS = 12
+_RECENT_FOLDERS = 200  # many may be worktrees of one repository
 
 
 @router.get("/workspace")
@@ -49,6 +49,7 @@ async def list_providers(daemon: TheDaemon) -> list[ProviderInfo]:
 
 
 @router.get("/folders")
-async def list_folders(daemon: TheDaemon, path: str = "") -> Folders:
+async def list_folders(daemon: TheDaemon, path: str = "", near: str = "") -> Folders:
     recent = daemon.tables.sessions.recent_folders(daemon.machine, _RECENT_FOLDERS)
-    return await asyncio.to_thread(folders.listing, path or "~", recent)
+    worktrees = daemon.home.path / "worktrees"
+    return await asyncio.to_thread(folders.listing, path or "~", recent, near, worktrees)

@@ -64,7 +64,8 @@ class Launcher:
             env = homes.with_home(env, await asyncio.to_thread(homes.home_of, provider, continues, env))
         if continues is session:
             await self._refuse_if_open(provider, session, env)
-        launch = Launch(program(provider, env), args, session.cwd, env, self._hosts.folder(session.id))
+        found = program(provider, env, session.program)
+        launch = Launch(found, args, session.cwd, env, self._hosts.folder(session.id))
         if before and continues and self._is_first(continues, before):
             launch.args = provider.flags.on_resume(args)
         elif continues:
@@ -108,11 +109,12 @@ class Launcher:
         asyncio.get_running_loop().call_later(_FIRST_VIEWER_SECONDS, give_up)
 
 
-def program(provider: Provider, env: Mapping[str, str]) -> str:
+def program(provider: Provider, env: Mapping[str, str], chosen: str | None = None) -> str:
+    """The full path of the agent: `chosen` for as long as that exists, or else the one on PATH."""
     info = provider.info
     if info.command is None:
         return ""
-    found = shutil.which(info.command, path=env.get("PATH"))
+    found = shutil.which(chosen or "") or shutil.which(info.command, path=env.get("PATH"))
     if found is None:
         cure = f"Install it: {info.install_hint}" if info.install_hint else "Install it, or add it to PATH."
         raise NotFound(f"{info.title} is not installed: there is no `{info.command}` on PATH. {cure}")

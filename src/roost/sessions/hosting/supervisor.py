@@ -1,6 +1,8 @@
 """What a person asks of a session as a whole: to start, fork, resume, stop or delete it."""
 
 import asyncio
+import os
+import shutil
 from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 
@@ -9,7 +11,7 @@ from roost.model.errors import Conflict, Invalid
 from roost.model.item import Item
 from roost.model.session import Session
 from roost.providers.registry import Registry
-from roost.sessions import commands
+from roost.sessions import commands, offers
 from roost.sessions.conversations import Conversations
 from roost.sessions.folders import existing_folder
 from roost.sessions.hosting.hosts import Hosts
@@ -42,6 +44,10 @@ class Supervisor:
         session.named = bool(session.name)
         if provider.is_headless(request.args):
             session.kind = "headless"
+        if request.program and not (os.path.isabs(request.program) and shutil.which(request.program)):
+            raise Invalid(f"There is no program at {request.program!r}. Give its full path.")
+        session.program = request.program
+        offers.choose(provider, session, request)
         if request.prompt is not None:
             outbox.checked_text(request.prompt)
             if "send" not in session.capabilities:
@@ -67,6 +73,7 @@ class Supervisor:
         info = self._providers.launchable(parent.session.provider).info
         session = self._roster.blank(info, parent.session.cwd)
         session.args, session.worktree = parent.session.args, parent.session.worktree
+        session.program = parent.session.program
         async with self._hosts.turn(session.id), await self._workplace(session, request):
             live = await self._launch(session, request, parent.session, before)
         attachments = self._log.tables.attachments
@@ -125,7 +132,8 @@ class Supervisor:
         if not request.worktree:
             return nullcontext()
         env = await self._launcher.environment(session, request)
-        program(self._providers.launchable(session.provider), env)  # known to be missing before a long set-up
+        provider = self._providers.launchable(session.provider)
+        program(provider, env, session.program)  # known to be missing before a long set-up
         return self._worktrees.prepared(session, request, env)
 
     async def _launch(
