@@ -98,7 +98,9 @@ def plan(body):
     for kind, text in reversed(flatten(body)):
         rounds += kind == "result" and previous != "result"
         previous = kind
-        if kind != "user" or text.lstrip().startswith(("<system-reminder", "<environment_")):
+        if kind != "user" or text.lstrip().startswith(
+            ("<system-reminder", "<environment_", "[Image: source:")
+        ):
             continue
         if wrapped := re.search(r"<userRequest>\s*(.*?)\s*</userRequest>", text, re.S):  # VS Code
             text = wrapped[1]

@@ -1,14 +1,34 @@
 """Unified diffs for edits that an agent describes as old and new text."""
 
 import difflib
+import re
 
 # Matching lines is quadratic at worst; past this the old text is shown as replaced whole.
 _MATCHED_LINES = 2000
+_CONTEXT_LINES = 3
+_START = re.compile(r"(?<= [-+])\d+")
 
 
 def unified(path: str, old: str, new: str) -> str:
+    """The lines that both texts begin and end with are left out first, so they may be whole, long files."""
     before, after = old.splitlines(), new.splitlines()
+    head = _shared(before, after)
+    tail = _shared(before[head:][::-1], after[head:][::-1])
+    head, tail = max(head - _CONTEXT_LINES, 0), max(tail - _CONTEXT_LINES, 0)
+    lines = _lines(path, before[head : len(before) - tail], after[head : len(after) - tail])
+    return "\n".join(
+        _START.sub(lambda start: str(int(start[0]) + head), line) if line.startswith("@@") else line
+        for line in lines
+    )
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    shorter = min(len(one), len(other))
+    return next((row for row in range(shorter) if one[row] != other[row]), shorter)
+
+
+def _lines(path: str, before: list[str], after: list[str]) -> list[str]:
     if max(len(before), len(after)) <= _MATCHED_LINES:
-        return "\n".join(difflib.unified_diff(before, after, path, path, lineterm=""))
+        return list(difflib.unified_diff(before, after, path, path, lineterm=""))
     header = [f"--- {path}", f"+++ {path}", f"@@ -1,{len(before)} +1,{len(after)} @@"]
-    return "\n".join([*header, *(f"-{line}" for line in before), *(f"+{line}" for line in after)])
+    return [*header, *(f"-{line}" for line in before), *(f"+{line}" for line in after)]
