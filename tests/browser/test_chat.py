@@ -48,7 +48,7 @@ def page(shared_roost, session, open_page, phone):
 
 def test_edits_questions_plans_and_subagents(page):
     send(page, "edit")
-    expect(approval(page).locator(".diff .removed").first).to_contain_text("def greet():")
+    expect(approval(page).locator(".diff-code-delete").first).to_contain_text("def greet():")
     expect(composer(page)).to_be_editable()
     assert not serious_violations(page)
     page.set_viewport_size((size := page.viewport_size) | {"height": 420})

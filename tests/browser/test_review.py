@@ -8,14 +8,16 @@ import pytest
 from playwright.sync_api import expect
 
 from roost.model.errors import Invalid
-from tests.browser.dashboard import button, choose, group, items, serious_violations, status, tabs
+from tests.browser.dashboard import button, group, items, serious_violations, status, tabs
 from tests.machines.pair import linked
 from tests.rig.waiting import until
 from tests.workspace.repository import Repository
 from tests.workspace.test_runtimes import lose_database
 
 
-def test_work_in_a_worktree_is_reviewed_and_never_removed_unsaved(shared_roost, open_page, phone, tmp_path):
+def test_work_in_a_worktree_is_reviewed_discarded_and_restored(
+    shared_roost, open_page, phone, tmp_path
+):
     roost = shared_roost
     repository = Repository.create(tmp_path / "shop", {"cart.py": "def total():\n    return 1\n"})
     page = open_page(roost, phone=phone)
@@ -35,23 +37,16 @@ def test_work_in_a_worktree_is_reviewed_and_never_removed_unsaved(shared_roost, 
     worktree = Repository(Path(session.worktree))
     worktree.write({"cart.py": "def total():\n    return 2\n"})
     roost.ask(session.id, "tool")  # the panel follows the agent's work
-    expect(group(page, "cart.py").locator(".added .hljs-number")).to_have_text("2")
+    expect(group(page, "cart.py").locator(".diff-code-insert")).to_have_text("    return 2")
     expect(group(page, "Changes")).to_contain_text("2 files")
     assert not repository.git("status", "--short")
     assert not serious_violations(page)
 
-    choose(page, button(page, "Session menu"), "Stop the agent…")
-    button(dialog := page.get_by_role("dialog"), "Stop").click()
-    button(page, "Remove worktree…").click()
-    button(dialog, "Remove").click()
-    expect(dialog.get_by_role("alert")).to_contain_text("kept")
+    button(page, "Discard…").click()
+    button(page.get_by_role("dialog"), "Discard").click()
+    button(page, "Restore worktree").first.click()
+    expect(group(page, "메모.txt")).to_be_visible()
     assert (worktree.path / "메모.txt").exists()
-
-    worktree.commit({})
-    repository.git("merge", session.branch)
-    button(dialog, "Remove").click()
-    expect(dialog).to_have_count(0)
-    assert not worktree.path.exists() and repository.branches() == ["main"]
 
 
 def test_the_inbox_restarts_a_stalled_queue_and_an_interrupted_session(shared_roost, open_page, phone):

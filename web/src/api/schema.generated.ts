@@ -312,6 +312,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    usage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Usage
+         * @description Of every machine, by day, agent, model and project. `since` is taken back to its quarter of an hour.
+         */
+        get: operations["get_usage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "usage/sums": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Usage Sums
+         * @description This machine's own figures, for a machine that watches it.
+         */
+        get: operations["get_usage_sums"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "sessions/{id}/messages": {
         parameters: {
             query?: never;
@@ -771,6 +811,8 @@ export interface paths {
         /**
          * Get Changes
          * @description The git diff of its checkout, new files included. With `path`, only that file, and more of it.
+         *
+         *     Without `fresh_overlaps` it answers sooner, with the overlaps that were found when a turn last ended.
          */
         get: operations["get_changes"];
         put?: never;
@@ -779,6 +821,145 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/changes/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Changed Text
+         * @description A whole file, before or after the changes.
+         */
+        get: operations["get_changed_text"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/changes/image": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Changed Image
+         * @description An image before or after the changes, encoded anew as PNG or JPEG. `version` only defeats caches.
+         */
+        get: operations["get_changed_image"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/changes/viewed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Mark Viewed
+         * @description The mark is on one `version` of a file, so it clears when the file changes again.
+         */
+        post: operations["mark_viewed"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/turns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Turns
+         * @description The turns whose changes can be shown, oldest first.
+         */
+        get: operations["list_turns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Comments
+         * @description The comments that have not been sent.
+         */
+        get: operations["list_comments"];
+        put?: never;
+        /** Add Comment */
+        post: operations["add_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/comments/send": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Comments
+         * @description Queues them as one message. No comment is ever sent twice.
+         */
+        post: operations["send_comments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/comments/{comment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete Comment */
+        delete: operations["delete_comment"];
+        options?: never;
+        head?: never;
+        /** Edit Comment */
+        patch: operations["edit_comment"];
         trace?: never;
     };
     "sessions/{id}/worktree": {
@@ -1998,6 +2179,23 @@ export interface components {
             description: string;
         };
         /**
+         * Overlap
+         * @description Files that another session has changed too.
+         */
+        Overlap: {
+            /** Session */
+            session: string;
+            /** Paths */
+            paths: string[];
+            /** Conflict */
+            conflict: boolean | null;
+            /**
+             * Same Checkout
+             * @default false
+             */
+            same_checkout: boolean;
+        };
+        /**
          * PlanLimit
          * @description One of a subscription's usage windows, as its agent reports it.
          */
@@ -2144,6 +2342,8 @@ export interface components {
             aliases: components["schemas"]["Alias"][];
             /** Args */
             args: string[];
+            /** Program */
+            program: string | null;
             /** Home Variables */
             home_variables: {
                 [key: string]: string | null;
@@ -2152,6 +2352,15 @@ export interface components {
             branch: string | null;
             /** Worktree */
             worktree: string | null;
+            /** Compared */
+            compared: string[];
+            /** Overlaps */
+            overlaps: components["schemas"]["Overlap"][];
+            /**
+             * Review Revision
+             * @default 0
+             */
+            review_revision: number;
             /** Native Id */
             native_id: string | null;
             /** Transcript Path */
@@ -2625,6 +2834,16 @@ export interface components {
              * @default false
              */
             truncated: boolean;
+            /**
+             * Version
+             * @default
+             */
+            version: string;
+            /**
+             * Viewed
+             * @default false
+             */
+            viewed: boolean;
         };
         /** Changes */
         Changes: {
@@ -2641,6 +2860,11 @@ export interface components {
              * @default false
              */
             more_files: boolean;
+            turn: components["schemas"]["Turn"] | null;
+            /** Overlaps */
+            overlaps: components["schemas"]["Overlap"][];
+            /** Skipped Filters */
+            skipped_filters: string[];
         };
         /** Channels */
         Channels: {
@@ -2695,6 +2919,37 @@ export interface components {
              * @default
              */
             description: string;
+        };
+        /**
+         * Comment
+         * @description A remark on one line, which waits to be sent to the agent.
+         */
+        Comment: {
+            /** Id */
+            id: string;
+            /** Path */
+            path: string;
+            /** Line */
+            line: number;
+            /**
+             * Side
+             * @enum {string}
+             */
+            side: "old" | "new";
+            /** Quote */
+            quote: string;
+            /** Text */
+            text: string;
+            /**
+             * Outdated
+             * @default false
+             */
+            outdated: boolean;
+        };
+        /** CommentEdit */
+        CommentEdit: {
+            /** Text */
+            text: string;
         };
         /** Commit */
         Commit: {
@@ -2787,6 +3042,30 @@ export interface components {
             worktree?: boolean;
             /** Progress */
             progress?: string | null;
+        };
+        /**
+         * Group
+         * @description What responses have in common that have one price, and fall on one day in every time zone.
+         */
+        Group: {
+            /** At */
+            at: number;
+            /** Provider */
+            provider: string;
+            /** Model */
+            model: string;
+            /** Folder */
+            folder: string;
+            /**
+             * Past Size
+             * @default 0
+             */
+            past_size: number;
+            /**
+             * Speed
+             * @default
+             */
+            speed: string;
         };
         /**
          * HistoryChoices
@@ -2963,6 +3242,18 @@ export interface components {
             worker?: boolean;
         };
         /**
+         * Lagging
+         * @description A machine that has not given its latest figures.
+         */
+        Lagging: {
+            /** Machine */
+            machine: string;
+            /** Name */
+            name: string;
+            /** As Of */
+            as_of: number | null;
+        };
+        /**
          * Launch
          * @description Without `env` the agent gets the login shell's environment.
          */
@@ -3040,6 +3331,25 @@ export interface components {
             /** Editing */
             editing?: boolean | null;
         };
+        /** NewComment */
+        NewComment: {
+            /** Path */
+            path: string;
+            /** Line */
+            line: number;
+            /** Text */
+            text: string;
+            /**
+             * Side
+             * @default new
+             * @enum {string}
+             */
+            side?: "old" | "new";
+            /** Quote */
+            quote?: string | null;
+            /** Id */
+            id?: string | null;
+        };
         /** NewMachine */
         NewMachine: {
             /** Target */
@@ -3094,8 +3404,14 @@ export interface components {
             name?: string | null;
             /** Args */
             args?: string[];
+            /** Program */
+            program?: string | null;
             /** Prompt */
             prompt?: string | null;
+            /** Model */
+            model?: string | null;
+            /** Mode */
+            mode?: string | null;
             /**
              * Worktree
              * @default false
@@ -3103,6 +3419,8 @@ export interface components {
             worktree?: boolean;
             /** Base */
             base?: string | null;
+            /** Commit */
+            commit?: string | null;
             /** Setup */
             setup?: string | null;
             /** Progress */
@@ -3346,6 +3664,11 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /** SendComments */
+        SendComments: {
+            /** Ids */
+            ids?: string[] | null;
+        };
         /** SessionEdit */
         SessionEdit: {
             /** Name */
@@ -3423,6 +3746,58 @@ export interface components {
              */
             discarded: boolean;
         };
+        /** Sum */
+        Sum: {
+            group: components["schemas"]["Group"];
+            tokens: components["schemas"]["Tokens"];
+        };
+        /**
+         * Sums
+         * @description The sums of a machine that have changed, for another that keeps a copy.
+         */
+        Sums: {
+            /** Sums */
+            sums: components["schemas"]["Sum"][];
+            /** Epoch */
+            epoch: string;
+            /** Revision */
+            revision: number;
+            /** From Start */
+            from_start: boolean;
+            /** Has More */
+            has_more: boolean;
+        };
+        /**
+         * Tokens
+         * @description Tokens by how they are priced. None is in two of the fields.
+         */
+        Tokens: {
+            /**
+             * Fresh
+             * @default 0
+             */
+            fresh: number;
+            /**
+             * Output
+             * @default 0
+             */
+            output: number;
+            /**
+             * Cache Read
+             * @default 0
+             */
+            cache_read: number;
+            /**
+             * Cache Write
+             * @default 0
+             */
+            cache_write: number;
+            /**
+             * Cache Write 1H
+             * @default 0
+             */
+            cache_write_1h: number;
+        };
         /**
          * TrashedWorktree
          * @description A worktree that was removed, and can be restored until it expires.
@@ -3445,12 +3820,69 @@ export interface components {
             /** Expires At */
             expires_at: number;
         };
+        /**
+         * Turn
+         * @description One stretch of an agent's work, from a prompt until it rests or takes the next.
+         */
+        Turn: {
+            /** Number */
+            number: number;
+            /** Prompt */
+            prompt: string;
+            /** Began At */
+            began_at: number;
+            /** Ended At */
+            ended_at: number | null;
+            /** Doubt */
+            doubt: ("raced" | "missed") | null;
+        };
         /** UncommittedFile */
         UncommittedFile: {
             /** Path */
             path: string;
             /** By Agent */
             by_agent: boolean;
+        };
+        /** UsageReport */
+        UsageReport: {
+            /** Rows */
+            rows: components["schemas"]["UsageRow"][];
+            /** Lagging */
+            lagging: components["schemas"]["Lagging"][];
+            /** Is Reading */
+            is_reading: boolean;
+        };
+        /**
+         * UsageRow
+         * @description What one agent used of one model, in one project on one day.
+         */
+        UsageRow: {
+            /** Day */
+            day: string;
+            /** Provider */
+            provider: string;
+            /** Model */
+            model: string | null;
+            /** Folder */
+            folder: string;
+            /** Input Tokens */
+            input_tokens: number;
+            /** Output Tokens */
+            output_tokens: number;
+            /** Cached Tokens */
+            cached_tokens: number;
+            /** Cost */
+            cost: number | null;
+        };
+        /** Viewed */
+        Viewed: {
+            /** Version */
+            version: string;
+            /**
+             * Viewed
+             * @default true
+             */
+            viewed?: boolean;
         };
         /** WorkspaceEdit */
         WorkspaceEdit: {
@@ -3995,6 +4427,54 @@ export interface operations {
                 };
                 content: {
                     "text/markdown": string;
+                };
+            };
+        };
+    };
+    get_usage: {
+        parameters: {
+            query?: {
+                /** @description Seconds since the epoch */
+                since?: number | null;
+                /** @description Such as Asia/Seoul. Without one that the daemon knows, its own is used */
+                zone?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UsageReport"];
+                };
+            };
+        };
+    };
+    get_usage_sums: {
+        parameters: {
+            query?: {
+                epoch?: string;
+                revision?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sums"];
                 };
             };
         };
@@ -4698,6 +5178,9 @@ export interface operations {
         parameters: {
             query?: {
                 path?: string[] | null;
+                /** @description A turn's number, or `last`. Without it, all changes */
+                turn?: string | null;
+                fresh_overlaps?: boolean;
             };
             header?: never;
             path: {
@@ -4715,6 +5198,236 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Changes"];
+                };
+            };
+        };
+    };
+    get_changed_text: {
+        parameters: {
+            query: {
+                path: string;
+                side: "old" | "new";
+                /** @description A turn's number, or `last`. Without it, all changes */
+                turn?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                };
+            };
+        };
+    };
+    get_changed_image: {
+        parameters: {
+            query: {
+                path: string;
+                side: "old" | "new";
+                /** @description A turn's number, or `last`. Without it, all changes */
+                turn?: string | null;
+                version?: string;
+            };
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    mark_viewed: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Viewed"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    list_turns: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Turn"][];
+                };
+            };
+        };
+    };
+    list_comments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comment"][];
+                };
+            };
+        };
+    };
+    add_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comment"];
+                };
+            };
+        };
+    };
+    send_comments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SendComments"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    delete_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                comment: string;
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    edit_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                comment: string;
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentEdit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comment"];
                 };
             };
         };

@@ -13,10 +13,14 @@ function mayChangeFiles(event: Event, id: string): boolean {
   return event.type === "snapshot" || (event.type === "transcript" && event.session === id);
 }
 
-/** Fetched again after the agent acts and when the window is looked at again; one request at a time. */
-export function useChanges({ id, state, worktree }: Session) {
+/**
+ * A session's changes, or those of one turn. They are fetched again after the agent acts and when the window
+ * is looked at again, one request at a time. Overlaps are looked for anew only at first and on `refresh`.
+ */
+export function useChanges({ id, state, worktree, review_revision }: Session, turn?: string) {
   const [result, setResult] = useState<{ changes?: Changes; error?: string }>({});
   const refresh = useRef(() => {});
+  const wantsOverlaps = useRef(true);
 
   useEffect(() => {
     const stop = new AbortController();
@@ -28,8 +32,10 @@ export function useChanges({ id, state, worktree }: Session) {
       busy = true;
       while (stale && !stop.signal.aborted) {
         stale = false;
-        await api.get("sessions/{id}/changes", { path: { id }, signal: stop.signal }).then(
-          (changes) => setResult({ changes }),
+        const query = { turn, fresh_overlaps: wantsOverlaps.current };
+        wantsOverlaps.current = false;
+        await api.get("sessions/{id}/changes", { path: { id }, query, signal: stop.signal }).then(
+          (changes) => stop.signal.aborted || setResult({ changes }),
           (error) => stop.signal.aborted || setResult({ error: errorText(error) }),
         );
         await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
@@ -44,14 +50,18 @@ export function useChanges({ id, state, worktree }: Session) {
       stop.abort();
       unsubscribe();
     };
-  }, [id]);
+  }, [id, turn]);
 
-  useEffect(() => void refresh.current(), [id, state, worktree]);
+  useEffect(() => void refresh.current(), [id, turn, state, worktree, review_revision]);
 
   useEffect(
     () => onEvent(({ type }) => type === "caught_up" && result.error && refresh.current()),
     [result.error],
   );
 
-  return { ...result, refresh: () => void refresh.current() };
+  function lookAgain() {
+    wantsOverlaps.current = true;
+    refresh.current();
+  }
+  return { ...result, refresh: lookAgain };
 }

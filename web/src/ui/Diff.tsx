@@ -1,46 +1,30 @@
 import "./code.css";
-import { memo } from "react";
+import { memo, Suspense } from "react";
+import { onDemand } from "./onDemand";
+import { parsePatch } from "./patch";
 
-interface Line {
-  kind: "file" | "hunk" | "added" | "removed" | "context";
-  text: string;
-}
+const Plain = ({ text }: { text: string }) => <pre>{text}</pre>;
+const Patch = onDemand(() => import("./DiffTable"), Plain);
 
-/** Inside a hunk, `--- x` is a removed `-- x`; it heads a file only when `+++` and a hunk follow. */
-function parse(diff: string): Line[] {
-  const lines = diff.replace(/\n$/, "").split("\n");
-  const startsFile = (at: number) =>
-    lines[at]?.startsWith("--- ") && lines[at + 1]?.startsWith("+++ ") && lines[at + 2]?.startsWith("@@");
-  return lines.flatMap((text, at): Line | Line[] => {
-    if (startsFile(at - 1)) return [];
-    if (startsFile(at)) {
-      const names = new Set([text, lines[at + 1] ?? ""].map((header) => header.slice(4)));
-      return { kind: "file", text: [...names].join(" → ") };
-    }
-    if (text.startsWith("+")) return { kind: "added", text };
-    if (text.startsWith("-")) return { kind: "removed", text };
-    return { kind: text.startsWith("@@") ? "hunk" : "context", text };
-  });
-}
-
-/** A unified diff. */
+/** A unified diff of one or more files. It is plain text until the library has loaded. */
 export const Diff = memo(({ text }: { text: string }) => (
-  <pre className="diff">
-    {parse(text).map((line, at) => (
-      <span key={at} className={line.kind}>
-        {line.text}
-        {"\n"}
-      </span>
-    ))}
-  </pre>
+  <div className="diff">
+    <Suspense fallback={<Plain text={text} />}>
+      <Patch text={text} />
+    </Suspense>
+  </div>
 ));
 
 export function DiffStat({ text }: { text: string }) {
-  const lines = parse(text);
-  const count = (kind: Line["kind"]) => lines.filter((line) => line.kind === kind).length;
+  const lines = parsePatch(text).flatMap((file) => file.hunks.flatMap((hunk) => hunk.changes));
+  const count = (kind: string) => lines.filter(({ type }) => type === kind).length;
+  return <Stat added={count("insert")} removed={count("delete")} />;
+}
+
+export function Stat({ added, removed }: { added: number; removed: number }) {
   return (
     <span className="diff-stat">
-      <span>+{count("added")}</span> <span>−{count("removed")}</span>
+      <span>+{added}</span> <span>−{removed}</span>
     </span>
   );
 }
