@@ -37,7 +37,7 @@ class DemoSubject(Subject):
         return f"todo {', '.join(texts)}"
 
     def raise_dialog(self, run):
-        run.client.send(session := run.roost.new(self.provider, *self.args), "dialog")
+        run.client.send(session := run.roost.new(self.provider, *run.subject.args), "dialog")
         return session
 
     def received(self, run):

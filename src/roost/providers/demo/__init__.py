@@ -8,8 +8,10 @@ import zipapp
 from pathlib import Path
 
 from roost.model.provider import ProviderInfo
+from roost.model.session import Setting
 from roost.providers.base import CHAT, EXTRAS, HOSTED, Launch
 from roost.providers.bridge import Bridge, bridged
+from roost.providers.demo.agent import stage
 from roost.system.python import base_interpreter
 from roost.terminal.spec import Spec
 
@@ -35,6 +37,8 @@ class Demo(Bridge):
         support="verified",
         notes=["Its replies are scripted. It runs no command and changes no file of yours."],
     )
+    models = tuple(Setting(*each) for each in stage.MODELS.items())
+    modes = tuple(Setting(*each) for each in stage.MODES.items())
 
     def plan(self, launch: Launch) -> Spec:
         fork = ["--fork", launch.before.id if launch.before else ""] if launch.fork else []

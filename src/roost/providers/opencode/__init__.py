@@ -10,7 +10,7 @@ from roost.model.provider import ProviderInfo
 from roost.providers.base import CHAT, EXTRAS, HOSTED, Provider
 from roost.providers.base import HostedDriver as HostedDriver
 from roost.providers.base import Launch as Launch
-from roost.providers.opencode import launching
+from roost.providers.opencode import launching, offers
 from roost.providers.opencode.driver import OpenCodeDriver
 from roost.providers.opencode.history import OpenCodeHistory
 from roost.providers.reporter import Reporter as Reporter
@@ -48,6 +48,9 @@ class OpenCode(Provider):
     flags = launching.FLAGS
     plan = staticmethod(launching.plan)
     driver_type = OpenCodeDriver
+    inside_marker = "OPENCODE"
+    modes = offers.MODES
+    list_models = staticmethod(offers.list_models)
     home_variables = (
         *("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_DB"),
         *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),

@@ -14,7 +14,7 @@ from roost.model.provider import ProviderInfo
 from roost.providers.base import CHAT, EXTRAS, HOSTED, Launch, Provider
 from roost.providers.bridge import bridged
 from roost.providers.driving.box import InputBox
-from roost.providers.pi import arguments, forking
+from roost.providers.pi import arguments, forking, offers
 from roost.providers.pi.driver import PiDriver
 from roost.providers.pi.history import PiHistory
 from roost.providers.reporter import Reporter as Reporter
@@ -54,6 +54,9 @@ class Pi(Provider):
     input_box = InputBox()
     flags = arguments.FLAGS
     driver_type = PiDriver
+    inside_marker = "PI_CODING_AGENT"
+    modes = offers.MODES
+    list_models = staticmethod(offers.list_models)
     home_variables: tuple[str, ...] = ("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR")
     parent_markers: tuple[str, ...] = (
         *("AI_AGENT", "PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE"),

@@ -14,6 +14,7 @@ FLAGS = Flags(
     valued="--system-prompt --append-system-prompt --api-key",
     once="--continue --resume --session --session-id --fork --print --mode --name",
     headless="--print --mode=json",
+    errands="--export --list-models",
     subcommands="install remove uninstall update list config auth mcp",
     short={"-c": "--continue", "-r": "--resume", "-p": "--print", "-n": "--name"},
 )
