@@ -15,11 +15,11 @@ from roost.client import history, machines
 from roost.client.following import send_and_wait
 from roost.client.transport import route
 from roost.model.approval import Answer
+from roost.model.changes import Changes
 from roost.model.errors import Conflict, Forbidden, NotFound, Unavailable
 from roost.model.history import Filter
 from roost.model.message import Attachment
 from roost.model.requests import Folders, Fork, Launch, MessageEdit, NewMessage, NewSession
-from roost.model.review import Changes
 from roost.model.runtime import HostedRuntime
 from tests.machines.pair import linked
 from tests.rig.waiting import PATIENCE, until

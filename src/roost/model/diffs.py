@@ -32,3 +32,9 @@ def _lines(path: str, before: list[str], after: list[str]) -> list[str]:
         return list(difflib.unified_diff(before, after, path, path, lineterm=""))
     header = [f"--- {path}", f"+++ {path}", f"@@ -1,{len(before)} +1,{len(after)} @@"]
     return [*header, *(f"-{line}" for line in before), *(f"+{line}" for line in after)]
+
+
+def excerpt(path: str, old: str, new: str) -> str:
+    """The diff of a piece of a file. Its hunks have no line numbers, since its place is not known."""
+    diff = unified(path, old, new)
+    return re.sub(r"(?m)^@@ .*", "@@", diff) if old else diff

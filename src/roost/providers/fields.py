@@ -45,7 +45,7 @@ def tool_call(name: object, given: object) -> Tool:
     tool = Tool(text_in(name) or "tool", given, summary=one_line(first(*_SUMMARY_KEYS)))
     if path := first("file_path", "filePath", "path"):
         old, new = first("old_string", "oldString"), first("new_string", "newString", "content")
-        tool.diff = diffs.unified(path, old, new) or None
+        tool.diff = diffs.excerpt(path, old, new) or None
     return tool
 
 

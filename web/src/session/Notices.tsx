@@ -1,6 +1,6 @@
 import { t } from "@lingui/core/macro";
 import { CircleAlert, CircleHelp, CircleStop, Hand, Info, type LucideIcon, Play, Unplug } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
 import type { Session } from "../api/types";
 import { waitingCount } from "../composer/counts";
 import { said } from "../i18n/said";
@@ -9,11 +9,17 @@ import { canResume } from "../state/selectors";
 import { useStore } from "../state/store";
 import type { Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { onDemand } from "../ui/onDemand";
 import { Background } from "./Background";
 import { CarryOn } from "./CarryOn";
 import { closeTab } from "./commands";
 import { OpenTerminal } from "./OpenTerminal";
 import { isDetached, Recover } from "./Recover";
+
+const Overlaps = onDemand(
+  () => import("../changes/Overlaps"),
+  () => null,
+);
 
 /** Whatever keeps a session from simply taking a message, with the way out; and what it still runs. */
 export function Notices({ session, view }: { session: Session; view: string }) {
@@ -58,6 +64,7 @@ export function Notices({ session, view }: { session: Session; view: string }) {
           )}
         </Notice>
       )}
+      <Suspense>{!!session.overlaps.length && <Overlaps session={session} />}</Suspense>
       <Background session={session} />
     </>
   );
