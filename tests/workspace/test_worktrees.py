@@ -5,8 +5,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from roost.model.changes import Changes
 from roost.model.errors import Conflict, Invalid, NotFound
-from roost.model.review import Changes, Worktree
+from roost.model.review import Worktree
 from tests.rig.waiting import until
 from tests.workspace.repository import Repository
 

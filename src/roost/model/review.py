@@ -1,42 +1,10 @@
-"""What a session changed in its repository, and the worktrees that Roost made."""
+"""The worktrees that Roost made."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from roost.model.wire import Data
 
 TRASH_DAYS = 14
-
-FileStatus = Literal["added", "modified", "deleted", "renamed"]
-
-
-@dataclass
-class ChangedFile(Data):
-    path: str
-    """From the repository's root."""
-    status: FileStatus
-    old_path: str | None = None
-    added: int = 0
-    removed: int = 0
-    binary: bool = False
-    """Not text, or too large to compare."""
-    mode: str | None = None
-    """A changed mode, such as `100644 → 100755`."""
-    diff: str = ""
-    """Its hunks."""
-    truncated: bool = False
-
-
-@dataclass
-class Changes(Data):
-    repository: str | None
-    """The root of the checkout; None outside one."""
-    base: str | None = None
-    """The commit that it is compared with; None before the first."""
-    branched_from: str | None = None
-    """In a worktree of Roost's, where that began."""
-    files: list[ChangedFile] = field(default_factory=list)
-    more_files: bool = False
 
 
 @dataclass

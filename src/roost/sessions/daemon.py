@@ -61,7 +61,8 @@ class Daemon:
         self.conversations = Conversations(self.roster)
         self.login = LoginEnvironment()
         self.secret_arguments = SecretArguments(home.path / "secret-arguments", self.log, self.providers)
-        self.worktrees = Worktrees(home, self.roster)
+        self.review = Reviewer(self.roster, home.path / "snapshots")
+        self.worktrees = Worktrees(home, self.roster, self.review.turns)
         self.hosts = Hosts(home)
         self.launcher = Launcher(self.hosts, self.conversations, self.login, self.secret_arguments)
         self._recovery = Recovery(self.hosts, self.roster)
@@ -77,9 +78,8 @@ class Daemon:
         self.attachments = Attachments(self.log, home.path / "attachments")
         self.mentions = Mentions()
         self.history = HistoryKeeper(self.conversations, self.hosts, self.login)
-        self.review = Reviewer(self.roster, home.path / "snapshots")
         self.landing = Landing(
-            home.path / "merging", self.roster, self.worktrees, self.login.get, self.review.own_files
+            home.path / "merging", self.roster, self.worktrees, self.login.get, self.review
         )
         self.take_overs = TakeOvers(
             self.providers, self.history.watch_only, self.supervisor, self.login, self.secret_arguments

@@ -1,27 +1,16 @@
-"""A session's changes, and the worktrees that Roost made."""
+"""The worktrees that Roost made, their set-up and their trash."""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
 from roost.model.requests import EmptyTrash
-from roost.model.review import Changes, SetupProgress, TrashedWorktree, Worktree, WorktreeStart
+from roost.model.review import SetupProgress, TrashedWorktree, Worktree, WorktreeStart
 from roost.model.session import Session
 from roost.server.context import Live, TheDaemon
 from roost.sessions.folders import existing_folder
-from roost.sessions.review.changes import changes
 
 router = APIRouter(tags=["review"])
-
-_comparing = ThreadPoolExecutor(2)  # the other threads are needed to start agents
-
-
-@router.get("/sessions/{id}/changes")
-async def get_changes(live: Live, path: Annotated[list[str] | None, Query(max_length=100)] = None) -> Changes:
-    """The git diff of its checkout, new files included. With `path`, only that file, and more of it."""
-    return await asyncio.wrap_future(_comparing.submit(changes, live.session.cwd, path or ()))
 
 
 @router.delete("/sessions/{id}/worktree", status_code=204)

@@ -26,12 +26,9 @@ from roost.sessions.live import LiveSession
 from roost.sessions.review import committing, job, merging, pushing, repository, squashes
 from roost.sessions.review.git import Git
 from roost.sessions.review.origin import Origin
+from roost.sessions.review.reviewer import Reviewer
 from roost.sessions.review.worktrees import Worktrees
 from roost.sessions.roster import Roster
-
-
-async def _no_files(session: Session) -> Collection[str]:
-    return ()
 
 
 class Landing:
@@ -41,18 +38,18 @@ class Landing:
         roster: Roster,
         worktrees: Worktrees,
         login: Callable[[], Awaitable[dict[str, str]]],
-        own_files: Callable[[Session], Awaitable[Collection[str]]] = _no_files,
+        review: Reviewer,
     ) -> None:
-        """`own_files` gives the uncommitted files that only a session's own turns have changed."""
         self._scratch, self._roster, self._worktrees = scratch, roster, worktrees
-        self._login, self._own_files = login, own_files
+        self._login, self._review = login, review
 
     async def standing(self, session: Session) -> Standing:
         if not os.path.isdir(session.cwd):
             return Standing(discarded=self._worktrees.in_trash(session.cwd) is not None)
-        standing = await asyncio.to_thread(_standing, Path(session.cwd))
+        trusted = self._review.turns.timeline(session.id).trusted or ()
+        standing = await asyncio.to_thread(_standing, Path(session.cwd), trusted)
         if standing.uncommitted and not standing.in_worktree:
-            own = await self._own_files(session)
+            own = await self._review.own_files(session)
             marked = (UncommittedFile(file.path, file.path in own) for file in standing.uncommitted)
             standing.uncommitted = sorted(marked, key=lambda file: not file.by_agent)
         standing.more_files = len(standing.uncommitted) > LISTED_FILES
@@ -66,7 +63,7 @@ class Landing:
         self._refuse_in_mid_turn(session)
         paths = None if request.all else request.paths
         if paths is None and not request.all and not await asyncio.to_thread(_is_worktree, git):
-            paths = sorted(await self._own_files(session))
+            paths = sorted(await self._review.own_files(session))
         return await job.run(committing.commit, git, request.message, paths)
 
     async def merge(self, live: LiveSession, request: Merge) -> Outcome:
@@ -117,10 +114,10 @@ def _request_to_resolve(target: str, files: list[str]) -> str:
     )
 
 
-def _standing(folder: Path) -> Standing:
+def _standing(folder: Path, trusted: Collection[str]) -> Standing:
     if (root := Git.looking(folder).root()) is None:
         return Standing()
-    git = Git.looking(root)
+    git = Git.looking(root, trusted)
     origin, branch = Origin.read(git), repository.current_branch(git)
     standing = Standing(str(root), branch, origin is not None, origin.parent if origin else None)
     standing.uncommitted = [

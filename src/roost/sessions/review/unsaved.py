@@ -1,6 +1,7 @@
 """Telling whether a worktree holds work that exists nowhere else. Everything here blocks."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from roost.sessions.review import submodules
@@ -10,10 +11,10 @@ from roost.sessions.review.repository import commit_of, current_branch, main_che
 from roost.sessions.review.squashes import is_squashed, squashed_anywhere
 
 
-def inspect(path: Path) -> tuple[str | None, str | None]:
+def inspect(path: Path, trusted: Collection[str] = ()) -> tuple[str | None, str | None]:
     """A worktree's branch, and the reason why it must be kept, if there is one."""
     try:
-        git = Git.looking(path)
+        git = Git.looking(path, trusted)
         origin = Origin.read(git)
         if origin is None:
             return None, "Roost did not make it"

@@ -22,6 +22,7 @@ from roost.sessions.review.job import SECONDS
 from roost.sessions.review.progress import Progress
 from roost.sessions.review.setup import Setups, set_up
 from roost.sessions.review.trash import Trash
+from roost.sessions.review.turns import Turns
 from roost.sessions.roster import Roster
 from roost.sessions.saved import read_note
 from roost.system.files import private_folder
@@ -37,8 +38,8 @@ _trash_thread = ThreadPoolExecutor(1)
 
 
 class Worktrees:
-    def __init__(self, home: Home, roster: Roster) -> None:
-        self._roster = roster
+    def __init__(self, home: Home, roster: Roster, turns: Turns) -> None:
+        self._roster, self._turns = roster, turns
         self._folder = home.path / "worktrees"
         self._runtimes = home.runtimes
         self._preparing: set[Path] = set()
@@ -195,8 +196,9 @@ class Worktrees:
         return self._roster.log.tables.sessions.in_worktree(self._roster.machine, str(path))
 
     async def _described(self, path: Path) -> Worktree:
-        branch, work = await asyncio.to_thread(unsaved.inspect, path)
         owner = next((session.id for session in self._owners(path)), None)
+        trusted = self._turns.timeline(owner).trusted if owner else None
+        branch, work = await asyncio.to_thread(unsaved.inspect, path, trusted or ())
         return Worktree(path.name, str(path), branch, owner, self._use(path) or work)
 
     def _use(self, path: Path, apart_from: LiveSession | None = None) -> str | None:
