@@ -115,7 +115,7 @@ export function FormDialog({ action, danger, onSubmit, forget, children, ...dial
       <form className="stack" onSubmit={submit} onKeyDown={submitByKey} onInput={() => setEdited(true)}>
         {children}
         {status.error && (
-          <p className="error-text" role="alert">
+          <p ref={bringIntoView} className="error-text" role="alert">
             {status.error}
           </p>
         )}
@@ -131,6 +131,11 @@ export function FormDialog({ action, danger, onSubmit, forget, children, ...dial
       </form>
     </Dialog>
   );
+}
+
+/** In a long form it would appear below the edge. */
+function bringIntoView(error: HTMLElement | null): void {
+  error?.scrollIntoView({ block: "center" });
 }
 
 function submitByKey(event: KeyboardEvent<HTMLFormElement>): void {
