@@ -49,3 +49,18 @@ def test_an_agents_work_is_committed_forked_merged_discarded_and_resumed(roost, 
     roost.cli("resume", session, "--restore")
     roost.ask(session, "@@say Back.")
     assert "conflicts with main" in roost.model.conversation()
+
+
+def test_in_the_users_own_checkout_only_the_agents_files_are_committed(roost):
+    repository = Repository.create(roost.work, dict.fromkeys(["agent", "both", "staged"], "one\n"))
+    (roost.user_home / ".gitconfig").write_text("[user]\nname = Me\nemail = me@example.org\n")
+    repository.write({"both": "the user's\n", "staged": "the user's\n"})
+    repository.git("add", "staged")
+    session = roost.new("claude", *UNASKED["claude"])
+    roost.ask(session, "@@sh echo two | tee -a agent both new ;; @@say Done.")
+    roost.client.request("GET", f"sessions/{session}/standing")  # the turn's last snapshot is taken by then
+    repository.write({"later": "the user's\n"})
+    assert roost.cli("commit", session, "-m", "Work").split()[-3:] == ["both", "later", "staged"]
+    assert repository.git("show", "--name-only", "--format=").split() == ["agent", "new"]
+    assert repository.git("status", "--porcelain") == "M both\nM  staged\n?? later"
+    assert "no branch of its own" in roost.refused("merge", session)

@@ -119,7 +119,7 @@ export function SetupOutput({ machine, progress, label }: OutputProps) {
   }, [machine, progress]);
   if (!text) return null;
   return (
-    <div className="field">
+    <div className="field setup-output">
       {label && <span>{label}</span>}
       <Output text={text} label={label ?? t`Set-up output`} />
     </div>
