@@ -16,6 +16,20 @@ class TestClaude(Subject):
     model = "sonnet"
     mode = "plan"
     settings = ".claude/settings.json"
+    command_file = ".claude/commands/errand.md"
+
+    def prepare(self, roost):
+        roost.env["CLAUDE_CODE_ENABLE_TODO_TOOLS"] = "1"  # its newest models go without them
+
+    def todos(self, *texts):
+        calls = [("TaskCreate", {"subject": text, "description": text}) for text in texts]
+        calls += [("TaskUpdate", {"taskId": "1", "status": "completed"})]
+        calls += [("TaskUpdate", {"taskId": "2", "status": "in_progress"})]
+        return " ;; ".join(f"@@tool {name} {json.dumps(given)}" for name, given in calls)
+
+    def raise_dialog(self, run):
+        (folder := run.roost.folder / run.word()).mkdir()
+        return run.roost.new("claude", cwd=str(folder), ready=None)
 
     def wait_for_dialog(self, run):
         claude.wait_for_dialog(run.roost, run.id)

@@ -1,7 +1,9 @@
 """One running Claude Code: what its hooks, transcript, status and screen mean."""
 
+import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
@@ -9,35 +11,53 @@ from typing import Any
 
 from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
+from roost.model.errors import Conflict
 from roost.model.item import Item
 from roost.model.message import Message
-from roost.model.session import BackgroundTask, Failure, Setting
-from roost.providers.claude import activity, files, picker, records, screen, tools
+from roost.model.outbox import normalised
+from roost.model.session import Command, Context, Failure
+from roost.providers.claude import (
+    activity,
+    commands,
+    files,
+    gauges,
+    going_back,
+    picker,
+    progress,
+    records,
+    screen,
+    tools,
+)
+from roost.providers.claude.elicitations import Elicitations, Form
 from roost.providers.claude.keys import keys_for
 from roost.providers.claude.permissions import Pending, Permissions
 from roost.providers.claude.rewinds import Rewinds
 from roost.providers.claude.streaming import Streams
 from roost.providers.claude.transcript import ClaudeReader
+from roost.providers.driving import menus
 from roost.providers.driving.composer import Typed
+from roost.providers.driving.controls import KEY_SECONDS
 from roost.providers.driving.driver import TypedDriver
 from roost.providers.driving.follower import Follower
 from roost.providers.driving.judge import Evidence, strongest
-from roost.providers.driving.receipts import Receipts, same_text
-from roost.providers.fields import text_or_none
+from roost.providers.driving.receipts import Receipts
+from roost.providers.fields import number_in, object_in, text_or_none
 from roost.providers.reporter import Reporter
 from roost.providers.transcript import MISREADINGS
+from roost.system.tasks import spawn
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.status import Status
 
 log = logging.getLogger(__name__)
 
-_MODES = {"default": "Manual", "acceptEdits": "Accept edits", "plan": "Plan", "auto": "Auto"}
 _NO_HOOKS = "Its hooks are off: approve in the terminal"
 # The transcript trails the state by a moment, and `idle` promises that the reply can be read. A turn
 # that ends without a record (a command, an early interrupt) is not waited for as long.
 _RECORD_SECONDS = 6.0
 _NO_RECORD_SECONDS = 0.5
 _HOOK_SECONDS = 2.0
+_COMMANDS_SECONDS = 20.0  # for how long a list of them is good
+_LIMIT_MENU = "Stop and wait for limit to reset"
 
 
 @dataclass
@@ -58,6 +78,10 @@ class Memory:
     reader: ClaudeReader = field(default_factory=ClaudeReader)
     streams: Streams = field(default_factory=Streams)
     pending: Pending = field(default_factory=Pending)
+    forms: dict[str, Form] = field(default_factory=dict)
+    menu: menus.Shown = field(default_factory=menus.Shown)
+    left_menu_of: float = 0.0
+    """The time of the last failure whose menu Roost has closed."""
     typed: Typed = field(default_factory=Typed)
     stand_ins: dict[str, str] = field(default_factory=dict)
     has_hooks: bool = False
@@ -85,10 +109,16 @@ class ClaudeDriver(TypedDriver):
         self.receipts = Receipts(report, self.memory.stand_ins, _stands_for)
         self._permissions = Permissions(report, self.terminal, self.memory.pending)
         self._rewinds = Rewinds(report, self.memory.reader)
+        self._forms = Elicitations(report, self.terminal, self.memory.forms)
+        self._menu = menus.MenuCard(report, self.terminal, self.memory.menu, self._own_menu)
+        self._is_in_picker = False
+        """Roost itself is working one of Claude's dialogs."""
+        self._commands: tuple[float, list[Command]] = -inf, []
         self._process: files.StatusFile | None = None
         self._busy_since = 0.0
-        modes = [Setting(*mode) for mode in _MODES.items()]
-        report.describe(models=picker.MODELS, modes=modes, command_prefixes=list(self.box.command_prefixes))
+        report.describe(
+            models=picker.MODELS, modes=picker.MODES, command_prefixes=list(self.box.command_prefixes)
+        )
 
     # Signals
 
@@ -122,7 +152,12 @@ class ClaudeDriver(TypedDriver):
         self.memory.reader.restart()
 
     def _on_hook(self, connection: int, event: dict[str, Any]) -> None:
-        name, memory = event["hook_event_name"], self.memory
+        name, memory = event.get("hook_event_name"), self.memory
+        if "agent_id" not in event:
+            self._note_window(number_in(object_in(event.get("context_window")).get("context_window_size")))
+        if name is None:  # the status line, which may still speak of a conversation that was left
+            self.report.describe(limits=gauges.plan_limits(event) or self.report.session.limits)
+            return
         memory.has_hooks = True
         if "agent_id" not in event and (native_id := text_or_none(event.get("session_id"))):
             self._follow(native_id, text_or_none(event.get("transcript_path")))
@@ -141,6 +176,18 @@ class ClaudeDriver(TypedDriver):
             self._permissions.on_call_moved_on(event["tool_use_id"])
         elif name == "PermissionRequest":
             self._permissions.on_request(connection, event)
+        elif name == "Elicitation":
+            self._forms.on_request(event)
+        elif name == "ElicitationResult":
+            self._forms.on_result(connection, event)
+
+    def _note_window(self, size: int) -> None:
+        reader = self.memory.reader
+        if size and size != reader.window:
+            reader.window = size
+            if known := reader.facts.context or self.report.session.context:
+                reader.facts.context = Context(known.used, size)
+                self.report.describe(context=reader.facts.context)
 
     # The chat
 
@@ -153,6 +200,8 @@ class ClaudeDriver(TypedDriver):
                 if item.at < parent.forked_at:
                     self.report.item(item, message="")
             memory.parent = parent if more else None
+            if not more and (known := parent.reader.facts.context):
+                self.report.describe(context=Context(known.used, memory.reader.window))
             return True
         if not memory.has_hooks and self._process:  # then nothing names the transcript
             native_id = self._process.native_id
@@ -190,6 +239,12 @@ class ClaudeDriver(TypedDriver):
             self._permissions.on_dialog_closed()
         asks = said.state == "blocked" and said.label != activity.PICKER
         self._permissions.review({*self._dialogs(), *[""] * asks})
+        if self._is_in_picker and said.label == activity.PICKER:
+            return
+        self._forms.review(self.lines)
+        self._review_menu(
+            screen.own_menu(self.lines) if said.state == "blocked" and not self._is_in_picker else None
+        )
         if said.state or self.report.session.state != "starting":
             yield replace(said, after=self._seconds_for_record()) if said.state == "idle" else said
 
@@ -210,11 +265,31 @@ class ClaudeDriver(TypedDriver):
                 memory.resumed = False
                 self._rewinds.on_new_process(now)
             self._rewinds.on_rest(self.composer.draft(), now)
-        statuses = self.runtime.progress.statuses
-        running = [BackgroundTask(*it) for it in reader.shells.items() if it[0] in statuses]
-        self.report.describe(background=running)
+        listed = [*self.report.session.finished, *self.report.session.background]
+        tasks = progress.tasks(reader.tasks(), listed, reader.endings, self.runtime.progress.statuses)
+        self.report.describe(background=list(tasks))
         has_no_hooks = reader.offset and not memory.has_hooks
         self.fallback.note("hooks", _NO_HOOKS if has_no_hooks else None, ["approve"])
+
+    def _own_menu(self) -> menus.Menu | None:
+        return screen.own_menu(self.runtime.screen.lines())
+
+    def _review_menu(self, menu: menus.Menu | None) -> None:
+        """The menu at a usage limit holds up every message. It stays only for a person at the terminal."""
+        failure = self.report.session.failure
+        if menu and _LIMIT_MENU in menu.labels and failure and failure.at != self.memory.left_menu_of:
+            wait = (failure.resets_at or inf) - self.clock() if self.runtime.is_watched else 0
+            if wait <= 0:
+                self.memory.left_menu_of, self._is_in_picker = failure.at, True
+                spawn(self._leave(menu))
+                return
+            self._pulse.after(min(wait, 60))
+        self._menu.review(None if menu and going_back.CONFIRMING in " ".join(menu.text.split()) else menu)
+
+    async def _leave(self, menu: menus.Menu) -> None:
+        with suppress(Conflict):
+            async with self._working_a_dialog():
+                await menus.dismiss(self.terminal, lambda: self._own_menu() == menu)
 
     def _said(self) -> Evidence:
         found = strongest(activity.evidence(self.runtime.progress.statuses, self._process, self.lines))
@@ -246,6 +321,7 @@ class ClaudeDriver(TypedDriver):
     def _note_end(self, ending: Status) -> None:
         self.memory.prompted, self.memory.ending = False, ending
         self._permissions.on_turn_end()
+        self._forms.on_turn_end()
 
     def end_turn(self) -> None:
         memory, recorded = self.memory, self.memory.reader.facts.ending
@@ -278,15 +354,45 @@ class ClaudeDriver(TypedDriver):
         return self._said().state == "idle"
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
-        await self._permissions.answer(approval, choice, answer)
+        keeper = self._menu if approval.kind == "dialog" else self._permissions
+        await (self._forms if approval.kind == "form" else keeper).answer(approval, choice, answer)
+
+    async def commands(self) -> list[Command]:
+        if not (self.memory.has_hooks or self.box.rows(self.lines)):
+            raise Conflict("Claude Code has not started yet. Answer its dialog first.")
+        if self.clock() - self._commands[0] > _COMMANDS_SECONDS:
+            self._commands = self.clock(), await asyncio.to_thread(commands.of_process, self.runtime.pid)
+        return self._commands[1]
+
+    async def rewind(self, item: Item) -> None:
+        terminal = self.terminal
+        async with self._working_a_dialog("/rewind"):
+            await going_back.restore(terminal, item, list(self.report.prompts()))
+            self._rewinds.on_rewound(item, self.clock())
+            await terminal.shows(lambda: self.composer.draft() and self._is_idle(), KEY_SECONDS)
+            self.composer.own_draft()
+
+    @asynccontextmanager
+    async def _working_a_dialog(self, command: str = "") -> AsyncIterator[None]:
+        """Inside, a dialog is Roost's own business: it is no card, and does not call for the user."""
+        self._is_in_picker = True
+        try:
+            if command:
+                await self.composer.send(Message("", "", command))
+            async with self.terminal.exclusive():
+                yield
+        finally:
+            self._is_in_picker = False
+            self.look_soon()
 
     async def set_model(self, model: str) -> None:
-        async with self.terminal.exclusive():
+        self.require_idle()
+        async with self._working_a_dialog():
             self.require_idle()
             await picker.choose(self.terminal, self.keys("model"), model)
         self.report.describe(model=model)
 
 
 def _stands_for(shown: str, message: Message) -> bool:
-    """Claude turns an image's path into the image, which leaves too little to compare."""
-    return same_text(shown, message) or ("[Image #" in shown and "/" in message.prompt)
+    shown, typed = screen.unnumbered(shown), screen.BOX.text_of(message)
+    return normalised(shown) == normalised(typed) or screen.shows_own_image(shown, typed)

@@ -29,6 +29,14 @@ class ClaudeHistory(LineHistory):
     def pids(self, env: Mapping[str, str]) -> dict[str, int]:
         return {status.native_id: status.pid for status in _processes(env)}
 
+    def why_not_end(self, native_id: str, env: Mapping[str, str]) -> str | None:
+        holders = [status for status in _processes(env) if status.native_id == native_id]
+        if len(holders) > 1:
+            return "Several processes have this conversation open. End them there, then resume it here."
+        if any(status.status == "shell" for status in holders):
+            return "It still runs a command in the background. Wait for that, or end it there."
+        return None
+
 
 def _processes(env: Mapping[str, str]) -> list[files.StatusFile]:
     return list(filter(_is_alive, files.statuses(files.config_folder(env))))

@@ -1,13 +1,17 @@
 """Claude Code's command line, with Roost's hooks added for this launch only."""
 
+import asyncio
 import os
 import shlex
+import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from roost.model import wire
 from roost.providers.base import Launch
 from roost.providers.claude.files import config_folder
+from roost.providers.claude.forks import cut_before
 from roost.providers.driving.arguments import Flags
 from roost.system.files import private_folder, write_private
 from roost.system.python import base_interpreter
@@ -28,11 +32,21 @@ FLAGS = Flags(
         --no-session-persistence --include-partial-messages --include-hook-events --replay-user-messages
         --permission-prompt-tool --permission-prompts --forward-subagent-text --allow-account-switch""",
     headless="--print",
+    subcommands="""accept-program agents attach auth auto-mode doctor gateway import install logs mcp plugin
+        plugins purge respawn rm setup-token stop kill ultrareview update upgrade remote-control rc""",
+    errands="--background --desktop --tmux --cloud --environment",
     short={"-c": "--continue", "-r": "--resume", "-w": "--worktree", "-p": "--print", "--bg": "--background"},
 )
 
-_TOLD = ("SessionStart", "UserPromptSubmit", "MessageDisplay", "PreToolUse", "PostToolUse")
-_WEEK = 7 * 24 * 3600
+_TOLD = ("SessionStart", "UserPromptSubmit", "MessageDisplay", "PreToolUse", "PostToolUse", "Elicitation")
+_WAITING_SECONDS = {"PermissionRequest": 7 * 24 * 3600, "ElicitationResult": 10}
+
+
+async def prepare_fork(launch: Launch) -> None:
+    if launch.before:
+        path, folder = Path(launch.transcript_path or os.devnull), launch.folder.path.absolute()
+        copy = await asyncio.to_thread(cut_before, path, launch.before.id, folder)
+        launch.transcript_path = str(copy) if copy else None
 
 
 def plan(launch: Launch) -> Spec:
@@ -40,7 +54,12 @@ def plan(launch: Launch) -> Spec:
     if launch.resume:
         args = FLAGS.on_resume(args)
         if path and os.path.exists(path):  # one without a prompt has no file, and cannot be resumed
-            args = ["--resume", launch.resume, *["--fork-session"] * launch.fork, *args]
+            args = [
+                "--resume",
+                path if launch.fork else launch.resume,
+                *["--fork-session"] * launch.fork,
+                *args,
+            ]
             launch.memory["parent"] = {"path": path, "forked_at": time.time()} if launch.fork else None
     launch.memory.update(config=str(config_folder(launch.env)), resumed=True)
     hooks = _write_hooks(launch)
@@ -55,8 +74,32 @@ def _write_hooks(launch: Launch) -> Path:
     script = launch.folder.install(Path(__file__).with_name("hook.py"))
     words = ["exec", base_interpreter(), "-I", "-S", str(script), launch.folder.socket_path(CHANNEL)]
     told = {"type": "command", "command": shlex.join(words)}
-    waiting = told | {"command": f"{told['command']} wait", "timeout": _WEEK}
-    hooks = {event: [{"hooks": [told]}] for event in _TOLD} | {"PermissionRequest": [{"hooks": [waiting]}]}
+    waiting = told | {"command": f"{told['command']} wait"}
+    hooks: dict[str, object] = {event: [{"hooks": [told]}] for event in _TOLD}
+    hooks |= {event: [{"hooks": [waiting | {"timeout": it}]}] for event, it in _WAITING_SECONDS.items()}
+    settings = {"hooks": hooks}
+    if not FLAGS.split(launch.args).find("--settings", "--restricted"):
+        # Claude merges this into the user's own, so that its padding and its interval still hold.
+        command = shlex.join([*words, "status", *map(str, _settings_files(launch))])
+        settings["statusLine"] = {"type": "command", "command": command}
     path = private_folder(launch.folder.path / "roost" / "hooks") / "hooks.json"
-    write_private(path, wire.encode({"hooks": hooks}))
+    write_private(path, wire.encode(settings))
     return path
+
+
+def _settings_files(launch: Launch) -> list[Path]:
+    """Those that Claude reads, strongest first. A repository's local settings are in its main checkout."""
+    folders = [Path(launch.cwd)]
+    with suppress(OSError, subprocess.SubprocessError):
+        ask = ["git", "rev-parse", "--path-format=absolute", "--git-common-dir"]
+        found = subprocess.run(
+            ask, cwd=launch.cwd, env=launch.env, capture_output=True, check=True, timeout=2
+        )
+        folders.insert(0, Path(os.fsdecode(found.stdout.rstrip(b"\n"))).parent)
+    files = {
+        "local": [folder / ".claude/settings.local.json" for folder in folders],
+        "project": [Path(launch.cwd, ".claude/settings.json")],
+        "user": [config_folder(launch.env) / "settings.json"],
+    }
+    chosen = FLAGS.split(launch.args).find("--setting-sources")
+    return [path for name in files if not chosen or name in chosen.value for path in files[name]]

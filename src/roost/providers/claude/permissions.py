@@ -15,7 +15,8 @@ from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict
 from roost.model.outbox import normalised
-from roost.providers.claude import requests, screen
+from roost.providers.claude import requests, screen, tools
+from roost.providers.driving import menus
 from roost.providers.driving.terminal import HostedTerminal
 from roost.providers.reporter import Reporter
 
@@ -30,6 +31,9 @@ class Request:
     event: dict[str, Any]
     call: str | None
     has_dialog: bool = False
+    diff: str | None = None
+    further: list[Choice] = field(default_factory=list)
+    """The choices that only the terminal's dialog has."""
 
 
 @dataclass
@@ -54,7 +58,8 @@ class Permissions:
         call = next((call for call in alike if calls[call] == fingerprint), alike[-1] if alike else None)
         calls.pop(call or "", None)
         requests.approval_for("", event, call)  # a request that cannot be shown must fail here, once
-        self._requests[secrets.token_hex(6)] = Request(connection, event, call)
+        diff = tools.proposed_diff(event["tool_name"], event["tool_input"])
+        self._requests[secrets.token_hex(6)] = Request(connection, event, call, diff=diff)
 
     def on_hang_up(self, connection: int) -> None:
         self._retire(lambda request: request.connection == connection)
@@ -84,6 +89,10 @@ class Permissions:
                 self._runtime.hang_up(request.connection)
                 request.connection = None
                 self._report.close_approval(key)
+            if request.has_dialog and not request.further and (menu := self._menu_of(key)):
+                request.further = requests.further_choices(request.event, menu.labels)
+                if request.further:  # the card may have opened before the dialog was drawn
+                    self._report.close_approval(key)
             if request.has_dialog or agent:
                 self._report.open_approval(self._approval(key, request))
 
@@ -91,21 +100,40 @@ class Permissions:
         request = self._requests.get(approval.id)
         if request is None:
             raise Conflict("Claude Code is no longer waiting for this answer.")
-        if request.connection is None:
+        if choice and choice.id.startswith(requests.ROW):
+            await self._choose_row(approval.id, choice)
+        elif request.connection is None:
             await self._answer_by_key(approval, choice)
         else:
             self._runtime.reply(request.connection, requests.reply(request.event, approval, choice, answer))
         self._retire(lambda other: other is request)
 
+    def _menu_of(self, key: str) -> menus.Menu | None:
+        """The menu on the screen, if it is this request's dialog."""
+        lines, request = self._terminal.screen.lines(), self._requests.get(key)
+        menu = None if screen.BOX.rows(lines) else menus.menu_in(lines)
+        if not (request and menu and menu.hint and menu.labels[0].startswith("Yes")):
+            return None
+        approval = self._approval(key, request)
+        if approval.kind == "plan":
+            return menu if screen.says(lines, "Would you like to proceed?") else None
+        dialog = "\n".join(lines).rpartition("───\n")[2].replace("│", "")
+        others = [self._approval(*each) for each in self._requests.items() if each[0] != key]
+        return menu if is_dialog_of(approval, dialog, others) else None
+
+    async def _choose_row(self, key: str, choice: Choice) -> None:
+        async with self._terminal.exclusive():
+            if not (menu := self._menu_of(key)) or choice.label not in menu.labels:
+                raise Conflict("The terminal does not show this request now. Answer it there.")
+            await menus.choose(
+                self._terminal, lambda: self._menu_of(key), menu, menu.labels.index(choice.label)
+            )
+
     async def _answer_by_key(self, approval: Approval, choice: Choice | None) -> None:
-        terminal, waiting = self._terminal, self._requests
+        terminal = self._terminal
 
         def shows() -> bool:
-            lines = terminal.screen.lines()
-            dialog = "\n".join(lines).rpartition("───\n")[2].replace("│", "")
-            others = [self._approval(*each) for each in waiting.items() if each[0] != approval.id]
-            is_this = approval.id in waiting and is_dialog_of(approval, dialog, others)
-            return is_this and not screen.BOX.rows(lines) and screen.menu(lines)[0][:1] == ["Yes"]
+            return (menu := self._menu_of(approval.id)) is not None and menu.labels[0] == "Yes"
 
         async with terminal.exclusive():
             if choice is None or not await terminal.shows(shows, _KEY_SECONDS):
@@ -121,6 +149,8 @@ class Permissions:
         if request.connection is None:
             approval.takes_reason = False
             approval.choices = [choice for choice in approval.choices if choice.effect != "allow_always"]
+        approval.diff = request.diff or approval.diff
+        approval.choices = [*approval.choices[:-1], *request.further, approval.choices[-1]]
         return approval
 
     def _retire(self, which: Callable[[Request], bool]) -> None:

@@ -7,6 +7,8 @@ from roost.providers.driving.controls import KEY_SECONDS, press
 from roost.providers.driving.terminal import Terminal
 
 MODELS = [Setting(name.lower(), name) for name in ("Default", "Opus", "Fable", "Sonnet", "Haiku")]
+_MODES = {"default": "Manual", "acceptEdits": "Accept edits", "plan": "Plan", "auto": "Auto"}
+MODES = [Setting(*mode) for mode in _MODES.items()]
 
 _SESSION_ONLY = "s to use this session only"  # Enter would save the choice in the user's settings
 

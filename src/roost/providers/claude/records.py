@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from roost.model.item import Item, cut_off
-from roost.model.session import Failure
-from roost.providers.claude import tools
+from roost.model.session import Context, Failure
+from roost.providers.claude import screen, tools
 from roost.providers.driving.keyboard import as_text
 from roost.providers.fields import number_in, object_in, objects_in, text_in, text_or_none
 from roost.providers.transcript import Reader, UnknownRecord
@@ -20,28 +20,37 @@ _BOOKKEEPING = (
     *("api-request", "file-history", "queue-operation", "progress", "mode", "permission-mode", "last-prompt"),
     *("agent-", "atis-", "cost-state", "tools-used", "call-started", "worktree-state", "relocated", "tag"),
     *("frame-link", "pr-link", "started", "result", "bridge-session", "content-replacement", "attribution"),
+    "declined-call",
 )
 _NOTICES = ("compact_boundary", "informational", "away_summary", "model_refusal_fallback")
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "output_tokens", "cache_read_input_tokens")
-_FAILURES: dict[str, Literal["usage_limit", "login"]] = {
+_FAILURES: dict[str, Literal["usage_limit", "login", "server"]] = {
     "rate_limit": "usage_limit",
     "billing_error": "usage_limit",
     "authentication_failed": "login",
+    "server_error": "server",
+    "overloaded": "server",
 }
+_TASK_ENDINGS = {"completed": "completed", "failed": "failed", "killed": "stopped", "stopped": "stopped"}
+_REMEMBERED_ENDINGS = 50
 
 
 @dataclass
 class FileReader(Reader):
     id_key: ClassVar[str] = "uuid"
-    given = ("parent",)
+    given = ("parent", "window")
 
     parent: str | None = None
     """For a subagent's file, the call that started it."""
+    window: int | None = None
+    """The size of the model's context window, which only a running Claude tells."""
     open_calls: dict[str, Item] = field(default_factory=dict)
     started_calls: list[str] = field(default_factory=list)
     """Open calls that are past their approval."""
     shells: dict[str, str] = field(default_factory=dict)
     """The commands that run in the background, by task."""
+    endings: dict[str, str] = field(default_factory=dict)
+    """The state in which each of the latest commands and subagents ended, by task."""
     ended_at: float | None = None
     """When the last turn ended; None while one is open."""
     left_agents_at: float | None = None
@@ -121,8 +130,7 @@ class FileReader(Reader):
         message, facts = record["message"], self.facts
         if record.get("isApiErrorMessage") is True:
             text = tools.text_of(message["content"])
-            failure = Failure(text, _FAILURES.get(str(record.get("error")), "other"))
-            facts.ending, self.ended_at = failure, self.at
+            facts.ending, self.ended_at = _failure(record, text), self.at
             yield self._item(record, "notice", text, is_error=True)
             return
         if message.get("model") == "<synthetic>":
@@ -133,6 +141,7 @@ class FileReader(Reader):
         if usage := object_in(message.get("usage")):  # each block's record repeats it
             fresh, written, output, cached = (number_in(usage.get(key)) for key in _TOKENS)
             self.count_tokens(message.get("id"), fresh + written, output, cached)
+            facts.context = Context(fresh + written + cached, self.window)
         for index, block in enumerate(map(object_in, message["content"])):
             kind = block.get("type")
             if kind in ("text", "thinking") and text_in(block.get(kind)).strip():
@@ -157,6 +166,10 @@ class FileReader(Reader):
                     continue
                 if task := text_or_none(outcome.get("backgroundTaskId")):
                     self.shells[task] = call.tool.summary
+                elif task := text_or_none(outcome.get("agentId")):
+                    self._note_ending(task, text_in(outcome.get("status")))
+                elif call.tool.name == "TaskStop" and (task := text_or_none(outcome.get("task_id"))):
+                    self._note_ending(task, "stopped")
                 yield from tools.finished(call, block, record, self.at)
         if not results and not record.get("isCompactSummary"):
             yield from self._said(record, record, content)
@@ -180,10 +193,15 @@ class FileReader(Reader):
             yield from self._command(record, text)
         elif text or any(block.get("type") == "image" for block in objects_in(content)):
             self.facts.ending = self.ended_at = None
-            yield self._prompt(record, text or "[Image]")
+            yield self._prompt(record, screen.unnumbered(text) or screen.IMAGE)
+
+    def _note_ending(self, task: str, status: str) -> None:
+        self.shells.pop(task, None)
+        earlier = list(self.endings.items())[-_REMEMBERED_ENDINGS:]
+        self.endings = dict([*earlier, (task, _TASK_ENDINGS.get(status, "ended"))])
 
     def _task_ended(self, record: dict[str, Any], text: str) -> Iterator[Item]:
-        self.shells.pop(_inside(text, "task-id"), None)
+        self._note_ending(_inside(text, "task-id"), _inside(text, "status"))
         call = self._close(_inside(text, "tool-use-id"))
         if call and call.tool:
             ended = cut_off(call, "completed" if _inside(text, "status") == "completed" else "failed")
@@ -211,13 +229,27 @@ class FileReader(Reader):
         self.refused_at = self.at if is_refusal else self.refused_at
         if subtype == "compact_boundary":
             self.first_prompt = None
+            left = number_in(object_in(record.get("compactMetadata")).get("postTokens"))
+            self.facts.context = Context(left, self.window)
         if subtype == "turn_duration":
             self.facts.ending, self.ended_at = self.facts.ending or "completed", self.at
             self.left_agents_at = self.at if record.get("pendingBackgroundAgentCount") else None
         elif subtype == "local_command":
             yield from self._command(record, content)
         elif subtype in _NOTICES and content:
-            yield self._item(record, "notice", as_text(content), is_error=is_refusal)
+            is_error = is_refusal or content.startswith("Unknown command: /")
+            yield self._item(record, "notice", as_text(content), is_error=is_error)
+
+
+def _failure(record: dict[str, Any], text: str) -> Failure:
+    """A 429 that Claude calls transient is the service's own throttle, and no limit of the plan."""
+    kind = _FAILURES.get(str(record.get("error")))
+    if kind == "usage_limit" and record.get("apiErrorIsTransient") is True:
+        return Failure(text, "server")
+    resets_at = number_in(object_in(record.get("quotaLimits")).get("resetsAt"))
+    return Failure(
+        text, kind or "other", resets_at=resets_at if kind == "usage_limit" and resets_at else None
+    )
 
 
 def _inside(text: str, tag: str) -> str:

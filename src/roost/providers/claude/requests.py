@@ -1,11 +1,15 @@
 """A PermissionRequest hook event as an approval, and an answer as the hook's reply."""
 
 import json
+import re
 from typing import Any
 
 from roost.model.approval import ALLOW, DENY, Answer, Approval, Choice, Option, Question
 from roost.providers.claude import tools
 from roost.providers.fields import objects_in, pretty, text_in
+
+ROW = "row-"
+"""Begins the id of a choice that is made by key, and ends with the number of its row."""
 
 _SKIP = Choice("deny", "Skip", "deny")
 _PLAN_CHOICES = [
@@ -13,6 +17,21 @@ _PLAN_CHOICES = [
     Choice("accept_edits", "Approve, accept edits", "allow_always"),
     Choice("deny", "Keep planning", "deny"),
 ]
+# The rows of Claude's dialogs for which a card has a choice anyway, without and with a grant.
+_PLAIN_ROWS = re.compile(r"Yes$|No\b|Tell Claude|Yes, manually approve edits|Yes, auto-accept edits")
+_GRANTING_ROWS = re.compile(r"don.t ask again|always allow|switch to accept edits|allow (all edits|reading)")
+
+
+def further_choices(event: dict[str, Any], labels: list[str]) -> list[Choice]:
+    """The rows of the terminal's dialog that the hook does not tell of, such as to clear the context."""
+    if event["tool_name"] == "AskUserQuestion":
+        return []
+    return [
+        Choice(f"{ROW}{number}", label, "allow_always")
+        for number, label in enumerate(labels, 1)
+        if label.startswith("Yes")
+        and not (_PLAIN_ROWS.match(label) or (_grants(event) and _GRANTING_ROWS.search(label)))
+    ]
 
 
 def approval_for(approval_id: str, event: dict[str, Any], call: str | None) -> Approval:

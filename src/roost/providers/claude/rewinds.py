@@ -10,10 +10,10 @@ from math import inf
 
 from roost.model.item import Item
 from roost.providers.claude import screen
+from roost.providers.claude.going_back import CONFIRMING
 from roost.providers.claude.records import FileReader
 from roost.providers.reporter import Reporter
 
-_CONFIRMING = "point before you sent this message"
 _REWOUND = "Rewound to an earlier point"
 _DROPPED = "Interrupted before the first reply"
 _REDRAW_SECONDS = 1.0
@@ -28,7 +28,7 @@ class Rewinds:
     _until: float = inf
 
     def on_dialog(self, lines: list[str]) -> None:
-        if screen.says(lines, _CONFIRMING):
+        if screen.says(lines, CONFIRMING):
             self._cause, self._until = _REWOUND, inf
 
     def on_interrupt(self) -> None:
@@ -43,6 +43,11 @@ class Rewinds:
             if dropped := next((each for each in prompts if screen.BOX.holds(draft, each.text)), None):
                 self._tell(self._cause, dropped.id, now)
                 self._cause = None
+
+    def on_rewound(self, prompt: Item, now: float) -> None:
+        """Roost itself has taken Claude back, and so knows to where."""
+        self._cause = None
+        self._tell(_REWOUND, prompt.id, now)
 
     def on_new_process(self, now: float) -> None:
         last = self._report.stored_item(self._reader.last_prompt)

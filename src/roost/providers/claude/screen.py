@@ -2,14 +2,24 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from roost.model.message import Message
+from roost.model.outbox import normalised
 from roost.providers.claude import files
 from roost.providers.claude.keys import keys_for
 from roost.providers.driving.box import InputBox, ends_like
+from roost.providers.driving.menus import Menu, menu_in
+from roost.terminal.screen import Screen
+
+IMAGE = "[Image]"
 
 _CHOICE = re.compile(r"\s*(❯)?\s*[↑↓]?\s*(\d+)\. (.+?)(?: ✔)?(?:\s{2,}.*)?")
 _RETRY = re.compile(r"\S (.+?) · [Rr]etrying in .+? · (attempt \d+/\d+)")
+_NUMBERED_IMAGE = re.compile(r"\[Image\s+#\d+\]")
+_IMAGE_PATH = re.compile(r"\.(png|jpe?g|gif|webp)\b", re.I)
+_HINTS = ("enter to confirm", "space to select")
 _EXITS = ("exit", "quit", ":q", ":q!", ":wq", ":wq!")
 _MODES = {
     "manual mode on": "default",
@@ -34,15 +44,64 @@ class Box(InputBox):
     def submit(self) -> str:
         return keys_for("submit", self._config or files.config_folder(os.environ))
 
+    def draft(self, screen: Screen) -> str | None:
+        draft = super().draft(screen)
+        return draft and unnumbered(draft)
+
+    def text_of(self, message: Message) -> str:
+        """The images come last, where they show however long the text is."""
+        return unnumbered(message.prompt) + f" {IMAGE}" * len(message.images)
+
+    def pastes(self, message: Message) -> Iterator[str]:
+        """Claude turns a paste that is an image's path into the image."""
+        yield from self.pieces(message.prompt)
+        if message.prompt and message.images:
+            yield " "
+        yield from (image.path for image in message.images)
+
     def holds(self, draft: str, text: str) -> bool:
-        """Claude turns an image's path into the image."""
-        return ends_like(draft, text) or "[Image #" in draft
+        images = len(text.rpartition("\n")[2].split(f" {IMAGE}")) - 1 if text.endswith(IMAGE) else 0
+        return draft.count(IMAGE) >= images and (ends_like(draft, text) or shows_own_image(draft, text))
+
+    def said(self, lines: list[str]) -> list[str]:
+        """Each begins at the edge, with a sign. A hint or the to-do list may follow the last."""
+        rows = self.rows(lines)
+        above = "\n".join(lines[: rows[0] - 1]) if rows else ""
+        return [" ".join(entry.split()) for entry in re.findall(r"^\S.*(?:\n  \S.*)*", above, re.M)]
+
+    def refusal(self, said: list[str], command: str) -> str | None:
+        last = next((each for each in reversed(said) if "Args from unknown skill" not in each[:30]), "")
+        found = re.match(rf"[^❯●] (Unknown command: {re.escape(command)}(\. Did you mean \S+\?|$| ))", last)
+        return found[1].strip() if found else None
 
     def is_command(self, text: str) -> bool:
         return super().is_command(text) or text.strip() in _EXITS
 
 
 BOX = Box()
+
+
+def unnumbered(text: str) -> str:
+    """With the same mark for each image, which Claude numbers through a whole session."""
+    return _NUMBERED_IMAGE.sub(IMAGE, text)
+
+
+def shows_own_image(shown: str, text: str) -> bool:
+    """Whether Claude has made an image of a path in the user's text, which leaves little to compare."""
+    return shown.count(IMAGE) > text.count(IMAGE) and _IMAGE_PATH.search(text) is not None
+
+
+def dialog(lines: list[str]) -> list[str]:
+    """The rows of a panel that lies over the conversation, without their margins."""
+    top = max((row for row, line in enumerate(lines) if line.startswith("▔▔▔")), default=None)
+    top = top or max((row for row, line in enumerate(lines) if line.startswith("───")), default=-1)
+    return [line.strip() for line in lines[top + 1 :]]
+
+
+def own_menu(lines: list[str]) -> Menu | None:
+    """A plain question of Claude's own, such as whether to trust a folder. Other dialogs have other keys."""
+    found = None if BOX.rows(lines) else menu_in(lines)
+    return found if found and found.hint.lower().startswith(_HINTS) else None
 
 
 def footer(lines: list[str]) -> str:
@@ -70,7 +129,7 @@ def offers_choice(lines: list[str]) -> bool:
 
 def says(lines: list[str], words: str) -> bool:
     """However its lines are wrapped."""
-    return words in " ".join(" ".join(lines).split())
+    return normalised(words) in normalised("".join(lines))
 
 
 def menu(lines: list[str]) -> tuple[list[str], int | None]:

@@ -1,15 +1,20 @@
 """Claude Code's tool calls and their results, as items."""
 
+import os
 import re
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from roost.model import diffs
 from roost.model.item import Item, Tool, ToolStatus, one_line
 from roost.providers.driving.keyboard import as_text
 from roost.providers.fields import number_in, object_in, objects_in, output_of, text_in, tool_call
 
 SUBAGENT_TOOLS = ("Agent", "Task")
 SHELL_TOOLS = ("Bash", "PowerShell")
+_DIFFED_BYTES = 4 * 1024 * 1024
 _INJECTED = re.compile(r"<(system-reminder|ide_opened_file|ide_selection)>")
 _WRAPPERS = re.compile(r"</?(?:pasted_content|tool_use_error)\b[^<>]*>\n?")
 
@@ -35,6 +40,21 @@ def describe(name: object, arguments: object) -> Tool:
         case {"questions": [{"question": str(first)}, *_]}:
             tool.summary = one_line(first)
     return tool
+
+
+def proposed_diff(name: str, given: dict[str, Any]) -> str | None:
+    """An edit as it would change the file that is there now, and so with its real line numbers."""
+    path, old, new = (text_in(given.get(key)) for key in ("file_path", "old_string", "new_string"))
+    with suppress(OSError, ValueError):
+        if name in ("Edit", "Write") and os.path.isfile(path) and os.path.getsize(path) <= _DIFFED_BYTES:
+            before = Path(path).read_text("utf-8-sig")
+            if name == "Write":
+                return diffs.unified(path, before, text_in(given.get("content"))) or None
+            if old and old in before:
+                return diffs.unified(
+                    path, before, before.replace(old, new, -1 if given.get("replace_all") else 1)
+                )
+    return None
 
 
 def finished(call: Item, block: dict[str, Any], record: dict[str, Any], at: float) -> list[Item]:

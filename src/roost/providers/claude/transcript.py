@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from roost.model.item import Item
-from roost.providers.claude import tools
+from roost.model.session import BackgroundTask, Todo
+from roost.providers.claude import progress, tools
 from roost.providers.claude.records import FileReader
 from roost.providers.fields import object_at
 
@@ -18,6 +19,7 @@ class ClaudeReader(FileReader):
     """By file name."""
     awaited: list[str] = field(default_factory=list)
     """Calls whose subagent's file has not been found yet."""
+    todos: dict[str, Todo] = field(default_factory=dict)
 
     def on_call(self, call: Item) -> None:
         super().on_call(call)
@@ -28,6 +30,22 @@ class ClaudeReader(FileReader):
         return bool(self.subagents or self.awaited)
 
     def advance(self, path: Path) -> tuple[list[Item], bool]:
+        items, more = self._next_part(path)
+        for item in items:
+            if (todos := progress.todos_after(item, self.todos)) is not None:
+                self.todos, self.facts.todos = todos, list(todos.values())
+        return items, more
+
+    def tasks(self) -> list[BackgroundTask]:
+        """The commands and subagents that have begun, and of whose end there is no record."""
+        begun = [BackgroundTask(*each) for each in self.shells.items()]
+        for name, subagent in self.subagents.items():
+            if (call := self.open_calls.get(subagent.parent or "")) and call.tool:
+                task = name.removeprefix("agent-").removesuffix(".jsonl")
+                begun.append(BackgroundTask(task, call.tool.summary, call.id, "subagent"))
+        return begun
+
+    def _next_part(self, path: Path) -> tuple[list[Item], bool]:
         """Subagents go first, so that their work comes soon after their call, and before its result."""
         folder = path.with_suffix("") / "subagents"
         self._find_subagents(folder)

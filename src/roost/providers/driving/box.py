@@ -82,6 +82,10 @@ class InputBox:
         """What is typed for a message. An agent that takes images names them in it."""
         return message.prompt
 
+    def pastes(self, message: Message) -> Iterator[str]:
+        """What is pasted for a message, after which the box shows `text_of` it."""
+        return self.pieces(self.text_of(message))
+
     def pieces(self, text: str) -> Iterator[str]:
         """The text as it is pasted."""
         yield from _PIECE.findall(keyboard.as_visible_text(text).rstrip())
@@ -90,6 +94,14 @@ class InputBox:
         """Whether the agent would run this text instead of giving it to the model."""
         typed = keyboard.as_visible_text(text)
         return keyboard.is_slash_command(typed) or ("!" in self.command_prefixes and typed.startswith("!"))
+
+    def said(self, lines: list[str]) -> list[str] | None:
+        """The entries of the conversation on the screen, for an agent that gives its `refusal` there."""
+        return None
+
+    def refusal(self, said: list[str], command: str) -> str | None:
+        """The agent's words, if the last that it said is that it has no such command."""
+        return None
 
     def lost_submit(self, before: str, after: str) -> bool:
         """Whether the submit key is to be pressed again, given the draft before it and a while after."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
 
-from roost.model.errors import Conflict
+from roost.model.errors import Conflict, Invalid
 from roost.model.message import Message
 from roost.providers.base import NotSent, Unconfirmed
 from roost.providers.driving.box import InputBox, ending, ends_like
@@ -15,6 +15,7 @@ from roost.providers.driving.terminal import Terminal
 _DRAW_SECONDS = 30.0
 _TAKE_SECONDS = 3.0
 _QUIT_SECONDS = 2.0  # the keys that empty a box may quit the agent if they come twice within this time
+_REFUSE_SECONDS = 2.0
 _PRESSES = 3
 _NOT_SHOWN = "The agent did not show the message as it was typed"
 
@@ -65,6 +66,10 @@ class Composer:
         last = self._box.clear and self._typed.last
         return bool(last) and ends_like(self.draft() or "", last)
 
+    def own_draft(self) -> None:
+        """What is in the box has come there by Roost's doing, as a prompt does after a rewind."""
+        self._typed.last, self._typed_at = ending(self.draft() or ""), asyncio.get_running_loop().time()
+
     async def take_back(self) -> None:
         """Empty the box of Roost's own text. Not in mid-turn, where the same keys may interrupt."""
         await self._terminal.shows(lambda: not self.has_leavings(), _QUIT_SECONDS)
@@ -85,10 +90,19 @@ class Composer:
                 # The text stays in the box. Where that is watched, it is submitted when the way is clear.
                 raise NotSent(reason) if self._terminal.is_watched else left_in_doubt(reason)
             self._typed.unsent, self.submitting = "", message
+            said = self._said()
             try:
                 await self._submit(message)
             finally:
                 self.submitting = None
+            if said is not None and message.is_command and not message.now and not self.holds(message):
+                # An unknown command leaves the box like any other.
+                await self._terminal.shows(lambda: self._said() != said, _REFUSE_SECONDS)
+                if refusal := self._box.refusal(self._said() or [], message.text.split()[0]):
+                    raise Invalid(refusal)
+
+    def _said(self) -> list[str] | None:
+        return self._box.said(self._terminal.screen.lines())
 
     def _awaits_submit(self, message: Message) -> bool:
         return self._terminal.is_watched and self._typed.unsent == _digest(message) and self.holds(message)
@@ -105,7 +119,7 @@ class Composer:
             await terminal.ready()
         self._typed.unsent, self._typed.last = _digest(message), ending(box.text_of(message))
         self._typed_at = asyncio.get_running_loop().time()
-        await terminal.paste(box.pieces(box.text_of(message)))
+        await terminal.paste(box.pastes(message))
         if box.after_paste:
             await terminal.press(box.after_paste)
         # Submitting in the same breath is ignored now and then.

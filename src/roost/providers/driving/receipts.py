@@ -8,7 +8,7 @@ the agent reacts to it.
 import hashlib
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from roost.model.item import Item
 from roost.model.message import Message
@@ -75,12 +75,16 @@ class Receipts:
 
     def record(self, item: Item, replaces: str | None = None) -> None:
         """Report an item of the agent's transcript, as the receipt of the message that it stands for."""
-        message = None
-        if item.kind == "user" and item.parent is None and self._report.stored_item(item.id) is None:
+        message, is_prompt = None, item.kind == "user" and item.parent is None
+        if is_prompt and (stored := self._report.stored_item(item.id)):
+            item = replace(item, text=stored.text) if stored.attachments else item
+        elif is_prompt:
             replaces = self._stand_in_for(_first_word(item.text))
             found = self.message_in(item.text)
             if found and item.at >= int(found.sent_at or 0) and not same_text(item.text, found):
                 message = found.id  # the outbox itself matches the same text, even of an unconfirmed message
+                if found.images:  # the agent has put marks for them into the text
+                    item = replace(item, text=found.prompt)
         self._report.item(item, replaces=replaces, message=message)
 
     def _stand_in_for(self, name: str) -> str | None:
