@@ -11,6 +11,7 @@ from roost.model.session import Usage
 from roost.providers.claude.history import ClaudeHistory
 from tests.history.transcripts import Transcript
 from tests.providers.mutation import lines, with_odd_side_fields
+from tests.usage.responses import used
 
 HISTORY = ClaudeHistory()
 
@@ -96,7 +97,7 @@ def test_usage_counts_once_a_message_and_the_users_title_wins(path):
     for message, output in [("m1", 1), ("m1", 7), ("m2", 2)]:
         transcript.reply("a", id=message, usage={"input_tokens": 10, "output_tokens": output})
     facts = read(transcript.save(path))[1].facts
-    assert (facts.usage, facts.title) == (Usage(20, 9), "Mine")
+    assert (used(facts), facts.title) == (Usage(20, 9), "Mine")
 
 
 def test_a_fork_has_the_id_of_its_file(tmp_path):

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 
 from roost.model.item import Item, cut_off
 from roost.model.session import Context, Failure
+from roost.model.usage import Tokens
 from roost.providers.claude import screen, tools
 from roost.providers.driving.keyboard import as_text
 from roost.providers.fields import number_in, object_in, objects_in, text_in, text_or_none
@@ -24,6 +25,7 @@ _BOOKKEEPING = (
 )
 _NOTICES = ("compact_boundary", "informational", "away_summary", "model_refusal_fallback")
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "output_tokens", "cache_read_input_tokens")
+_IN_CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _FAILURES: dict[str, Literal["usage_limit", "login", "server"]] = {
     "rate_limit": "usage_limit",
     "billing_error": "usage_limit",
@@ -139,9 +141,8 @@ class FileReader(Reader):
         is_last = message.get("stop_reason") == "end_turn"
         facts.ending, self.ended_at = ("completed", self.at) if is_last else (None, None)
         if usage := object_in(message.get("usage")):  # each block's record repeats it
-            fresh, written, output, cached = (number_in(usage.get(key)) for key in _TOKENS)
-            self.count_tokens(message.get("id"), fresh + written, output, cached)
-            facts.context = Context(fresh + written + cached, self.window)
+            self._count(record, usage)
+            facts.context = Context(sum(number_in(usage.get(key)) for key in _IN_CONTEXT), self.window)
         for index, block in enumerate(map(object_in, message["content"])):
             kind = block.get("type")
             if kind in ("text", "thinking") and text_in(block.get(kind)).strip():
@@ -152,6 +153,20 @@ class FileReader(Reader):
                 call.id = text_or_none(block.get("id")) or call.id
                 self.on_call(call)
                 yield call
+
+    def _count(self, record: dict[str, Any], usage: dict[str, Any]) -> None:
+        fresh, written, output, cached = (number_in(usage.get(key)) for key in _TOKENS)
+        lasting = min(
+            written, number_in(object_in(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"))
+        )
+        asked_in = record.get("requestSessionId") or record.get("sessionId")
+        self.count(
+            text_in(record["message"].get("id")) or str(record.get("uuid")),
+            self.facts.model,
+            Tokens(fresh, output, cached, written - lasting, lasting),
+            inherited="forkedFrom" in record or asked_in not in (None, self.facts.native_id),
+            speed="fast" if usage.get("speed") == "fast" else "",
+        )
 
     def on_call(self, call: Item) -> None:
         self.open_calls[call.id] = call

@@ -17,6 +17,8 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 class ClaudeReader(FileReader):
     subagents: dict[str, FileReader] = field(default_factory=dict)
     """By file name."""
+    unlinked: dict[str, FileReader] = field(default_factory=dict)
+    """Subagents that no call in the chat names, such as a subagent's own. Only their tokens are read."""
     awaited: list[str] = field(default_factory=list)
     """Calls whose subagent's file has not been found yet."""
     todos: dict[str, Todo] = field(default_factory=dict)
@@ -51,16 +53,28 @@ class ClaudeReader(FileReader):
         self._find_subagents(folder)
         for name, subagent in self.subagents.items():
             items, more = subagent.read_on(folder / name)
+            self.facts.responses += subagent.facts.take_responses()
             if items or more:
                 return items, True
         if _UUID.fullmatch(path.stem):  # a fork's records may begin with its parent's id
             self.facts.native_id = path.stem
         awaited = len(self.awaited)
         items, more = super().advance(path)
-        return items, more or len(self.awaited) > awaited
+        return items, more or len(self.awaited) > awaited or self._count_unlinked(folder)
 
     def has_started(self, call_id: str) -> bool:
         return any(call_id in reader.started_calls for reader in (self, *self.subagents.values()))
+
+    def _count_unlinked(self, folder: Path) -> bool:
+        """Says whether more is waiting."""
+        names = (str(path.relative_to(folder)) for path in folder.rglob("agent-*.jsonl"))
+        for name in set(names) - self.subagents.keys():
+            reader = self.unlinked.setdefault(name, FileReader(parent=name))
+            _, more = reader.read_on(folder / name)
+            self.facts.responses += reader.facts.take_responses()
+            if more:
+                return True
+        return False
 
     def _find_subagents(self, folder: Path) -> None:
         for about in folder.glob("*.meta.json") if self.awaited else ():
