@@ -61,6 +61,12 @@ def test_a_try_waits_for_the_reset_or_backs_off_and_tries_run_out():
     assert wait(signed_out) is None
 
 
+def test_an_agent_that_goes_on_by_itself_is_not_asked_to_and_its_queue_follows():
+    now = failed("usage_limit", NOW, paused="Paused after an error", continuation=Continuation(NOW))
+    transitions.enter(now, "working", "api", None, NOW)
+    assert (now.unfinished, now.continuation, now.paused) == (False, None, None)
+
+
 @pytest.mark.parametrize("read_at", [0, NOW + 1])
 def test_one_cause_is_one_entry_which_stays_while_the_queue_waits(read_at):
     def reasons(now):

@@ -34,6 +34,8 @@ def enter(session: Session, state: State, source: str, label: str | None, now: f
         session.state, session.state_since, session.active_at = state, now, now
         if state == "working" and session.turn_started_at is None:
             session.turn_started_at, session.completed_at, session.failure = now, None, None
+            if session.continuation:  # the agent, or the user in its terminal, has gone on first
+                session.paused = None
             session.unfinished, session.continuation = False, None
         elif state in ("idle", "ended"):
             session.turn_started_at = None

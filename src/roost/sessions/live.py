@@ -36,6 +36,8 @@ class LiveSession:
         self.driver: Driver | None = None
         self.claims: dict[Source, Claim] = {}
         self.chat = Chat(log, session.id)
+        self.inherited: dict[str, Item] = {}
+        """For a fork: the original's prompts with attachments, which an agent's record does not name."""
         self.lock = asyncio.Lock()
         """Held by whatever types into the agent or answers it."""
         self.outbox = Outbox(log, session.id)
@@ -94,8 +96,8 @@ class LiveSession:
         stored = self.stored_item(item.id)
         is_prompt = item.kind == "user" and item.parent is None and not item.undone and stored is None
         sent = self.outbox.sent_as(item, message) if is_prompt else None
-        if sent or (is_prompt and replaces):
-            origin = sent or self.stored_item(replaces or "") or item
+        if is_prompt:
+            origin = sent or (replaces and self.stored_item(replaces)) or self.inherited.get(item.id, item)
             item = replace(item, attachments=origin.attachments)
         if not (changed := self.chat.put(stored, item, replaces)):
             return

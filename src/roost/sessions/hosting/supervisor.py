@@ -76,6 +76,7 @@ class Supervisor:
         session.program = parent.session.program
         async with self._hosts.turn(session.id), await self._workplace(session, request):
             live = await self._launch(session, request, parent.session, before)
+        live.inherited = {prompt.id: prompt for prompt in parent.prompts() if prompt.attachments}
         attachments = self._log.tables.attachments
         self._log.append(partial(attachments.add, session.id, attachments.of(parent.session.id)))
         return live
