@@ -1,5 +1,6 @@
 """Committing, merging, pushing and discarding, with real git."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ import pytest
 
 from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.model.landing import Merge
-from roost.sessions.review import committing, merging, pushing
+from roost.sessions.review import committing, job, merging, pushing
 from roost.sessions.review.job import user_git
 from roost.sessions.review.unsaved import inspect
 from tests.rig.waiting import until
@@ -343,3 +344,21 @@ def test_a_daemon_killed_at_any_step_of_a_discard_loses_nothing(roost, repositor
         assert len(repository.branches()) == 1 + worktree.path.exists()
         roost.client.request("POST", f"sessions/{session.id}/worktree/restore")
         assert (work_in(worktree), worktree.git("log", "--decorate-refs=refs/heads")) == before
+
+
+@pytest.mark.parametrize("signal", ["TERM", "KILL"])
+def test_a_merge_whose_own_process_is_ended_changes_nothing(repository, worktree, tmp_path, signal):
+    worktree.commit({"b.txt": "new\n"})
+    the_job = "$(cut -d ' ' -f 4 /proc/$PPID/stat)"
+    stay = "sleep 600" if signal == "TERM" else "kill $PPID"
+    script(repository.path / ".git/hooks/pre-commit", f"echo Checking; kill -{signal} {the_job}; {stay}")
+    before, scratch = repository.git("for-each-ref"), tmp_path / "merging"
+    ended = job.run(merging.merge, git_in(worktree), Merge(squash=True), scratch)
+    if signal == "TERM":  # as at its time limit
+        assert asyncio.run(ended).output.startswith("Checking\nIt was ended")
+    else:
+        with pytest.raises(Unavailable, match="broke off"):
+            asyncio.run(ended)
+        merging.sweep(scratch)
+    assert repository.git("for-each-ref") == before and not list(scratch.iterdir())
+    assert_nothing_half_done(repository, 1)

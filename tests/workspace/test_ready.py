@@ -53,7 +53,7 @@ def test_the_base_decides_where_it_begins_and_which_branch_it_belongs_to(reposit
 def test_listed_files_are_copied_if_git_ignores_them_and_no_link_leads_out(repository, tmp_path):
     (tmp_path / "secret").write_text("outside")
     (repository.path / "out.env").symlink_to(tmp_path / "secret")
-    (repository.path / "in.env").symlink_to("비밀 키.env")
+    (repository.path / "in.env").symlink_to(repository.path / "비밀 키.env")
     listed = "\ufeff*.env\r\n# a comment\r\n!no.env\r\ncache/\r\nnotes.txt\r\na.txt"
     repository.write(dict.fromkeys(["비밀 키.env", "no.env", "cache/a/b", "notes.txt", "a.txt"], "mine"))
     repository.write({".worktreeinclude": listed})
@@ -68,6 +68,7 @@ def test_listed_files_are_copied_if_git_ignores_them_and_no_link_leads_out(repos
         "비밀 키.env",
     ]
     assert (worktree.path / "in.env").read_text() == (worktree.path / "cache/a/b").read_text() == "mine"
+    assert (worktree.path / "in.env").resolve().parent == worktree.path
     assert (worktree.path / "비밀 키.env").stat().st_mode & 0o777 == 0o600
     assert worktree.git("status", "--porcelain") == ""
 

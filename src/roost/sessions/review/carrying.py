@@ -41,6 +41,9 @@ def copy_included(source: Git, new: Git, patterns: str, say: Callable[[str], Non
     copied = _ignored(new, inside)  # or the first commit there would take a secret along
     for path in copied:
         _copy(source.folder, new.folder, path)
+        if (link := source.folder / path).is_symlink():  # an absolute one would lead back to the user's file
+            (new.folder / path).unlink()
+            (new.folder / path).symlink_to(os.path.relpath(os.path.realpath(link), link.parent))
     say(f"Copied {len(copied)} of the files that {INCLUDE_FILE} lists")
     for path in sorted({*wanted} - {*copied})[:20]:
         say(f"Left out {path}: a link leads out of the repository, or git does not ignore it in the worktree")

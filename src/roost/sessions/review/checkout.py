@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from roost.model.errors import Conflict, Invalid
-from roost.sessions.review import carrying, submodules
+from roost.sessions.review import carrying, squashes, submodules
 from roost.sessions.review.git import Git
 from roost.sessions.review.job import user_git
 from roost.sessions.review.origin import Origin
@@ -65,6 +65,7 @@ class Checkout:
         submodules.fill(new, self._git.folder, say)
         try:
             if self._is_fork:
+                squashes.inherit(self._git, new)
                 carrying.copy_uncommitted(self._git, new)
             carrying.copy_included(self._git, new, self._included, say)
             self.cwd.mkdir(parents=True, exist_ok=True)

@@ -43,6 +43,9 @@ class Landing:
         self._scratch, self._roster, self._worktrees = scratch, roster, worktrees
         self._login, self._review = login, review
 
+    async def tidy(self) -> None:
+        await asyncio.to_thread(merging.sweep, self._scratch)
+
     async def standing(self, session: Session) -> Standing:
         if not os.path.isdir(session.cwd):
             return Standing(discarded=self._worktrees.in_trash(session.cwd) is not None)

@@ -23,6 +23,7 @@ from roost.sessions.review.repository import at, checkouts, contains, names, tip
 
 _CHECKING_HOOKS = ("pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg")
 _WHILE_DETACHED = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
+_SCRATCH = "roost-merge"
 _MERGE = ("merge", "--quiet", "--no-autostash")
 
 
@@ -151,7 +152,7 @@ def _in_the_way(user: Git, old: str, new: str) -> list[str]:
 @contextmanager
 def _scratch_checkout(git: Git, commit: str, scratch: Path) -> Iterator[Git]:
     common, main = repository.common_folder(git), repository.main_checkout(git)
-    own = common / "roost-merge"  # inside the repository, where `includeIf "gitdir:"` finds the identity
+    own = common / _SCRATCH  # inside the repository, where `includeIf "gitdir:"` finds the identity
     place = scratch / hashlib.sha256(os.fsencode(common)).hexdigest()[:12]
     files, hooks = place / "files", place / "hooks"
 
@@ -163,6 +164,7 @@ def _scratch_checkout(git: Git, commit: str, scratch: Path) -> Iterator[Git]:
     try:
         for folder in (files, hooks, own / "info"):
             folder.mkdir(parents=True)
+        (place / "repository").symlink_to(common)
         (own / "commondir").write_text("..\n")
         (own / "HEAD").write_text(f"{commit}\n")
         (files / ".git").write_bytes(b"gitdir: " + os.fsencode(own) + b"\n")
@@ -179,6 +181,14 @@ def _scratch_checkout(git: Git, commit: str, scratch: Path) -> Iterator[Git]:
         yield checkout
     finally:
         clear()
+
+
+def sweep(scratch: Path) -> None:
+    """Clear away the scratch checkouts of jobs that died, as in a power cut."""
+    for link in list(scratch.glob("*/repository")):
+        with suppress(Conflict, OSError), turn_in(link, wait=False):
+            shutil.rmtree(link / _SCRATCH, ignore_errors=True)
+            shutil.rmtree(link.parent)
 
 
 def _forward_hooks(real: Path, folder: Path) -> None:

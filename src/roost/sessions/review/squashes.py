@@ -17,6 +17,11 @@ def record(git: Git, tip: str, squash: str) -> None:
         file.write(f"{tip} {squash}\n")
 
 
+def inherit(original: Git, fork: Git) -> None:
+    for tip, squash in _recorded(original):
+        record(fork, tip, squash)
+
+
 def last_squashed(git: Git, tip: str, target: str) -> str | None:
     """The latest commit up to `tip` that Roost squashed into the history of `target`."""
     for squashed, squash in reversed(_recorded(git)):
