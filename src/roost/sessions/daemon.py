@@ -100,6 +100,7 @@ class Daemon:
             keep_running("continuing by itself", self.continuer.run),
             keep_running("staying awake", self.wakefulness.run),
             keep_running("frozen agents", self.hosts.watch_for_freezing),
+            keep_running("the leftovers of merges", self.landing.tidy),
             keep_running("the trash of worktrees", self.worktrees.expire_trash),
         ]
         for name, provider in self.providers.items():
