@@ -1,8 +1,11 @@
 """Each response counts once, and is priced by itself."""
 
+import sqlite3
 import subprocess
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -13,11 +16,17 @@ from genai_prices.types import TieredPrices
 from roost.model import events
 from roost.model.session import Session, Usage
 from roost.model.usage import Response, Tokens
+from roost.providers import registry
 from roost.sessions.live import LiveSession
 from roost.sessions.usage.projects import project_of
 from roost.sessions.usage.report import changed_sums, rows_since
+from roost.sessions.usage.upgrade import count_running
+from roost.store import database
 from roost.store.log import Log
+from roost.store.rescue import Rescue
+from roost.store.tables import Tables
 from roost.store.usage import PROMPT_SIZES
+from tests.history.transcripts import Transcript
 
 NOON = datetime.fromisoformat("2026-01-10T12:00Z").timestamp()
 UTC = ZoneInfo("UTC")
@@ -147,3 +156,23 @@ def test_a_worktrees_usage_belongs_to_its_main_checkout(tmp_path):
     folders = [main, tree, tree / "web", main / ".claude/worktrees/gone/web", tmp_path]
     projects = [main, main, main / "web", main / "web", tmp_path]
     assert [project_of(str(folder)) for folder in folders] == list(map(str, projects))
+
+
+async def test_usage_is_rescued_from_a_damaged_database(log, tmp_path):
+    (live := session(log, "work")).count([response("a"), response("b")])
+    live.publish()
+    log.commit()
+    with closing(sqlite3.connect(log.path)) as old, closing(database.connect(tmp_path / "new")) as new:
+        Rescue("here", old, new, is_current=True).run([], 1000)
+        (tables := Tables(new, "here")).usage.add("work", "claude", "/work", [response("b"), response("c")])
+        assert [row.output_tokens for row in await rows_since(tables, 0, UTC)] == [30]
+        assert tables.usage.of("work").output == 30
+
+
+async def test_an_agent_that_runs_across_the_upgrade_keeps_its_earlier_tokens(log, tmp_path):
+    transcript = Transcript().user("Hi").reply("Hello", id="old", usage={"output_tokens": 7})
+    live = session(log, "work", native_id=transcript.id)
+    live.session.transcript_path = str(transcript.save(tmp_path / f"{transcript.id}.jsonl"))
+    live.count([response("new")])
+    await count_running(SimpleNamespace(live={"work": live}, providers=registry.load(), log=log), {})
+    assert (await outputs(log)).keys() == {"/work"} and live.session.usage.output_tokens == 17

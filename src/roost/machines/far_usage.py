@@ -48,8 +48,10 @@ class FarUsage:
 
     def close(self) -> None:
         self._log.listeners.remove(self._follow)
-        for pending in (*self._copying.values(), *self._resting.values()):
-            pending.cancel()
+        for task in self._copying.values():
+            task.cancel()
+        for timer in self._resting.values():
+            timer.cancel()
 
     def _follow(self, event: events.Event, frame: bytes) -> None:
         """Copy a while after a machine has shown that it uses tokens, whether or not anyone looks."""

@@ -28,7 +28,7 @@ def cost_of(model: str, sums: list[Sum]) -> float | None:
         ]
     except ValueError:  # it is priced by something that agents do not tell
         return None
-    return float(round(sum(costs), 8))
+    return float(round(sum(costs, Decimal()), 8))
 
 
 @lru_cache(maxsize=256)
