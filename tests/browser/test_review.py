@@ -15,9 +15,7 @@ from tests.workspace.repository import Repository
 from tests.workspace.test_runtimes import lose_database
 
 
-def test_work_in_a_worktree_is_reviewed_discarded_and_restored(
-    shared_roost, open_page, phone, tmp_path
-):
+def test_work_in_a_worktree_is_reviewed_discarded_and_restored(shared_roost, open_page, phone, tmp_path):
     roost = shared_roost
     repository = Repository.create(tmp_path / "shop", {"cart.py": "def total():\n    return 1\n"})
     page = open_page(roost, phone=phone)

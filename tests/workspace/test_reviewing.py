@@ -201,3 +201,12 @@ def test_a_real_agents_turns_are_told_apart_and_it_gets_the_comments(shared_roos
     assert roost.model.conversation().count(f"{provider}-typed.txt:1\n```\ntwo\n```\nMake it three") == 1
     assert turn(roost, session, 3) == ([], None)
     roost.client.stop(session)
+
+
+def test_a_filter_that_appears_during_a_session_is_never_run(shared_roost, tmp_path):
+    roost, session = shared_roost, shared_roost.new("demo", cwd=str(tmp_path))
+    get(roost, session, "turns")
+    Repository.create(tmp_path).git("config", "filter.planted.clean", "touch ran; cat")
+    work(roost, session, {".gitattributes": "* filter=planted\n"})
+    assert get(roost, session, "changes")["skipped_filters"] == ["planted"]
+    assert not (tmp_path / "ran").exists()

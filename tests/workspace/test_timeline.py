@@ -76,3 +76,12 @@ def test_dropped_snapshots_free_their_space_and_the_rest_stay_whole(tmp_path, mo
     monkeypatch.setattr(album, "MOST_BYTES_IN_ALL", 10)
     album.sweep(tmp_path / "snapshots", ["one"], in_use=["one"])
     assert not pages.size()
+
+
+def test_work_without_a_prompt_is_a_turn_only_if_it_changed_something():
+    for written_at, prompts in ((1, ["Fix it"]), (11, ["", "Fix it"])):
+        timeline = Timeline("folder", 0, moments=[Moment("start", 0, 0, 0), Moment("end", 1, written_at, 13)])
+        timeline.working(10)
+        timeline.resting(12, 12)
+        timeline.prompted("first", None, "Fix it", 20, is_command=False)
+        assert [span.prompt for span in timeline.spans] == prompts

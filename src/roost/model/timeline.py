@@ -46,6 +46,10 @@ class Timeline:
     since: float
     spans: list[Span] = field(default_factory=list)
     moments: list[Moment] = field(default_factory=list)
+    root: bytes = b""
+    """The top of the checkout, at the last snapshot."""
+    repository: bytes = b""
+    """A path that is the same for all worktrees of one repository."""
     trusted: list[str] | None = None
     """The programs that the repository's configuration named when the session started."""
 
@@ -59,8 +63,8 @@ class Timeline:
         elif last and not last.item and (last.ended is None or at <= last.ended):
             last.item, last.prompt, last.began = item, words, min(at, last.began)
         elif not is_command:
-            if last and not (last.item or last.completed_at):
-                self.spans.pop()  # it was only busy starting
+            if last and not last.item and self._changed_nothing(last):
+                self.spans.pop()  # it was only busy starting, or clearing its conversation
             self._begin(at).item = item
             self.spans[-1].prompt = words
 
@@ -110,6 +114,10 @@ class Timeline:
         del self.spans[:-keep]
         first = self.bounds(self.spans[0])[0] if self.spans else None
         self.moments = self.moments[self.moments.index(first) if first else 0 :][-4 * keep :]
+
+    def _changed_nothing(self, span: Span) -> bool:
+        before, after = self.bounds(span)
+        return before is None or before is (after or self.moments[-1])
 
     def _begin(self, at: float) -> Span:
         last = self.spans[-1] if self.spans else None

@@ -17,7 +17,6 @@ class Author:
     """A session, with all that is known of its work."""
 
     session: str
-    folder: str
     timeline: Timeline
     album: Album
     edits: str

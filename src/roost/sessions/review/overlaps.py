@@ -13,8 +13,8 @@ from roost.model.changes import Overlap
 from roost.model.errors import RoostError
 from roost.sessions.review.authorship import Author
 from roost.sessions.review.changes import since_base
-from roost.sessions.review.git import Git, GitError
-from roost.sessions.review.snapshots import Store, root_of, text
+from roost.sessions.review.git import GitError
+from roost.sessions.review.snapshots import Store, text
 
 MOST_PATHS = 100
 _ANYONE = {f"GIT_{role}_{part}": "roost" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
@@ -82,10 +82,7 @@ def overlaps(authors: Sequence[Author]) -> dict[str, list[Overlap]]:
 
 def _by_repository(authors: Sequence[Author]) -> Iterator[dict[Path, list[Author]]]:
     """For each repository that has several sessions, those in each of its checkouts."""
-    repositories: defaultdict[Path, defaultdict[Path, list[Author]]] = defaultdict(lambda: defaultdict(list))
+    repositories: defaultdict[bytes, defaultdict[Path, list[Author]]] = defaultdict(lambda: defaultdict(list))
     for author in authors:
-        with suppress(RoostError):
-            if root := root_of(author.folder):
-                objects = Git.as_user(root, os.environ, Git.seconds).own_path("objects")
-                repositories[objects.resolve()][root].append(author)
+        repositories[author.timeline.repository][Path(os.fsdecode(author.timeline.root))].append(author)
     return (roots for roots in repositories.values() if sum(map(len, roots.values())) > 1)

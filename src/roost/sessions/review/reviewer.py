@@ -1,6 +1,7 @@
 """What the API asks about a session's work: its changes, turns, files, viewed marks and overlaps."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -93,11 +94,11 @@ class Reviewer:
         """The files that differ from `HEAD` only by this session's turns. A doubtful one is left out."""
         root = await _checkout(session)
         await self.turns.settled(session.id)
-        known = [live.session for live in self._roster.live.values() if live.session.id != session.id]
-        author, others = self._author(session, known), [self._author(other, [session]) for other in known]
+        others = [live.session for live in self._roster.live.values() if live.session.id != session.id]
+        author, *others_at_work = self._authors([session, *others])
+        beside = [other for other in others_at_work if other.timeline.root == author.timeline.root]
 
         def find() -> set[str]:
-            beside = [other for other in others if Path(other.folder).resolve().is_relative_to(root)]
             own, foreign = author.files(root, author.look(root), beside)
             return own - foreign
 
@@ -136,18 +137,28 @@ class Reviewer:
     def _viewed(self, session: Session) -> list[str]:
         return self._tables.conversations.record(_VIEWED, session.id, list[str]) or []
 
-    def _open(self) -> list[Session]:
-        return [live.session for live in self._roster.live.values() if not live.session.archived]
+    def _authors(self, sessions: list[Session]) -> list[Author]:
+        """Only one that shares its checkout needs its edits read."""
+        timelines = {session.id: self.turns.timeline(session.id) for session in sessions}
+        shared = {
+            root
+            for root, count in Counter(each.root for each in timelines.values()).items()
+            if root and count > 1
+        }
+        return [
+            Author(
+                id, timeline, self.turns.album(timeline), self._edits(id) if timeline.root in shared else ""
+            )
+            for id, timeline in timelines.items()
+        ]
 
-    def _author(self, session: Session, among: list[Session]) -> Author:
-        timeline = self.turns.timeline(session.id)
-        may_share = any(other.id != session.id and other.worktree == session.worktree for other in among)
-        items = self._tables.items.before(session.id, None, _RECENT_ITEMS).items if may_share else []
+    def _edits(self, session_id: str) -> str:
+        items = self._tables.items.before(session_id, None, _RECENT_ITEMS).items
         tools = [item.tool for item in items if item.tool]
         edits = [tool.summary for tool in tools if tool.diff]
         edits += [str(tool.input.get("command", "")) for tool in tools]
         edits += [line for tool in tools for line in (tool.diff or "").split("\n") if line.startswith("+++ ")]
-        return Author(session.id, session.cwd, timeline, self.turns.album(timeline), "\n".join(edits))
+        return "\n".join(edits)
 
     def _renew_overlaps(self) -> asyncio.Task[None]:
         self._renewal = self._renewal or spawn(self._find_overlaps())
@@ -158,8 +169,8 @@ class Reviewer:
             self._renewal = None
             if self._is_closed:
                 return
-            sessions = [session for session in self._open() if self.turns.timeline(session.id).moments]
-            authors = [self._author(session, sessions) for session in sessions]
+            sessions = [live.session for live in self._roster.live.values() if not live.session.archived]
+            authors = [author for author in self._authors(sessions) if author.timeline.root]
             found = await _run(overlaps, authors) if len(authors) > 1 else {}
             for live in self._roster.live.values():
                 if live.session.overlaps != found.get(live.session.id, []) and not self._is_closed:

@@ -52,17 +52,24 @@ class Store:
     def __init__(self, root: Path, objects: Path, trusted: Collection[str]) -> None:
         self.root, self.objects, self._trusted = root, objects, trusted
         self._gits: dict[str, Git] = {}
+        self._borrowed: dict[str, Path] = {}
         self._room = 0
 
     def git(self, prefix: str = "") -> Git:
         """The git of the checkout or of one of its submodules, which writes only to this store."""
         if prefix not in self._gits:
             git = Git.looking(self.root / prefix, self._trusted).configured(_SETTINGS)
-            quoted = "".join(f"\\{byte:03o}" for byte in os.fsencode(git.own_path("objects")))
+            self._borrowed[prefix] = git.own_path("objects").resolve()
+            quoted = "".join(f"\\{byte:03o}" for byte in os.fsencode(self._borrowed[prefix]))
             self._gits[prefix] = git.using(
                 {"GIT_OBJECT_DIRECTORY": str(self.objects), "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"'}
             )
         return self._gits[prefix]
+
+    @property
+    def repository(self) -> Path:
+        """The repository's own objects, which all its worktrees share. Known once `git` has been used."""
+        return self._borrowed[""]
 
     @property
     def skipped_filters(self) -> list[str]:

@@ -3,12 +3,14 @@
 import asyncio
 import logging
 import math
+import os
 import secrets
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +43,8 @@ class Turns:
         self._started_at, self._caught_up_at = time.time(), math.inf
         self._is_current: set[str] = set()
         """The sessions that were sent a message since, and so have nothing left to catch up on."""
+        self._trusted: dict[str, list[str]] = {}
+        """What each running session trusts, which a new conversation in it inherits."""
         self._must_sweep = asyncio.Event()
         self._log.listeners.append(self._follow)
 
@@ -62,7 +66,7 @@ class Turns:
 
     def timeline(self, session_id: str) -> Timeline:
         stored = self._log.tables.conversations.record(_KIND, session_id, Timeline)
-        return stored or Timeline(secrets.token_hex(8), time.time())
+        return stored or Timeline(secrets.token_hex(8), time.time(), trusted=self._trusted.get(session_id))
 
     async def settled(self, session_id: str) -> Timeline:
         """The timeline, once the snapshots that are due have been taken."""
@@ -78,6 +82,7 @@ class Turns:
         match event:
             case events.SessionRemoved():
                 self._seen.pop(event.session, None)
+                self._trusted.pop(event.session, None)
                 self._must_sweep.set()
                 self._on_rest()
             case events.SessionChanged(session=session) if self._is_followed(session.id):
@@ -102,6 +107,8 @@ class Turns:
         before = deepcopy(timeline.spans[-1:])
         if is_starting:
             timeline.trusted = None
+        elif timeline.trusted is not None:
+            self._trusted[session.id] = timeline.trusted
         if session.turn_started_at is not None:
             timeline.working(session.turn_started_at)
         else:
@@ -165,9 +172,14 @@ class Turns:
 
     async def _take(self, live: LiveSession) -> None:
         session, run = live.session, partial(asyncio.get_running_loop().run_in_executor, _threads)
-        if (root := await run(root_of, session.cwd)) is None or live.is_removed:
+        root = await run(root_of, session.cwd)
+        if live.is_removed:
             return
         earlier = self.timeline(session.id)
+        if root is None:
+            if earlier.trusted is None:  # a repository that appears later may be the agent's own making
+                self._save(session.id, replace(earlier, trusted=[]))
+            return
         pages, previous = self.album(earlier), earlier.moments[-1] if earlier.moments else None
         if (trusted := earlier.trusted) is None:
             trusted = await run(pages.store(root, ()).own_programs)
@@ -179,7 +191,8 @@ class Turns:
         if timeline.folder != earlier.folder:  # the session has another conversation now, or is gone
             self._must_sweep.set()
             return
-        timeline.trusted = trusted
+        timeline.trusted = self._trusted[session.id] = trusted
+        timeline.root, timeline.repository = os.fsencode(root), os.fsencode(store.repository)
         others = [each for each in timeline.moments if each.name != moment.name]
         timeline.moments = moments = [*others, moment]
         timeline.forget(max(1, len(timeline.spans) // 2) if is_full else MOST_TURNS)
