@@ -40,7 +40,7 @@ class Follower:
 
 def describe(report: Reporter, facts: Facts) -> None:
     """Report what a transcript has told of its conversation so far."""
-    report.describe(title=facts.title, usage=facts.usage, skipped_records=facts.skipped)
+    report.describe(title=facts.title, skipped_records=facts.skipped)
     report.count(facts.take_responses())
     if facts.context:
         report.describe(context=facts.context)

@@ -17,6 +17,8 @@ class Conversation:
     history: History | None = None
     location: str | None = None
     """None until the agent has written to it."""
+    agent: str | None = None
+    """The provider whose history it is."""
 
 
 def provider_of(pane: Pane, providers: Mapping[str, Provider]) -> Provider | None:
@@ -30,12 +32,13 @@ def find(pane: Pane, providers: Mapping[str, Provider], env: Mapping[str, str]) 
     history = own.history if own else None
     if pane.session_id:
         location = history.locate(pane.session_id, env) if history else None
-        return Conversation(pane.session_id, history, location)
+        return Conversation(pane.session_id, history, location, own.info.name if own else None)
     if path := pane.session_path:
         # A fork of an agent has a label of its own, and the same transcripts.
-        for reader in [history] if history else [p.history for p in providers.values() if p.history]:
+        for provider in [own] if own else providers.values():
             with suppress(OSError):
-                if Path(path).is_file() and reader.recognises(Path(path)):
-                    return Conversation(next(reader.read(path, None)).facts.native_id or path, reader, path)
+                if (reader := provider.history) and Path(path).is_file() and reader.recognises(Path(path)):
+                    native_id = next(reader.read(path, None)).facts.native_id or path
+                    return Conversation(native_id, reader, path, provider.info.name)
         return Conversation(path, history)
     return None

@@ -165,5 +165,6 @@ class PaneDriver(Driver):
                 self.report.item(item)
             self.memory = Memory(location, batch.bookmark)
             self.report.describe(model=batch.facts.model)
+            self.report.count(batch.facts.take_responses(), conversation.agent)
             describe(self.report, batch.facts)
         return "completed"
