@@ -8,7 +8,7 @@ import pytest
 
 from roost.model.approval import Answer
 from roost.model.session import Usage
-from roost.providers.codex import approvals, arguments
+from roost.providers.codex import approvals, arguments, trust
 from roost.providers.codex.history import CodexHistory, state_in
 from roost.providers.codex.state import outcome_of
 from tests.contract.further import read_history
@@ -226,14 +226,17 @@ def test_each_choice_is_answered_with_the_servers_own_decision():
     host = {
         "applyNetworkPolicyAmendment": {"network_policy_amendment": {"action": "allow", "host": "a.test"}}
     }
+    block = {
+        "applyNetworkPolicyAmendment": {"network_policy_amendment": {"action": "deny", "host": "a.test"}}
+    }
     request = asked(
         "item/commandExecution/requestApproval",
         networkApprovalContext={"host": "a.test"},
-        availableDecisions=["accept", host, "fromTheFuture", "cancel"],
+        availableDecisions=["accept", host, block, "fromTheFuture", "cancel"],
     )
     assert request.approval.text == "Network access to a.test"
     replies = [request.reply(choice, Answer(choice.id))["decision"] for choice in request.approval.choices]
-    assert replies == ["accept", host, "decline", "cancel"]
+    assert replies == ["accept", host, "decline", "cancel", block]
 
 
 def test_a_secret_or_a_question_that_nothing_waits_for_gets_no_card():
@@ -249,8 +252,28 @@ def test_a_secret_or_a_question_that_nothing_waits_for_gets_no_card():
         ("usageLimitExceeded", "usage_limit"),
         ({"responseTooManyFailedAttempts": {"httpStatusCode": 429}}, "usage_limit"),
         ("unauthorized", "login"),
+        ("serverOverloaded", "server"),
+        ({"httpConnectionFailed": {"httpStatusCode": None}}, "server"),
+        ({"httpConnectionFailed": {"httpStatusCode": 404}}, "other"),
         ("contextWindowExceeded", "other"),
     ],
 )
 def test_a_failure_names_its_cause(info, kind):
     assert outcome_of({"status": "failed", "error": {"message": "No", "codexErrorInfo": info}}).kind == kind
+
+
+def test_only_a_real_worktree_of_a_trusted_checkout_inherits_its_trust(tmp_path):
+    real, forged, record = tmp_path / "real", tmp_path / "forged", tmp_path / "main/.git/worktrees/real"
+    for folder in (real, forged, record):
+        folder.mkdir(parents=True)
+    for folder in (real, forged):
+        (folder / ".git").write_text(f"gitdir: {record}\n")
+    (record / "gitdir").write_text(f"{real}/.git\n")
+
+    def inherits(folder, **levels):
+        projects = (f'[projects."{tmp_path / name}"]\ntrust_level = "{it}"\n' for name, it in levels.items())
+        (tmp_path / "config.toml").write_text("".join(projects))
+        return bool(trust.inherited(folder, tmp_path))
+
+    assert inherits(real, main="trusted") and not inherits(forged, main="trusted")
+    assert not inherits(real, main="untrusted") and not inherits(real, main="trusted", real="untrusted")

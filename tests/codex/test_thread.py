@@ -22,14 +22,14 @@ OPTIONS = [{"label": "Red", "description": "warm"}, {"label": "Blue", "descripti
 QUESTIONS = [{"id": "colour", "header": "Colour", "question": "Colour?", "options": OPTIONS}]
 
 
-def test_a_message_is_never_typed_so_a_draft_stays_and_a_command_is_text(run):
+def test_a_message_is_never_typed_so_a_draft_stays(run):
     run.roost.type(run.id, "half a thought")
     run.roost.wait_for_screen(run.id, "› half a thought")
     before = run.session
-    for text in ("/clear", "!touch never"):
+    for text in ("/etc/hosts", "!touch never"):
         assert not run.send(text).is_command
     assert run.rest().native_id == before.native_id
-    assert [item.text for item in run.items("user")] == ["/clear", "!touch never"]
+    assert [item.text for item in run.items("user")] == ["/etc/hosts", "!touch never"]
     assert "half a thought" not in run.subject.received(run) and not run.items("tool")
     assert "› half a thought" in run.client.screen(run.id)
     run.roost.type(run.id, "\x15")
@@ -158,8 +158,7 @@ def test_a_rewind_marks_what_it_undoes_live_after_a_resume_and_in_the_archive(st
 
     run.wait(lambda now: now.transcript_path == found and "resume" in now.capabilities)
     run.client.resume(run.id, Launch(env=run.roost.env))
-    run.wait(lambda now: now.label == "This conversation is archived")
-    run.roost.type(run.id, "\r")
+    assert run.roost.answer(run.id, "allow").title == "This conversation is archived"
     run.ask(run.subject.say("i"))
     assert run.items()[:-2] == live and kept(run.items()) == "chi"
 
@@ -174,7 +173,12 @@ def test_a_command_that_outlives_its_turn_is_background_work(run):
     assert run.ask(run.subject.say("Meanwhile.")).background == [task] and run.items("tool") == [call]
     gate.touch()
     run.until(lambda: "over" in run.text("terminal") and not run.session.background)
+    assert [each.state for each in run.session.finished] == ["completed"]
     assert run.items("tool")[0].tool.status == "completed" and run.session.state == "idle"
+    call = {"cmd": "sleep 300", "yield_time_ms": 250}
+    [task] = run.ask(f"@@tool exec_command {json.dumps(call)} ;; @@say Started.").background
+    run.ask("/stop")
+    run.wait(lambda now: not now.background)
 
 
 def test_a_retry_shows_and_stop_leaves_a_notice(run):
@@ -223,8 +227,10 @@ def test_a_subagent_asks_through_its_parent_and_its_stale_dialog_holds_nothing(s
     hidden = task.replace("@", "\\u0040").replace(";", "\\u003b")  # from the parent's script
     run.send(f"@@tool multi_agent_v1.spawn_agent {hidden} ;; @@say Spawned.")
     run.roost.wait_for_screen(run.id, "to open thread")
+    [running] = run.wait(lambda now: now.background).background
+    assert running.kind == "subagent" and "touch inner" in running.text
     assert "touch inner" in run.roost.answer(run.id, "allow").text
-    run.rest()
+    assert [(task.id, task.state) for task in run.rest().finished] == [(running.id, "completed")]
     spawn, inner = run.items("tool")
     assert inner.parent == spawn.id and run.subject.has_run(run, "inner")
     assert [item.text for item in run.items("assistant") if item.parent] == ["Inner."]

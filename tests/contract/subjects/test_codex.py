@@ -1,4 +1,6 @@
+import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -24,6 +26,20 @@ class TestCodex(Subject):
     allow_keys, deny_keys, dialog = "y", "\x1b", "Would you like to run"
     model, mode = "gpt-5.5", "plan"
     settings = ".codex/config.toml"
+    command_file = ".agents/skills/errand/SKILL.md"
+
+    def prepare(self, roost):
+        with (roost.user_home / ".codex/config.toml").open("a") as config:
+            config.write("[tools.update_plan]\nenabled = true\n")
+
+    def raise_dialog(self, run):
+        subprocess.run(["git", "init", "-q", folder := run.roost.folder / run.word()], check=True)
+        return run.roost.new("codex", cwd=str(folder), ready="blocked")
+
+    def todos(self, *texts):
+        steps = zip(texts, ("completed", "in_progress", "pending"), strict=True)
+        plan = [{"step": text, "status": status} for text, status in steps]
+        return f"@@tool update_plan {json.dumps({'plan': plan})} ;; @@say Planned."
 
     def submit(self, run, word):
         """Quick keys count as a paste, and so does an Enter soon after them, unless another key ends it."""

@@ -4,21 +4,23 @@
                         '--> rollout file --> reader
 
 The server runs under the holder, so it outlives the daemon. It gives state, streaming text and
-`approvals`, and takes messages and commands (`rpc`). Nothing is ever typed into the terminal, where
-Enter would answer an open dialog. Stored items come from the `rollout` alone, through the reader that
-history uses too: their ids agree, and catching up after a crash is just reading on.
+`approvals`, and takes messages, `commands` and `settings` (`rpc`). No message is ever typed into the
+terminal, where Enter would answer an open dialog. Stored items come from the `rollout`, through the
+reader that history uses too: their ids agree, and catching up after a crash is just reading on.
 
 The TUI makes its own threads, so the user's `arguments` keep their meaning. What only the TUI
-knows, the thread that it shows and its menus, is read from its screen (`state`).
+knows, the thread that it shows and its `menus`, is read from its screen and changed with keys (`tui`).
 """
 
+from pathlib import Path
 from typing import Any
 
 from roost.model.item import one_line
 from roost.model.provider import ProviderInfo
-from roost.providers.base import CHAT, HOSTED, HostedDriver, Launch, Provider
-from roost.providers.codex import arguments
+from roost.providers.base import CHAT, EXTRAS, HOSTED, HostedDriver, Launch, Provider
+from roost.providers.codex import arguments, offers, trust
 from roost.providers.codex.history import CodexHistory, codex_home
+from roost.providers.codex.modes import BUILT_IN
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Companion, Spec
@@ -33,11 +35,18 @@ class Codex(Provider):
         install_hint="npm install -g @openai/codex",
         support="verified",
         tested_version="0.177.3",
-        capabilities=[*CHAT, "resume", "fork", *HOSTED],
+        capabilities=[*CHAT, *EXTRAS, "resume", "fork", "fork_at", *HOSTED],
         notes=[
-            "A message is always text: type `/` and `!` commands in the terminal.",
-            'Menus of the TUI, such as "Implement this plan?", secret answers and MCP forms show as '
-            "blocked, and are answered in the terminal.",
+            "The chat runs skills, `/clear`, `/compact`, `/goal`, `/init`, `/new`, `/plan`, `/rename`, "
+            "`/review` and `/stop`. Type other commands, and `!`, in the terminal.",
+            "The mode `default` has the permissions that the session started with. `read-only`, `workspace`, "
+            "`auto-review` and `full-access` are the levels of `/permissions`, for this session only.",
+            "Codex keeps a to-do list only with `tools.update_plan.enabled = true` in its settings.",
+            "Edit and retry and Fork from here need a message that began a turn. Codex cannot edit one that "
+            "has an image: fork from it.",
+            "Edit and retry, a change of permissions, `/clear`, `/init` and `/new` use the terminal's keys, "
+            "and need it to have no draft.",
+            "Signing in and secret answers show as blocked, and are answered in the terminal.",
             "Codex cannot share a session started with `--add-dir`, `--worktree`, `--oss`, `--cloud`, "
             "`--remote`, or a profile that sets more than the model and permissions. Such a session has its "
             "terminal and state only, and `codex exec` only its output.",
@@ -50,14 +59,26 @@ class Codex(Provider):
     history = CodexHistory()
     home_variables = ("CODEX_HOME",)
     parent_markers = ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX*", "CODEX_CI")
+    inside_marker = "CODEX_THREAD_ID"
+    list_models = staticmethod(offers.list_models)
+    modes = BUILT_IN
     flags = arguments.FLAGS
+
+    async def prepare_fork(self, launch: Launch) -> None:
+        if launch.before and launch.resume:
+            from roost.providers.codex.going_back import fork_before  # brings a WebSocket client
+
+            launch.resume, launch.fork = await fork_before(launch, launch.resume, launch.before), False
 
     def plan(self, launch: Launch) -> Spec:
         args = self._args(launch)
         if obstacle := arguments.obstacle(args, codex_home(launch.env)):
             return self._alone(launch, obstacle)
         socket = launch.folder.socket_path(arguments.SOCKET)
-        server = Companion([launch.program, *arguments.for_server(args, socket)], ready_path=socket)
+        trusting = trust.inherited(Path(launch.cwd).resolve(), codex_home(launch.env))
+        server = Companion(
+            [launch.program, *arguments.for_server(args, socket), *trusting], ready_path=socket
+        )
         argv = [launch.program, *arguments.for_tui(args, socket, launch.cwd)]
         return Spec(argv, launch.cwd, launch.env, companions=[server])
 

@@ -7,10 +7,13 @@ from typing import Any
 
 from roost.model.approval import ALLOW, DENY, Answer, Approval, Choice, Option, Question
 from roost.model.item import Item
+from roost.providers.driving import forms
 from roost.providers.fields import object_in, objects_in, pretty, text_in
 
 _FOR_SESSION = Choice("allow_session", "Allow for this session", "allow_always")
 _STOP = Choice("stop", "Deny and stop", "deny")
+_STRICTLY = Choice("allow_strict", "Allow for this turn, with strict automatic review", "allow")
+_REMEMBERED = {"session": _FOR_SESSION, "always": Choice("allow_always", "Always allow", "allow_always")}
 _PLAIN = {"accept": ALLOW, "acceptForSession": _FOR_SESSION}
 
 
@@ -22,10 +25,14 @@ class Request:
     replies: dict[str, dict[str, Any]]
     """By choice."""
     question_ids: list[str]
+    form: dict[str, Any] | None = None
+    """The schema of an MCP server's form."""
 
     def reply(self, choice: Choice | None, answer: Answer) -> dict[str, Any]:
         if choice:
             return self.replies[choice.id]
+        if self.form:
+            return {"action": "accept", "content": forms.content(self.form, answer.answers)}
         given = zip(self.question_ids, answer.answers or [], strict=True)
         return {"answers": {question: {"answers": answers} for question, answers in given}}
 
@@ -38,7 +45,7 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
     approval = Approval(approval_id, "tool", "", [], description=text_in(params.get("reason")))
     approval.call = call.id if call else None
     offers: list[tuple[Choice, dict[str, Any]]]
-    question_ids = []
+    question_ids, form = [], None
     match message["method"]:
         case "item/commandExecution/requestApproval":
             approval.title = tool.name if tool else "exec_command"
@@ -56,6 +63,7 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
             approval.title, approval.text = "request_permissions", pretty(wanted)
             offers = [
                 (ALLOW, {"permissions": wanted, "scope": "turn"}),
+                (_STRICTLY, {"permissions": wanted, "scope": "turn", "strictAutoReview": True}),
                 (_FOR_SESSION, {"permissions": wanted, "scope": "session"}),
                 (DENY, {"permissions": {}, "scope": "turn"}),
             ]
@@ -66,18 +74,28 @@ def request(message: dict[str, Any], call: Item | None) -> Request | None:
             offers = [(Choice("deny", "Skip", "deny"), {"answers": {}})]
         case "mcpServer/elicitation/request" if _is_confirmation(params):
             approval.title, approval.description = params["serverName"], text_in(params.get("message"))
-            arguments = object_in(params.get("_meta")).get("tool_params")
-            approval.text = pretty(arguments) if arguments else ""
-            offers = [(ALLOW, {"action": "accept", "content": {}}), (DENY, {"action": "decline"})]
+            about, accept = object_in(params.get("_meta")), {"action": "accept", "content": {}}
+            approval.text = pretty(about["tool_params"]) if about.get("tool_params") else ""
+            scopes = [scope for scope in _REMEMBERED if scope in (about.get("persist") or ())]
+            offers = [
+                (ALLOW, accept),
+                *((_REMEMBERED[it], accept | {"_meta": {"persist": it}}) for it in scopes),
+            ]
+            offers += [(DENY, {"action": "decline"}), (forms.CANCEL, {"action": "cancel"})]
+        case "mcpServer/elicitation/request" if params.get("mode") in ("form", "url"):
+            text = "\n\n".join(filter(None, (text_in(params.get(key)) for key in ("message", "url"))))
+            form = object_in(params.get("requestedSchema"))
+            approval = forms.card(approval_id, params["serverName"], text, form)
+            offers = [(choice, {"action": choice.id}) for choice in approval.choices]
         case _:
             return None
     approval.choices = [choice for choice, _ in offers]
     replies = {choice.id: reply for choice, reply in offers}
-    return Request(message["id"], params["threadId"], approval, replies, question_ids)
+    return Request(message["id"], params["threadId"], approval, replies, question_ids, form)
 
 
 def _decisions(available: list[Any]) -> list[tuple[Choice, dict[str, Any]]]:
-    offers = []
+    offers, blocks = [], []
     for decision in available:
         match decision:
             case "accept" | "acceptForSession":
@@ -88,7 +106,9 @@ def _decisions(available: list[Any]) -> list[tuple[Choice, dict[str, Any]]]:
             case {"applyNetworkPolicyAmendment": {"network_policy_amendment": {"action": "allow"} as rule}}:
                 label = f"Always allow {rule['host']}"
                 offers.append((Choice("allow_host", label, "allow_always"), decision))
-    offers += [(DENY, "decline"), (_STOP, "cancel")]  # `decline` works although it is never listed
+            case {"applyNetworkPolicyAmendment": {"network_policy_amendment": {"action": "deny"} as rule}}:
+                blocks.append((Choice("deny_host", f"Always block {rule['host']}", "deny"), decision))
+    offers += [(DENY, "decline"), (_STOP, "cancel"), *blocks]  # `decline` works although it is never listed
     return [(choice, {"decision": decision}) for choice, decision in offers]
 
 

@@ -54,7 +54,8 @@ def obstacle(args: list[str], codex_home: Path) -> str | None:
     return None
 
 
-def for_server(args: list[str], socket: str) -> list[str]:
+def for_server(args: list[str], socket: str | None = None) -> list[str]:
+    """Without a socket it speaks on its standard streams."""
     line, shared = FLAGS.split(args), []
     for option in line.options:
         if option.name in ("--config", "--enable", "--disable", "--strict-config"):
@@ -62,7 +63,8 @@ def for_server(args: list[str], socket: str) -> list[str]:
         elif option.name != "--approve-for-me" or _continuing(line):  # it is for one conversation alone
             for key, value in _PERMISSION_FLAGS.get(option.name, {}).items():
                 shared += ["-c", f"{key}={json.dumps(value or option.value)}"]
-    return ["app-server", "--listen", f"unix://{socket}", *shared, "-c", f"features.{_ABORTS}=false"]
+    address = f"unix://{socket}" if socket else "stdio://"
+    return ["app-server", "--listen", address, *shared, "-c", f"features.{_ABORTS}=false"]
 
 
 def for_tui(args: list[str], socket: str, cwd: str) -> list[str]:

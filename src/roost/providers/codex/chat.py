@@ -7,7 +7,8 @@ from typing import Any, Literal
 from roost.model.item import Item, cut_off, is_open_call, one_line
 from roost.model.session import BackgroundTask
 from roost.providers.codex import tools
-from roost.providers.codex.rollout import Rollout
+from roost.providers.codex.rollout import IMAGE, Rollout
+from roost.providers.codex.state import Activity
 from roost.providers.driving import receipts
 from roost.providers.driving.follower import Follower
 from roost.providers.fields import objects_in, text_in
@@ -19,6 +20,11 @@ DELTAS: dict[str, Literal["assistant", "thinking", "terminal"]] = {
     "item/reasoning/summaryTextDelta": "thinking",
     "item/reasoning/textDelta": "thinking",
     "item/commandExecution/outputDelta": "terminal",
+}
+_ENDINGS: dict[str, Literal["completed", "failed", "stopped"]] = {
+    "completed": "completed",
+    "failed": "failed",
+    "interrupted": "stopped",
 }
 
 
@@ -36,6 +42,8 @@ class Chat:
         self._report, self._followed = report, followed
         self._begun: set[str] = set()
         """The items that the server has started and not completed."""
+        self._commands: dict[str, BackgroundTask] = {}
+        """Those that have outlived their turns, by item id."""
 
     @property
     def threads(self) -> dict[str, str | None]:
@@ -76,18 +84,28 @@ class Chat:
 
     def on_completed(self, thread: str, item: dict[str, Any]) -> None:
         self._begun.discard(item_id := self.item_id(thread, item["id"]))
-        background = self._report.session.background
-        self._report.describe(background=[task for task in background if task.call != item_id])
+        if task := self._commands.get(item_id):
+            task.state = _ENDINGS.get(text_in(item.get("status")), "ended")
         if (call := self._report.stored_item(item_id)) and is_open_call(call):  # an older rollout never tells
             self._report.item(cut_off(call, tools.status_of(item)))
 
     def on_background(self, commands: dict[str, str]) -> None:
         """These commands, by item id, have outlived their turns."""
         self._begun.update(commands)
-        tasks = [BackgroundTask(call, one_line(command), call) for call, command in commands.items()]
-        self._report.describe(background=tasks)
+        self._commands = {call: BackgroundTask(call, one_line(text), call) for call, text in commands.items()}
         for call in filter(None, map(self._report.stored_item, commands)):
             self._record(call)
+
+    def describe_background(self, activity: Activity) -> None:
+        tasks = list(self._commands.values())
+        for thread, call in self.threads.items():
+            is_busy, ending = activity.is_busy(thread), _ENDINGS.get(activity.endings.get(thread, ""))
+            if call and (is_busy or ending):
+                spawn = self._report.stored_item(call)
+                text = (spawn and spawn.tool and spawn.tool.summary) or thread
+                state: Any = "running" if is_busy else ending
+                tasks.append(BackgroundTask(thread, text, call, "subagent", state))
+        self._report.describe(background=tasks)
 
     def _record(self, item: Item) -> None:
         report = self._report
@@ -96,4 +114,10 @@ class Chat:
         is_new_notice = item.kind == "notice" and not report.stored_item(item.id)
         if is_new_notice and next(report.prompts(), item).at > item.at:
             return  # it was left out when its turn was stored, and would now stand after later turns
-        report.item(item, message=receipts.by_token(item, report.in_flight))
+        message = receipts.by_token(item, report.in_flight)
+        if item.kind == "user" and item.text.endswith(IMAGE):  # an attachment shows as itself
+            if sent := next((each for each in report.in_flight if each.id == message), None):
+                item = replace(item, text=sent.prompt)
+            elif stored := report.stored_item(item.id):
+                item = replace(item, text=stored.text)
+        report.item(item, message=message)

@@ -36,18 +36,27 @@ def rollouts(home: Path, thread: str | None = None) -> list[Path]:
 
 
 def locate(file_id: str, beside: Path) -> Path | None:
-    """The file whose last id this is. An id starts with its time of birth, and so tells the day's folder."""
+    """The file whose last id this is."""
+    found = _born_with(file_id, beside, f"rollout-*{file_id}.jsonl*")
+    return next((path for path in found if path != beside and _IDS.search(path.name)), None)
+
+
+def review_between(first: str, last: str, beside: Path) -> Path | None:
+    """The file of the inner thread that reviewed for the one `beside`, between the births of these ids."""
+    found = (path for path in _born_with(first, beside, "rollout-*") if first < ids(path)[0] < last)
+    return next((path for path in found if header(path).get("parent_thread_id") == ids(beside)[0]), None)
+
+
+def _born_with(some_id: str, beside: Path, pattern: str) -> Iterator[Path]:
+    """The files from the day of this id. An id starts with its time of birth, and so tells the folder."""
     try:
-        day = date.fromtimestamp((UUID(file_id).int >> 80) / 1000)
+        day = date.fromtimestamp((UUID(some_id).int >> 80) / 1000)
     except (ValueError, OverflowError, OSError):
-        return None
+        return
     home = home_of(beside)
     folders = [home / f"sessions/{day + timedelta(days):%Y/%m/%d}" for days in (0, -1, 1)]
     for folder in (beside.parent, *folders, home / ARCHIVE):
-        for path in sorted(folder.glob(f"rollout-*{file_id}.jsonl*")):
-            if path != beside and _IDS.search(path.name):
-                return path
-    return None
+        yield from sorted(folder.glob(pattern))
 
 
 def unpacked(path: Path, offset: int = 0) -> Iterator[tuple[dict[str, Any] | None, int]]:

@@ -77,7 +77,18 @@ class CodexHistory(LineHistory):
             return True
         return False
 
+    def why_not_end(self, native_id: str, env: Mapping[str, str]) -> str | None:
+        held = self._held(env)
+        owners = {pid for path, pid in held.items() if files.ids(path)[0] == native_id}
+        inner = (path for path, pid in held.items() if pid in owners and self._is_inner(path))
+        if any(state_in(path) != "idle" for path in inner):
+            return "One of its subagents is still at work. Wait for that, then try again."
+        return None
+
     def _being_written(self, env: Mapping[str, str]) -> dict[Path, int]:
+        return {path: pid for path, pid in self._held(env).items() if not self._is_inner(path)}
+
+    def _held(self, env: Mapping[str, str]) -> dict[Path, int]:
         """The rollout of each locked thread, with its process. Trying the locks could keep Codex from one."""
         locks, found = (codex_home(env) / _LOCKS).resolve(), dict[Path, int]()
         for process in psutil.process_iter() if any(locks.glob("[!.]*.lock")) else ():
@@ -88,7 +99,7 @@ class CodexHistory(LineHistory):
                     parent = process.parent()  # npm's launcher stands for the program that it starts
                     pid = parent.pid if parent and "codex" in "".join(parent.cmdline()[1:2]) else process.pid
                     found |= {path: pid for path in held if files.ids(path)[0] in threads}
-        return {path: pid for path, pid in found.items() if not self._is_inner(path)}
+        return found
 
     def _is_inner(self, path: Path) -> bool:
         """A subagent's file is read with its parent's. Only its first line tells that it is one."""

@@ -15,13 +15,15 @@ from typing import Any
 
 from roost.model import wire
 from roost.model.item import Item, ItemKind
-from roost.model.session import Failure
+from roost.model.session import Context, Failure
 from roost.providers.codex import files, tools
 from roost.providers.codex.calls import Calls
 from roost.providers.codex.tokens import Meter
 from roost.providers.driving import receipts
 from roost.providers.fields import number_in, object_in, objects_in, text_in, text_or_none
 from roost.providers.transcript import Facts, Reader, UnknownRecord
+
+IMAGE = "[Image]"
 
 _BOOKKEEPING = {
     *("world_state", "token_usage_record", "retained_context", "inter_agent_communication_metadata"),
@@ -68,8 +70,8 @@ class Rollout(Reader):
     calls: Calls = field(default_factory=Calls)
     subagents: dict[str, Linked] = field(default_factory=dict)
     base: Linked | None = None
-    rewound: list[Linked] | None = None
-    """The thread's earlier files that are still to be read, for the tokens of the turns that it dropped."""
+    aside: list[Linked] | None = None
+    """Files that are still to be read for their tokens alone: those of dropped turns, and of reviews."""
     meter: Meter = field(default_factory=Meter)
     depth: int = 0
     end: int | None = None
@@ -79,6 +81,12 @@ class Rollout(Reader):
     """What a subagent has before this is a copy of its parent's context."""
     prompts: list[str] = field(default_factory=list)
     """The latest user items of an older rollout, which tells a rewind as a number of turns."""
+    plan: str = ""
+    """The item of the last plan that was proposed."""
+    review: str = ""
+    """The turn of the review that is running."""
+    spent_until: float | None = None
+    """When the windows of the user's plan that are used up have all begun anew."""
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -100,10 +108,12 @@ class Rollout(Reader):
             match files.header(path).get("history_base"):
                 case {"thread_id": str(file_id), "end_byte_offset": int(end)}:
                     self.base = Linked(file_id, Rollout(depth=self.depth + 1, end=end))
-        if self._count_rewound(path):
+        if self._count_aside(path):
             return [], True
         base = self.base if self.offset == 0 else None
         items, more = base.advance(path, self.facts, inherited=True) if base else ([], False)
+        if base:
+            self.facts.todos, self.facts.context = base.reader.facts.todos, base.reader.facts.context
         if not more:
             own, more = self._advance_own(path)
             items += own
@@ -111,7 +121,7 @@ class Rollout(Reader):
             if not more:
                 theirs, more = linked.advance(path, self.facts)
                 items += theirs
-        return items, more
+        return items, more or bool(self.aside)
 
     def read(self, record: dict[str, Any]) -> list[Item]:
         kind, payload = record["type"], record["payload"]
@@ -137,16 +147,16 @@ class Rollout(Reader):
                 return self._read_model_item(payload, record)
         raise UnknownRecord
 
-    def _count_rewound(self, path: Path) -> bool:
+    def _count_aside(self, path: Path) -> bool:
         """Says whether more is waiting."""
-        if self.rewound is None:
+        if self.aside is None:
             thread, rewind = ids = files.ids(path)
             own = files.rollouts(files.home_of(path), thread) if rewind and not self.depth else []
             earlier = (each for each in own if files.ids(each) < ids)
-            self.rewound = [Linked(thread, Rollout(depth=1), path=str(each)) for each in earlier]
-        while self.rewound and not self.rewound[-1].advance(path, self.facts)[1]:
-            self.rewound.pop()
-        return bool(self.rewound)
+            self.aside = [Linked(thread, Rollout(depth=1), path=str(each)) for each in earlier]
+        while self.aside and not self.aside[-1].advance(path, self.facts)[1]:
+            self.aside.pop()
+        return bool(self.aside)
 
     def _advance_own(self, path: Path) -> tuple[list[Item], bool]:
         if self.end is not None and self.offset >= self.end:
@@ -189,6 +199,8 @@ class Rollout(Reader):
         match event["type"]:
             case "item_completed":
                 return self._read_item(event["item"], record)
+            case "token_count":
+                self._read_meters(object_in(event.get("info")), object_in(event.get("rate_limits")))
             case "user_message":
                 said = self._said(record, "user", event["message"], _receipt(event))
                 self.prompts = [*self.prompts, *(item.id for item in said)][-_KEPT_PROMPTS:]
@@ -202,6 +214,7 @@ class Rollout(Reader):
                 return self._said(record, "notice", event["message"], is_error=True)
             case "task_started":  # the turn before has no end if its process was killed
                 self.facts.ending = None
+                self.review = self.review if event.get("root_turn_id") == self.review else ""
                 return self.calls.end_turn()
             case "turn_aborted":
                 self.ended_turn, self.facts.ending = text_in(event.get("turn_id")), "interrupted"
@@ -213,13 +226,32 @@ class Rollout(Reader):
                 return self.calls.end_turn() + self._said(record, "notice", error, is_error=True)
         return []
 
+    def _read_meters(self, tokens: dict[str, Any], plan: dict[str, Any]) -> None:
+        if used := number_in(object_in(tokens.get("last_token_usage")).get("total_tokens")):
+            self.facts.context = Context(used, number_in(tokens.get("model_context_window")) or None)
+        windows = (object_in(plan.get(key)) for key in ("primary", "secondary"))
+        ends = (number_in(it.get("resets_at")) for it in windows if number_in(it.get("used_percent")) >= 100)
+        self.spent_until = max((end for end in ends if end > self.at), default=None)
+
     def _read_item(self, item: dict[str, Any], record: dict[str, Any]) -> list[Item]:
         match item["type"]:
+            case "EnteredReviewMode":
+                self.review, subject = text_in(record["payload"].get("turn_id")), item["user_facing_hint"]
+                return self._said(record, "notice", f"Code review started: {subject}", item.get("id"))
+            case "ExitedReviewMode" if "_path" in vars(self) and self.aside is not None:
+                if inner := files.review_between(self.review, item["id"], self._path):
+                    self.aside.append(Linked("", Rollout(depth=1), path=str(inner)))
+            case "UserMessage" if self.review:
+                pass  # what Codex tells its reviewer
             case "UserMessage":
                 parts = objects_in(item["content"])
-                images = ["[Image]" for part in parts if text_in(part.get("type")).endswith("image")]
-                return self._said(record, "user", [*parts, *images], _receipt(item) or item.get("id"))
+                images = [IMAGE for part in parts if text_in(part.get("type")).endswith("image")]
+                text = tools.text_of(parts)
+                if _receipt(item) and text.startswith("$") and parts[-1].get("type") == "skill":
+                    text = f"/{text[1:]}"  # as it was typed in the chat
+                return self._said(record, "user", [text, *images], _receipt(item) or item.get("id"))
             case "AgentMessage" | "Plan":
+                self.plan = text_in(item.get("id")) if item["type"] == "Plan" else self.plan
                 return self._said(record, "assistant", item.get("content") or item["text"], item.get("id"))
             case "Reasoning":
                 text = tools.text_of(item.get("summary_text") or item.get("raw_content"), "\n\n")
@@ -251,8 +283,11 @@ class Rollout(Reader):
                 return self.calls.begin(item["call_id"], self.at, tools.called(name, arguments))
             case "function_call_output" | "custom_tool_call_output" | "tool_search_output":
                 call, result = item["call_id"], tools.text_of(item.get("output"))
-                if (asked := self.calls.open.get(call)) and asked.tool and asked.tool.name == "spawn_agent":
+                tool = asked.tool if (asked := self.calls.open.get(call)) else None
+                if tool and tool.name == "spawn_agent":
                     self._spawned((wire.foreign_object(result) or {}).get("agent_id"), call)
+                elif tool and tool.name == "update_plan" and result == "Plan updated":
+                    self.facts.todos = tools.todos(tool.input)
                 return self.calls.finish(call, self.at, result, run_follows=self.paginated)
             case "web_search_call" | "image_generation_call":
                 tool = tools.called(kind.removesuffix("_call"), item.get("action"))

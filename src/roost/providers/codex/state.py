@@ -6,20 +6,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from roost.model.item import one_line
-from roost.model.session import Failure
+from roost.model.session import Failure, PlanLimit
 from roost.model.transitions import TurnOutcome
+from roost.providers.codex.menus import menu_in
 from roost.providers.driving.judge import Evidence
-from roost.providers.fields import object_in, objects_in, text_in
+from roost.providers.fields import number_in, object_in, text_in
 from roost.terminal.status import Status
 
 _STATUSES = ("notLoaded", "idle", "systemError", "active")
 _THREAD = re.compile(r"([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]{10,22})(?:\.\.\.)?[^|]*$")
-_KEYS = re.compile(
-    r"\benter (?:to )?(?:select|continue|confirm|resume|fork|submit|save)\b"
-    r"|\besc (?:to )?(?:back|go back|cancel|close|start new)\b",
-    re.I,
+_SERVER_FAULTS = (
+    *("serverOverloaded", "internalServerError", "flexUnavailable", "policyCapacityUnavailable"),
+    *("httpConnectionFailed", "responseStreamConnectionFailed", "responseStreamDisconnected"),
+    "responseTooManyFailedAttempts",
 )
-_FIRST_OPTION = re.compile(r"\s*[›>]?\s*1\. ")
+# Codex gives these the cause `other`.
+_SERVER_TEXT = re.compile(r"unexpected status 5\d\d|stream disconnected|request timed out", re.I)
 
 
 class Unreliable(Exception):
@@ -33,6 +35,10 @@ class Activity:
     statuses: dict[str, dict[str, Any]] = field(default_factory=dict)
     turns: dict[str, str] = field(default_factory=dict)
     """The running turn. It outlasts the status, which turns idle before the turn is complete."""
+    roots: dict[str, str] = field(default_factory=dict)
+    """The turn that a running one is a part of. A review starts as an inner turn, and ends as the outer."""
+    endings: dict[str, str] = field(default_factory=dict)
+    """The status of the last turn that ended."""
     retrying: dict[str, str] = field(default_factory=dict)
 
     def note(self, method: str, params: dict[str, Any]) -> None:
@@ -43,13 +49,18 @@ class Activity:
             case "thread/status/changed":
                 self.note_status(thread, params["status"])
             case "turn/started":
-                self.turns[thread] = params["turn"]["id"]
-            case "turn/completed" if self.turns.get(thread) == params["turn"]["id"]:
-                del self.turns[thread]
+                self.note_turn(thread, params["turn"])
+            case "turn/completed":
+                self.endings[thread], running = params["turn"]["status"], self.turns.get(thread, "")
+                if params["turn"]["id"] in (running, self.roots.get(running)):
+                    self.roots.pop(self.turns.pop(thread), None)
             case "error" if params.get("willRetry"):
                 error = object_in(params.get("error"))
                 cause = text_in(error.get("additionalDetails")) or text_in(error.get("message"))
                 self.retrying[thread] = one_line(f"Retrying: {cause or 'a request failed'}")
+
+    def note_turn(self, thread: str, turn: dict[str, Any]) -> None:
+        self.turns[thread], self.roots[turn["id"]] = turn["id"], text_in(turn.get("rootTurnId"))
 
     def note_status(self, thread: str, status: dict[str, Any]) -> None:
         if status["type"] not in _STATUSES:
@@ -77,20 +88,9 @@ def with_dialogs(told: Evidence | None, lines: list[str], statuses: Iterable[Sta
     # The TUI leaves a subagent's dialog up after another client has answered it, so that proves nothing.
     is_stale = told and told.source == "api" and "to open thread" in " ".join(" ".join(lines).split()[-12:])
     if (menu := menu_in(lines)) and not is_stale:
-        yield Evidence("blocked", "screen", menu)
+        yield Evidence("blocked", "screen", menu.heading)
     elif any(status.state == "blocked" and status.id.startswith("startup") for status in statuses):
         yield Evidence("blocked", "osc7501")
-
-
-def menu_in(lines: list[str]) -> str | None:
-    """The heading of the open menu. Its key hints take the place of the composer's footer."""
-    filled = [line for line in lines if line.strip()]
-    if not any(_KEYS.search(line) and not line.startswith("›") for line in filled[-2:]):
-        return None
-    first = max((row for row, line in enumerate(lines) if _FIRST_OPTION.match(line)), default=0)
-    paragraph = "\n".join(line.strip() for line in lines[:first]).strip().rpartition("\n\n")[2]
-    heading, mark, _ = paragraph.partition("\n")[0].partition("?")
-    return heading + mark or "A menu is open in the terminal"
 
 
 def thread_in(title: str) -> str | None:
@@ -99,14 +99,27 @@ def thread_in(title: str) -> str | None:
     return found[1] if found else None
 
 
-def outcome_of(turn: dict[str, Any]) -> TurnOutcome:
+def outcome_of(turn: dict[str, Any], spent_until: float | None = None) -> TurnOutcome:
+    """`spent_until` is when the plan's windows that are used up have all begun anew."""
     if turn["status"] != "failed":
         return "interrupted" if turn["status"] == "interrupted" else "completed"
     error = object_in(turn.get("error"))
-    cause, text = error.get("codexErrorInfo"), text_in(error.get("message")) or "The turn failed"
-    if isinstance(cause, dict):
-        cause = next((it.get("httpStatusCode") for it in objects_in([*cause.values()])), "")
-    if cause in ("unauthorized", 401):
+    info, text = error.get("codexErrorInfo"), text_in(error.get("message")) or "The turn failed"
+    cause, details = next(iter(object_in(info).items()), (text_in(info), None))
+    status = number_in(object_in(details).get("httpStatusCode"))
+    if cause == "unauthorized" or status == 401:
         return Failure(text, "login")
-    limited = cause in (402, 429) or str(cause).endswith("LimitExceeded")
-    return Failure(text, "usage_limit" if limited else "other")
+    if status in (402, 429) or cause.endswith("LimitExceeded"):
+        return Failure(text, "usage_limit", resets_at=spent_until if cause == "usageLimitExceeded" else None)
+    may_pass = status >= 500 if status else cause in _SERVER_FAULTS or _SERVER_TEXT.match(text)
+    return Failure(text, "server" if may_pass else "other")
+
+
+def limits_in(snapshot: dict[str, Any]) -> list[PlanLimit]:
+    """The windows of a plan, as the server tells them."""
+    windows = (object_in(snapshot.get(key)) for key in ("primary", "secondary"))
+    return [
+        PlanLimit(minutes, number_in(it.get("usedPercent")), number_in(it.get("resetsAt")) or None)
+        for it in windows
+        if (minutes := number_in(it.get("windowDurationMins")))
+    ]

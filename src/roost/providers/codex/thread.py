@@ -6,16 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from roost.model.session import Setting, State
-from roost.providers.codex import approvals
+from roost.model.session import State
+from roost.providers.codex import approvals, menus, tools
 from roost.providers.codex.chat import DELTAS, Chat, Followed
 from roost.providers.codex.rpc import Refused, Rpc
-from roost.providers.codex.state import Activity, Unreliable, menu_in, outcome_of, thread_in
+from roost.providers.codex.settings import Chosen, Settings
+from roost.providers.codex.state import Activity, Unreliable, limits_in, outcome_of, thread_in
 from roost.providers.driving.driver import JudgedDriver
 from roost.providers.driving.judge import Evidence, Judge
-from roost.providers.fields import object_in, objects_in, text_in, text_or_none
+from roost.providers.fields import object_in, objects_in, text_in
+from roost.system.tasks import spawn
 
-_MODES = [Setting("default", "Default"), Setting("plan", "Plan")]
 _WRITE_SECONDS = 5.0
 _DRAW_SECONDS = 3.0
 _LAG_SECONDS = 2.0  # less than the run of looks that follows a signal
@@ -33,6 +34,7 @@ class Memory:
     """The turn that each undelivered message was given to."""
     refusal: tuple[str, str] | None = None
     """The last turn in which a hook of the user's blocked a message, and its reason."""
+    chosen: Chosen = field(default_factory=Chosen)
 
 
 class Thread:
@@ -43,13 +45,13 @@ class Thread:
         self.ready = False
         self.activity = Activity()
         self.requests: dict[str, approvals.Request] = {}
-        self.effort: str | None = None
+        self.settings = Settings(rpc, driver.report, memory.chosen)
+        self.cwd = driver.report.session.cwd
         self._driver, self._report, self._chat, self._memory = driver, driver.report, chat, memory
         self._subscribed: str | None = None
         self._title_seen = self._title_noticed = thread_in(driver.runtime.screen.title)
         self._doubt = Judge()
         self._audited = False
-        self._catalogue: list[Setting] = []
         self._lost_turn: str | None = None
         self._proposed_plan = False
 
@@ -63,14 +65,14 @@ class Thread:
 
     async def follow(self) -> None:
         """Returns when the server has gone."""
-        with suppress(Refused):
-            for it in (await self.rpc.call("model/list"))["data"]:
-                if not it.get("hidden"):
-                    self._catalogue.append(Setting(it["model"], it.get("displayName") or it["model"]))
+        await self.settings.load()
+        spawn(self._ask_for_limits())
         await self._find_thread()
         while message := await self.rpc.inbox.get():
             await self._handle(message)
             if message["method"] not in DELTAS:
+                if self.ready:
+                    self._chat.describe_background(self.activity)
                 self._driver.on_caught_up()
 
     def compare_with_tui(self, shown: State | None) -> None:
@@ -110,8 +112,10 @@ class Thread:
             self.ready = True
             self._report.changed()
             for approval in self._report.session.approvals:
-                if approval.id not in self.requests:
+                if approval.id not in self.requests and not approval.id.startswith(menus.MARK):
                     self._report.close_approval(approval.id)
+        elif method == "account/rateLimits/updated":
+            self._describe_limits(params)
         elif method == "roost/audit":
             await self._audit()
         elif method in ("roost/find", "thread/started") or (method == "thread/status/changed" and is_seeking):
@@ -145,7 +149,10 @@ class Thread:
                 if thread == self.id:
                     await self._end_turn(params["turn"])
             case "thread/settings/updated" if thread == self.id:
-                self._describe(object_in(params.get("threadSettings")), "effort")
+                self._describe(object_in(params.get("threadSettings")))
+            case "turn/plan/updated" if thread == self.id:  # a call from a script is not on record
+                todos = self._memory.place.rollout.facts.todos = tools.todos(params)
+                self._report.describe(todos=todos)
             case "thread/name/updated" if thread == self.id:
                 self._report.describe(title=text_in(params.get("threadName")))
             case "thread/reverted" if thread == self.id:
@@ -196,8 +203,10 @@ class Thread:
         self._chat.follower.follow(thread, joined["thread"]["path"])
         self._subscribed = self._memory.place.thread = thread
         whole = await self._read_all()
-        self._report.describe(title=text_in(joined["thread"].get("name")), modes=_MODES)
-        self._describe(joined, "reasoningEffort")
+        self._report.describe(title=text_in(joined["thread"].get("name")))
+        facts = self._memory.place.rollout.facts
+        self._report.describe(context=facts.context, todos=facts.todos or [], command_prefixes=["/"])
+        self._describe(joined)
         loaded = (await self.rpc.call("thread/loaded/list"))["data"]
         for subagent in (self._chat.threads.keys() - {thread}).intersection(loaded):
             with suppress(Refused):
@@ -215,10 +224,12 @@ class Thread:
         """Subscribe to a thread, and note its status. Gives its description, with its `last` turn."""
         joined: dict[str, Any] = await self.rpc.call("thread/resume", threadId=thread, excludeTurns=True)
         page = await self.rpc.call("thread/turns/list", threadId=thread, limit=1, itemsView="notLoaded")
-        self.activity.note_status(thread, joined["thread"]["status"])
+        # After a review, joining tells of a turn that is long over.
+        status = (await self.rpc.call("thread/read", threadId=thread))["thread"]["status"]
+        self.activity.note_status(thread, status)
         self.activity.turns.pop(thread, None)
         if (last := next(iter(page["data"]), None)) and last["status"] == "inProgress":
-            self.activity.turns[thread] = last["id"]
+            self.activity.note_turn(thread, last)
         return joined | {"last": last}
 
     async def _list_background(self) -> None:
@@ -240,6 +251,8 @@ class Thread:
     def _resolve_unanswered(self) -> None:
         """For a message whose call was cut off, and which the whole record does not show."""
         for message in (each for each in self._report.in_flight if each.status == "sending"):
+            if message.is_command:
+                continue  # it may have run and left no record
             if turn := self.activity.turns.get(self.id):
                 self._memory.handed[message.id] = turn
             elif self.activity.evidence(self._chat.threads).state == "idle":
@@ -250,7 +263,7 @@ class Thread:
             return
         whole, rollout = await self._read_all(through_turn=turn["id"]), self._memory.place.rollout
         await self._let_tui_catch_up()
-        outcome, refusal = outcome_of(turn), self._memory.refusal
+        outcome, refusal = outcome_of(turn, rollout.spent_until), self._memory.refusal
         self._memory.ended_turn = turn["id"]
         if outcome != "completed" or turn.get("items") or not (refusal and refusal[0] == turn["id"]):
             self._report.turn_ended(outcome)  # a turn of nothing but a refusal has completed no work
@@ -267,7 +280,7 @@ class Thread:
             status = self._driver.runtime.progress.statuses.get("")
             resting = status is None or status.state not in ("working", "blocked")
             is_outrun = self.rpc.inbox.qsize() > _TRAILING or len(self.activity.turns) > 1  # it will not rest
-            return is_outrun or (resting and bool(not plan or menu_in(self._driver.lines)))
+            return is_outrun or (resting and bool(not plan or menus.menu_in(self._driver.lines)))
 
         await self._driver.terminal.shows(is_done, _DRAW_SECONDS)
 
@@ -282,13 +295,19 @@ class Thread:
         waiting = {message.id for message in self._report.in_flight}
         memory.handed = {message: turn for message, turn in memory.handed.items() if message in waiting}
 
-    def _describe(self, settings: dict[str, Any], effort_key: str) -> None:
-        model = text_in(settings.get("model")) or self._report.session.model
-        self.effort = text_or_none(settings.get(effort_key))
-        if model and all(model != known.id for known in self._catalogue):
-            self._catalogue.insert(0, Setting(model, model))
-        mode = text_in(object_in(settings.get("collaborationMode")).get("mode")) or "default"
-        self._report.describe(model=model, models=self._catalogue, mode=mode)
+    def _describe(self, told: dict[str, Any]) -> None:
+        self.cwd = text_in(told.get("cwd")) or self.cwd
+        self.settings.describe(told)
+
+    async def _ask_for_limits(self) -> None:
+        """Only a subscription has any, and its service may be slow to tell."""
+        with suppress(Refused, OSError):
+            self._describe_limits(object_in(await self.rpc.call("account/rateLimits/read")))
+
+    def _describe_limits(self, told: dict[str, Any]) -> None:
+        snapshot = object_in(told.get("rateLimits"))
+        if snapshot.get("limitId") in (None, "codex") and (limits := limits_in(snapshot)):  # not one model's
+            self._report.describe(limits=limits)
 
 
 def _refusal(hook: dict[str, Any]) -> str | None:

@@ -2,11 +2,12 @@
 
 import re
 import shlex
-from typing import Any
+from typing import Any, Literal
 
 from roost.model import diffs, wire
 from roost.model.item import Tool, ToolStatus, one_line
-from roost.providers.fields import object_in, text_in, tool_call
+from roost.model.session import Todo
+from roost.providers.fields import object_in, objects_in, text_in, tool_call
 
 SHELLS = ("exec_command", "write_stdin", "shell", "shell_command", "local_shell")
 
@@ -17,6 +18,11 @@ _OUTPUT_HEADER = re.compile(
 )
 _EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d+)")
 _STATUSES: dict[str, ToolStatus] = {"declined": "denied", "failed": "failed", "in_progress": "running"}
+_STEPS: dict[str, Literal["in_progress", "completed"]] = {
+    "in_progress": "in_progress",
+    "inProgress": "in_progress",
+    "completed": "completed",
+}
 
 
 def called(name: str, arguments: Any) -> Tool:
@@ -38,6 +44,12 @@ def patch(changes: dict[str, Any]) -> Tool:
     """A patch as Codex applies it, from each file's change by its path."""
     diff = "\n".join(_diff_of_change(path, object_in(change)) for path, change in changes.items())
     return Tool("apply_patch", summary=one_line(", ".join(changes)), diff=diff or None)
+
+
+def todos(update: dict[str, Any]) -> list[Todo]:
+    """The steps in a call of the plan tool, or in the server's notification of one."""
+    steps = objects_in(update.get("plan"))
+    return [Todo(text_in(it.get("step")), _STEPS.get(text_in(it.get("status")), "pending")) for it in steps]
 
 
 def status_of(run: dict[str, Any]) -> ToolStatus:
