@@ -44,6 +44,7 @@ def test_the_agent_is_given_the_paths_and_the_files_go_with_the_session(roost):
     assert roost.texts(session, "user") == [
         f"say look\n\nAttached file: {files[0].path}\nAttached file: {files[1].path}"
     ]
+    assert roost.client.session(session).title == "say look"
     fork = roost.client.fork(session).id
     for each in (session, fork):
         assert roost.until(each, lambda each=each: roost.items(each, "user"))[0].attachments == files

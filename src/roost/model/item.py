@@ -58,6 +58,16 @@ class ItemPage(Data):
     more_after: bool
 
 
+def own_words(item: Item) -> str:
+    """The text of a user item, without the lines that name its attachments."""
+    listed = {each.line for each in item.attachments}
+    return (
+        "\n".join(line for line in item.text.split("\n") if line not in listed).strip()
+        if listed
+        else item.text
+    )
+
+
 def is_open_call(item: Item) -> bool:
     return item.tool is not None and item.tool.status in OPEN
 

@@ -20,6 +20,11 @@ class Attachment(Data):
     media_type: str = ""
     """Set only for an image that models can read, such as `image/png`."""
 
+    @property
+    def line(self) -> str:
+        """What tells an agent of it, where it is not given as an image."""
+        return f"Attached file: {self.path}"
+
 
 @dataclass
 class Message(Data):
@@ -63,5 +68,5 @@ class Message(Data):
     def prompt(self) -> str:
         """The text that the agent is given: the user's, and the path of each file for it to read."""
         images = self.images
-        files = "\n".join(f"Attached file: {each.path}" for each in self.attachments if each not in images)
+        files = "\n".join(each.line for each in self.attachments if each not in images)
         return "\n\n".join(part for part in (self.text, files) if part)

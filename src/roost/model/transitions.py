@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from roost.model.item import Item, closing_words, one_line
+from roost.model.item import Item, closing_words, one_line, own_words
 from roost.model.session import BackgroundTask, EndReason, Failure, Session, State
 
 TITLE_CHARS = 80
@@ -87,10 +87,11 @@ def note_background(session: Session, tasks: list[BackgroundTask]) -> None:
 
 def note_item(session: Session, item: Item) -> None:
     """Keep the title and the last line current."""
-    if item.kind == "user" and not session.title and not item.text.startswith(("/", "!")):
-        session.title = one_line(item.text, TITLE_CHARS)
+    text = own_words(item) or ", ".join(each.name for each in item.attachments)
+    if item.kind == "user" and not session.title and not text.startswith(("/", "!")):
+        session.title = one_line(text, TITLE_CHARS)
     if item.tool:
         session.last_line = one_line(f"{item.tool.name} {item.tool.summary}")
     elif item.kind in ("user", "assistant", "notice"):
-        session.last_line = closing_words(item.text)
+        session.last_line = closing_words(text)
     session.active_at = max(session.active_at, item.at)

@@ -1,7 +1,7 @@
 """Resuming a queue: an unfinished turn is continued first, by a message that the chat shows."""
 
 from roost.model import continuing
-from roost.model.item import Item
+from roost.model.item import Item, own_words
 from roost.model.requests import NewMessage
 from roost.sessions.live import LiveSession
 
@@ -33,9 +33,7 @@ def _continuation(live: LiveSession) -> NewMessage:
     """An agent that has dropped the prompt of its failed turn is given that again."""
     prompt = _last_prompt(live)
     if prompt and prompt.undone:
-        listed = {f"Attached file: {each.path}" for each in prompt.attachments}
-        text = "\n".join(line for line in prompt.text.split("\n") if line not in listed).strip()
-        return NewMessage(text or continuing.PROMPT, attachments=prompt.attachments)
+        return NewMessage(own_words(prompt) or continuing.PROMPT, attachments=prompt.attachments)
     return NewMessage(continuing.PROMPT)
 
 
