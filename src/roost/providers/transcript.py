@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
-from operator import add, sub
+from operator import add
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar
 
@@ -43,7 +43,6 @@ class Facts:
     title: str = ""
     branch: str | None = None
     model: str | None = None
-    usage: Usage | None = None
     context: Context | None = None
     todos: list[Todo] | None = None
     """None while the transcript has told nothing of them."""
@@ -76,7 +75,6 @@ class Reader(ABC):
     facts: Facts = field(default_factory=Facts)
     at: float = 0.0
     """The time of the last record that told one."""
-    last_counted: tuple[str, Usage] | None = None
 
     @staticmethod
     @abstractmethod
@@ -143,13 +141,6 @@ class Reader(ABC):
         """Note the tokens of a `Response` at the time of this record. Noting one again does no harm."""
         if tokens != Tokens():
             self.facts.responses.append(Response(response, self.at, model, tokens, inherited, speed))
-
-    def count_tokens(self, response: object, fresh: int, output: int, cached: int) -> None:
-        """Add a response's tokens to the total. Counted again at once, its new figures replace the old."""
-        new, last = Usage(fresh, output, cached), self.last_counted
-        old = last[1] if last and response and last[0] == str(response) else Usage()
-        self.facts.usage = counted_up(self.facts.usage, *map(sub, astuple(new), astuple(old)))
-        self.last_counted = str(response), new
 
     def item_after(self, record_id: str | None) -> Item | None:
         """The first item written after that record, or in the whole file: what a later child of it `undoes`.

@@ -296,7 +296,7 @@ def _describe(session: Session, facts: Facts) -> None:
     session.title = one_line(facts.title, transitions.TITLE_CHARS) or session.title
     session.name = session.name if session.named else session.title
     session.cwd = session.cwd or facts.cwd or ""
-    session.model, session.usage = facts.model or session.model, facts.usage or session.usage
+    session.model = facts.model or session.model
     session.skipped_records = facts.skipped
     if session.state == "ended" and session.archived:
         session.branch = facts.branch or session.branch
