@@ -12,7 +12,9 @@ FORMATS = Path(__file__).with_name("formats")
 
 
 def includes(now, then):
-    """A later version may add fields."""
+    """A later version may add fields, and an agent may gain capabilities."""
+    if isinstance(now, dict) and isinstance(then, dict) and "capabilities" in now.keys() & then.keys():
+        now = now | {"capabilities": [each for each in now["capabilities"] if each in then["capabilities"]]}
     if isinstance(then, dict):
         return isinstance(now, dict) and all(key in now and includes(now[key], then[key]) for key in then)
     if isinstance(then, list):
