@@ -65,6 +65,14 @@ class TestCodexLivedIn(LivedIn, TestCodex):
         roost.kill()
         return elsewhere
 
+    def test_what_goes_through_the_terminals_keys_works_with_these_keys_too(self, run):
+        before = run.ask(self.say("Old."))
+        run.roost.cli("set", run.id, "--mode", "workspace")
+        run.ask("/clear")
+        after = run.ask(self.say("New."))
+        assert after.native_id != before.native_id and after.mode == "workspace"
+        run.roost.cli("set", run.id, "--mode", "default")
+
     def test_a_message_that_a_hook_blocks_fails_and_the_queue_goes_on(self, run):
         blocked = run.send("forbidden")
         run.send(self.say(word := run.word()))

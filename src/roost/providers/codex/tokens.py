@@ -24,7 +24,7 @@ class Meter:
     def read(self, reader: Reader, kind: str, payload: dict[str, Any]) -> None:
         own = reader.facts.native_id or ""
         if kind == "session_meta":
-            self.origin = text_in(payload.get("id"))
+            self.origin = text_in(payload.get("forked_from_id") or payload.get("id"))
         elif kind == "turn_context":
             self.turn, self.speed = text_in(payload.get("turn_id")), text_in(payload.get("service_tier"))
         elif kind == "token_usage_record":
@@ -41,7 +41,7 @@ class Meter:
                 if not last.prompt:
                     last = total - self.total if total.prompt > self.total.prompt else total
                 is_copy = self.origin != own and "" < self.turn < own  # ids sort by time
-                name = f"{self.origin}:{self.turn}:{total.prompt}:{total.output}"
+                name = f"{self.origin}:{total.prompt}:{total.cache_read}:{total.output}"
                 reader.count(name, reader.facts.model, last, inherited=is_copy, speed=self.speed)
                 self.total = total
 

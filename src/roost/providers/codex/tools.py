@@ -94,5 +94,5 @@ def _diff_of_patch(patch: str) -> str:
     for path, body in zip(pieces[::2], pieces[1::2], strict=True):
         lines = [line for line in body.splitlines() if not line.startswith(("@@", "***"))]
         old, new = ("".join(f"{line[1:]}\n" for line in lines if line[:1] != sign) for sign in "+-")
-        shown.append(diffs.unified(path, old, new) or f"--- {path}\n+++ /dev/null")
+        shown.append(diffs.excerpt(path, old, new) or f"--- {path}\n+++ /dev/null")
     return "\n".join(shown)
