@@ -43,7 +43,7 @@ for roost_name in %names; do
     roost_alias=${%aliases[$roost_name]-}
     case ${roost_alias%%%% *} in
         *=*) ;;
-        */$roost_name | */$roost_name[\"\']) alias "$roost_name=roost_agent $roost_alias" ;;
+        */$roost_name | */${roost_name}[\"\']) alias "$roost_name=roost_agent $roost_alias" ;;
     esac
     typeset -f "$roost_name" >/dev/null || eval "function $roost_name { roost_agent $roost_name \"\$@\"; }"
 done

@@ -33,6 +33,9 @@ from roost.terminal.spec import check_size
 
 _STILL_SECONDS = 0.5  # an agent is idle for a moment between two turns that follow each other
 _END_SECONDS = 15.0
+# No mouse, focus or extended keys; a cursor; the main screen. The cursor is saved first, to stay where it is
+# if that screen shows already.
+_PLAIN_TERMINAL = "\x1b[?1000;1002;1003;1004;1006l\x1b[<u\x1b[>4m\x1b[?25h\x1b7\x1b[?1049l\x1b[<u"
 _UNSURE = "Roost cannot tell for certain which terminal has it open. End it there, then resume it here."
 _NOT_IDLE = {
     "working": "It is in the middle of a turn. Take it over when that has ended.",
@@ -84,12 +87,12 @@ class TakeOvers:
             with self._secret_arguments.hidden(session.provider, outside.args) as args:
                 env = await self._login.get()
                 await asyncio.to_thread(_end, outside, provider.history, session.native_id, env)
+                _tell(outside.terminal, f"roost: Taken over. `roost attach {session.id}` shows it here.")
                 await self._watch_only.look()
                 session.args, session.program = args, chosen
                 live.publish()
                 launch = requests.Launch(outside.env, request.cols, request.rows, request.attach)
                 await self._supervisor.resume(live, launch)
-            _tell(outside.terminal, f"roost: Taken over. `roost attach {session.id}` shows it here again.")
 
     async def _find(self, live: LiveSession) -> tuple[Provider, _Outside]:
         await self._watch_only.look()
@@ -165,6 +168,6 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 def _tell(terminal: str, text: str) -> None:
-    """Leave word for whoever returns to the terminal."""
+    """Leave word for whoever returns to the terminal, which an agent that is ended may not have put back."""
     with suppress(OSError), open(os.open(terminal, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK), "w") as file:
-        file.write(f"\r\n{text}\r\n")
+        file.write(f"{_PLAIN_TERMINAL}\r\n{text}\r\n")
