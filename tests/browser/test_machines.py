@@ -43,6 +43,7 @@ def test_a_far_session_is_started_driven_and_reconnected(pair, open_page):
     page = open_page(pair.near, "/machines")
     choose(page, button(page, "Actions for box"), "New session here…")
     expect(dialog(page).get_by_label("Folder", exact=True)).to_have_value(str(pair.far.user_home))
+    button(page.get_by_role("dialog"), "More").click()
     dialog(page).get_by_role("radio", name="Demo").check()
     button(dialog(page), "Start").click()
     expect(status(page)).to_have_text("Idle")

@@ -8,7 +8,7 @@ def test_the_new_session_dialog_says_what_each_agent_can_do_and_how_well_it_is_t
     page = open_page(roost)
     button(page, "New session").first.click()
     agents = page.get_by_role("group", name="Agent", exact=True)
-    agents.get_by_role("button", name="not installed").click()
+    agents.get_by_role("button", name="More").click()
     agents.get_by_role("radio", name="Gemini CLI (ACP)").check()
     expect(agents).to_contain_text(f"Verified with {registry.load()['gemini-acp'].info.tested_version}")
     expect(agents).to_contain_text("Supports queue, approvals, interrupt, models, modes, resume, stop")

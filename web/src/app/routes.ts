@@ -22,6 +22,7 @@ export const routes: { path: string; page: ComponentType }[] = [
   { path: "/overview", page: OverviewPage },
   { path: "/inbox", page: InboxPage },
   { path: "/s/:id", page: SessionPage },
+  { path: "/compare/:id", page: onDemand(() => import("../compare/ComparePage")) },
   { path: "/history", page: onDemand(() => import("../history/HistoryPage")) },
   { path: "/usage", page: onDemand(() => import("../usage/UsagePage")) },
   { path: "/machines", page: onDemand(() => import("../machines/MachinesPage")) },

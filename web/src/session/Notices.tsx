@@ -15,6 +15,7 @@ import { CarryOn } from "./CarryOn";
 import { closeTab } from "./commands";
 import { OpenTerminal } from "./OpenTerminal";
 import { isDetached, Recover } from "./Recover";
+import { isWatchOnly, TakeOver } from "./TakeOver";
 
 const Overlaps = onDemand(
   () => import("../changes/Overlaps"),
@@ -44,7 +45,11 @@ export function Notices({ session, view }: { session: Session; view: string }) {
           {isDetached(session) && <Recover session={session} />}
         </Notice>
       ) : (
-        limitation && <Notice tone="neutral" icon={Info} text={limitation} />
+        limitation && (
+          <Notice tone="neutral" icon={Info} text={limitation}>
+            {isWatchOnly(session) && <TakeOver session={session} />}
+          </Notice>
+        )
       )}
       {state === "ended" && (
         <Notice
