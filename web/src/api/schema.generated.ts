@@ -93,9 +93,33 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Resume Session */
+        /**
+         * Resume Session
+         * @description Starts its agent again if need be, has it finish a turn that was cut short, and resumes its queue.
+         */
         post: operations["resume_session"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/continuation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Continue At Reset
+         * @description Resumes it once the usage limit that cut its turn short has ended.
+         */
+        put: operations["continue_at_reset"];
+        post?: never;
+        /** Cancel Continuation */
+        delete: operations["cancel_continuation"];
         options?: never;
         head?: never;
         patch?: never;
@@ -152,6 +176,67 @@ export interface paths {
         get: operations["get_screen"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "providers/{name}/offers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Offers */
+        get: operations["get_offers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    comparisons: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Comparison
+         * @description It fails only if no agent starts.
+         */
+        post: operations["start_comparison"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "sessions/{id}/take-over": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Take Over
+         * @description The process that has a watch-only session open, or 409 if that is not certain.
+         */
+        get: operations["preview_take_over"];
+        put?: never;
+        /**
+         * Take Over
+         * @description Ends that process, and resumes the conversation here. Unless it is idle, the request gets 409.
+         */
+        post: operations["take_over"];
         delete?: never;
         options?: never;
         head?: never;
@@ -460,7 +545,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Resume Queue */
+        /**
+         * Resume Queue
+         * @description Unless it is to `skip` that, an unfinished turn is continued first.
+         */
         post: operations["resume_queue"];
         delete?: never;
         options?: never;
@@ -1737,6 +1825,19 @@ export interface components {
             limit: number | null;
         };
         /**
+         * Continuation
+         * @description A plan to resume a session later, and to have its agent finish the turn that was cut short.
+         */
+        Continuation: {
+            /** At */
+            at: number;
+            /**
+             * Asked
+             * @default false
+             */
+            asked: boolean;
+        };
+        /**
          * Failure
          * @description Why the last turn, or the program, failed. A usage limit or a login hits every session of an agent.
          */
@@ -2085,6 +2186,13 @@ export interface components {
             inlines_images: boolean;
             /** Instead Of */
             instead_of: string | null;
+            /** At */
+            at: number | null;
+            /**
+             * Continues
+             * @default false
+             */
+            continues: boolean;
             /**
              * Held
              * @default false
@@ -2235,6 +2343,16 @@ export interface components {
              * @default null
              */
             machine: string | null;
+            /**
+             * Model
+             * @default null
+             */
+            model: string | null;
+            /**
+             * Mode
+             * @default null
+             */
+            mode: string | null;
         };
         /**
          * Progress
@@ -2425,6 +2543,21 @@ export interface components {
             /** Paused */
             paused: string | null;
             hold: components["schemas"]["Hold"] | null;
+            /** Due At */
+            due_at: number | null;
+            /**
+             * Unfinished
+             * @default false
+             */
+            unfinished: boolean;
+            continuation: components["schemas"]["Continuation"] | null;
+            /**
+             * Tries
+             * @default 0
+             */
+            tries: number;
+            /** Auto Continue */
+            auto_continue: boolean | null;
             /** Model */
             model: string | null;
             /** Models */
@@ -2544,6 +2677,16 @@ export interface components {
              * @default 0
              */
             retention_days: number;
+            /**
+             * Auto Continue
+             * @default false
+             */
+            auto_continue: boolean;
+            /**
+             * Keep Awake
+             * @default true
+             */
+            keep_awake: boolean;
         };
         /**
          * Snapshot
@@ -2967,6 +3110,13 @@ export interface components {
                 [key: string]: string;
             } | null;
         };
+        /** Comparison */
+        Comparison: {
+            /** Sessions */
+            sessions: components["schemas"]["Session"][];
+            /** Not Started */
+            not_started: components["schemas"]["NotStarted"][];
+        };
         /**
          * Device
          * @description A browser that has signed in.
@@ -2997,6 +3147,20 @@ export interface components {
             names?: string[] | null;
         };
         /**
+         * Entrant
+         * @description One agent in a comparison.
+         */
+        Entrant: {
+            /** Provider */
+            provider: string;
+            /** Model */
+            model?: string | null;
+            /** Mode */
+            mode?: string | null;
+            /** Progress */
+            progress?: string | null;
+        };
+        /**
          * Folders
          * @description One step of the folder picker.
          */
@@ -3011,6 +3175,8 @@ export interface components {
             is_repository: boolean;
             /** Recent */
             recent: string[];
+            /** Project */
+            project: string | null;
         };
         /** Fork */
         Fork: {
@@ -3330,6 +3496,8 @@ export interface components {
             index?: number | null;
             /** Editing */
             editing?: boolean | null;
+            /** At */
+            at?: number | null;
         };
         /** NewComment */
         NewComment: {
@@ -3349,6 +3517,43 @@ export interface components {
             quote?: string | null;
             /** Id */
             id?: string | null;
+        };
+        /**
+         * NewComparison
+         * @description One task for several agents, each in a worktree of its own. The other fields are `NewSession`'s.
+         */
+        NewComparison: {
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Cols
+             * @default 120
+             */
+            cols?: number;
+            /**
+             * Rows
+             * @default 36
+             */
+            rows?: number;
+            /**
+             * Attach
+             * @default false
+             */
+            attach?: boolean;
+            /** Agents */
+            agents: components["schemas"]["Entrant"][];
+            /** Cwd */
+            cwd: string;
+            /** Prompt */
+            prompt: string;
+            /** Name */
+            name?: string | null;
+            /** Base */
+            base?: string | null;
+            /** Setup */
+            setup?: string | null;
         };
         /** NewMachine */
         NewMachine: {
@@ -3374,6 +3579,8 @@ export interface components {
             attachments?: components["schemas"]["Attachment-Input"][];
             /** Instead Of */
             instead_of?: string | null;
+            /** At */
+            at?: number | null;
         };
         /** NewSession */
         NewSession: {
@@ -3426,6 +3633,26 @@ export interface components {
             /** Progress */
             progress?: string | null;
         };
+        /** NotStarted */
+        NotStarted: {
+            /** Provider */
+            provider: string;
+            /** Error */
+            error: string;
+            sentences?: {
+                error?: components["schemas"]["Sentence"];
+            };
+        };
+        /**
+         * Offers
+         * @description The models and modes that an agent has on one machine, as far as is known before it runs.
+         */
+        Offers: {
+            /** Models */
+            models: components["schemas"]["Setting"][];
+            /** Modes */
+            modes: components["schemas"]["Setting"][];
+        };
         /** OpenChat */
         OpenChat: {
             /** Native Id */
@@ -3457,6 +3684,18 @@ export interface components {
             sentences?: {
                 text?: components["schemas"]["Sentence"];
             };
+        };
+        /**
+         * OutsideProcess
+         * @description The process that a take-over would end.
+         */
+        OutsideProcess: {
+            /** Pid */
+            pid: number;
+            /** Terminal */
+            terminal: string;
+            /** Args */
+            args: string[];
         };
         /**
          * Pairing
@@ -3509,6 +3748,10 @@ export interface components {
             setup?: string;
             /** Machine */
             machine?: string | null;
+            /** Model */
+            model?: string | null;
+            /** Mode */
+            mode?: string | null;
         };
         /**
          * Preset
@@ -3535,6 +3778,10 @@ export interface components {
             setup: string;
             /** Machine */
             machine: string | null;
+            /** Model */
+            model: string | null;
+            /** Mode */
+            mode: string | null;
         };
         /**
          * Problem
@@ -3646,6 +3893,33 @@ export interface components {
             /** Expirationtime */
             expirationTime?: number | null;
         };
+        /** Resume */
+        Resume: {
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Cols
+             * @default 120
+             */
+            cols?: number;
+            /**
+             * Rows
+             * @default 36
+             */
+            rows?: number;
+            /**
+             * Attach
+             * @default false
+             */
+            attach?: boolean;
+            /**
+             * Skip
+             * @default false
+             */
+            skip?: boolean;
+        };
         /** ScreenText */
         ScreenText: {
             /** Text */
@@ -3679,6 +3953,8 @@ export interface components {
             model?: string | null;
             /** Mode */
             mode?: string | null;
+            /** Auto Continue */
+            auto_continue?: boolean | "default" | null;
         };
         /** SettingsEdit */
         SettingsEdit: {
@@ -3692,6 +3968,10 @@ export interface components {
             webhook_url?: string | null;
             /** Retention Days */
             retention_days?: number | null;
+            /** Auto Continue */
+            auto_continue?: boolean | null;
+            /** Keep Awake */
+            keep_awake?: boolean | null;
         };
         /**
          * SetupProgress
@@ -3766,6 +4046,33 @@ export interface components {
             from_start: boolean;
             /** Has More */
             has_more: boolean;
+        };
+        /**
+         * TakeOver
+         * @description The agent gets the environment of the process that it replaces, so `env` is not used.
+         */
+        TakeOver: {
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Cols
+             * @default 120
+             */
+            cols?: number;
+            /**
+             * Rows
+             * @default 36
+             */
+            rows?: number;
+            /**
+             * Attach
+             * @default false
+             */
+            attach?: boolean;
+            /** Pid */
+            pid?: number | null;
         };
         /**
          * Tokens
@@ -4127,9 +4434,55 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Launch"] | null;
+                "application/json": components["schemas"]["Resume"] | null;
             };
         };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    continue_at_reset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    cancel_continuation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description Successful Response */
             200: {
@@ -4216,6 +4569,102 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ScreenText"];
+                };
+            };
+        };
+    };
+    get_offers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Offers"];
+                };
+            };
+        };
+    };
+    start_comparison: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComparison"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+        };
+    };
+    preview_take_over: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OutsideProcess"];
+                };
+            };
+        };
+    };
+    take_over: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TakeOver"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
         };
@@ -4655,7 +5104,9 @@ export interface operations {
     };
     resume_queue: {
         parameters: {
-            query?: never;
+            query?: {
+                skip?: boolean;
+            };
             header?: never;
             path: {
                 /** @description A session's id, a unique prefix of it, or its name */
@@ -4911,6 +5362,7 @@ export interface operations {
         parameters: {
             query?: {
                 path?: string;
+                near?: string;
             };
             header?: never;
             path?: never;
