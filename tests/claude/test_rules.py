@@ -7,13 +7,19 @@ import pytest
 
 from roost.model.approval import Approval
 from roost.model.errors import Conflict
+from roost.model.item import Item, Tool
+from roost.model.session import Todo
+from roost.providers.claude.going_back import row_of
 from roost.providers.claude.keys import keys_for
 from roost.providers.claude.launch import FLAGS
 from roost.providers.claude.permissions import is_dialog_of
+from roost.providers.claude.progress import todos_after
 from roost.providers.claude.screen import BOX
 from roost.providers.claude.streaming import Streams
+from roost.providers.claude.tools import proposed_diff
 from roost.providers.claude.transcript import ClaudeReader
 from roost.providers.driving.box import InputBox
+from roost.providers.driving.menus import menu_in
 from roost.terminal.screen import Screen
 from tests.history.transcripts import Transcript
 
@@ -100,3 +106,51 @@ def test_the_users_bindings_decide_which_keys_are_pressed(tmp_path):
     ]
     with pytest.raises(Conflict, match="no key for chat:cycleMode"):
         keys_for("mode", tmp_path)
+
+
+def test_a_menu_reads_the_same_however_narrow_the_terminal_is():
+    rows = [
+        " New server",
+        "",
+        "   Use this server",
+        "   Use this and all future servers",
+        " ❯ No",
+        "",
+        " enter",
+    ]
+    narrow = [*rows[:3], "   Use this and all future", "   servers", *rows[4:]]
+    wide, wrapped = menu_in(["❯ a prompt", "─" * 80, *rows]), menu_in(["─" * 28, *narrow])
+    assert wide == wrapped and wide.at == 2
+    assert wide.labels == ["Use this server", "Use this and all future servers", "No"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "row"),
+    [
+        (["Go", "Go…", "Go", "Mend the very lo…"], 2),
+        (["Go…", "Go", "Mend the very lo…"], None),  # either of the two may be the one that is left out
+    ],
+)
+def test_a_rewind_takes_one_of_two_equal_prompts_only_if_both_are_listed(rows, row):
+    texts = ["Go", "Go\non", "Go", "Mend the very long line"]
+    prompts = [Item(str(number), 0, "user", text) for number, text in enumerate(texts)]
+    assert row_of(prompts[2], prompts, rows) == row
+    assert row_of(prompts[3], prompts, rows) == len(rows) - 1
+
+
+def test_an_edit_deep_in_a_long_file_has_its_real_line_numbers(tmp_path):
+    (path := tmp_path / "long.txt").write_bytes(b"".join(b"line %d\r\n" % n for n in range(1, 9001)))
+    edit = {"file_path": str(path), "old_string": "5000\nline 5001", "new_string": "five thousand"}
+    assert proposed_diff("Edit", edit).splitlines()[2:4] == ["@@ -4997,8 +4997,7 @@", " line 4997"]
+
+
+def test_each_to_do_tool_changes_the_list():
+    todos = {}
+    for name, given, result, expected in [
+        ("TodoWrite", {"todos": [{"content": "Old", "status": "completed"}]}, "", [Todo("Old", "completed")]),
+        ("TaskCreate", {"subject": "New"}, "Task #7 created successfully: New", [Todo("New")]),
+        ("TaskUpdate", {"taskId": "7", "subject": "Newer"}, "Updated task #7 subject", [Todo("Newer")]),
+        ("TaskUpdate", {"taskId": "7", "status": "deleted"}, "Updated task #7 deleted", []),
+    ]:
+        todos = todos_after(Item("call", 0, "tool", result, Tool(name, given, "completed")), todos)
+        assert list(todos.values()) == expected

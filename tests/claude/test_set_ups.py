@@ -57,7 +57,7 @@ def test_a_command_in_the_background_leaves_it_idle_and_the_queue_moving(roost, 
     roost.client.interrupt(claude)
     assert not roost.wait(claude, "idle").completed_at
     gate.touch()
-    roost.wait(claude, lambda now: not now.background)
+    roost.wait(claude, lambda now: [(it.kind, it.state) for it in now.finished] == [("command", "completed")])
 
 
 def test_a_message_that_the_users_hook_blocks_fails_with_its_reason_and_the_queue_goes_on(roost):
@@ -97,5 +97,8 @@ def test_an_interrupt_that_has_no_effect_fails_with_the_reason(roost, claude):
     roost.until(claude, lambda: "Started." in roost.texts(claude, "assistant"))
     with pytest.raises(Conflict, match="did not stop"):
         roost.client.interrupt(claude)
-    assert roost.client.session(claude).state == "working"
+    session = roost.client.session(claude)
+    assert session.state == "working"
+    assert [(task.kind, task.text) for task in session.background] == [("subagent", "Look")]
     gate.touch()
+    roost.wait(claude, lambda now: [task.state for task in now.finished] == ["completed"])

@@ -69,15 +69,18 @@ def test_clear_keeps_the_session_and_its_queue_and_sends_the_past_to_history(roo
 
 def test_commands_each_show_once_and_leave_it_idle(roost, claude):
     before = roost.ask(claude, "@@say Before.")
-    texts = ["/compact", "/nosuch", "!echo from-the-shell", "/etc/hosts is a file", "ends in \\", "see @"]
+    texts = ["/compact", "!echo from-the-shell", "/etc/hosts is a file", "ends in \\", "see @"]
     sent = [roost.client.send(claude, text) for text in texts]
-    assert [message.is_command for message in sent] == [True] * 3 + [False] * 3
+    assert [message.is_command for message in sent] == [True] * 2 + [False] * 3
     assert roost.rest(claude).native_id == before.native_id
     assert roost.texts(claude, "user")[1:] == texts
     assert not any(item.undone for item in roost.items(claude))
     assert "Conversation compacted" in roost.texts(claude, "notice")
     assert roost.texts(claude, "terminal") == ["from-the-shell"]
     assert not any("<" in text for text in roost.texts(claude, "notice"))
+    roost.client.send(claude, "/compac now")
+    [unknown] = roost.until(claude, lambda: [it for it in roost.client.queue(claude) if it.problem])
+    assert (unknown.status, unknown.problem) == ("failed", "Unknown command: /compac. Did you mean /compact?")
 
 
 def test_identical_messages_stay_two_and_tabs_do_not_spoil_a_receipt(roost, claude):

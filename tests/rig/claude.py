@@ -13,3 +13,9 @@ def wait_for_dialog(roost, session):
 def subagent(script):
     prompt = script.replace("@@", "@\\u0040").replace(";;", ";\\u003b")
     return f'@@tool Agent {{"description": "Look", "prompt": "{prompt}", "subagent_type": "general-purpose"}}'
+
+
+def subscribed(env):
+    """This environment with a dummy subscription login. Only with one does Claude know of a plan's limits."""
+    kept = {name: value for name, value in env.items() if name != "ANTHROPIC_AUTH_TOKEN"}
+    return kept | {"CLAUDE_CODE_OAUTH_TOKEN": "dummy"}

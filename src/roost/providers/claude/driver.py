@@ -1,6 +1,5 @@
 """One running Claude Code: what its hooks, transcript, status and screen mean."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
@@ -18,7 +17,6 @@ from roost.model.outbox import normalised
 from roost.model.session import Command, Context, Failure
 from roost.providers.claude import (
     activity,
-    commands,
     files,
     gauges,
     going_back,
@@ -28,6 +26,7 @@ from roost.providers.claude import (
     screen,
     tools,
 )
+from roost.providers.claude.commands import Commands
 from roost.providers.claude.elicitations import Elicitations, Form
 from roost.providers.claude.keys import keys_for
 from roost.providers.claude.permissions import Pending, Permissions
@@ -56,7 +55,6 @@ _NO_HOOKS = "Its hooks are off: approve in the terminal"
 _RECORD_SECONDS = 6.0
 _NO_RECORD_SECONDS = 0.5
 _HOOK_SECONDS = 2.0
-_COMMANDS_SECONDS = 20.0  # for how long a list of them is good
 _LIMIT_MENU = "Stop and wait for limit to reset"
 
 
@@ -113,9 +111,9 @@ class ClaudeDriver(TypedDriver):
         self._menu = menus.MenuCard(report, self.terminal, self.memory.menu, self._own_menu)
         self._is_in_picker = False
         """Roost itself is working one of Claude's dialogs."""
-        self._commands: tuple[float, list[Command]] = -inf, []
+        self._commands = Commands(report, self.terminal, self.receipts)
         self._process: files.StatusFile | None = None
-        self._busy_since = 0.0
+        self._busy_since, self._was_busy = 0.0, False
         report.describe(
             models=picker.MODELS, modes=picker.MODES, command_prefixes=list(self.box.command_prefixes)
         )
@@ -129,6 +127,9 @@ class ClaudeDriver(TypedDriver):
             if self.report.session.state != "working":  # in mid-turn it reports much else
                 self.on_reaction()
             has_ended = status.state in ("idle", "done", "error") or status.kind == "auth"
+            # A turn that Claude begins by itself, as after a plan or a limit, comes with no hook.
+            self.memory.prompted |= status.state in ("done", "error") and self._was_busy
+            self._was_busy = status.state == "working" and not status.message.endswith("still running")
             if status.state == "working":
                 self.end_turn()
             elif has_ended and self.memory.prompted:
@@ -161,6 +162,8 @@ class ClaudeDriver(TypedDriver):
         memory.has_hooks = True
         if "agent_id" not in event and (native_id := text_or_none(event.get("session_id"))):
             self._follow(native_id, text_or_none(event.get("transcript_path")))
+        if name == "SessionStart" and event.get("source") == "clear":  # as for a plan, which is no interrupt
+            memory.prompted, memory.ending = False, None
         if name == "SessionStart" and (model := text_or_none(event.get("model"))):
             self.report.describe(model=picker.model_family(model))
         elif name == "UserPromptSubmit":
@@ -360,9 +363,21 @@ class ClaudeDriver(TypedDriver):
     async def commands(self) -> list[Command]:
         if not (self.memory.has_hooks or self.box.rows(self.lines)):
             raise Conflict("Claude Code has not started yet. Answer its dialog first.")
-        if self.clock() - self._commands[0] > _COMMANDS_SECONDS:
-            self._commands = self.clock(), await asyncio.to_thread(commands.of_process, self.runtime.pid)
-        return self._commands[1]
+        return await self._commands.listed()
+
+    async def send(self, message: Message) -> None:
+        if await self._commands.is_in_doubt(message):
+            await self._commands.try_out(message, self.composer)
+        else:
+            await super().send(message)
+
+    def on_reaction(self) -> None:
+        if self._commands.on_trial is None:
+            super().on_reaction()
+        elif self.runtime.exited:
+            self.receipts.taken(self._commands.on_trial)
+        else:
+            self.composer.submitting = None
 
     async def rewind(self, item: Item) -> None:
         terminal = self.terminal

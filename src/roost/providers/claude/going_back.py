@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from roost.model.errors import Conflict
 from roost.model.item import Item
@@ -27,7 +28,8 @@ async def restore(terminal: Terminal, wanted: Item, prompts: Sequence[Item]) -> 
         return dialog if is_whole else None
 
     def confirming() -> menus.Menu | None:
-        return menus.menu_in(lines()) if screen.says(screen.dialog(lines()), CONFIRMING) else None
+        menu = menus.menu_in(lines()) if screen.says(screen.dialog(lines()), CONFIRMING) else None
+        return menu and replace(menu, text="")  # that has a clock in it, and follows the highlight
 
     if not await terminal.shows(listing, KEY_SECONDS):
         raise Conflict("Claude Code did not offer to go back. Use /rewind in its terminal.")

@@ -63,17 +63,6 @@ class Box(InputBox):
         images = len(text.rpartition("\n")[2].split(f" {IMAGE}")) - 1 if text.endswith(IMAGE) else 0
         return draft.count(IMAGE) >= images and (ends_like(draft, text) or shows_own_image(draft, text))
 
-    def said(self, lines: list[str]) -> list[str]:
-        """Each begins at the edge, with a sign. A hint or the to-do list may follow the last."""
-        rows = self.rows(lines)
-        above = "\n".join(lines[: rows[0] - 1]) if rows else ""
-        return [" ".join(entry.split()) for entry in re.findall(r"^\S.*(?:\n  \S.*)*", above, re.M)]
-
-    def refusal(self, said: list[str], command: str) -> str | None:
-        last = next((each for each in reversed(said) if "Args from unknown skill" not in each[:30]), "")
-        found = re.match(rf"[^❯●] (Unknown command: {re.escape(command)}(\. Did you mean \S+\?|$| ))", last)
-        return found[1].strip() if found else None
-
     def is_command(self, text: str) -> bool:
         return super().is_command(text) or text.strip() in _EXITS
 
@@ -89,6 +78,20 @@ def unnumbered(text: str) -> str:
 def shows_own_image(shown: str, text: str) -> bool:
     """Whether Claude has made an image of a path in the user's text, which leaves little to compare."""
     return shown.count(IMAGE) > text.count(IMAGE) and _IMAGE_PATH.search(text) is not None
+
+
+def said(lines: list[str]) -> list[str]:
+    """The entries of the conversation above the input box. Each begins at the edge, with a sign."""
+    rows = BOX.rows(lines)
+    above = "\n".join(lines[: rows[0] - 1]) if rows else ""
+    return [" ".join(entry.split()) for entry in re.findall(r"^\S.*(?:\n  \S.*)*", above, re.M)]
+
+
+def refusal(entries: list[str], command: str) -> str | None:
+    """Claude's words, if the last that it said is that it has no such command."""
+    last = next((each for each in reversed(entries) if "Args from unknown skill" not in each[:30]), "")
+    found = re.match(rf"[^❯●] (Unknown command: {re.escape(command)}(\. Did you mean \S+\?|$| ))", last)
+    return found[1].strip() if found else None
 
 
 def dialog(lines: list[str]) -> list[str]:

@@ -95,14 +95,6 @@ class InputBox:
         typed = keyboard.as_visible_text(text)
         return keyboard.is_slash_command(typed) or ("!" in self.command_prefixes and typed.startswith("!"))
 
-    def said(self, lines: list[str]) -> list[str] | None:
-        """The entries of the conversation on the screen, for an agent that gives its `refusal` there."""
-        return None
-
-    def refusal(self, said: list[str], command: str) -> str | None:
-        """The agent's words, if the last that it said is that it has no such command."""
-        return None
-
     def lost_submit(self, before: str, after: str) -> bool:
         """Whether the submit key is to be pressed again, given the draft before it and a while after."""
         return before == after

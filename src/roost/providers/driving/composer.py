@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
 
-from roost.model.errors import Conflict, Invalid
+from roost.model.errors import Conflict
 from roost.model.message import Message
 from roost.providers.base import NotSent, Unconfirmed
 from roost.providers.driving.box import InputBox, ending, ends_like
@@ -15,7 +15,6 @@ from roost.providers.driving.terminal import Terminal
 _DRAW_SECONDS = 30.0
 _TAKE_SECONDS = 3.0
 _QUIT_SECONDS = 2.0  # the keys that empty a box may quit the agent if they come twice within this time
-_REFUSE_SECONDS = 2.0
 _PRESSES = 3
 _NOT_SHOWN = "The agent did not show the message as it was typed"
 
@@ -90,19 +89,10 @@ class Composer:
                 # The text stays in the box. Where that is watched, it is submitted when the way is clear.
                 raise NotSent(reason) if self._terminal.is_watched else left_in_doubt(reason)
             self._typed.unsent, self.submitting = "", message
-            said = self._said()
             try:
                 await self._submit(message)
             finally:
                 self.submitting = None
-            if said is not None and message.is_command and not message.now and not self.holds(message):
-                # An unknown command leaves the box like any other.
-                await self._terminal.shows(lambda: self._said() != said, _REFUSE_SECONDS)
-                if refusal := self._box.refusal(self._said() or [], message.text.split()[0]):
-                    raise Invalid(refusal)
-
-    def _said(self) -> list[str] | None:
-        return self._box.said(self._terminal.screen.lines())
 
     def _awaits_submit(self, message: Message) -> bool:
         return self._terminal.is_watched and self._typed.unsent == _digest(message) and self.holds(message)

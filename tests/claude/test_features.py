@@ -1,0 +1,88 @@
+"""Real Claude Code beyond the contract: odd images and commands, limits, status lines and ways back."""
+
+import json
+import subprocess
+import time
+
+import pytest
+from PIL import Image
+
+from roost.model.requests import NewMessage
+from tests.rig import plan_limits, scripted_model
+from tests.rig.claude import subscribed
+
+pytestmark = pytest.mark.slow
+
+
+def live(roost, session):
+    return [item for item in roost.items(session, "user") if not item.undone]
+
+
+def test_images_go_alone_with_a_file_and_in_mid_turn_and_a_typed_path_stays_text(roost, claude):
+    Image.effect_noise((1500, 1500), 60).save(image := roost.folder / "noise.png")
+    (notes := roost.folder / "notes.txt").write_text("Notes")
+    roost.cli("send", claude, "", *["--attach", str(image)] * 2)
+    roost.rest(claude)
+    roost.ask(claude, typed := f"Attached file: {image}")
+    assert len(scripted_model.images(roost.model.requests[-1])) == 2
+    roost.client.send(claude, f"@@hold {(gate := roost.folder / 'image-gate')}")
+    roost.wait_for_screen(claude, "line-01")
+    roost.cli("send", claude, "And these", "--now", "--attach", str(image), "--attach", str(notes))
+    roost.until(claude, lambda: [it.status for it in roost.client.queue(claude)] == ["accepted"])
+    gate.touch()
+    roost.rest(claude)
+    alone, path, _, last = roost.items(claude, "user")
+    assert (alone.text, len(alone.attachments), path.text) == ("", 2, typed)
+    assert last.text == f"And these\n\nAttached file: {last.attachments[1].path}"
+    assert len(scripted_model.images(roost.model.requests[-1])) == 3
+
+
+def test_the_users_status_line_shows_and_a_limit_tells_when_it_ends(roost):
+    (settings := roost.work / ".claude/settings.json").parent.mkdir(exist_ok=True)
+    own = {"type": "command", "command": "grep -o 'display_name\":\"[A-Z]'", "padding": 7}
+    settings.write_text(json.dumps({"statusLine": own}))
+    session = roost.new("claude", env=subscribed(roost.env) | {"CLAUDE_CODE_MAX_RETRIES": "0"})
+    roost.wait_for_screen(session, " " * 9 + 'display_name":"')
+    settings.unlink()
+    roost.ask(session, "Hello")
+    [limit] = roost.wait(session, lambda now: now.limits).limits
+    assert (limit.minutes, limit.used_percent, limit.resets_at) == (300, 42, plan_limits.RESETS_AT)
+    for status, kind in ((529, "server"), (429, "server"), (400, "other")):
+        assert roost.ask(session, f"@@error {status}").failure.kind == kind
+    for seconds in (3600, 200_000):  # it waits for the first, and shows a menu for the second
+        failure = roost.ask(session, f"@@limit {seconds}").failure
+        assert failure.kind == "usage_limit"
+        assert failure.resets_at == pytest.approx(time.time() + seconds, abs=300)
+        assert roost.ask(session, "@@say Again.").failure is None
+    roost.client.stop(session)
+
+
+def test_going_back_tells_equal_prompts_apart_changes_no_file_and_forks_elsewhere(roost):
+    session = roost.new("claude", "--permission-mode", "acceptEdits")
+    write = json.dumps({"file_path": str(made := roost.work / "made.txt"), "content": "Kept"})
+    for text in ("Zebra", "Same", f"@@tool Write {write} ;; @@say {'Long ' * 30}\nDone.", "Same"):
+        roost.ask(session, text)
+    roost.ask(session, NewMessage("Second", instead_of=live(roost, session)[1].id))
+    assert [item.text for item in live(roost, session)] == ["Zebra", "Second"]
+    assert "Same" not in roost.model.conversation() and made.read_text() == "Kept"
+
+    for command in ("init -q", "-c user.name=A -c user.email=a@example.com commit -q --allow-empty -m Begin"):
+        subprocess.run(["git", *command.split()], cwd=roost.work, env=roost.env, check=True)
+    fork = roost.cli("fork", session, "--at", live(roost, session)[1].id, "--worktree")
+    roost.wait(fork, lambda now: now.approvals or now.state == "idle")
+    if roost.client.session(fork).approvals:
+        roost.answer(fork, "allow")
+    roost.ask(fork, "@@sh pwd ;; @@say There.")
+    assert roost.texts(fork, "terminal") == [roost.client.session(fork).cwd] != [str(roost.work)]
+    assert [item.text for item in live(roost, fork)] == ["Zebra", "@@sh pwd ;; @@say There."]
+    assert [word in roost.model.conversation() for word in ("Zebra", "Same", "Second")] == [
+        True,
+        False,
+        False,
+    ]
+    roost.client.stop(fork)
+
+    roost.ask(session, NewMessage("Anew", instead_of=live(roost, session)[0].id))
+    assert [item.text for item in live(roost, session)] == ["Anew"]
+    assert "Zebra" not in roost.model.conversation()
+    roost.client.stop(session)
