@@ -47,6 +47,7 @@ async def restore(terminal: Terminal, wanted: Item, prompts: Sequence[Item]) -> 
             await press(terminal, "down", listing)
         if _highlighted(listing() or []) == rows[row]:
             await press(terminal, "enter", confirming)
+            await asyncio.sleep(menus.DEAF_SECONDS)  # its rows settle once Claude has looked at the files
         if not (menu := confirming()) or _CONVERSATION_ONLY not in menu.labels:
             raise Conflict("Claude Code did not offer to go back. Use /rewind in its terminal.")
         await menus.choose(terminal, confirming, menu, menu.labels.index(_CONVERSATION_ONLY))

@@ -26,6 +26,7 @@ _REFUSING = re.compile(r"(No|Don't|Never|Exit|Quit|Cancel|Stop|Continue without)
 _LASTING = re.compile(r"always|all future|don't ask", re.I)
 _MARGIN = 2
 DEAF_SECONDS = 1.0  # a dialog ignores answers in its first moments, and shows no sign of that
+_REDRAW_SECONDS = 1.0
 _REJECT = Choice("reject", "Reject all", "deny")
 
 
@@ -108,7 +109,7 @@ async def dismiss(terminal: Terminal, is_shown: Callable[[], object]) -> None:
 async def _close(terminal: Terminal, key: str, is_shown: Callable[[], object]) -> None:
     """Press the key that ends a dialog, once."""
     await terminal.ready()
-    if not is_shown():
+    if not await terminal.shows(is_shown, _REDRAW_SECONDS):
         raise Conflict("The terminal does not show this request now. Answer it there.")
     await terminal.press(key)
     if not await terminal.shows(lambda: not is_shown(), KEY_SECONDS):
@@ -121,10 +122,10 @@ def _only(menu: Menu, read: Read) -> Read:
 
 async def _highlight(terminal: Terminal, read: Read, row: int) -> Menu:
     await terminal.ready()
-    while (now := read()) and now.at != row:
+    while await terminal.shows(read, _REDRAW_SECONDS) and (now := read()) and now.at != row:
         if not await press(terminal, "down" if row > now.at else "up", read):
             raise Conflict("The agent did not take the answer. Answer it in the terminal.")
-    if now is None:
+    if (now := read()) is None or now.at != row:
         raise Conflict("The terminal does not show this request now. Answer it there.")
     return now
 
