@@ -84,8 +84,6 @@ def test_several_agents_begin_at_one_commit_and_outlast_one_that_fails(shared_ro
     done = roost.run("new", "claude:haiku,selesai,codex", *task, "--base", "earlier", "--setup", setup)
     assert done.returncode == 1 and "selesai did not start" in done.stderr
     ids = done.stdout.split()
-    roost.wait_for_screen(ids[1], "Trust and continue")  # Codex asks in each new worktree
-    roost.type(ids[1], "\r")
     sessions = [roost.wait(each, lambda now: now.last_line == "Mine.") for each in ids]
     assert [(s.provider, s.compared) for s in sessions] == [("claude", ids), ("codex", ids)]
     assert [(Path(s.worktree) / "a").read_text() for s in sessions] == ["first", "first"]
