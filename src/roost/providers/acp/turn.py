@@ -95,4 +95,4 @@ def _name(call: Call) -> str:
 
 def _diff(call: Call) -> str:
     edits = [part for part in call.content or [] if isinstance(part, schema.FileEditToolCallContent)]
-    return "\n".join(diffs.unified(edit.path, edit.old_text or "", edit.new_text) for edit in edits)
+    return "\n".join(diffs.excerpt(edit.path, edit.old_text or "", edit.new_text) for edit in edits)
