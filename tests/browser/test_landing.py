@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.dashboard import button, serious_violations
+from tests.browser.dashboard import button, items, serious_violations
 from tests.workspace.repository import Repository
 from tests.workspace.test_landing import script
 
@@ -53,3 +53,25 @@ def test_work_is_committed_pushed_merged_discarded_and_restored(shared_roost, op
     button(page, "Resume").click()
     button(dialog, "Restore and resume").click()
     assert roost.wait(session.id, "idle").worktree == session.worktree
+
+
+def test_a_set_up_is_agreed_to_shown_live_and_tried_again_with_its_prompt(shared_roost, open_page, tmp_path):
+    roost, go = shared_roost, tmp_path / "go"
+    setup = f"echo '<b>Installing</b>'\nuntil [ -s {go} ]; do sleep .05; done\nexit $(cat {go})"
+    repository = Repository.create(tmp_path / "shop", {"cart.py": "1\n", ".roost-setup": setup})
+    page = open_page(roost, phone=True)
+    dialog = page.get_by_role("dialog")
+    button(page, "New session").first.click()
+    button(dialog, "More").click()
+    page.get_by_role("radio", name="Demo").check()
+    page.get_by_label("Folder", exact=True).fill(str(repository.path))
+    page.get_by_label("First message").fill("say Ready.")
+    page.get_by_label("Work in a new git worktree").check()
+    button(dialog, "Use this command").click()
+    button(dialog, "Start").click()
+    expect(dialog.get_by_role("log")).to_contain_text(")\n<b>Installing</b>")
+    go.write_text("3")
+    expect(dialog.get_by_role("alert")).to_contain_text("failed with status 3")
+    go.write_text("0")
+    button(dialog, "Start").click()
+    expect(items(page, "assistant")).to_have_text("Ready.")
