@@ -113,7 +113,7 @@ class ClaudeDriver(TypedDriver):
         """Roost itself is working one of Claude's dialogs."""
         self._commands = Commands(report, self.terminal, self.receipts)
         self._process: files.StatusFile | None = None
-        self._busy_since, self._was_busy = 0.0, False
+        self._busy_since = 0.0
         report.describe(
             models=picker.MODELS, modes=picker.MODES, command_prefixes=list(self.box.command_prefixes)
         )
@@ -127,9 +127,6 @@ class ClaudeDriver(TypedDriver):
             if self.report.session.state != "working":  # in mid-turn it reports much else
                 self.on_reaction()
             has_ended = status.state in ("idle", "done", "error") or status.kind == "auth"
-            # A turn that Claude begins by itself, as after a plan or a limit, comes with no hook.
-            self.memory.prompted |= status.state in ("done", "error") and self._was_busy
-            self._was_busy = status.state == "working" and not status.message.endswith("still running")
             if status.state == "working":
                 self.end_turn()
             elif has_ended and self.memory.prompted:
@@ -171,6 +168,8 @@ class ClaudeDriver(TypedDriver):
             memory.streams.begin_turn(memory.prompted_at)
             self.receipts.accepted(tools.text_of(event["prompt"]))
         elif name == "MessageDisplay":
+            # A turn that Claude begins by itself, as for a plan, has had no prompt.
+            memory.prompted |= self.report.session.state == "working" and memory.ending is None
             memory.streams.add(self.report, event["message_id"], event["index"], event["delta"])
         elif name == "PreToolUse":
             memory.prompted = memory.has_called = True
