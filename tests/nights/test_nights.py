@@ -67,6 +67,18 @@ def test_a_message_goes_first_only_if_it_is_alone_in_the_queue(roost):
     assert sent(roost, session, 6) == ["error", PROMPT, "say next", "say last", "error", "say instead"]
 
 
+def test_a_timed_message_that_has_come_due_waits_for_the_unfinished_turn_like_any_other(roost):
+    session = roost.new("demo")
+    roost.ask(session, "say first")
+    timed = roost.client.send(session, NewMessage("say timed", at=time.time() + 3600))
+    roost.client.send(session, "error")
+    roost.wait(session, lambda now: now.unfinished)
+    roost.client.edit_message(session, timed.id, MessageEdit(at=time.time() + 1))
+    roost.wait(session, lambda now: now.hold)
+    roost.client.send(session, "say last")
+    assert sent(roost, session, 3) == ["error", PROMPT, "say timed", "say last"]
+
+
 def test_after_the_users_own_stop_nothing_is_continued(roost):
     session = roost.new("demo")
     for stop in (roost.client.interrupt, roost.client.stop):

@@ -17,6 +17,10 @@ def is_automatic(session: Session, by_default: bool) -> bool:
     return by_default if session.auto_continue is None else session.auto_continue
 
 
+def is_out_of_tries(session: Session) -> bool:
+    return session.tries >= MOST_TRIES and session.unfinished and not session.continuation
+
+
 def reset_time(session: Session, now: float) -> float | None:
     """When the usage limit that cut its turn short will have ended."""
     resets_at = session.failure and session.failure.resets_at

@@ -133,6 +133,13 @@ class InboxChanged(Data):
 
 
 @dataclass
+class DigestSeen(Data):
+    """The user has looked at some of the digest, perhaps on another device: fetch it again."""
+
+    type: Literal["digest"] = "digest"
+
+
+@dataclass
 class Notified(Data):
     """Sent once, to those who follow at that moment."""
 
@@ -194,7 +201,9 @@ LoggedEvent = (
     | MachineChanged
     | MachineRemoved
 )
-LiveEvent = Tail | TailDropped | InboxChanged | Notified | Progress | LinkMeasured | StorageChanged
+LiveEvent = (
+    Tail | TailDropped | InboxChanged | DigestSeen | Notified | Progress | LinkMeasured | StorageChanged
+)
 Event = Snapshot | LoggedEvent | LiveEvent | CaughtUp
 
 _BY_TYPE: dict[str, type[Event]] = {kind.type: kind for kind in get_args(Event)}

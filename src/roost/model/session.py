@@ -127,6 +127,20 @@ class Continuation(Data):
 
 
 @dataclass
+class Tally(Data):
+    """How a session's turns have ended so far. A crash or a lost runtime counts as a failure."""
+
+    completed: int = 0
+    failed: int = 0
+    at: float = 0.0
+    """When either count last rose."""
+    failure: Failure | None = None
+    """The latest one, even if the session has gone on since."""
+    continued: bool = False
+    """A planned try took up the work after that failure."""
+
+
+@dataclass
 class Alias(Data):
     """An earlier session whose conversation another has taken over. Its id and name lead to that one."""
 
@@ -205,6 +219,8 @@ class Session(Data):
     continuation: Continuation | None = None
     tries: int = 0
     """How often it was continued unasked since a turn last ran to its end, or the user stepped in."""
+    out_of_tries: bool = False
+    """It was continued unasked as often as is allowed, and now waits for the user."""
     auto_continue: bool | None = None
     """None follows the setting of its machine."""
 
@@ -222,6 +238,7 @@ class Session(Data):
     limits: list[PlanLimit] = field(default_factory=list)
     last_line: str = ""
     skipped_records: int = 0
+    tally: Tally = field(default_factory=Tally)
 
     created_at: float = 0.0
     active_at: float = 0.0

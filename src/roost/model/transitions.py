@@ -44,6 +44,7 @@ def enter(session: Session, state: State, source: str, label: str | None, now: f
 
 
 def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
+    count(session, outcome, now)
     session.completed_at = now if outcome == "completed" else None
     if isinstance(outcome, Failure):
         session.failure = replace(outcome, at=now)
@@ -53,6 +54,16 @@ def finish_turn(session: Session, outcome: TurnOutcome, now: float) -> None:
     session.unfinished, session.continuation, session.tries = False, None, 0
     if outcome == "completed":
         session.failure = None  # a short turn may never have been seen working
+
+
+def count(session: Session, outcome: TurnOutcome, now: float) -> None:
+    """Add to the session's tally. The user's own interrupt is neither a success nor a failure."""
+    tally = session.tally
+    if isinstance(outcome, Failure):
+        tally.failed, tally.at = tally.failed + 1, now
+        tally.failure, tally.continued = replace(outcome, at=now), False
+    elif outcome == "completed":
+        tally.completed, tally.at = tally.completed + 1, now
 
 
 def begin(session: Session, now: float) -> None:

@@ -12,6 +12,7 @@ import msgspec
 from roost.model import events, wire
 from roost.model.approval import Approval, Choice
 from roost.model.attention import Attention
+from roost.model.digest import Wait
 from roost.model.health import Check, Recovery
 from roost.model.ide import Ide
 from roost.model.item import Item
@@ -45,6 +46,7 @@ FIELDS: dict[type, tuple[str, ...]] = {
     Recovery: ("text",),
     Session: ("label", "limitation", "paused"),
     Setting: ("label",),
+    Wait: ("text",),
     Worktree: ("kept_because",),
     events.Progress: ("label",),
     events.StorageChanged: ("failure",),

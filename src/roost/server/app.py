@@ -23,6 +23,7 @@ from roost.server.guard import API, Guard, problem
 from roost.server.routes import (
     changes,
     devices,
+    digest,
     doctor,
     events,
     history,
@@ -54,6 +55,7 @@ ROUTERS = [
     usage.router,
     messages.router,
     workspace.router,
+    digest.router,
     runtimes.router,
     machines.router,
     changes.router,

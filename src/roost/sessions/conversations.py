@@ -13,7 +13,7 @@ from pathlib import Path
 
 from roost.model import events, transitions
 from roost.model.errors import Conflict
-from roost.model.session import Alias, Session
+from roost.model.session import Alias, Session, Tally
 from roost.providers.base import Provider
 from roost.sessions.live import LiveSession
 from roost.sessions.roster import Roster, new_session_id
@@ -142,7 +142,7 @@ def _split_off(session: Session) -> Session:
     past = deepcopy(session)
     transitions.end(past, "exited", None, time.time())
     past.id, past.archived, past.name, past.named = new_session_id(), True, past.title, False
-    past.due_at = None
+    past.due_at, past.tally, session.tally.failure = None, Tally(), None  # the tab goes on counting
     past.queue_length, past.sending, past.hold, past.paused, past.worktree = 0, False, None, None, None
     session.title, session.last_line, session.usage, session.skipped_records = "", "", None, 0
     session.completed_at = session.failure = session.context = None

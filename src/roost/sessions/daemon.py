@@ -15,6 +15,7 @@ from roost.model.provider import ProviderInfo
 from roost.model.requests import Launch
 from roost.model.session import Session
 from roost.providers import registry
+from roost.sessions.attention.digest import Digest
 from roost.sessions.attention.inbox import Inbox
 from roost.sessions.attention.notifier import Notifier
 from roost.sessions.attention.resumed import show_resumed_tabs
@@ -73,6 +74,7 @@ class Daemon:
         self.continuer = Continuer(self.roster, self.revive)
         self.wakefulness = Wakefulness(self.roster)
         self.inbox = Inbox(self.log)
+        self.digest = Digest(self.log)
         show_resumed_tabs(self.log)
         self.notifier = Notifier(home, self.feed)
         self.attachments = Attachments(self.log, home.path / "attachments")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, Unpack
 
-from roost.model import events, transitions
+from roost.model import continuing, events, transitions
 from roost.model.approval import Approval
 from roost.model.item import Item, ToolStatus, one_line
 from roost.model.message import IN_FLIGHT, Message
@@ -250,6 +250,11 @@ class LiveSession:
         self.limit(None)
         self.courier.give_up("The session ended before the agent confirmed it.")
         transitions.end(self.session, reason, exit_code, time.time())
+        if reason == "lost":
+            transitions.count(self.session, Failure("Its runtime was lost"), time.time())
+        elif reason == "exited" and exit_code and not self.session.failure:
+            crash = failure or Failure(f"The program exited with status {exit_code}.")
+            transitions.count(self.session, crash, time.time())
         self.session.failure = failure or self.session.failure
         # What ended as intended needs no tab; a failure, or a message left waiting, does.
         as_intended = reason == "stopped" or (reason == "exited" and not exit_code)
@@ -276,6 +281,7 @@ class LiveSession:
             self.check_process()
         self.switcher.settle()
         self.courier.settle()
+        self.session.out_of_tries = continuing.is_out_of_tries(self.session)
         self.publish()
         if self.on_settled:
             self.on_settled()

@@ -85,6 +85,7 @@ function caller<M extends Method>(method: M) {
 export const api = {
   get: caller("get"),
   post: caller("post"),
+  put: caller("put"),
   patch: caller("patch"),
   delete: caller("delete"),
 };

@@ -1,7 +1,7 @@
 /** What each route takes and gives, by the OpenAPI document. A wrong route, parameter or field fails tsc. */
 import type { paths } from "./schema.generated";
 
-export type Method = "get" | "post" | "patch" | "delete";
+export type Method = "get" | "post" | "put" | "patch" | "delete";
 
 /** The routes that have this method, such as `sessions/{id}/stop`. */
 export type Route<M extends Method> = {

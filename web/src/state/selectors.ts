@@ -9,6 +9,10 @@ export function can(session: Session, capability: Capability): boolean {
 
 export const isLive = (session: Session) => session.state !== "ended" && session.state !== "disconnected";
 export const canResume = (session: Session) => session.state === "ended" && can(session, "resume");
+/** It has ended and can be resumed, or it runs with a turn to finish or a queue that is paused. */
+export const canCarryOn = (session: Session) =>
+  isLive(session) ? (session.unfinished || !!session.paused) && can(session, "send") : canResume(session);
+export const canSkip = (session: Session) => session.unfinished && session.queue_length > 0;
 export const canStop = (session: Session) => session.state !== "ended" && can(session, "stop");
 export const canInterrupt = (session: Session) =>
   (session.state === "working" || session.state === "blocked") && can(session, "interrupt");

@@ -35,6 +35,16 @@ export function formatTime(
   return new Date(at * 1000).toLocaleString(regional ?? language(), options);
 }
 
+/** A time of day, with its date unless that is today. */
+export function formatMoment(at: number): string {
+  const isToday = new Date(at * 1000).toDateString() === new Date().toDateString();
+  return formatTime(at, {
+    hour: "numeric",
+    minute: "2-digit",
+    ...(!isToday && { month: "short", day: "numeric" }),
+  });
+}
+
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
 
 export function formatDuration(seconds: number): string {

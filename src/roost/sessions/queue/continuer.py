@@ -94,6 +94,7 @@ class Continuer:
                 await self._revive(live)
             if plan and session.continuation is plan:  # else the user has stepped in meanwhile
                 resume_queue(live, is_asked=plan.asked)
+                session.tally.continued = True
         except Unavailable:  # the disk is full, which may pass
             return
         except RoostError as error:

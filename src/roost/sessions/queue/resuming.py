@@ -1,5 +1,7 @@
 """Resuming a queue: an unfinished turn is continued first, by a message that the chat shows."""
 
+import time
+
 from roost.model import continuing
 from roost.model.item import Item, own_words
 from roost.model.requests import NewMessage
@@ -23,9 +25,8 @@ def resume_queue(live: LiveSession, *, skip: bool = False, is_asked: bool = True
 def go_on_sending(live: LiveSession, message_id: str) -> None:
     """A new message resumes the queue. Alone in it, it is the user's word on what comes next."""
     if live.session.continuation is None:
-        resume_queue(
-            live, skip=all(message.id == message_id or message.at for message in live.outbox.pending)
-        )
+        due = (message for message in live.outbox.pending if message.is_due(time.time()))
+        resume_queue(live, skip=all(message.id == message_id for message in due))
     live.changed()
 
 
