@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from roost.model.attention import Attention, Reason
+from roost.model.buttons import Buttons, buttons
 from roost.model.item import one_line, opening_words
 from roost.model.session import Session
 from roost.model.wire import Data
@@ -32,6 +33,8 @@ class Notification(Data):
     """How many more sessions it is about."""
     machine: str | None = None
     """The name of the session's machine, if that is not this one."""
+    buttons: Buttons | None = None
+    """Only where `text` shows the whole of a command that waits for approval."""
 
     @property
     def page(self) -> str:
@@ -78,13 +81,14 @@ def notification(entry: Attention, session: Session, machine: str | None = None)
     name = one_line(session.name, _TITLE_CHARS) or f"New {session.provider} session"
     more = f" and {len(entry.others)} more" if entry.others else ""
     more += f" on {machine}" if machine else ""
-    text = entry.text
+    text, offered = entry.text, None
     for approval in session.approvals:
         if approval.id == entry.approval:
             detail = approval.questions[0].text if approval.questions else approval.text
             if approval.kind == "plan":
                 detail = opening_words(detail, _TEXT_CHARS)
             text = ": ".join(filter(None, (approval.title, detail)))
+            offered = buttons(approval)
     headline = _HEADLINES[entry.reason]
     return Notification(
         id=event_key(entry, session),
@@ -94,6 +98,7 @@ def notification(entry: Attention, session: Session, machine: str | None = None)
         reason=entry.reason,
         others=len(entry.others),
         machine=machine,
+        buttons=offered,
     )
 
 
