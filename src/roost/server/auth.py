@@ -42,7 +42,10 @@ class Auth:
         self._token = _digest(token)
         self._credentials = log.tables.records.all(_DEVICE, _Credential)
         self._pairings: dict[str, _Pairing] = {}
-        self._failures: deque[float] = deque(maxlen=limits.LOGIN_FAILURES_PER_MINUTE)
+        # Counted apart, so that a stranger on a way in cannot lock the user out at the machine itself.
+        self._failures = {
+            by_way: deque[float](maxlen=limits.LOGIN_FAILURES_PER_MINUTE) for by_way in (False, True)
+        }
 
     def is_token(self, text: str) -> bool:
         return secrets.compare_digest(_digest(text), self._token)
@@ -62,13 +65,13 @@ class Auth:
             if earlier // _SAVE_SEEN_EVERY != known.device.seen_at // _SAVE_SEEN_EVERY:
                 self._log.append(partial(self._log.tables.records.put, _DEVICE, device_id, known))
 
-    def sign_in(self, secret: str, user_agent: str) -> str:
+    def sign_in(self, secret: str, user_agent: str, *, by_way: bool = False) -> str:
         """Exchange the token or a pairing code for a new device's cookie."""
-        now = time.time()
-        if len(self._failures) == self._failures.maxlen and now - self._failures[0] < 60:
+        now, failures = time.time(), self._failures[by_way]
+        if len(failures) == failures.maxlen and now - failures[0] < 60:
             raise TooMany("There were too many wrong sign-ins. Wait a minute, then try again.")
         if not self.is_token(secret):
-            self._spend_pairing(secret, now)
+            self._spend_pairing(secret, now, failures)
         device, key = (
             Device(secrets.token_hex(4), _device_name(user_agent), now, now),
             secrets.token_urlsafe(),
@@ -77,10 +80,10 @@ class Auth:
         self._log.append(partial(self._log.tables.records.put, _DEVICE, device.id, credential))
         return f"{device.id}.{key}"
 
-    def _spend_pairing(self, code: str, now: float) -> None:
+    def _spend_pairing(self, code: str, now: float, failures: deque[float]) -> None:
         pairing = self._pairings.get(_digest(code))
         if pairing is None:
-            self._failures.append(now)
+            failures.append(now)
             raise Unauthorized("That token or link is wrong, used or expired. Run `roost` for a new link.")
         if pairing.used:
             raise Unauthorized("That pairing link was used already, and works only once. Make a new one.")

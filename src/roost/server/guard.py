@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 
 import msgspec
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,6 +15,8 @@ from roost.server.auth import Auth
 from roost.server.site import Site
 
 API = "/api/v1"
+WAY = "way"
+"""In a request's state: the origin of the way in that it took. Absent on the daemon's own listener."""
 _HEADERS = {
     "content-security-policy": (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
@@ -28,6 +30,10 @@ _HEADERS = {
 
 def problem(error: RoostError) -> JSONResponse:
     return JSONResponse({"error": str(error)}, error.status)
+
+
+def way_of(connection: HTTPConnection) -> str | None:
+    return getattr(connection.state, WAY, None)
 
 
 class Guard:
@@ -88,13 +94,20 @@ class Guard:
         if base and (path == base or path.startswith(f"{base}/")):
             scope["path"] = path.removeprefix(base) or "/"
 
+    def _check_address(self, headers: Headers, way: str | None) -> None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if way is not None:
+            asked = f"https://{host.lower().removesuffix(':443')}"
+            if asked != way or origin not in (None, way) or "tailscale-funnel-request" in headers:
+                raise Forbidden("That is not the address of this way in. Use the link from `roost pair`.")
+        elif not self._site.owns_host(host):
+            raise Forbidden(f"The host {host[:100]!r} is not this daemon's. Allow it with --public-url.")
+        elif origin is not None and not self._site.owns_origin(origin, host):
+            raise Forbidden(f"The origin {origin[:100]!r} is not this daemon's. Allow it with --public-url.")
+
     def _admit(self, connection: HTTPConnection) -> str | None:
         headers, path = connection.headers, connection.scope["path"]
-        host, origin = headers.get("host", ""), headers.get("origin")
-        if not self._site.owns_host(host):
-            raise Forbidden(f"The host {host[:100]!r} is not this daemon's. Allow it with --public-url.")
-        if origin is not None and not self._site.owns_origin(origin, host):
-            raise Forbidden(f"The origin {origin[:100]!r} is not this daemon's. Allow it with --public-url.")
+        self._check_address(headers, way_of(connection))
         scheme, _, bearer = headers.get("authorization", "").partition(" ")
         device = self._auth.device_of(connection.cookies.get(self._auth.cookie_name, ""))
         signed_in = device is not None or (scheme.lower() == "bearer" and self._auth.is_token(bearer.strip()))

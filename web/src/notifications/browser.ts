@@ -15,7 +15,12 @@ export const isOn = () =>
   canNotify && Notification.permission === "granted" && !!unlessRefused(() => localStorage.getItem(WANTED));
 
 export async function worker(): Promise<ServiceWorkerRegistration> {
-  await navigator.serviceWorker.register(new URL("sw.js", document.baseURI));
+  await navigator.serviceWorker.register(new URL("sw.js", document.baseURI)).catch((error) => {
+    if (error.name !== "SecurityError") throw error;
+    throw new Error(
+      t`This browser shows no notifications from an address whose certificate it does not trust. Use the webhook instead.`,
+    );
+  });
   return navigator.serviceWorker.ready;
 }
 
