@@ -19,7 +19,7 @@ from roost.sessions.attention import webhook
 from roost.sessions.attention.delivery import RETRY_SECONDS
 from roost.sessions.attention.push import Push
 from roost.store.feed import Feed
-from roost.system import daemon
+from roost.system import daemon, way
 from roost.system.home import Home
 from roost.system.tasks import spawn
 
@@ -152,7 +152,10 @@ class Notifier:
 
     async def _to_webhook(self, url: str, notification: Notification, retries: Sequence[float]) -> None:
         address = daemon.last_address(self._home)
-        await webhook.send(url, notification, address.public_url if address else "", retries)
+        dashboard = address.public_url if address else ""
+        if address and address.public_url == address.url:  # no --public-url
+            dashboard = way.read(self._home).url or dashboard
+        await webhook.send(url, notification, dashboard, daemon.token(self._home), retries)
 
     def _start(self, receiver: str, send: Callable[[], Awaitable[None]]) -> None:
         async def deliver() -> None:
