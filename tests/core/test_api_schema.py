@@ -18,7 +18,7 @@ REACH_OUT = {
     *("POST /machines", "POST /fleet", "POST /ides", "POST /ides/launch"),
     *("POST /push", "POST /push/test", "POST /webhook/test", "POST /doctor"),
     *("POST /sessions", "POST /sessions/{id}/resume", "POST /sessions/{id}/fork"),
-    *("POST /history/import", "GET /folders"),
+    *("POST /history/import", "GET /folders", "GET /ways", "POST /ways"),
 }
 OPERATIONS = [
     (method.upper(), path)

@@ -19,8 +19,8 @@ def open_socket(roost, device, path):
 
 
 def test_a_pairing_link_signs_in_one_device_which_stays_signed_in(roost):
-    *qr, link, _, warning = roost.cli("pair").splitlines()
-    assert len(qr) > 15 and "▀" in "".join(qr) and "--public-url" in warning
+    link, _, warning, *_ = roost.cli("pair").splitlines()
+    assert "Only this machine" in warning
     assert roost.token not in link
     phone, latecomer = Device(roost), Device(roost)
     opened = phone.get(link)

@@ -57,7 +57,7 @@ COMMANDS = {
     "machine": ("machines", "List machines, add one over SSH, or join a NATS fleet"),
     "providers": ("providers", "List the agents that Roost can host, and what each can do"),
     "doctor": ("providers", "Check the set-up, and say what to do about each problem"),
-    "pair": ("devices", "Show a QR code that signs in one more device"),
+    "pair": ("devices", "Let a phone in, and show a QR code that signs it in"),
     "devices": ("devices", "List or revoke the devices that are signed in"),
     "service": ("service", "Run the daemon as a systemd or launchd service"),
     "shell-init": ("shell_init", "Print the script that makes an agent's own command start a session"),

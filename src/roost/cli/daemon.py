@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 from roost.cli import inside
 from roost.cli.commands import Run, add_json
-from roost.cli.output import print_json
+from roost.cli.output import plain, print_json
 from roost.client import launcher
-from roost.system import daemon
+from roost.system import daemon, way
 from roost.system.home import Home
 
 SERVE_OPTIONS = ("host", "port", "base-path", "public-url")
@@ -37,7 +37,7 @@ def _open_browser(home: Home, address: daemon.Address) -> None:
         import webbrowser
 
         from roost.client import Client
-        from roost.model.requests import Pairing
+        from roost.model.ways import Pairing
 
         # Other users can read a command line, so the browser gets a code that works once.
         query = Client.local(home).call(Pairing, "POST", "pairings").url.partition("?")[2]
@@ -71,13 +71,22 @@ def status_command(parser: ArgumentParser) -> Run:
     add_json(parser)
 
     def run(arguments: Namespace) -> None:
-        address = daemon.running(Home.from_environment())
+        home = Home.from_environment()
+        address, chosen = daemon.running(home), way.read(home)
         if arguments.json:
-            print_json(
-                {"running": bool(address), "pid": address and address.pid, "url": address and address.url}
+            own = {"running": bool(address), "pid": address and address.pid, "url": address and address.url}
+            phones = {"via": chosen.via, "via_url": chosen.url, "via_problem": chosen.problem}
+            return print_json(
+                own if chosen.via == "none" else own | phones | {"fingerprint": chosen.fingerprint}
             )
-        else:
-            print(f"Running at {address.url} (pid {address.pid})" if address else "Not running")
+        print(f"Running at {address.url} (pid {address.pid})" if address else "Not running")
+        if chosen.via != "none":
+            closed = "not open" if chosen.problem else "opening" if address else "opens when Roost starts"
+            print(f"Phones, via {chosen.via}: {chosen.url or closed}")
+            for line in (chosen.problem, chosen.fingerprint and f"SHA-256 fingerprint: {chosen.fingerprint}"):
+                if line:
+                    print(plain(line))
+        return None
 
     return run
 

@@ -174,15 +174,3 @@ class Device(Data):
     current: bool = False
     connected: bool = False
     """It has a page open now."""
-
-
-@dataclass
-class Pairing(Data):
-    """A link that signs in one device, once."""
-
-    url: str
-    expires_at: float
-    qr: str
-    """The link as a QR code, in a `data:` address."""
-    reachable: bool
-    """False if the address works on this machine only."""

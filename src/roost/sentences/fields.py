@@ -12,6 +12,7 @@ import msgspec
 from roost.model import events, wire
 from roost.model.approval import Approval, Choice
 from roost.model.attention import Attention
+from roost.model.buttons import Buttons
 from roost.model.digest import Wait
 from roost.model.health import Check, Recovery
 from roost.model.ide import Ide
@@ -24,11 +25,13 @@ from roost.model.notification import Channels, Notification
 from roost.model.provider import ProviderInfo
 from roost.model.review import Worktree
 from roost.model.session import Failure, Hold, Session, Setting
+from roost.model.ways import WayIn, WayOffer
 from roost.sentences.catalog import Sentence, composed, recognise
 
 FIELDS: dict[type, tuple[str, ...]] = {
     Approval: ("title", "description"),
     Attention: ("text",),
+    Buttons: ("signed_out", "unconfirmed"),
     Channels: ("push_problem", "webhook_problem"),
     Check: ("text", "cure"),
     Choice: ("label",),
@@ -47,6 +50,8 @@ FIELDS: dict[type, tuple[str, ...]] = {
     Session: ("label", "limitation", "paused"),
     Setting: ("label",),
     Wait: ("text",),
+    WayIn: ("problem", "notes"),
+    WayOffer: ("text", "obstacle"),
     Worktree: ("kept_because",),
     events.Progress: ("label",),
     events.StorageChanged: ("failure",),

@@ -44,6 +44,7 @@ from roost.server.routes import (
 )
 from roost.server.schema import describe
 from roost.server.site import Site
+from roost.server.ways.keeper import WayKeeper
 from roost.sessions.daemon import Daemon
 from roost.store import damage
 
@@ -104,10 +105,11 @@ def bare_app() -> FastAPI:
     return app
 
 
-def create_app(daemon: Daemon, site: Site, token: str) -> tuple[ASGIApp, Machines]:
+def create_app(daemon: Daemon, site: Site, token: str, ways: WayKeeper) -> tuple[ASGIApp, Machines]:
     app, auth = bare_app(), Auth(daemon.log, token)
     guard = Guard(committing(app, daemon.log), site, auth)
     app.state.daemon, app.state.site, app.state.auth, app.state.guard = daemon, site, auth, guard
+    app.state.ways = ways
     served = coding(guard)
     app.state.machines = Machines(
         daemon.feed, forwarding.entrance(served, token), daemon.login.get, daemon.providers

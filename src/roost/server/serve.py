@@ -20,6 +20,7 @@ from roost.model import limits
 from roost.model.errors import Conflict, Unavailable
 from roost.server.app import create_app
 from roost.server.site import Site
+from roost.server.ways.keeper import WayKeeper
 from roost.sessions.daemon import Daemon
 from roost.store import damage
 from roost.system.daemon import Address, announce, last_address, lock, running, token
@@ -69,7 +70,8 @@ class _Server(uvicorn.Server):
 async def _run(home: Home, site: Site, listener: socket.socket) -> bool:
     """Serve until told to stop, or until the database must be opened anew. Says whether it must."""
     daemon = Daemon(home)
-    app, machines = create_app(daemon, site, token(home))
+    ways = WayKeeper(home, site, daemon.login.get)
+    app, machines = create_app(daemon, site, token(home), ways)
     config = uvicorn.Config(
         app,
         ws="websockets-sansio",
@@ -95,6 +97,9 @@ async def _run(home: Home, site: Site, listener: socket.socket) -> bool:
         await daemon.start()
         closing.push_async_callback(machines.close)
         machines.start()
+        config.load()
+        closing.push_async_callback(ways.close)
+        ways.start(config)
         gc.freeze()  # what start-up made stays for good, and need not lengthen every collection
         if running(home) is None:
             announce(home, Address(os.getpid(), site.local_url, site.public_url))

@@ -29,8 +29,8 @@ export function Devices() {
   }, []);
 
   async function pair() {
-    const pairing = await api.post("pairings");
-    openDialog(<PairingDialog pairing={pairing} onClose={refresh} again={() => attempt(pair())} />);
+    const ways = await api.get("ways");
+    openDialog(<PairingDialog ways={ways} first={await api.post("pairings")} onClose={refresh} />);
   }
   function revoke({ id, name, current }: Device) {
     confirm(

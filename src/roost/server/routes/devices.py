@@ -1,12 +1,16 @@
-"""Signing in, pairing another device, and signing one out."""
+"""Signing in, the way in for phones, pairing another device, and signing one out."""
 
 from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 
-from roost.model.requests import Device, Login, Pairing
+from roost.model.errors import Conflict
+from roost.model.requests import Device, Login
+from roost.model.ways import Pairing, WayChoice, WayIn, Ways
 from roost.server.auth import Auth
+from roost.server.guard import way_of
 from roost.server.site import Site
+from roost.server.ways.keeper import WayKeeper
 
 router = APIRouter(tags=["devices"])
 
@@ -21,14 +25,15 @@ def sign_in(request: Request, response: Response, secret: str) -> None:
         request.url.hostname in ("localhost", "127.0.0.1", "::1")
         and "x-forwarded-proto" not in request.headers
     )
+    by_way = way_of(request) is not None
     response.set_cookie(
         auth.cookie_name,
-        auth.sign_in(secret, request.headers.get("user-agent", "")),
+        auth.sign_in(secret, request.headers.get("user-agent", ""), by_way=by_way),
         max_age=_COOKIE_SECONDS,
         path=site.base_path or "/",
         httponly=True,
         samesite="lax",
-        secure=site.public_url.startswith("https:") and not local,
+        secure=by_way or (site.public_url.startswith("https:") and not local),
     )
 
 
@@ -38,15 +43,34 @@ async def login(request: Request, response: Response, body: Login) -> None:
     sign_in(request, response, body.token.strip())
 
 
+@router.get("/ways")
+async def list_ways(request: Request) -> Ways:
+    """The ways by which a phone could reach this machine, and the chosen one. It opens nothing."""
+    ways: WayKeeper = request.app.state.ways
+    offers, other_url = await ways.offers(), request.app.state.site.url_for_other_devices
+    return Ways(await ways.settled(), offers, other_url, can_change=way_of(request) is None)
+
+
+@router.post("/ways")
+async def choose_way(request: Request, choice: WayChoice) -> WayIn:
+    """Answers once the way is open and the earlier one closed. If it does not open, nothing changes."""
+    ways: WayKeeper = request.app.state.ways
+    if way_of(request) is not None:
+        raise Conflict("This device would cut itself off. Change the way in on the machine that runs Roost.")
+    return await ways.choose(choice.via)
+
+
 @router.post("/pairings", status_code=201)
 async def pair(request: Request) -> Pairing:
     import segno
 
     site: Site = request.app.state.site
     code, expires_at = request.app.state.auth.new_pairing()
-    url = f"{site.url_for_other_devices or site.local_url}/?token={code}"
+    way: WayIn = request.app.state.ways.chosen
+    for_others = way.url or site.url_for_other_devices
+    url = f"{for_others or site.local_url}/?token={code}"
     qr = segno.make(url).svg_data_uri(scale=6, light="white")
-    return Pairing(url, expires_at, qr, reachable=site.url_for_other_devices is not None)
+    return Pairing(url, expires_at, qr, for_others is not None, way)
 
 
 @router.get("/devices")
