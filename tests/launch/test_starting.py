@@ -47,7 +47,7 @@ def test_a_sessions_worktree_is_offered_as_its_repository(tmp_path):
 @pytest.mark.parametrize(
     ("agent", "model", "sent", "mode"),
     [
-        ("claude", "haiku", "haiku", "plan"),
+        ("claude", "sonnet", "sonnet", "plan"),
         ("codex", "gpt-6-sol", "gpt-6-sol", "plan"),
         ("pi", "mock/mock-2", "mock-2", "high"),
         ("opencode", "mock/mock-2", "mock-2", "plan"),

@@ -23,7 +23,7 @@ const LAST_ITEMS = 30;
 
 /** What one agent made of the task. Its three parts line up with those of the others. */
 export function Result({ session, showsDiffs }: { session: Session; showsDiffs: boolean }) {
-  const { id, usage, model, models, state, turn_started_at: began, completed_at: ended } = session;
+  const { id, usage, model, models, state, created_at: began, completed_at: ended } = session;
   const agent = useStore((store) => agentTitle(store, session));
   const status = useStatus(session);
   const { changes, error, refresh } = useChanges(session);
@@ -40,9 +40,9 @@ export function Result({ session, showsDiffs }: { session: Session; showsDiffs: 
           </Badge>
         </div>
         <div className="row wrap muted figures">
-          {began && state === "working" && <Age since={began} />}
-          {began && ended && ended >= began && state !== "working" && (
-            <span title={t`The length of its last turn`}>{formatDuration(ended - began)}</span>
+          {state === "working" && <Age since={began} />}
+          {ended && state !== "working" && (
+            <span title={t`From its start to the end of its last turn`}>{formatDuration(ended - began)}</span>
           )}
           {tokens && <span>{t`${tokens} tokens`}</span>}
           <span className="truncate">{session.branch}</span>
