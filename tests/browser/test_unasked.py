@@ -6,6 +6,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from roost.model.continuing import PROMPT
 from tests.browser.dashboard import approval, button, group, serious_violations, status
 from tests.browser.network import Network
 from tests.history.transcripts import DAY, Transcript
@@ -110,7 +111,7 @@ def test_a_double_click_does_not_hit_the_row_that_moves_up(roost, open_page):
     assert sorted(len(roost.texts(session, "user")) for session in sessions) == [1, 2]
 
 
-def test_resume_pressed_again_during_a_drop_says_continue_once(roost, open_page):
+def test_resume_pressed_again_during_a_drop_continues_once(roost, open_page):
     (session,) = start(roost, "failed")
     roost.ask(session, "error")
     with Network(roost.url) as network:
@@ -119,11 +120,12 @@ def test_resume_pressed_again_during_a_drop_says_continue_once(roost, open_page)
         network.cut()
         for _ in range(2):
             resume.click()
+        expect(page.get_by_text("Roost did not answer")).to_be_visible()
         network.restore()
+        resume.dblclick()
         expect(resume).to_have_count(0)
-        expect(page.get_by_text("not confirmed yet")).to_have_count(0)
         roost.rest(session)
-    assert roost.texts(session, "user") == ["error", "Continue"]
+    assert roost.texts(session, "user") == ["error", PROMPT]
 
 
 def test_keeping_less_history_asks_first_with_the_count(roost, open_page):

@@ -723,6 +723,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    digest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Digest
+         * @description What finished, failed and waits, on every machine. Empty if nothing happened.
+         */
+        get: operations["get_digest"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "digest/seen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Dismiss Digest */
+        post: operations["dismiss_digest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     runtimes: {
         parameters: {
             query?: never;
@@ -1416,6 +1453,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "sessions/{id}/taps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Tap Button
+         * @description Answers the very approval that a notification showed. Any later tap gets 409, and reaches nothing.
+         */
+        post: operations["tap_button"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     login: {
         parameters: {
             query?: never;
@@ -1430,6 +1487,30 @@ export interface paths {
          * @description Exchanges the token, or a pairing code, for this device's cookie.
          */
         post: operations["login"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    ways: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Ways
+         * @description The ways by which a phone could reach this machine, and the chosen one. It opens nothing.
+         */
+        get: operations["list_ways"];
+        put?: never;
+        /**
+         * Choose Way
+         * @description Answers once the way is open and the earlier one closed. If it does not open, nothing changes.
+         */
+        post: operations["choose_way"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1783,6 +1864,21 @@ export interface components {
              */
             state: "running" | "completed" | "failed" | "stopped" | "ended";
         };
+        /** Buttons */
+        Buttons: {
+            /** Seal */
+            seal: string;
+            /** Choices */
+            choices: components["schemas"]["Choice"][];
+            /** Signed Out */
+            signed_out: string;
+            /** Unconfirmed */
+            unconfirmed: string;
+            sentences?: {
+                signed_out?: components["schemas"]["Sentence"];
+                unconfirmed?: components["schemas"]["Sentence"];
+            };
+        };
         /**
          * CaughtUp
          * @description The follower has everything up to `seq`. Sent after each connect, and in answer to the text `ping`.
@@ -1836,6 +1932,18 @@ export interface components {
              * @default false
              */
             asked: boolean;
+        };
+        /**
+         * DigestSeen
+         * @description The user has looked at some of the digest, perhaps on another device: fetch it again.
+         */
+        DigestSeen: {
+            /**
+             * Type
+             * @default digest
+             * @constant
+             */
+            type: "digest";
         };
         /**
          * Failure
@@ -2258,6 +2366,8 @@ export interface components {
              * @default null
              */
             machine: string | null;
+            /** @default null */
+            buttons: components["schemas"]["Buttons"] | null;
             sentences?: {
                 title?: components["schemas"]["Sentence"];
                 text?: components["schemas"]["Sentence"];
@@ -2556,6 +2666,11 @@ export interface components {
              * @default 0
              */
             tries: number;
+            /**
+             * Out Of Tries
+             * @default false
+             */
+            out_of_tries: boolean;
             /** Auto Continue */
             auto_continue: boolean | null;
             /** Model */
@@ -2586,6 +2701,7 @@ export interface components {
              * @default 0
              */
             skipped_records: number;
+            tally: components["schemas"]["Tally"];
             /**
              * Created At
              * @default 0
@@ -2792,6 +2908,33 @@ export interface components {
              * @constant
              */
             type: "tail_dropped";
+        };
+        /**
+         * Tally
+         * @description How a session's turns have ended so far. A crash or a lost runtime counts as a failure.
+         */
+        Tally: {
+            /**
+             * Completed
+             * @default 0
+             */
+            completed: number;
+            /**
+             * Failed
+             * @default 0
+             */
+            failed: number;
+            /**
+             * At
+             * @default 0
+             */
+            at: number;
+            failure: components["schemas"]["Failure"] | null;
+            /**
+             * Continued
+             * @default false
+             */
+            continued: boolean;
         };
         /**
          * Todo
@@ -3449,6 +3592,13 @@ export interface components {
             /** Token */
             token: string;
         };
+        /** Look */
+        Look: {
+            /** Seen */
+            seen: {
+                [key: string]: components["schemas"]["Seen-Input"];
+            };
+        };
         /** MachineEdit */
         MachineEdit: {
             /** Name */
@@ -3710,6 +3860,7 @@ export interface components {
             qr: string;
             /** Reachable */
             reachable: boolean;
+            way: components["schemas"]["WayIn"];
         };
         /**
          * PastChat
@@ -3938,6 +4089,48 @@ export interface components {
             /** Next */
             next: string | null;
         };
+        /**
+         * Seen
+         * @description How far the user has seen a session's news.
+         */
+        "Seen-Input": {
+            /**
+             * Completed
+             * @default 0
+             */
+            completed?: number;
+            /**
+             * Failed
+             * @default 0
+             */
+            failed?: number;
+            /**
+             * Waits
+             * @default 0
+             */
+            waits?: number;
+        };
+        /**
+         * Seen
+         * @description How far the user has seen a session's news.
+         */
+        "Seen-Output": {
+            /**
+             * Completed
+             * @default 0
+             */
+            completed: number;
+            /**
+             * Failed
+             * @default 0
+             */
+            failed: number;
+            /**
+             * Waits
+             * @default 0
+             */
+            waits: number;
+        };
         /** SendComments */
         SendComments: {
             /** Ids */
@@ -3955,6 +4148,27 @@ export interface components {
             mode?: string | null;
             /** Auto Continue */
             auto_continue?: boolean | "default" | null;
+        };
+        /**
+         * SessionNews
+         * @description One session's part of the digest. Its `tally` has the latest failure.
+         */
+        SessionNews: {
+            session: components["schemas"]["Session"];
+            /** Completed */
+            completed: number;
+            /** Failed */
+            failed: number;
+            /** Sequel */
+            sequel: ("by_itself" | "planned" | "gave_up" | "stopped" | "resumed") | null;
+            /** Waits */
+            waits: components["schemas"]["Wait"][];
+            seen: components["schemas"]["Seen-Output"];
+            /**
+             * Last Words
+             * @default
+             */
+            last_words: string;
         };
         /** SettingsEdit */
         SettingsEdit: {
@@ -4074,6 +4288,16 @@ export interface components {
             /** Pid */
             pid?: number | null;
         };
+        /** Tap */
+        Tap: {
+            /** Seal */
+            seal: string;
+            /**
+             * Effect
+             * @enum {string}
+             */
+            effect: "allow" | "deny";
+        };
         /**
          * Tokens
          * @description Tokens by how they are priced. None is in two of the fields.
@@ -4191,6 +4415,82 @@ export interface components {
              */
             viewed?: boolean;
         };
+        /** Wait */
+        Wait: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "approval" | "queue" | "continuation" | "timed";
+            /** At */
+            at: number;
+            /**
+             * Text
+             * @default
+             */
+            text: string;
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+            };
+        };
+        /** WayChoice */
+        WayChoice: {
+            /**
+             * Via
+             * @enum {string}
+             */
+            via: "tailscale" | "lan" | "cloudflared" | "none";
+        };
+        /**
+         * WayIn
+         * @description The way that the user chose, and how it is doing.
+         */
+        WayIn: {
+            /**
+             * Via
+             * @default none
+             * @enum {string}
+             */
+            via: "tailscale" | "lan" | "cloudflared" | "none";
+            /** Url */
+            url: string | null;
+            /** Fingerprint */
+            fingerprint: string | null;
+            /** Problem */
+            problem: string | null;
+            /** Notes */
+            notes: string[];
+            sentences?: {
+                problem?: components["schemas"]["Sentence"];
+                notes?: (components["schemas"]["Sentence"] | null)[];
+            };
+        };
+        /** WayOffer */
+        WayOffer: {
+            /**
+             * Via
+             * @enum {string}
+             */
+            via: "tailscale" | "lan" | "cloudflared" | "none";
+            /** Text */
+            text: string;
+            /** Obstacle */
+            obstacle: string | null;
+            sentences?: {
+                text?: components["schemas"]["Sentence"];
+                obstacle?: components["schemas"]["Sentence"];
+            };
+        };
+        /** Ways */
+        Ways: {
+            chosen: components["schemas"]["WayIn"];
+            /** Offers */
+            offers: components["schemas"]["WayOffer"][];
+            /** Other Url */
+            other_url: string | null;
+            /** Can Change */
+            can_change: boolean;
+        };
         /** WorkspaceEdit */
         WorkspaceEdit: {
             /** Order */
@@ -4233,7 +4533,7 @@ export interface components {
             /** Offer Is New */
             offer_is_new: boolean;
         };
-        Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["LinkMeasured"] | components["schemas"]["StorageChanged"] | components["schemas"]["CaughtUp"];
+        Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["DigestSeen"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["LinkMeasured"] | components["schemas"]["StorageChanged"] | components["schemas"]["CaughtUp"];
         /**
          * Sentence
          * @description What an English sentence says, for a client to say in another language.
@@ -5381,6 +5681,48 @@ export interface operations {
             };
         };
     };
+    get_digest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionNews"][];
+                };
+            };
+        };
+    };
+    dismiss_digest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Look"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     list_runtimes: {
         parameters: {
             query?: never;
@@ -6321,6 +6663,31 @@ export interface operations {
             };
         };
     };
+    tap_button: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Tap"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     login: {
         parameters: {
             query?: never;
@@ -6340,6 +6707,50 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    list_ways: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ways"];
+                };
+            };
+        };
+    };
+    choose_way: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WayChoice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WayIn"];
+                };
             };
         };
     };

@@ -1,6 +1,16 @@
 import { t } from "@lingui/core/macro";
 import "./composer.css";
-import { Activity, ArrowUp, History, LoaderCircle, Paperclip, Square, SquareSlash, Zap } from "lucide-react";
+import {
+  Activity,
+  ArrowUp,
+  Clock,
+  History,
+  LoaderCircle,
+  Paperclip,
+  Square,
+  SquareSlash,
+  Zap,
+} from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { skimming } from "../palette/skimming";
@@ -16,6 +26,7 @@ import { isComposing } from "../ui/Keys";
 import { useTouch } from "../ui/useMedia";
 import { Attached } from "./Attached";
 import { attach, setAttached, useAttached, useUploads } from "./attachments";
+import { TimeDialog } from "./later";
 import { SettingPickers } from "./SettingPickers";
 import { send } from "./sending";
 import { triggerAt } from "./trigger";
@@ -58,13 +69,21 @@ export function Composer({ session, active }: ViewProps) {
     element.setSelectionRange(element.value.length, element.value.length);
   }, [active, touch]);
 
-  function submit(now: boolean) {
+  function submit(now: boolean, at?: number) {
     if (!ready) return;
-    send({ session: id, text, now, attachments });
+    send({ session: id, text, now, attachments, at });
     setText("");
     setDismissed(undefined);
     setAttached(id, []);
     field.current?.focus();
+  }
+
+  // The draft may change on another device while the dialog is open.
+  const submitLatest = useRef(submit);
+  submitLatest.current = submit;
+  function sendLater() {
+    field.current?.focus(); // the dialog gives the keyboard back to where it was
+    openDialog(<TimeDialog name={id} text={text} onChoose={(at) => submitLatest.current(false, at)} />);
   }
 
   function change({ value, selectionEnd }: HTMLTextAreaElement) {
@@ -211,6 +230,7 @@ export function Composer({ session, active }: ViewProps) {
             <span className="roomy">{t`Send now`}</span>
           </Button>
         )}
+        <IconButton icon={Clock} label={t`Send later`} disabled={!ready} onClick={sendLater} />
         <IconButton
           icon={ArrowUp}
           variant="primary"

@@ -9,6 +9,8 @@ export interface Outgoing {
   text: string;
   now: boolean;
   attachments: Attachment[];
+  /** When it is to be sent, in seconds since the epoch. */
+  at?: number;
   place: number;
   /** How often it was posted, by any tab. Once it has been, only the daemon knows whether it arrived. */
   tries: number;
@@ -48,11 +50,6 @@ export class Outbox {
 
   add(message: Written, tries = 0): void {
     this.put({ ...message, tries, place: (this.all().at(-1)?.place ?? 0) + 1 });
-  }
-
-  /** Whether a message for this session has yet to reach the daemon. */
-  holdsFor(session: string): boolean {
-    return this.all().some((message) => message.session === session && !message.stranded);
   }
 
   /** One that was never posted comes back at once, and any other when the daemon agrees. */

@@ -2,6 +2,7 @@ import { plural, t } from "@lingui/core/macro";
 import {
   ArrowDown,
   ArrowUp,
+  Bird,
   CirclePause,
   Clock,
   Ellipsis,
@@ -15,15 +16,18 @@ import { api } from "../api/client";
 import type { Message, Session } from "../api/types";
 import { said } from "../i18n/said";
 import { resumeQueue } from "../state/actions";
-import { can } from "../state/selectors";
+import { can, canSkip } from "../state/selectors";
 import { NONE, useStore } from "../state/store";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { extraDialog } from "../ui/extras";
+import { formatMoment, formatTime } from "../ui/format";
 import { type Command, Menu } from "../ui/Menu";
 import { attempt } from "../ui/toast";
 import { Attached } from "./Attached";
+import { isTimed, resumesInQueue } from "./counts";
+import { TimeDialog } from "./later";
 import { flush, outbox, useOutgoing } from "./sending";
 
 const EditDialog = extraDialog(() => import("./EditDialog"));
@@ -41,6 +45,7 @@ export function Queue({ session }: { session: Session }) {
   const messages = useStore((state) => state.queues[session.id] ?? NONE);
   const { messages: outgoing, isLate } = useOutgoing((one) => one.session === session.id && !one.stranded);
   const queued = messages.filter(({ status }) => status === "queued");
+  const due = useStore((state) => queued.filter((message) => !isTimed(state, session, message)).length);
   // A failed message holds nothing up, and gives its own reason.
   const has = (wanted: Message["status"]) => messages.some(({ status }) => status === wanted);
   const isRefusal = has("failed") && !has("unconfirmed") && session.state !== "unknown";
@@ -52,11 +57,22 @@ export function Queue({ session }: { session: Session }) {
       {reason && (
         <header className="row toned" data-tone={session.hold?.stalled ? "attention" : "neutral"}>
           {session.paused || session.hold?.stalled ? <CirclePause /> : <Clock />}
-          {queued.length > 0 && <strong>{plural({ count: queued.length }, { other: "# queued" })}</strong>}
+          {due > 0 && <strong>{plural({ count: due }, { other: "# queued" })}</strong>}
           <p className="grow" role="status">
             {reason}
           </p>
-          {session.paused && <Button onClick={() => resumeQueue(session.id)}>{t`Resume queue`}</Button>}
+          {resumesInQueue(session) && canSkip(session) && (
+            <Button
+              variant="ghost"
+              title={t`Leaves the turn unfinished, and goes on with the queue`}
+              onClick={() => resumeQueue(session.id, true)}
+            >
+              {t`Skip`}
+            </Button>
+          )}
+          {resumesInQueue(session) && (
+            <Button onClick={() => resumeQueue(session.id)}>{t`Resume queue`}</Button>
+          )}
         </header>
       )}
       <ol>
@@ -69,6 +85,7 @@ export function Queue({ session }: { session: Session }) {
               message={message}
               problem={message.isRecalled ? recalled() : isLate ? unconfirmed() : null}
             />
+            {message.at && <Timed at={message.at} />}
             {isLate && (
               <Button variant="ghost" onClick={flush}>
                 {t`Retry`}
@@ -94,8 +111,17 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
   const cancel = () => attempt(api.delete("sessions/{id}/messages/{message}", { path }));
   const move = (index: number) =>
     attempt(api.patch("sessions/{id}/messages/{message}", { path, body: { index } }));
+  const at = useStore((state) => (isTimed(state, session, message) ? message.at : null));
+  const setTime = (at: number) => api.patch("sessions/{id}/messages/{message}", { path, body: { at } });
+  const askTime = () =>
+    openDialog(
+      <TimeDialog name={`${session.id}/${message.id}`} text={message.text} at={at} onChoose={setTime} />,
+    );
   const commands = (): Command[] => [
     { title: t`Edit…`, icon: Pencil, run: () => openDialog(<EditDialog message={message} />) },
+    ...(message.continues
+      ? []
+      : [{ title: at ? t`Change the time…` : t`Send later…`, icon: Clock, run: askTime }]),
     ...(place > 0 ? [{ title: t`Move up`, icon: ArrowUp, run: () => move(place - 1) }] : []),
     ...(place < queued.length - 1
       ? [{ title: t`Move down`, icon: ArrowDown, run: () => move(place + 1) }]
@@ -104,6 +130,12 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
   return (
     <li>
       <Body message={message} problem={stuck ? (said(message, "problem") ?? trouble) : null} />
+      {message.continues && (
+        <Badge icon={Bird} title={t`Roost wrote it, to have the agent finish its turn`}>
+          {t`From Roost`}
+        </Badge>
+      )}
+      {at && <Timed at={at} />}
       {message.is_command && (
         <Badge tone="attention" icon={SquareSlash}>
           {t`Command`}
@@ -137,7 +169,18 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
       )}
       {place >= 0 && (
         <>
-          {session.state === "working" && can(session, "send_now") && !message.now && (
+          {at && (
+            <Button
+              variant="ghost"
+              icon={ArrowUp}
+              aria-label={t`Send at once`}
+              title={t`Send at once`}
+              onClick={() => attempt(setTime(0))}
+            >
+              <span className="roomy">{t`Send at once`}</span>
+            </Button>
+          )}
+          {session.state === "working" && can(session, "send_now") && !message.now && !at && (
             <Button
               variant="ghost"
               icon={Zap}
@@ -155,6 +198,14 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
         </>
       )}
     </li>
+  );
+}
+
+function Timed({ at }: { at: number }) {
+  return (
+    <Badge icon={Clock} title={formatTime(at, { dateStyle: "full", timeStyle: "long" })}>
+      {formatMoment(at)}
+    </Badge>
   );
 }
 

@@ -5,6 +5,7 @@ import { useStore as useVanilla } from "zustand";
 import { useShallow } from "zustand/shallow";
 import { api } from "../api/client";
 import { onEvent } from "../state/events";
+import { useStore } from "../state/store";
 import { ANSWER_MS, isConnected, reconnect, useSync, whileConnected } from "../sync/connection";
 import { typed } from "../typed/store";
 import { toast } from "../ui/toast";
@@ -15,10 +16,10 @@ import { Outbox, type Outgoing, outgoingIn, type Written } from "./Outbox";
 const LATE_MS = 2_000;
 
 export const outbox = new Outbox(typed, {
-  post: ({ id, session, text, now, attachments }) =>
+  post: ({ id, session, text, now, attachments, at }) =>
     api.post("sessions/{id}/messages", {
       path: { id: session },
-      body: { id, text, now, attachments },
+      body: { id, text, now, attachments, at },
       signal: AbortSignal.timeout(ANSWER_MS),
     }),
   withdraw: ({ id, session }) =>
@@ -52,6 +53,15 @@ export function send(message: Omit<Written, "id">): void {
   outbox.add({ ...message, id: newId() });
   announceSend(message.session);
   flush();
+  noteLook(message.session);
+}
+
+/** Who writes to a session has seen it. If the daemon does not hear of that, the digest only says more. */
+function noteLook(id: string): void {
+  const tally = useStore.getState().sessions[id]?.tally;
+  if (!tally?.at || !isConnected()) return;
+  const seen = { [id]: { completed: tally.completed, failed: tally.failed } };
+  api.post("digest/seen", { body: { seen } }).catch(() => {});
 }
 
 /** Nothing is posted into a connection that is known to be down, so it can still be taken back at once. */

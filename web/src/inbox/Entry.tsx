@@ -7,13 +7,21 @@ import { ApprovalCard } from "../approvals/ApprovalCard";
 import { openMessageDialog } from "../composer/MessageDialog";
 import { said } from "../i18n/said";
 import { ReconnectMachine, useIsCutOff } from "../machines/link";
-import { CarryOn } from "../session/CarryOn";
+import { CarryOn, Outlook } from "../session/continuing";
 import { OpenTerminal } from "../session/OpenTerminal";
 import { isDetached, Recover } from "../session/Recover";
 import { StatusIcon, statusOf } from "../session/status";
 import { Whereabouts } from "../session/Whereabouts";
-import { interrupt, mark, resume, resumeQueue } from "../state/actions";
-import { can, canInterrupt, canResume, clearsOnReading, sessionsOf, titleOf } from "../state/selectors";
+import { interrupt, mark, resumeQueue } from "../state/actions";
+import {
+  can,
+  canCarryOn,
+  canInterrupt,
+  canResume,
+  clearsOnReading,
+  sessionsOf,
+  titleOf,
+} from "../state/selectors";
 import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { Button, IconButton } from "../ui/Button";
@@ -44,6 +52,9 @@ export function Entry({ entry, place }: { entry: Attention; place: number }) {
         <div className="entry-body">
           <div className="grow">
             <p className="entry-text">{said(entry, "text")}</p>
+            {(entry.reason === "error" || entry.reason === "interrupted") && (
+              <Outlook session={sessions.find((each) => !each.continuation) ?? session} />
+            )}
             {others.length > 0 && (
               <p className="entry-others">
                 {t`Also`}{" "}
@@ -83,19 +94,14 @@ function Recovery({ entry, session, sessions }: { entry: Attention; session: Ses
     case "approval":
       return <OpenTerminal session={session} />;
     case "error":
-      return <CarryOn sessions={sessions} />;
+      return sessions.some(canCarryOn) ? <CarryOn sessions={sessions} /> : open;
     case "interrupted":
     case "disconnected":
       if (isCutOff) return <ReconnectMachine id={session.machine} />;
       if (isDetached(session)) return <Recover session={session} />;
-      return canResume(session) ? (
-        <Button icon={Play} onClick={() => resume(session.id)}>
-          {t`Resume`}
-        </Button>
-      ) : (
-        open
-      );
+      return canResume(session) ? <CarryOn sessions={[session]} /> : open;
     case "stalled_queue":
+      if (session.unfinished && session.paused) return <CarryOn sessions={[session]} />;
       return session.paused ? (
         <Button icon={Play} onClick={() => resumeQueue(session.id)}>
           {t`Resume queue`}

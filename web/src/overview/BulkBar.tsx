@@ -3,14 +3,15 @@ import { CheckCheck, CircleStop, Columns2, MessageSquare, Play, X } from "lucide
 import type { Session } from "../api/types";
 import { openMessageDialog } from "../composer/MessageDialog";
 import { confirmStop } from "../session/commands";
-import { mark, resume } from "../state/actions";
-import { can, canResume, canStop } from "../state/selectors";
+import { carryOn, mark } from "../state/actions";
+import { can, canCarryOn, canSkip, canStop } from "../state/selectors";
 import { showSideBySide } from "../tabs/arrange";
 import { Button, IconButton } from "../ui/Button";
 
 /** Each action goes to those of the selected sessions that can take it. */
 export function BulkBar({ sessions, clear }: { sessions: Session[]; clear: () => void }) {
-  const resumable = sessions.filter(canResume);
+  const resumable = sessions.filter(canCarryOn);
+  const skippable = resumable.filter(canSkip);
   const reachable = sessions.filter((session) => can(session, "send"));
   const running = sessions.filter(canStop);
   return (
@@ -22,10 +23,18 @@ export function BulkBar({ sessions, clear }: { sessions: Session[]; clear: () =>
       <Button
         icon={Play}
         disabled={!resumable.length}
-        onClick={() => Promise.all(resumable.map(({ id }) => resume(id)))}
+        onClick={() => Promise.all(resumable.map((session) => carryOn(session)))}
       >
         {t`Resume`}
       </Button>
+      {skippable.length > 0 && (
+        <Button
+          title={t`Leaves the turn unfinished, and goes on with the queue`}
+          onClick={() => Promise.all(skippable.map((session) => carryOn(session, true)))}
+        >
+          {t`Skip`}
+        </Button>
+      )}
       <Button
         icon={CheckCheck}
         onClick={() => Promise.all(sessions.map(({ id }) => mark(id, { read: true })))}

@@ -9,11 +9,20 @@ import { openLauncher } from "../launch/LaunchDialog";
 import { orderedSessions, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
+import { extra } from "../ui/extras";
 import { Empty, Page } from "../ui/Page";
 import { BulkBar } from "./BulkBar";
 import { SessionRow } from "./SessionRow";
 
-const groupNames = () => ({ urgent: t`Needs you`, working: t`Working`, idle: t`Idle`, ended: t`Ended` });
+const Digest = extra(() => import("./Digest"));
+
+const groupNames = () => ({
+  urgent: t`Needs you`,
+  working: t`Working`,
+  planned: t`Continues later`,
+  idle: t`Idle`,
+  ended: t`Ended`,
+});
 
 export function OverviewPage() {
   const sessions = useStore(useShallow(orderedSessions));
@@ -22,14 +31,16 @@ export function OverviewPage() {
   if (!sessions.length)
     return (
       <Page title={t`Overview`}>
+        <Digest />
         <Welcome />
       </Page>
     );
 
   const urgent = inbox.filter(({ reason }) => reason !== "long_running").flatMap(sessionsOf);
-  const groupOf = ({ id, state }: Session): keyof ReturnType<typeof groupNames> => {
+  const groupOf = ({ id, state, continuation }: Session): keyof ReturnType<typeof groupNames> => {
     if (urgent.includes(id) || state === "blocked") return "urgent";
     if (state === "working" || state === "starting") return "working";
+    if (continuation && state !== "disconnected") return "planned";
     return state === "ended" || state === "disconnected" ? "ended" : "idle";
   };
   const rank = ({ id }: Session) => (urgent.includes(id) ? urgent.indexOf(id) : urgent.length);
@@ -49,6 +60,7 @@ export function OverviewPage() {
       }
     >
       <div className="overview">
+        <Digest />
         {Object.entries(groupNames()).map(([group, name]) => {
           const members = byNeed.filter((session) => groupOf(session) === group);
           const ids = members.map(({ id }) => id);

@@ -1,5 +1,5 @@
 import { plural, t } from "@lingui/core/macro";
-import { BellOff, CircleAlert, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
+import { BellOff, CircleAlert, Clock, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Session } from "../api/types";
@@ -15,7 +15,7 @@ import { useStore } from "../state/store";
 import { Age } from "../ui/Age";
 import { Badge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
-import { formatCount } from "../ui/format";
+import { formatCount, formatMoment } from "../ui/format";
 import { LatePlainText } from "../ui/lateMarkdown";
 import { Menu } from "../ui/Menu";
 
@@ -59,6 +59,11 @@ export function SessionRow({ session, selected, onSelect }: Props) {
       <div className="session-row-counts row">
         <BackgroundBadge session={session} />
         {queued > 0 && <Badge icon={ListOrdered}>{plural({ count: queued }, { other: "# queued" })}</Badge>}
+        {session.due_at && (
+          <Badge icon={Clock} title={t`Timed message`}>
+            {formatMoment(session.due_at)}
+          </Badge>
+        )}
         {failed > 0 && (
           <Badge tone="error" icon={CircleAlert}>
             {plural({ count: failed }, { other: "# failed" })}

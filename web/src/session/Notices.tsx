@@ -2,17 +2,16 @@ import { t } from "@lingui/core/macro";
 import { CircleAlert, CircleHelp, CircleStop, Hand, Info, type LucideIcon, Play, Unplug } from "lucide-react";
 import { type ReactNode, Suspense } from "react";
 import type { Session } from "../api/types";
-import { waitingCount } from "../composer/counts";
+import { resumesInQueue } from "../composer/counts";
 import { said } from "../i18n/said";
 import { resume } from "../state/actions";
 import { canResume } from "../state/selectors";
-import { useStore } from "../state/store";
 import type { Tone } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { onDemand } from "../ui/onDemand";
 import { Background } from "./Background";
-import { CarryOn } from "./CarryOn";
 import { closeTab } from "./commands";
+import { CarryOn, Outlook } from "./continuing";
 import { OpenTerminal } from "./OpenTerminal";
 import { isDetached, Recover } from "./Recover";
 import { isWatchOnly, TakeOver } from "./TakeOver";
@@ -26,12 +25,22 @@ const Overlaps = onDemand(
 export function Notices({ session, view }: { session: Session; view: string }) {
   const { state, failure } = session;
   const [label, limitation] = [said(session, "label"), said(session, "limitation")];
-  const waiting = useStore((store) => waitingCount(store, session));
+  const hasEnded = state === "ended";
+  const isCutShort = session.unfinished || !!session.continuation;
+  const outlook = isCutShort && <Outlook session={session} />;
+  const carryOn = isCutShort && (
+    <CarryOn sessions={[session]} besideQueue={view === "chat" && resumesInQueue(session)} />
+  );
   return (
     <>
       {failure && (
-        <Notice tone="error" icon={CircleAlert} text={said(failure, "text")}>
-          {state === "idle" && !waiting && <CarryOn sessions={[session]} />}
+        <Notice tone="error" icon={CircleAlert} text={said(failure, "text")} more={!hasEnded && outlook}>
+          {!hasEnded && carryOn}
+        </Notice>
+      )}
+      {!failure && isCutShort && state === "idle" && (
+        <Notice tone="neutral" icon={Info} text={t`Its last turn was cut short.`} more={outlook}>
+          {carryOn}
         </Notice>
       )}
       {state === "blocked" && !session.approvals.length && view === "chat" && (
@@ -51,18 +60,20 @@ export function Notices({ session, view }: { session: Session; view: string }) {
           </Notice>
         )
       )}
-      {state === "ended" && (
+      {hasEnded && (
         <Notice
           tone={session.end_reason === "lost" ? "error" : "neutral"}
           icon={session.end_reason === "lost" ? Unplug : CircleStop}
           text={ending(session)}
+          more={outlook}
         >
           {!session.archived && (
             <Button variant="ghost" onClick={() => closeTab(session.id)}>
               {t`Close tab`}
             </Button>
           )}
-          {canResume(session) && (
+          {carryOn}
+          {!isCutShort && canResume(session) && (
             <Button icon={Play} variant="primary" onClick={() => resume(session.id)}>
               {t`Resume`}
             </Button>
@@ -86,17 +97,23 @@ function Notice({
   tone,
   icon: Icon,
   text,
+  more,
   children,
 }: {
   tone: Tone;
   icon: LucideIcon;
   text: string;
+  /** A second line. */
+  more?: ReactNode;
   children?: ReactNode;
 }) {
   return (
     <div className="banner notice" data-tone={tone} role="status">
       <Icon />
-      <p>{text}</p>
+      <p>
+        {text}
+        {more}
+      </p>
       {children}
     </div>
   );

@@ -1,5 +1,6 @@
 import { plural, t } from "@lingui/core/macro";
 import {
+  AlarmClock,
   Bell,
   BellOff,
   CheckCheck,
@@ -20,12 +21,13 @@ import type { Session } from "../api/types";
 import { currentSessionId, go } from "../app/location";
 import { exportSession } from "../history/commands";
 import { chatCommands } from "../ide/chats";
-import { editSession, interrupt, mark, resume } from "../state/actions";
+import { cancelContinuation, carryOn, continueAtReset, editSession, interrupt, mark } from "../state/actions";
 import {
   attentionFor,
   can,
+  canCarryOn,
   canInterrupt,
-  canResume,
+  canSkip,
   canStop,
   clearsOnReading,
   isLive,
@@ -36,6 +38,7 @@ import { addToSplit, removeFromSplit } from "../tabs/arrange";
 import { confirm, FormDialog, openDialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import type { Command } from "../ui/Menu";
+import { AutoContinueDialog } from "./continuing";
 import { openFork } from "./forking";
 
 /** What can be done with a session now. Its menus and the palette all show this list. */
@@ -53,7 +56,7 @@ export function sessionCommands(session: Session): Command[] {
       keys: ["$mod+."],
       run: () => interrupt(id),
     },
-    canResume(session) && { title: t`Resume`, icon: Play, run: () => resume(id) },
+    ...(canCarryOn(session) ? resumeCommands(session) : []),
     attention &&
       clearsOnReading(attention) && {
         title: t`Mark read`,
@@ -86,6 +89,12 @@ export function sessionCommands(session: Session): Command[] {
       keys: ["m"],
       run: () => mark(id, { muted: !muted }),
     },
+    hasTab &&
+      can(session, "send") && {
+        title: t`Continue by itself…`,
+        icon: AlarmClock,
+        run: () => openDialog(<AutoContinueDialog session={session} />),
+      },
     ...chatCommands(session),
     can(session, "fork") && { title: t`Fork…`, icon: GitFork, run: () => openFork(session) },
     !!session.last_line && { title: t`Export to Markdown`, icon: Download, run: () => exportSession(id) },
@@ -101,6 +110,22 @@ export function sessionCommands(session: Session): Command[] {
     session.state === "ended" && { title: t`Delete…`, icon: Trash2, run: () => confirmDelete(session) },
   ];
   return commands.filter((command) => !!command);
+}
+
+function resumeCommands(session: Session): (Command | false)[] {
+  const { id, continuation, unfinished, failure } = session;
+  return [
+    { title: continuation ? t`Continue now` : t`Resume`, icon: Play, run: () => carryOn(session) },
+    canSkip(session) && { title: t`Skip the unfinished turn`, icon: Play, run: () => carryOn(session, true) },
+    continuation
+      ? { title: t`Cancel the planned try`, icon: X, run: () => cancelContinuation(id) }
+      : unfinished &&
+        !!failure?.resets_at && {
+          title: t`Continue when the limit resets`,
+          icon: AlarmClock,
+          run: () => continueAtReset(id),
+        },
+  ];
 }
 
 export function rename(session: Session): void {

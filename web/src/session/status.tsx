@@ -1,5 +1,6 @@
 import { t } from "@lingui/core/macro";
 import {
+  AlarmClock,
   Circle,
   CircleAlert,
   CircleCheck,
@@ -16,6 +17,7 @@ import type { Attention, Session } from "../api/types";
 import { attentionFor } from "../state/selectors";
 import { useStore } from "../state/store";
 import type { Tone } from "../ui/Badge";
+import { formatMoment } from "../ui/format";
 
 export interface Status {
   label: string;
@@ -40,6 +42,11 @@ export function statusOf(session: Session, attention?: Attention): Status {
   }
   if (session.state === "working") return { label: t`Working`, tone: "working", icon: LoaderCircle };
   if (session.state === "starting") return { label: t`Starting`, tone: "neutral", icon: CircleDashed };
+  if (session.continuation) {
+    const time = formatMoment(session.continuation.at);
+    return { label: t`Continues ${time}`, tone: "neutral", icon: AlarmClock };
+  }
+  if (session.out_of_tries) return { label: t`Out of tries`, tone: "error", icon: CircleAlert };
   if (session.end_reason === "lost") return { label: t`Interrupted`, tone: "error", icon: Unplug };
   if (session.failure) return { label: t`Error`, tone: "error", icon: CircleAlert };
   if (session.hold?.stalled) {

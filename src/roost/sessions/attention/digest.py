@@ -67,11 +67,15 @@ class Digest:
             self._log.append(partial(self._records.put, _UNSEEN, session.id, True))
 
     def _last_words(self, news: SessionNews) -> str:
-        """What the agent last said. Once another turn has begun, the session's last line may be a prompt."""
+        """What the agent last said, apart from a turn that has not run to its end."""
         if not news.completed:
             return ""
-        if news.session.completed_at and not news.session.sending:
-            return news.session.last_line
-        items = reversed(self._tables.items.before(news.session.id, None, _LAST_ITEMS).items)
+        session, table = news.session, self._tables.items
+        if session.completed_at and not session.sending:
+            return session.last_line
+        unfinished = None if session.completed_at else next(table.prompts(session.id), None)
+        items = reversed(
+            table.before(session.id, unfinished.position if unfinished else None, _LAST_ITEMS).items
+        )
         said = (item for item in items if item.kind == "assistant" and not (item.parent or item.undone))
         return next((closing_words(item.text) for item in said), "")

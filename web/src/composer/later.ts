@@ -1,0 +1,3 @@
+import { extraDialog } from "../ui/extras";
+
+export const TimeDialog = extraDialog(() => import("./TimeDialog"));
