@@ -1,5 +1,5 @@
 import { defineConfig } from "@lingui/cli";
-import { po } from "./scripts/catalogs.js";
+import { po } from "./scripts/po.js";
 import { LANGUAGES } from "./src/i18n/languages.ts";
 
 export default defineConfig({

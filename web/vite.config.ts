@@ -3,7 +3,7 @@ import { brotliCompressSync } from "node:zlib";
 import { lingui } from "@lingui/vite-plugin";
 import react from "@vitejs/plugin-react";
 import { build, defineConfig, type Plugin } from "vite";
-import { daemonCatalogs } from "./scripts/catalogs.js";
+import { catalogs } from "./scripts/catalogs.js";
 
 const STATIC = "../src/roost/static";
 const INJECTED = ["identify", "pasteFocused", "vscode/chats", "extensions/panel", "selectors/page"];
@@ -46,12 +46,6 @@ const brotliCopies: Plugin = {
 
 export default defineConfig({
   base: "./",
-  plugins: [
-    lingui({ macroTransform: true, failOnCompileError: true }),
-    daemonCatalogs(),
-    react(),
-    injectedScripts,
-    brotliCopies,
-  ],
+  plugins: [catalogs(), lingui({ macroTransform: true }), react(), injectedScripts, brotliCopies],
   build: { outDir: STATIC, emptyOutDir: true, chunkSizeWarningLimit: 700 },
 });

@@ -12,6 +12,10 @@ from tests.rig.waiting import until
 TOO_WIDE = """[...document.querySelectorAll(".pages, .page-header, .page-body")]
     .filter(part => part.scrollWidth > part.clientWidth).map(part => part.className)"""
 
+NOTE_TEXT = """window.seen = new Set();
+    new MutationObserver(() => seen.add(document.body?.textContent))
+        .observe(document, {subtree: true, childList: true, characterData: true})"""
+
 
 def speaks(page, language):
     expect(page.locator("html")).to_have_attribute("lang", language)
@@ -51,6 +55,20 @@ def test_a_language_is_fetched_only_when_wanted_and_english_stands_in(shared_roo
     page.get_by_label("Language").select_option("ko")
     expect(page.get_by_text("That language could not be loaded")).to_be_visible()
     speaks(page, "en")
+
+
+def test_words_that_the_first_load_leaves_out_never_show_in_english(shared_roost, open_page):
+    failed = shared_roost.new("shell", "sh", "-c", "exit 3", ready="ended")
+    page = open_page(shared_roost, locale="ko")
+    page.add_init_script(NOTE_TEXT)
+    for path, korean, english in [
+        (f"/s/{failed}", "종료 코드 3", "exited with"),  # a sentence of the daemon's
+        ("/s/nope", "해당하는 세션이 없습니다", "No session"),  # its error
+        ("/machines", "머신 추가", "Add machine"),  # a page that loads on demand
+    ]:
+        page.goto(shared_roost.url + path)
+        expect(page.get_by_text(korean).first).to_be_visible()
+        assert english not in page.evaluate("[...seen].join()")
 
 
 def test_a_notification_is_in_the_language_of_the_device(shared_roost, open_page):

@@ -1,21 +1,62 @@
-// The catalogs of the daemon's sentences. Each entry has the code as its context, and the English as its id.
+// Builds each language as two parts, so that the first load does not grow with every screen and error.
+// The first part has the messages of the code in that load, and the daemon's labels. The other has the rest.
 import { readFileSync } from "node:fs";
-import { formatter } from "@lingui/format-po";
+import { basename, resolve } from "node:path";
+import { compileMessageOrThrow } from "@lingui/message-utils/compileMessage";
+import { normalizePath } from "vite";
+import { po } from "./po.js";
 
-/** Without places in the source, moving code changes no catalog. */
-export const po = formatter({ origins: false, printPlaceholdersInComments: false });
+const source = (path) => normalizePath(resolve(import.meta.dirname, "../src", path));
+const FIRST_LOAD = ["main.tsx", "session/SessionPage.tsx", "ui/Markdown.tsx"].map(source);
+const STATIC_IMPORT = /^(?:import|export) (?!type )(?:[^;"]* from )?"(\.[^"]+)";/gm;
+const MACRO_IMPORT = /"@lingui\/\w+\/macro"/;
 
-/** A Vite plug-in: `LANGUAGE.po?templates` is the translations by code, without the English. */
-export function daemonCatalogs() {
+/** A Vite plug-in: `dashboard/LANGUAGE.po?first` and `?rest` each export `messages` and `templates`. */
+export function catalogs() {
+  const firstFiles = new Set(); // empty unless bundling, and then the first part has every message
+  let isBundling = false;
   return {
-    name: "daemon-catalogs",
+    name: "catalogs",
+    enforce: "pre",
+    configResolved({ command }) {
+      isBundling = command === "build";
+    },
+    async buildStart() {
+      if (isBundling) for (const file of FIRST_LOAD) firstFiles.add(file);
+      for (const file of firstFiles) {
+        for (const [, path] of readFileSync(file, "utf8").matchAll(STATIC_IMPORT)) {
+          const imported = await this.resolve(path, file);
+          if (/\.tsx?$/.test(imported?.id)) firstFiles.add(imported.id);
+        }
+      }
+    },
+    transform(code, id) {
+      const comesLater = isBundling && id.startsWith(source("")) && !firstFiles.has(id);
+      if (comesLater && MACRO_IMPORT.test(code))
+        return `${code}\nimport ${JSON.stringify(source("i18n/rest.ts"))};`;
+    },
     load: {
-      filter: { id: /\.po\?templates$/ },
-      handler(id) {
-        const entries = Object.values(po.parse(readFileSync(id.split("?")[0], "utf8"), {}));
-        const pairs = entries.filter((entry) => entry.translation).map((e) => [e.context, e.translation]);
-        return { code: `export default ${JSON.stringify(Object.fromEntries(pairs))}`, moduleType: "js" };
+      filter: { id: /\.po\?(first|rest)$/ },
+      async handler(id) {
+        const [file, part] = id.split("?");
+        const modules = await Promise.all([...firstFiles].map((each) => this.load({ id: each })));
+        const firstCode = modules.map(({ code }) => code).join();
+        const isHere = (isFirst) => isFirst === (part === "first");
+        const messages = entries(file)
+          .filter(([key]) => isHere(!isBundling || firstCode.includes(`"${key}"`)))
+          .map(([key, { translation, message }]) => [key, compileMessageOrThrow(translation || message)]);
+        // A daemon's entry has the code as its context. Labels and states have no full stop; errors and notes do.
+        const templates = (basename(file) === "en.po" ? [] : entries(source(`i18n/daemon/${basename(file)}`)))
+          .filter(([, { translation, message }]) => translation && isHere(!message.endsWith(".")))
+          .map(([, { context, translation }]) => [context, translation]);
+        const json = (pairs) => JSON.stringify(Object.fromEntries(pairs));
+        return {
+          code: `export const messages = ${json(messages)}, templates = ${json(templates)};`,
+          moduleType: "js",
+        };
       },
     },
   };
 }
+
+const entries = (file) => Object.entries(po.parse(readFileSync(file, "utf8"), {}));

@@ -4,7 +4,7 @@ import { getCatalogs } from "@lingui/cli/api";
 import { getConfig } from "@lingui/conf";
 import { compileMessageOrThrow } from "@lingui/message-utils/compileMessage";
 import { generateMessageId } from "@lingui/message-utils/generateMessageId";
-import { po } from "./catalogs.js";
+import { po } from "./po.js";
 
 const config = getConfig();
 const faults = [];

@@ -1,16 +1,25 @@
-/** Which language this device shows. English is built in, and another is fetched when it is first wanted. */
+/**
+ * Which language this device shows. English comes with the code, and another is fetched when it is first wanted:
+ * a first part for the first load, and the rest once other code or one of the daemon's longer sentences needs it.
+ */
 import { i18n, type Messages } from "@lingui/core";
 import { create } from "zustand";
 import { unlessRefused } from "../typed/TypedStore";
-import { messages as english } from "./dashboard/en.po";
-import { firstSpoken, type Language } from "./languages";
+import { messages as english } from "./dashboard/en.po?first";
+import { firstSpoken } from "./languages";
 import { setTemplates, type Templates } from "./said";
 
 const CHOICE = "roost.language";
 const PATIENCE_MS = 1500;
 
-const dashboard = import.meta.glob<Messages>(["./dashboard/*.po", "!**/en.po"], { import: "messages" });
-const daemon = import.meta.glob<Templates>("./daemon/*.po", { query: "?templates", import: "default" });
+type Part = { messages: Messages; templates: Templates };
+
+const firstParts = import.meta.glob<Part>(["./dashboard/*.po", "!**/en.po"], { query: "?first" });
+const restParts = import.meta.glob<Part>(["./dashboard/*.po", "!**/en.po"], { query: "?rest" });
+
+let isRestWanted = false;
+/** Set while the rest is on its way, unless that is slow. */
+export let restComing: Promise<unknown> | undefined;
 
 /** `choice` is "" to follow the browser. `failed`: the wanted language did not load, so English shows. */
 export const useLanguage = create(() => ({ choice: "", failed: false }));
@@ -21,7 +30,25 @@ i18n.loadAndActivate({ locale: "en", messages: english });
 export function startLanguage(): Promise<unknown> {
   addEventListener("languagechange", follow);
   addEventListener("storage", ({ key }) => key === CHOICE && followStored());
-  return Promise.race([followStored(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+  const started = patiently(followStored());
+  if (window.Notification?.permission === "granted") started.then(fetchRest); // for the service worker
+  return started;
+}
+
+export function fetchRest(): Promise<unknown> | undefined {
+  if (isRestWanted) return restComing;
+  isRestWanted = true;
+  if (wanted() === "en") return;
+  restComing = patiently(follow()).then(() => {
+    restComing = undefined;
+    i18n.activate(i18n.locale); // English fills what was left blank in vain
+  });
+  return restComing;
+}
+
+export function addEnglish(messages: Messages): void {
+  Object.assign(english, messages);
+  i18n.load(i18n.locale, { ...messages, ...i18n.messages });
 }
 
 export function chooseLanguage(choice: string): Promise<void> {
@@ -45,21 +72,23 @@ function followStored(): Promise<void> {
 
 const wanted = () => firstSpoken([useLanguage.getState().choice, ...navigator.languages]);
 
+const patiently = (loading: Promise<void>) =>
+  Promise.race([loading, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+
 async function follow(): Promise<void> {
   const language = wanted();
-  const loaded = await load(language).catch(() => undefined);
+  const load = (parts: typeof firstParts) => parts[`./dashboard/${language}.po`]?.().catch(() => undefined);
+  const [first, rest] = await Promise.all([load(firstParts), isRestWanted ? load(restParts) : undefined]);
   if (language !== wanted()) return; // chosen again meanwhile
-  const [messages = english, templates = {}] = loaded ?? [];
-  const locale = loaded ? language : "en";
-  useLanguage.setState({ failed: !loaded });
+  const locale = first ? language : "en";
+  const templates = first ? { ...first.templates, ...rest?.templates } : {};
+  const messages = first ? { ...english, ...first.messages, ...rest?.messages } : english;
+  useLanguage.setState({ failed: locale !== language });
   document.documentElement.lang = locale;
-  setTemplates(templates);
+  setTemplates(templates, first && fetchRest);
   i18n.loadAndActivate({ locale, messages });
-  if (loaded) shareWithWorker(templates).catch(console.warn); // notifications are then in English
+  if (language === "en" || (first && rest)) shareWithWorker(templates).catch(console.warn);
 }
-
-const load = (language: Language) =>
-  Promise.all([dashboard[`./dashboard/${language}.po`]?.(), daemon[`./daemon/${language}.po`]?.()]);
 
 /** The service worker shows a pushed notification when no page is open, so it needs a copy. */
 async function shareWithWorker(templates: Templates): Promise<void> {

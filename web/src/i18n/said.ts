@@ -7,10 +7,16 @@ type Sentence = Schema<"Sentence">;
 export type Templates = Record<string, string>;
 
 let templates: Templates = {};
+let fetchMore: (() => Promise<unknown> | undefined) | undefined;
 
-export function setTemplates(loaded: Templates): void {
+/** If these may not be all, `more` fetches the others. It gives a promise for as long as they are worth a wait. */
+export function setTemplates(loaded: Templates, more?: typeof fetchMore): void {
   templates = loaded;
+  fetchMore = more;
 }
+
+/** To await before a sentence is put into words once and kept. What is drawn is drawn again by itself. */
+export const allTemplates = () => fetchMore?.();
 
 /** A field of the daemon's data, such as `said(session, "limitation")`. Others' words stay as they are. */
 export function said<T extends { sentences?: object }, F extends keyof NonNullable<T["sentences"]> & keyof T>(
@@ -31,7 +37,7 @@ export function saidError(problem: { error: string }): string {
 /** public/sw.js does the same for notifications. */
 function translated(english: string, sentence?: Partial<Sentence> | null): string {
   const template = templates[sentence?.code ?? ""];
-  if (typeof template !== "string") return english;
+  if (typeof template !== "string") return sentence?.code && allTemplates() ? "" : english;
   const text = template
     .replace(/\.$/, "")
     .replace(/{(\w+)}/g, (_, name) =>
