@@ -24,7 +24,7 @@ from roost.model.message import Message
 from roost.model.notification import Channels, Notification
 from roost.model.provider import ProviderInfo
 from roost.model.review import Worktree
-from roost.model.session import Failure, Hold, Session, Setting
+from roost.model.session import Command, Failure, Hold, Session, Setting
 from roost.model.ways import WayIn, WayOffer
 from roost.sentences.catalog import Sentence, composed, recognise
 
@@ -35,6 +35,7 @@ FIELDS: dict[type, tuple[str, ...]] = {
     Channels: ("push_problem", "webhook_problem"),
     Check: ("text", "cure"),
     Choice: ("label",),
+    Command: ("description",),
     Failure: ("text",),
     Hold: ("text",),
     Ide: ("problem",),

@@ -3205,6 +3205,9 @@ export interface components {
              * @default
              */
             description: string;
+            sentences?: {
+                description?: components["schemas"]["Sentence"];
+            };
         };
         /**
          * Comment
