@@ -101,6 +101,15 @@ def test_each_dialog_at_the_start_is_a_card_and_a_late_answer_reaches_no_other(r
     roost.client.stop(session)
 
 
+def test_denying_trust_ends_claude_and_is_no_error(roost):
+    (folder := roost.folder / "distrusted").mkdir()
+    session = roost.new("claude", cwd=str(folder), ready="blocked", cols=45)
+    roost.approval(session)
+    roost.cli("deny", session)
+    assert not roost.wait(session, "ended").approvals
+    assert "distrusted" not in (roost.user_home / ".claude.json").read_text()
+
+
 def test_an_mcp_form_is_answered_by_its_card_or_in_the_terminal(roost):
     servers = json.dumps({"mcpServers": {"hotel": SERVER}})
     session = roost.new("claude", "--mcp-config", servers, "--allowedTools", "mcp__hotel__book")
@@ -109,7 +118,7 @@ def test_an_mcp_form_is_answered_by_its_card_or_in_the_terminal(roost):
     assert (form.kind, form.title, form.text) == ("form", "hotel", "Where to?")
     with pytest.raises(Invalid, match="least is 1"):
         roost.client.answer(session, form.id, Answer(answers=[["서울"], ["0"]]))
-    roost.client.answer(session, form.id, Answer(answers=[["Oslo"], ["2"]]))
+    roost.cli("answer", session, "Oslo", "2")
     roost.client.answer(session, roost.approval(session).id, Answer("decline"))
     roost.approval(session)
     time.sleep(1)  # a dialog ignores keys in its first moments

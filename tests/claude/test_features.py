@@ -2,16 +2,20 @@
 
 import json
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from roost.model.requests import NewMessage
+from roost.model.requests import NewMessage, SessionEdit
 from tests.rig import plan_limits, scripted_model
 from tests.rig.claude import subscribed
 
 pytestmark = pytest.mark.slow
+
+SERVER = [sys.executable, str(Path(__file__).with_name("form_server.py"))]
 
 
 def live(roost, session):
@@ -57,8 +61,62 @@ def test_the_users_status_line_shows_and_a_limit_tells_when_it_ends(roost):
     roost.client.stop(session)
 
 
+def test_a_model_chosen_in_mid_turn_is_applied_before_the_next_message(roost):
+    session = roost.new("claude", cols=45)
+    roost.client.send(session, f"@@hold {(gate := roost.folder / 'model-gate')}")
+    roost.wait_for_screen(session, "line-01")
+    assert roost.client.edit(session, SessionEdit(model="haiku")).pending_model == "haiku"
+    roost.client.send(session, "Next")
+    gate.touch()
+    assert roost.rest(session).model == "haiku" and "haiku" in roost.model.requests[-1]["model"]
+    roost.client.stop(session)
+
+
+def test_listing_commands_runs_no_hook_or_server_and_leaves_no_conversation(roost):
+    count = f"echo >> {(runs := roost.folder / 'runs')}"
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": count}]}]}
+    (settings := roost.work / ".claude/settings.json").parent.mkdir(exist_ok=True)
+    settings.write_text(json.dumps({"hooks": hooks, "enableAllProjectMcpServers": True}))
+    server = {"command": "sh", "args": ["-c", f'{count}; exec "$@"', "sh", *SERVER]}
+    (servers := roost.work / ".mcp.json").write_text(json.dumps({"mcpServers": {"own": server}}))
+    session = roost.new("claude")
+    roost.until(session, lambda: runs.exists() and runs.read_text() == "\n\n")
+
+    def traces():
+        return (
+            runs.read_text(),
+            len(roost.model.requests),
+            {*roost.user_home.glob(".claude/projects/*/*.jsonl")},
+        )
+
+    before = traces()
+    assert "compact" in roost.cli("commands", session) and traces() == before
+    roost.client.stop(session)
+    settings.unlink()
+    servers.unlink()
+
+
+def test_keys_typed_during_a_rewind_reach_neither_its_dialog_nor_the_old_prompt(roost, claude):
+    roost.ask(claude, "Zebra")
+    roost.client.send(claude, NewMessage("Anew", instead_of=live(roost, claude)[0].id))
+    roost.until(claude, lambda: "Restore" in roost.client.screen(claude) or roost.texts(claude, "notice"))
+    roost.type(claude, "mine")
+    roost.wait_for_screen(claude, "mine")
+    assert "Zebramine" not in roost.client.screen(claude)
+
+
+def test_a_daemon_that_dies_in_a_rewind_leaves_no_dialog_to_hold_up_the_queue(roost, claude):
+    roost.ask(claude, "Zebra")
+    roost.client.send(claude, NewMessage("Anew", instead_of=live(roost, claude)[0].id))
+    roost.until(claude, lambda: "Restore" in roost.client.screen(claude) or roost.texts(claude, "notice"))
+    roost.kill()
+    roost.start()
+    roost.until(claude, lambda: "Restore" not in roost.client.screen(claude))
+    assert not roost.wait(claude, "idle").approvals
+
+
 def test_going_back_tells_equal_prompts_apart_changes_no_file_and_forks_elsewhere(roost):
-    session = roost.new("claude", "--permission-mode", "acceptEdits")
+    session = roost.new("claude", "--permission-mode", "acceptEdits", cols=45, rows=20)  # its list scrolls
     write = json.dumps({"file_path": str(made := roost.work / "made.txt"), "content": "Kept"})
     for text in ("Zebra", "Same", f"@@tool Write {write} ;; @@say {'Long ' * 30}\nDone.", "Same"):
         roost.ask(session, text)
@@ -80,7 +138,9 @@ def test_going_back_tells_equal_prompts_apart_changes_no_file_and_forks_elsewher
         False,
         False,
     ]
+    assert Path(roost.client.session(fork).transcript_path).is_relative_to(roost.user_home / ".claude")
     roost.client.stop(fork)
+    roost.until(fork, lambda: not list(roost.home.runtimes.glob("*/*.jsonl")))  # the copy that it began from
 
     roost.ask(session, NewMessage("Anew", instead_of=live(roost, session)[0].id))
     assert [item.text for item in live(roost, session)] == ["Anew"]

@@ -1,6 +1,8 @@
 """What Roost decides about Claude Code from text alone."""
 
 import json
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -9,11 +11,13 @@ from roost.model.approval import Approval
 from roost.model.errors import Conflict
 from roost.model.item import Item, Tool
 from roost.model.session import Todo
+from roost.providers.claude import hook
 from roost.providers.claude.going_back import row_of
 from roost.providers.claude.keys import keys_for
 from roost.providers.claude.launch import FLAGS
 from roost.providers.claude.permissions import is_dialog_of
 from roost.providers.claude.progress import todos_after
+from roost.providers.claude.requests import further_choices
 from roost.providers.claude.screen import BOX
 from roost.providers.claude.streaming import Streams
 from roost.providers.claude.tools import proposed_diff
@@ -142,6 +146,22 @@ def test_an_edit_deep_in_a_long_file_has_its_real_line_numbers(tmp_path):
     (path := tmp_path / "long.txt").write_bytes(b"".join(b"line %d\r\n" % n for n in range(1, 9001)))
     edit = {"file_path": str(path), "old_string": "5000\nline 5001", "new_string": "five thousand"}
     assert proposed_diff("Edit", edit).splitlines()[2:4] == ["@@ -4997,8 +4997,7 @@", " line 4997"]
+
+
+def test_a_card_whose_hook_was_let_go_offers_the_grant_by_key_and_before_auto_mode():
+    grant = {"type": "addRules", "behavior": "allow", "rules": [{"toolName": "Bash"}]}
+    event = {"tool_name": "Bash", "permission_suggestions": [grant]}
+    rows = ["Yes", "Yes, and don't ask again for ls", "Yes, and switch to auto mode", "No"]
+    assert [choice.label for choice in further_choices(event, rows, has_hook=False)] == rows[1:3]
+    assert [choice.label for choice in further_choices(event, rows, has_hook=True)] == rows[2:3]
+
+
+def test_the_users_status_line_gets_its_input_and_ends_as_it_would_without_roost(tmp_path):
+    own = {"command": "cat; yes | head -n 1; exit 3"}
+    (settings := tmp_path / "settings.json").write_text("\ufeff" + json.dumps({"statusLine": own}))
+    argv = [sys.executable, "-I", "-S", hook.__file__, "no-socket", "status", "missing.json", settings]
+    done = subprocess.run(argv, input=b"{}", cwd=tmp_path, capture_output=True)
+    assert (done.stdout, done.stderr, done.returncode) == (b"{}y\n", b"", 3)
 
 
 def test_each_to_do_tool_changes_the_list():

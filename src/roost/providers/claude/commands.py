@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 
 import psutil
@@ -48,11 +48,14 @@ class Commands:
     """An unlisted command that is being sent. Claude may have it all the same, as one that opens a panel."""
     _listed: tuple[Command, ...] = ()
     _listed_at: float = -inf
+    _listing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def listed(self) -> list[Command]:
-        if time.monotonic() - self._listed_at > _FRESH_SECONDS:
-            self._listed = tuple(await asyncio.to_thread(_of_process, self._terminal.runtime.pid))
-            self._listed_at = time.monotonic()
+        async with self._listing:
+            if time.monotonic() - self._listed_at > _FRESH_SECONDS:
+                pid, program = self._terminal.runtime.pid, self._report.session.program
+                self._listed = tuple(await asyncio.to_thread(_of_process, pid, program or "claude"))
+                self._listed_at = time.monotonic()
         return list(self._listed)
 
     async def is_in_doubt(self, message: Message) -> bool:
@@ -83,13 +86,13 @@ class Commands:
             self._receipts.taken(message)
 
 
-def _of_process(pid: int) -> list[Command]:
+def _of_process(pid: int, program: str) -> list[Command]:
     """Blocks. A headless Claude trusts any folder, so ask only once the user has trusted this one."""
     try:
         process = psutil.Process(pid)
         env, options = process.environ(), FLAGS.split(process.cmdline()[1:]).options
         sources = [word for option in options if option.name in _SOURCES.split() for word in option.words]
-        argv = [shutil.which("claude", path=env.get("PATH", os.defpath)) or process.exe(), *_HEADLESS.split()]
+        argv = [shutil.which(program, path=env.get("PATH", os.defpath)) or process.exe(), *_HEADLESS.split()]
         done = subprocess.run(
             [*argv, *sources],
             input=_REQUEST,

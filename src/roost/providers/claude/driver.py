@@ -1,10 +1,8 @@
 """One running Claude Code: what its hooks, transcript, status and screen mean."""
 
 import logging
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field, replace
-from math import inf
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,7 @@ from roost.model.errors import Conflict
 from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.outbox import normalised
-from roost.model.session import Command, Context, Failure
+from roost.model.session import Command, Context
 from roost.providers.claude import (
     activity,
     files,
@@ -27,14 +25,14 @@ from roost.providers.claude import (
     tools,
 )
 from roost.providers.claude.commands import Commands
-from roost.providers.claude.elicitations import Elicitations, Form
+from roost.providers.claude.elicitations import Elicitations
 from roost.providers.claude.keys import keys_for
-from roost.providers.claude.permissions import Pending, Permissions
+from roost.providers.claude.memory import Memory
+from roost.providers.claude.own_dialogs import OwnDialogs
+from roost.providers.claude.permissions import Permissions
 from roost.providers.claude.rewinds import Rewinds
 from roost.providers.claude.streaming import Streams
-from roost.providers.claude.transcript import ClaudeReader
-from roost.providers.driving import menus
-from roost.providers.driving.composer import Typed
+from roost.providers.claude.turns import Turns
 from roost.providers.driving.controls import KEY_SECONDS
 from roost.providers.driving.driver import TypedDriver
 from roost.providers.driving.follower import Follower
@@ -43,54 +41,12 @@ from roost.providers.driving.receipts import Receipts
 from roost.providers.fields import number_in, object_in, text_or_none
 from roost.providers.reporter import Reporter
 from roost.providers.transcript import MISREADINGS
-from roost.system.tasks import spawn
 from roost.terminal.runtime import Runtime, SideRecord
 from roost.terminal.status import Status
 
 log = logging.getLogger(__name__)
 
 _NO_HOOKS = "Its hooks are off: approve in the terminal"
-# The transcript trails the state by a moment, and `idle` promises that the reply can be read. A turn
-# that ends without a record (a command, an early interrupt) is not waited for as long.
-_RECORD_SECONDS = 6.0
-_NO_RECORD_SECONDS = 0.5
-_HOOK_SECONDS = 2.0
-_LIMIT_MENU = "Stop and wait for limit to reset"
-
-
-@dataclass
-class Parent:
-    """The transcript that a fork began from. The fork writes its own only with its first prompt."""
-
-    path: str
-    forked_at: float
-    reader: ClaudeReader = field(default_factory=ClaudeReader)
-
-
-@dataclass
-class Memory:
-    config: str = ""
-    parent: Parent | None = None
-    resumed: bool = False
-    """It continues a conversation whose past is not read yet."""
-    reader: ClaudeReader = field(default_factory=ClaudeReader)
-    streams: Streams = field(default_factory=Streams)
-    pending: Pending = field(default_factory=Pending)
-    forms: dict[str, Form] = field(default_factory=dict)
-    menu: menus.Shown = field(default_factory=menus.Shown)
-    left_menu_of: float = 0.0
-    """The time of the last failure whose menu Roost has closed."""
-    typed: Typed = field(default_factory=Typed)
-    stand_ins: dict[str, str] = field(default_factory=dict)
-    has_hooks: bool = False
-    prompted: bool = False
-    """The model is at work, and not just a command."""
-    prompted_at: float | None = None
-    """When this turn's prompt was submitted, which may be well before the daemon heard of it."""
-    has_called: bool = False
-    """This turn has called a tool."""
-    ending: Status | None = None
-    """The report that ended a turn whose end is not passed on yet."""
 
 
 class ClaudeDriver(TypedDriver):
@@ -108,12 +64,10 @@ class ClaudeDriver(TypedDriver):
         self._permissions = Permissions(report, self.terminal, self.memory.pending)
         self._rewinds = Rewinds(report, self.memory.reader)
         self._forms = Elicitations(report, self.terminal, self.memory.forms)
-        self._menu = menus.MenuCard(report, self.terminal, self.memory.menu, self._own_menu)
-        self._is_in_picker = False
-        """Roost itself is working one of Claude's dialogs."""
+        self._own = OwnDialogs(report, self.terminal, self.memory, self._pulse)
+        self._turns = Turns(report, self.memory, self._rewinds)
         self._commands = Commands(report, self.terminal, self.receipts)
         self._process: files.StatusFile | None = None
-        self._busy_since = 0.0
         report.describe(
             models=picker.MODELS, modes=picker.MODES, command_prefixes=list(self.box.command_prefixes)
         )
@@ -241,26 +195,24 @@ class ClaudeDriver(TypedDriver):
             self._permissions.on_dialog_closed()
         asks = said.state == "blocked" and said.label != activity.PICKER
         self._permissions.review({*self._dialogs(), *[""] * asks})
-        if self._is_in_picker and said.label == activity.PICKER:
+        self._own.review(self.lines, said.state == "blocked", self.clock())
+        if self._own.is_working and said.label == activity.PICKER:
             return
         self._forms.review(self.lines)
-        self._review_menu(
-            screen.own_menu(self.lines) if said.state == "blocked" and not self._is_in_picker else None
-        )
         if said.state or self.report.session.state != "starting":
-            yield replace(said, after=self._seconds_for_record()) if said.state == "idle" else said
+            last = self.verdict.state if self.verdict else None
+            yield replace(said, after=self._turns.seconds_for_record(last)) if said.state == "idle" else said
 
     def on_verdict(self, verdict: Evidence) -> None:
         memory, reader, now = self.memory, self.memory.reader, self.clock()
         if verdict.state == "working" and not (self.verdict and self.verdict.state == "working"):
-            self._busy_since = now - _NO_RECORD_SECONDS / 10
-            memory.prompted |= not memory.has_hooks
+            self._turns.on_busy(now)
         elif verdict.state == "blocked":
             self._rewinds.on_dialog(self.lines)
         elif verdict.state == "idle":
             if memory.prompted:  # no report has said how it ended
                 self._note_end(Status("done" if reader.facts.ending == "completed" else "idle"))
-            if self._is_on_record() and memory.ending and memory.ending.state == "done":
+            if self._turns.is_on_record() and memory.ending and memory.ending.state == "done":
                 memory.streams.drop_unrecorded(self.report)
             self.end_turn()
             if memory.resumed and reader.offset:
@@ -273,26 +225,6 @@ class ClaudeDriver(TypedDriver):
         has_no_hooks = reader.offset and not memory.has_hooks
         self.fallback.note("hooks", _NO_HOOKS if has_no_hooks else None, ["approve"])
 
-    def _own_menu(self) -> menus.Menu | None:
-        return screen.own_menu(self.runtime.screen.lines())
-
-    def _review_menu(self, menu: menus.Menu | None) -> None:
-        """The menu at a usage limit holds up every message. It stays only for a person at the terminal."""
-        failure = self.report.session.failure
-        if menu and _LIMIT_MENU in menu.labels and failure and failure.at != self.memory.left_menu_of:
-            wait = (failure.resets_at or inf) - self.clock() if self.runtime.is_watched else 0
-            if wait <= 0:
-                self.memory.left_menu_of, self._is_in_picker = failure.at, True
-                spawn(self._leave(menu))
-                return
-            self._pulse.after(min(wait, 60))
-        self._menu.review(None if menu and going_back.CONFIRMING in " ".join(menu.text.split()) else menu)
-
-    async def _leave(self, menu: menus.Menu) -> None:
-        with suppress(Conflict):
-            async with self._working_a_dialog():
-                await menus.dismiss(self.terminal, lambda: self._own_menu() == menu)
-
     def _said(self) -> Evidence:
         found = strongest(activity.evidence(self.runtime.progress.statuses, self._process, self.lines))
         return found or Evidence(None, "screen")
@@ -300,45 +232,13 @@ class ClaudeDriver(TypedDriver):
     def _dialogs(self) -> dict[str, Status]:
         return activity.dialogs(self.runtime.progress.statuses, self.lines)
 
-    def _is_on_record(self) -> bool:
-        return (self.memory.reader.rests_since or 0) >= (self.memory.prompted_at or self._busy_since)
-
-    def _was_refused(self) -> bool:
-        """Whether a hook has blocked this turn's prompt. Claude does not wait for Roost's hook then."""
-        memory, reader = self.memory, self.memory.reader
-        is_last_record = reader.at == reader.refused_at > (memory.prompted_at or inf) - _HOOK_SECONDS
-        return is_last_record and (memory.ending is None or memory.ending.state == "idle")
-
-    def _seconds_for_record(self) -> float:
-        memory, last = self.memory, self.verdict and self.verdict.state
-        is_ending = last == "working" or memory.ending or memory.prompted
-        is_recorded = self._is_on_record() and not memory.streams.open_tails
-        if not (last and is_ending) or is_recorded or self._was_refused():
-            return 0.0
-        has_begun = memory.streams.open_tails or last == "blocked" or memory.has_called
-        is_accepted = any(message.status == "accepted" for message in self.report.in_flight)
-        leaves_record = has_begun or is_accepted or (memory.ending and memory.ending.state != "idle")
-        return _RECORD_SECONDS if leaves_record else _NO_RECORD_SECONDS
-
     def _note_end(self, ending: Status) -> None:
         self.memory.prompted, self.memory.ending = False, ending
         self._permissions.on_turn_end()
         self._forms.on_turn_end()
 
     def end_turn(self) -> None:
-        memory, recorded = self.memory, self.memory.reader.facts.ending
-        if ending := memory.ending:
-            is_recorded, was_refused = self._is_on_record(), self._was_refused()
-            memory.ending, memory.has_called, memory.prompted_at = None, False, None
-            if isinstance(recorded, Failure) and (is_recorded or ending.state == "error"):
-                self.report.turn_ended(recorded)
-            elif ending.state == "error":
-                self.report.turn_ended(Failure(ending.message or "The turn failed"))
-            elif ending.state == "done":
-                self.report.turn_ended("completed")
-            elif not was_refused:
-                self.report.turn_ended("interrupted")
-                self._rewinds.on_interrupt()
+        self._turns.end()
 
     # Controls
 
@@ -356,7 +256,7 @@ class ClaudeDriver(TypedDriver):
         return self._said().state == "idle"
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
-        keeper = self._menu if approval.kind == "dialog" else self._permissions
+        keeper = self._own.card if approval.kind == "dialog" else self._permissions
         await (self._forms if approval.kind == "form" else keeper).answer(approval, choice, answer)
 
     async def commands(self) -> list[Command]:
@@ -379,29 +279,16 @@ class ClaudeDriver(TypedDriver):
             self.composer.submitting = None
 
     async def rewind(self, item: Item) -> None:
-        terminal = self.terminal
-        async with self._working_a_dialog("/rewind"):
-            await going_back.restore(terminal, item, list(self.report.prompts()))
+        async with self._own.working():
+            await self.composer.type_in(Message("", "", "/rewind"))
+            await going_back.restore(self.terminal, item, list(self.report.prompts()))
             self._rewinds.on_rewound(item, self.clock())
-            await terminal.shows(lambda: self.composer.draft() and self._is_idle(), KEY_SECONDS)
-            self.composer.own_draft()
-
-    @asynccontextmanager
-    async def _working_a_dialog(self, command: str = "") -> AsyncIterator[None]:
-        """Inside, a dialog is Roost's own business: it is no card, and does not call for the user."""
-        self._is_in_picker = True
-        try:
-            if command:
-                await self.composer.send(Message("", "", command))
-            async with self.terminal.exclusive():
-                yield
-        finally:
-            self._is_in_picker = False
-            self.look_soon()
+            await self.terminal.shows(lambda: self.composer.draft() and self._is_idle(), KEY_SECONDS)
+            await self.composer.drop_draft()  # or keys that have waited would join the old prompt
 
     async def set_model(self, model: str) -> None:
         self.require_idle()
-        async with self._working_a_dialog():
+        async with self._own.working():
             self.require_idle()
             await picker.choose(self.terminal, self.keys("model"), model)
         self.report.describe(model=model)

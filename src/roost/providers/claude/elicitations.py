@@ -5,7 +5,7 @@ answered by closing the terminal's form and giving the ElicitationResult hook th
 """
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from roost.model import wire
@@ -28,8 +28,6 @@ class Form:
     schema: dict[str, Any]
     address: str = ""
     """Where the server asks the user to go, instead of filling in a form."""
-    reply: dict[str, Any] | None = None
-    """The card's answer, while the terminal's form is being closed."""
 
 
 @dataclass
@@ -38,6 +36,8 @@ class Elicitations:
     _terminal: HostedTerminal
     _forms: dict[str, Form]
     """A part of the driver's memory: those that wait, oldest first, by their card's id."""
+    _replies: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """A card's answer, while its form is being closed. Not saved: after a crash, Escape is a person's."""
 
     def on_request(self, event: dict[str, Any]) -> None:
         server, message, address = (text_in(event.get(key)) for key in ("mcp_server_name", "message", "url"))
@@ -47,11 +47,12 @@ class Elicitations:
 
     def on_result(self, connection: int, event: dict[str, Any]) -> None:
         own = [key for key, form in self._forms.items() if form.server == event.get("mcp_server_name")]
-        key = next((key for key in own if self._forms[key].reply), own[0] if own else "")
-        form, runtime = self._forms.pop(key, None), self._terminal.runtime
+        key = next((key for key in own if key in self._replies), own[0] if own else "")
+        self._forms.pop(key, None)
+        runtime = self._terminal.runtime
         self._report.close_approval(key)
-        if form and form.reply and event.get("action") == "cancel":
-            output = form.reply | {"hookEventName": "ElicitationResult"}
+        if key in self._replies and event.get("action") == "cancel":
+            output = self._replies.pop(key) | {"hookEventName": "ElicitationResult"}
             runtime.reply(connection, wire.encode({"hookSpecificOutput": output}))
         runtime.hang_up(connection)
 
@@ -78,12 +79,13 @@ class Elicitations:
                 raise Conflict("The terminal does not show this request now. Answer it there.")
             form, action = self._forms[key], choice.id if choice else "accept"
             content = {"content": forms.content(form.schema, answer.answers)} if action == "accept" else {}
-            form.reply = {"action": action, **content}
+            self._replies[key] = {"action": action, **content}
             try:
                 await menus.dismiss(terminal, is_shown)
-                await terminal.shows(lambda: key not in self._forms, KEY_SECONDS)
+                if not await terminal.shows(lambda: key not in self._replies, KEY_SECONDS):
+                    raise Conflict("The agent did not take the answer. Answer it in the terminal.")
             finally:
-                form.reply = None  # a person's own Escape means what it says
+                self._replies.pop(key, None)  # a person's own Escape means what it says
 
     def _shown(self, lines: list[str]) -> str | None:
         def is_it(form: Form) -> bool:

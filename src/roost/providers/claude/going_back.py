@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from roost.model.errors import Conflict
 from roost.model.item import Item
@@ -12,50 +13,103 @@ from roost.providers.driving import menus
 from roost.providers.driving.controls import KEY_SECONDS, press
 from roost.providers.driving.terminal import Terminal
 
-CONFIRMING = "point before you sent this message"
+_CONFIRMING = "point before you sent this message"
 _LISTING = "Restore the code and/or conversation"
 _CONVERSATION_ONLY = "Restore conversation"
+_NOT_OFFERED = "Claude Code did not offer to go back. Use /rewind in its terminal."
 _CUT_CHARS = 12  # a row is cut to the terminal's width, which leaves at least this many
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the list's highlight is. The rest of the list changes by itself, as Claude looks at the files."""
+
+    label: str
+    hidden: str
+    """What it says of the rows that have scrolled out above."""
+    above: int
+    """How many paragraphs show above it."""
+    is_top: bool
+
+
+def place_in(lines: list[str]) -> Place | None:
+    dialog = screen.dialog(lines)
+    pointers = [row for row, line in enumerate(dialog) if line.startswith("❯")]
+    if len(pointers) != 1 or not _is_listing(lines):
+        return None
+    above = dialog[: pointers[0]]
+    return Place(
+        label=dialog[pointers[0]][1:].strip(),
+        hidden=next((line for line in above if line.startswith("↑")), ""),
+        above=sum(bool(line and not before) for before, line in pairwise(["", *above])),
+        is_top=" ".join(above).strip().endswith("point before…"),
+    )
+
+
+def is_confirming(lines: list[str]) -> bool:
+    return not screen.BOX.rows(lines) and screen.says(screen.dialog(lines), _CONFIRMING)
+
+
+def _is_listing(lines: list[str]) -> bool:
+    return not screen.BOX.rows(lines) and screen.says(screen.dialog(lines), _LISTING)
 
 
 async def restore(terminal: Terminal, wanted: Item, prompts: Sequence[Item]) -> None:
     """With the dialog on its way. `prompts` are all that are not undone, newest first."""
     lines = terminal.screen.lines
 
-    def listing() -> list[str] | None:
-        dialog = screen.dialog(lines())
-        is_whole = screen.says(dialog, _LISTING) and any(line.startswith("❯") for line in dialog)
-        return dialog if is_whole else None
-
     def confirming() -> menus.Menu | None:
-        menu = menus.menu_in(lines()) if screen.says(screen.dialog(lines()), CONFIRMING) else None
+        menu = menus.menu_in(lines()) if is_confirming(lines()) else None
         return menu and replace(menu, text="")  # that has a clock in it, and follows the highlight
 
-    if not await terminal.shows(listing, KEY_SECONDS):
-        raise Conflict("Claude Code did not offer to go back. Use /rewind in its terminal.")
-    await asyncio.sleep(menus.DEAF_SECONDS)
     try:
-        alike = [each.id for each in prompts if _first_line(each.text) == _first_line(wanted.text)]
-        rows: list[str] = []  # newest first
-        while (dialog := listing()) and not _is_at_top(dialog) and await press(terminal, "up", listing):
-            rows.append(_highlighted(listing() or []))
-            if alike == [wanted.id] and row_of(wanted, prompts, rows) is not None:
-                break
-        if (row := row_of(wanted, prompts, rows)) is None:
-            raise Conflict("Claude Code does not list that message beyond doubt. Fork from it instead.")
-        for _ in rows[row + 1 :]:
-            await press(terminal, "down", listing)
-        if _highlighted(listing() or []) == rows[row]:
-            await press(terminal, "enter", confirming)
-            await asyncio.sleep(menus.DEAF_SECONDS)  # its rows settle once Claude has looked at the files
+        await _highlight(terminal, wanted, prompts)
+        await press(terminal, "enter", confirming)
+        await asyncio.sleep(menus.DEAF_SECONDS)  # its rows settle once Claude has looked at the files
         if not (menu := confirming()) or _CONVERSATION_ONLY not in menu.labels:
-            raise Conflict("Claude Code did not offer to go back. Use /rewind in its terminal.")
+            raise Conflict(_NOT_OFFERED)
         await menus.choose(terminal, confirming, menu, menu.labels.index(_CONVERSATION_ONLY))
     except Conflict:
-        for is_shown in (confirming, listing):
-            if is_shown():
-                await menus.dismiss(terminal, is_shown)
+        await leave(terminal)
         raise
+
+
+async def leave(terminal: Terminal) -> None:
+    """Close the dialog, at whichever of its two steps it is."""
+    lines = terminal.screen.lines
+    if is_confirming(lines()):
+        await menus.dismiss(terminal, lambda: is_confirming(lines()))
+        await terminal.shows(lambda: _is_listing(lines()) or screen.BOX.rows(lines()), KEY_SECONDS)
+    if _is_listing(lines()):
+        await menus.dismiss(terminal, lambda: _is_listing(lines()))
+
+
+async def _highlight(terminal: Terminal, wanted: Item, prompts: Sequence[Item]) -> None:
+    def place() -> Place | None:
+        return place_in(terminal.screen.lines())
+
+    async def step(key: str) -> Place:
+        if await terminal.shows(place, KEY_SECONDS) and await press(terminal, key, place):
+            await terminal.ready()  # for the rest of the frame
+            if await terminal.shows(place, KEY_SECONDS) and (now := place()):
+                return now
+        raise Conflict(_NOT_OFFERED)
+
+    if not await terminal.shows(place, KEY_SECONDS):
+        raise Conflict(_NOT_OFFERED)
+    await asyncio.sleep(menus.DEAF_SECONDS)
+    alike = [each.id for each in prompts if _first_line(each.text) == _first_line(wanted.text)]
+    rows: list[str] = []  # newest first
+    while True:
+        rows.append((now := await step("up")).label)
+        row = row_of(wanted, prompts, rows) if now.is_top or alike == [wanted.id] else None
+        if now.is_top or row is not None:
+            break
+    if row is None:
+        raise Conflict("Claude Code does not list that message beyond doubt. Fork from it instead.")
+    for label in reversed(rows[row:-1]):
+        if (await step("down")).label != label:
+            raise Conflict(_NOT_OFFERED)
 
 
 def row_of(wanted: Item, prompts: Sequence[Item], rows: Sequence[str]) -> int | None:
@@ -76,12 +130,3 @@ def _stands_for(row: str, text: str) -> bool:
 
 def _first_line(text: str) -> str:
     return normalised(screen.unnumbered(text).replace(screen.IMAGE, "").strip().partition("\n")[0])
-
-
-def _highlighted(dialog: list[str]) -> str:
-    return next((line[1:].strip() for line in dialog if line.startswith("❯")), "")
-
-
-def _is_at_top(dialog: list[str]) -> bool:
-    above = dialog[: next(row for row, line in enumerate(dialog) if line.startswith("❯"))]
-    return " ".join(above).strip().endswith("point before…")

@@ -5,6 +5,7 @@ Usage: hook.py SOCKET [wait | status SETTINGS...]. With `wait` it prints the rep
 has one. It is copied beside each runtime and runs for every line that Claude shows, so it imports little.
 """
 
+import _signal  # type: ignore[import-not-found]
 import _socket
 import os
 import sys
@@ -28,6 +29,7 @@ def main() -> None:
         reading, writing = os.pipe()
         os.write(writing, event)  # a few kilobytes, which a pipe holds
         os.dup2(reading, 0)
+        _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)  # Python ignores it, and a pipeline needs it to end
         os.execv("/bin/sh", ["sh", "-c", command])
 
 

@@ -95,7 +95,8 @@ def _settings_files(launch: Launch) -> list[Path]:
         found = subprocess.run(
             ask, cwd=launch.cwd, env=launch.env, capture_output=True, check=True, timeout=2
         )
-        folders.insert(0, Path(os.fsdecode(found.stdout.rstrip(b"\n"))).parent)
+        if (common := Path(os.fsdecode(found.stdout.rstrip(b"\n")))).name == ".git":  # a bare one has none
+            folders.insert(0, common.parent)
     files = {
         "local": [folder / ".claude/settings.local.json" for folder in folders],
         "project": [Path(launch.cwd, ".claude/settings.json")],

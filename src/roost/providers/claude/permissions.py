@@ -20,7 +20,7 @@ from roost.providers.driving import menus
 from roost.providers.driving.terminal import HostedTerminal
 from roost.providers.reporter import Reporter
 
-_KEY_SECONDS = 5.0
+_DRAW_SECONDS = 5.0
 _RECOGNISED_CHARS = 60
 
 
@@ -90,7 +90,8 @@ class Permissions:
                 request.connection = None
                 self._report.close_approval(key)
             if request.has_dialog and not request.further and (menu := self._menu_of(key)):
-                request.further = requests.further_choices(request.event, menu.labels)
+                has_hook = request.connection is not None
+                request.further = requests.further_choices(request.event, menu.labels, has_hook)
                 if request.further:  # the card may have opened before the dialog was drawn
                     self._report.close_approval(key)
             if request.has_dialog or agent:
@@ -100,10 +101,8 @@ class Permissions:
         request = self._requests.get(approval.id)
         if request is None:
             raise Conflict("Claude Code is no longer waiting for this answer.")
-        if choice and choice.id.startswith(requests.ROW):
-            await self._choose_row(approval.id, choice)
-        elif request.connection is None:
-            await self._answer_by_key(approval, choice)
+        if request.connection is None or (choice and choice.id.startswith(requests.ROW)):
+            await self._answer_by_key(approval.id, choice)
         else:
             self._runtime.reply(request.connection, requests.reply(request.event, approval, choice, answer))
         self._retire(lambda other: other is request)
@@ -121,28 +120,21 @@ class Permissions:
         others = [self._approval(*each) for each in self._requests.items() if each[0] != key]
         return menu if is_dialog_of(approval, dialog, others) else None
 
-    async def _choose_row(self, key: str, choice: Choice) -> None:
-        async with self._terminal.exclusive():
-            if not (menu := self._menu_of(key)) or choice.label not in menu.labels:
-                raise Conflict("The terminal does not show this request now. Answer it there.")
-            await menus.choose(
-                self._terminal, lambda: self._menu_of(key), menu, menu.labels.index(choice.label)
-            )
-
-    async def _answer_by_key(self, approval: Approval, choice: Choice | None) -> None:
+    async def _answer_by_key(self, key: str, choice: Choice | None) -> None:
         terminal = self._terminal
 
-        def shows() -> bool:
-            return (menu := self._menu_of(approval.id)) is not None and menu.labels[0] == "Yes"
+        def menu() -> menus.Menu | None:
+            return self._menu_of(key)
 
         async with terminal.exclusive():
-            if choice is None or not await terminal.shows(shows, _KEY_SECONDS):
+            await terminal.shows(menu, _DRAW_SECONDS)
+            label = choice and (choice.label if choice.id.startswith(requests.ROW) else "Yes")
+            if not (choice and (shown := menu()) and label in shown.labels):
                 raise Conflict("The terminal does not show this request now. Answer it there.")
-            for _ in range(3):  # a dialog ignores keys in its first moments
-                await terminal.press("1" if choice.effect == "allow" else "escape")
-                if await terminal.shows(lambda: not shows(), _KEY_SECONDS):
-                    return
-            raise Conflict("Claude Code did not take the answer. Answer it in the terminal.")
+            if choice.effect == "deny":
+                await menus.dismiss(terminal, menu)
+            else:
+                await menus.choose(terminal, menu, shown, shown.labels.index(label))
 
     def _approval(self, key: str, request: Request) -> Approval:
         approval = requests.approval_for(key, request.event, request.call)

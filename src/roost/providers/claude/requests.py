@@ -22,15 +22,15 @@ _PLAIN_ROWS = re.compile(r"Yes$|No\b|Tell Claude|Yes, manually approve edits|Yes
 _GRANTING_ROWS = re.compile(r"don.t ask again|always allow|switch to accept edits|allow (all edits|reading)")
 
 
-def further_choices(event: dict[str, Any], labels: list[str]) -> list[Choice]:
-    """The rows of the terminal's dialog that the hook does not tell of, such as to clear the context."""
+def further_choices(event: dict[str, Any], labels: list[str], has_hook: bool) -> list[Choice]:
+    """The rows of the terminal's dialog that no reply to a hook can choose, such as to clear the context."""
     if event["tool_name"] == "AskUserQuestion":
         return []
     return [
         Choice(f"{ROW}{number}", label, "allow_always")
         for number, label in enumerate(labels, 1)
         if label.startswith("Yes")
-        and not (_PLAIN_ROWS.match(label) or (_grants(event) and _GRANTING_ROWS.search(label)))
+        and not (_PLAIN_ROWS.match(label) or (has_hook and _grants(event) and _GRANTING_ROWS.search(label)))
     ]
 
 

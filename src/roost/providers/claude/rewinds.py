@@ -10,7 +10,7 @@ from math import inf
 
 from roost.model.item import Item
 from roost.providers.claude import screen
-from roost.providers.claude.going_back import CONFIRMING
+from roost.providers.claude.going_back import is_confirming
 from roost.providers.claude.records import FileReader
 from roost.providers.reporter import Reporter
 
@@ -28,7 +28,7 @@ class Rewinds:
     _until: float = inf
 
     def on_dialog(self, lines: list[str]) -> None:
-        if screen.says(lines, CONFIRMING):
+        if is_confirming(lines):
             self._cause, self._until = _REWOUND, inf
 
     def on_interrupt(self) -> None:

@@ -15,7 +15,6 @@ from roost.terminal.screen import Screen
 
 IMAGE = "[Image]"
 
-_CHOICE = re.compile(r"\s*(❯)?\s*[↑↓]?\s*(\d+)\. (.+?)(?: ✔)?(?:\s{2,}.*)?")
 _RETRY = re.compile(r"\S (.+?) · [Rr]etrying in .+? · (attempt \d+/\d+)")
 _NUMBERED_IMAGE = re.compile(r"\[Image\s+#\d+\]")
 _IMAGE_PATH = re.compile(r"\.(png|jpe?g|gif|webp)\b", re.I)
@@ -133,16 +132,3 @@ def offers_choice(lines: list[str]) -> bool:
 def says(lines: list[str], words: str) -> bool:
     """However its lines are wrapped."""
     return normalised(words) in normalised("".join(lines))
-
-
-def menu(lines: list[str]) -> tuple[list[str], int | None]:
-    """The labels of the lowest numbered menu, and which of them is highlighted."""
-    labels: list[str] = []
-    highlighted = None
-    for found in filter(None, map(_CHOICE.fullmatch, map(str.rstrip, lines))):
-        if found[2] == "1":
-            labels, highlighted = [], None
-        if found[1]:
-            highlighted = len(labels)
-        labels.append(found[3])
-    return labels, highlighted

@@ -65,13 +65,14 @@ class Composer:
         last = self._box.clear and self._typed.last
         return bool(last) and ends_like(self.draft() or "", last)
 
-    def own_draft(self) -> None:
-        """What is in the box has come there by Roost's doing, as a prompt does after a rewind."""
+    async def drop_draft(self) -> None:
+        """Empty the box of what has come there by Roost's doing, as a prompt does after a rewind."""
         self._typed.last, self._typed_at = ending(self.draft() or ""), asyncio.get_running_loop().time()
+        await self.take_back(0.0)
 
-    async def take_back(self) -> None:
+    async def take_back(self, after: float = _QUIT_SECONDS) -> None:
         """Empty the box of Roost's own text. Not in mid-turn, where the same keys may interrupt."""
-        await self._terminal.shows(lambda: not self.has_leavings(), _QUIT_SECONDS)
+        await self._terminal.shows(lambda: not self.has_leavings(), after)
         if self.has_leavings() and not self._obstacle(Message("", "", "")):  # a turn may have begun meanwhile
             await self._terminal.press(self._box.clear)
             await self._terminal.shows(lambda: self.draft() in ("", *self._box.signs), _TAKE_SECONDS)
@@ -81,18 +82,22 @@ class Composer:
 
     async def send(self, message: Message) -> None:
         async with self._terminal.exclusive():
-            if reason := self._obstacle(message) or self.hold(message):
-                raise NotSent(reason)
-            if not self._awaits_submit(message):
-                await self._paste(message)
-            if reason := self._obstacle(message) or (None if self.holds(message) else _NOT_SHOWN):
-                # The text stays in the box. Where that is watched, it is submitted when the way is clear.
-                raise NotSent(reason) if self._terminal.is_watched else left_in_doubt(reason)
-            self._typed.unsent, self.submitting = "", message
-            try:
-                await self._submit(message)
-            finally:
-                self.submitting = None
+            await self.type_in(message)
+
+    async def type_in(self, message: Message) -> None:
+        """Like `send`, for a caller that keeps people's keys waiting itself."""
+        if reason := self._obstacle(message) or self.hold(message):
+            raise NotSent(reason)
+        if not self._awaits_submit(message):
+            await self._paste(message)
+        if reason := self._obstacle(message) or (None if self.holds(message) else _NOT_SHOWN):
+            # The text stays in the box. Where that is watched, it is submitted when the way is clear.
+            raise NotSent(reason) if self._terminal.is_watched else left_in_doubt(reason)
+        self._typed.unsent, self.submitting = "", message
+        try:
+            await self._submit(message)
+        finally:
+            self.submitting = None
 
     def _awaits_submit(self, message: Message) -> bool:
         return self._terminal.is_watched and self._typed.unsent == _digest(message) and self.holds(message)

@@ -15,7 +15,7 @@ from roost.model.approval import Answer, Approval, Choice, Option, Question
 from roost.model.errors import Conflict
 from roost.model.outbox import normalised
 from roost.providers.driving.controls import KEY_SECONDS, press
-from roost.providers.driving.terminal import Terminal
+from roost.providers.driving.terminal import HostedTerminal, Terminal
 from roost.providers.reporter import Reporter
 
 _RULE = re.compile(r"\s*[─▔]{10,}\s*")
@@ -88,28 +88,35 @@ def _is_row(line: str, indent: int) -> bool:
 
 async def choose(terminal: Terminal, read: Read, menu: Menu, row: int, ticked: Collection[int] = ()) -> None:
     """Pick a row of this menu, with these boxes ticked. `read` gives the menu that is on the screen."""
+    typed_at, same = terminal.last_typed_at, _only(menu, read)
     await asyncio.sleep(DEAF_SECONDS)
-    same = _only(menu, read)
+    if terminal.last_typed_at != typed_at:  # their keys wait, and would land on whatever comes next
+        raise Conflict("Someone is typing in the terminal. Go on there, or try again.")
+
+    def ticks() -> dict[int, bool] | None:
+        return now.ticks if (now := same()) else None
+
     for box in menu.ticks:
         now = await _highlight(terminal, same, box)
         if now.ticks[box] != (box in ticked):
-            await press(terminal, "space", same)
-    now = await _highlight(terminal, same, row)
-    if now.ticks != {box: box in ticked for box in menu.ticks}:
-        raise Conflict("The agent did not take the answer. Answer it in the terminal.")
-    await _close(terminal, "enter", same)
+            await press(terminal, "space", ticks)
+    await _highlight(terminal, same, row)
+    wanted = row, {box: box in ticked for box in menu.ticks}
+    await _close(terminal, "enter", same, lambda: (now := same()) and (now.at, now.ticks) == wanted)
 
 
 async def dismiss(terminal: Terminal, is_shown: Callable[[], object]) -> None:
     """Leave a dialog with Escape."""
     await asyncio.sleep(DEAF_SECONDS)
-    await _close(terminal, "escape", is_shown)
+    await _close(terminal, "escape", is_shown, is_shown)
 
 
-async def _close(terminal: Terminal, key: str, is_shown: Callable[[], object]) -> None:
+async def _close(
+    terminal: Terminal, key: str, is_shown: Callable[[], object], is_ready: Callable[[], object]
+) -> None:
     """Press the key that ends a dialog, once."""
     await terminal.ready()
-    if not await terminal.shows(is_shown, _REDRAW_SECONDS):
+    if not await terminal.shows(is_ready, _REDRAW_SECONDS):
         raise Conflict("The terminal does not show this request now. Answer it there.")
     await terminal.press(key)
     if not await terminal.shows(lambda: not is_shown(), KEY_SECONDS):
@@ -121,9 +128,14 @@ def _only(menu: Menu, read: Read) -> Read:
 
 
 async def _highlight(terminal: Terminal, read: Read, row: int) -> Menu:
+    """Only a move of the highlight shows that an arrow was taken. One too many would move it before Enter."""
+
+    def at() -> int | None:
+        return now.at if (now := read()) else None
+
     await terminal.ready()
     while await terminal.shows(read, _REDRAW_SECONDS) and (now := read()) and now.at != row:
-        if not await press(terminal, "down" if row > now.at else "up", read):
+        if not await press(terminal, "down" if row > now.at else "up", at):
             raise Conflict("The agent did not take the answer. Answer it in the terminal.")
     if (now := read()) is None or now.at != row:
         raise Conflict("The terminal does not show this request now. Answer it there.")
@@ -143,7 +155,7 @@ class MenuCard:
     """Keeps one `dialog` card in step with the menu on the screen."""
 
     _report: Reporter
-    _terminal: Terminal
+    _terminal: HostedTerminal
     _shown: Shown
     _read: Read
 
@@ -165,7 +177,11 @@ class MenuCard:
             if choice == _REJECT:
                 await dismiss(self._terminal, _only(menu, self._read))
             elif choice and not menu.ticks:
-                await choose(self._terminal, self._read, menu, int(choice.id) - 1)
+                try:
+                    await choose(self._terminal, self._read, menu, int(choice.id) - 1)
+                except Conflict:  # an agent that is told to exit leaves its menu on the screen
+                    if not (choice.effect == "deny" and self._terminal.runtime.exited):
+                        raise
             else:
                 picked = menu.labels if choice else (answer.answers or [[]])[0]
                 ticked = [box for box in menu.ticks if menu.labels[box] in picked]
