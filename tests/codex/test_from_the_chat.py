@@ -89,9 +89,18 @@ def test_what_cannot_run_is_refused_and_never_reaches_the_model(run):
         with pytest.raises(Invalid, match=reason):
             run.send(text)
     assert "no command or skill /nosuch" in failure_of(run, "/nosuch thing")
-    run.ask("/etc/hosts is odd")
-    assert run.subject.received(run).endswith("/etc/hosts is odd")
+    for text in ("/etc/hosts is odd", "/tmp is full"):
+        run.ask(text)
+        assert run.subject.received(run).endswith(text)
     assert "nosuch" not in run.subject.received(run)
+
+
+@pytest.mark.parametrize(("mode", "is_known"), [("readonly", False), ("read-only", True)])
+def test_a_first_message_waits_if_its_mode_is_mistyped(shared_roost, mode, is_known):
+    session = shared_roost.new("codex", mode=mode, prompt="@@say Done.", ready=None)
+    now = shared_roost.wait(session, lambda now: now.completed_at or (now.hold and now.hold.stalled))
+    assert (now.mode == mode) == bool(now.completed_at) == is_known
+    shared_roost.client.stop(session)
 
 
 def test_images_go_alone_and_in_mid_turn(run):

@@ -186,6 +186,8 @@ def test_commands_run_as_they_would_in_the_terminal(run):
     assert run.session.context is None
     assert "only in the terminal" in refusal(run, "/models")
     assert "no command /nonesuch" in refusal(run, "/nonesuch")
+    run.ask("/tmp is full")
+    assert "/tmp is full" in run.subject.received(run)
 
 
 def test_a_mentioned_file_reaches_the_model_only_from_its_folder(run):

@@ -88,6 +88,7 @@ def test_images_need_no_text_and_a_model_that_sees(run):
 
 
 def test_going_back_works_at_the_first_message_and_leaves_the_editor_empty(run):
+    run.ask("@@say Earlier.")
     run.ask("/new")
     run.ask(run.subject.say(word := run.word()))
     [first] = run.roost.items(run.id, "user")
@@ -150,6 +151,7 @@ def test_a_command_that_cannot_run_is_refused_and_a_path_is_text(run):
     assert "only in the terminal" in refusal(run, "/settings")
     assert "no command /nonesuch" in refusal(run, "/nonesuch now")
     run.ask("/etc/hosts is odd")
+    run.ask("/tmp is full")
     assert "/etc/hosts is odd" in run.subject.received(run) and "nonesuch" not in run.subject.received(run)
 
 

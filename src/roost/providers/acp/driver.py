@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import logging
+import os
 import secrets
 import time
 from dataclasses import dataclass, field
@@ -94,7 +95,7 @@ class AcpDriver(JudgedDriver):
 
     def check_command(self, text: str) -> None:
         name = text.split()[0]
-        if all(name[1:] != command.name for command in self.memory.commands):
+        if all(name[1:] != command.name for command in self.memory.commands) and not os.path.exists(name):
             raise Invalid(f"This agent has no command {name}. `roost commands` lists those that it has.")
 
     async def send(self, message: Message) -> None:

@@ -1,5 +1,6 @@
 """The commands that a message can run: the built-in ones that make sense from a chat, and skills."""
 
+import os
 from typing import Any
 
 from roost.model.errors import Invalid
@@ -73,9 +74,11 @@ async def listed(rpc: Rpc, cwd: str) -> list[Command]:
     return commands
 
 
-async def skill_input(rpc: Rpc, cwd: str, name: str) -> dict[str, Any]:
-    """The part of a message that gives the model this skill."""
+async def skill_input(rpc: Rpc, cwd: str, name: str) -> dict[str, Any] | None:
+    """The part of a message that gives the model this skill. None for a path, as in `/tmp is full`."""
     if not (skill := (await _skills(rpc, cwd)).get(name)):
+        if os.path.exists(f"/{name}"):
+            return None
         raise Invalid(f"Codex has no command or skill /{name}. Type / to see those that it has.")
     return {"type": "skill", "name": skill["name"], "path": skill["path"]}
 

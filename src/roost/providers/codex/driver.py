@@ -135,7 +135,10 @@ class CodexDriver(JudgedDriver):
             else:
                 with explained():
                     skill = await commands.skill_input(thread.rpc, thread.cwd, name)
-                await self._say(thread, message, f"${message.prompt.lstrip()[1:]}", skill)
+                if skill:
+                    await self._say(thread, message, f"${message.prompt.lstrip()[1:]}", skill)
+                else:
+                    await self._say(thread, message, message.prompt)
 
     async def rewind(self, item: Item) -> None:
         """The TUI ignores a rewind by another client, so it is made to rewind by itself."""
@@ -188,6 +191,9 @@ class CodexDriver(JudgedDriver):
 
     async def set_mode(self, mode: str) -> None:
         thread = await self._between_turns()
+        offered = [each.id for each in self.report.session.modes]
+        if mode not in offered:  # one that a session is started with comes unchecked
+            raise Invalid(f"Codex has no such mode here. It offers: {', '.join(offered)}.")
         if level := thread.settings.level_to_pick(mode):
             if self.look() != "idle":
                 raise NotNow

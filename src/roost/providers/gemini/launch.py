@@ -49,7 +49,7 @@ async def prepare_fork(launch: Launch) -> None:
     original, copy = Path(launch.transcript_path or ""), launch.folder.path / "fork.jsonl"
     if original.suffix != ".jsonl" or not original.is_file():
         raise Conflict("The agent no longer has this conversation in a form that it can fork.")
-    await asyncio.to_thread(_copy, original, copy, launch.before and launch.before.id)
+    await asyncio.to_thread(_copy, original, copy, launch.before.id if launch.before else None)
     launch.transcript_path = str(copy)
 
 

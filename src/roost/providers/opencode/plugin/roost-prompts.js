@@ -1,5 +1,6 @@
 // Hands Roost's messages to OpenCode, as its own prompt box would.
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { imagePart, mentionedParts } from "./roost-files.js";
 
 export const BUSY = { error: "The agent is busy", retry: true };
@@ -58,7 +59,7 @@ export class Prompts {
     if (!action && this.#terminalOnly().includes(name)) {
       throw new Error(`/${name} works only in the terminal. Type it there.`);
     }
-    if (!action && name && !name.includes("/")) {
+    if (!action && name && !name.includes("/") && !existsSync(`/${name}`)) {
       throw new Error(`The agent has no command /${name}. Type / to see its commands.`);
     }
     if (images.length > 0 && action && action !== "command") {

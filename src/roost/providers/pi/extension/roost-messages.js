@@ -1,5 +1,5 @@
 // Hands Roost's messages to Pi, and follows each one until it is delivered or certainly dropped.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { textOf } from "./roost-chat.js";
 
 const BUILT_IN = {
@@ -63,7 +63,8 @@ export class Messages {
     const [, name, argument] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
     const command = this.pi.getCommands().find((other) => other.name === name);
     if (TERMINAL_ONLY.includes(name)) throw new Error(`/${name} works only in the terminal. Type it there.`);
-    if (name && !name.includes("/") && !command && !RUNNABLE.includes(name)) {
+    const isPath = name?.includes("/") || existsSync(`/${name}`);
+    if (name && !isPath && !command && !RUNNABLE.includes(name)) {
       throw new Error(`The agent has no command /${name}. Type / to see its commands.`);
     }
     if (midTurn && (command || RUNNABLE.includes(name))) {
