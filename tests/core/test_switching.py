@@ -8,7 +8,7 @@ import pytest
 from roost.model.errors import Conflict
 from roost.model.item import Item
 from roost.model.requests import NewMessage, SessionEdit
-from roost.model.session import BackgroundTask, Session, Setting
+from roost.model.session import BackgroundTask, Continuation, Session, Setting
 from roost.providers.base import Driver, NotNow
 from roost.sessions import commands
 from roost.sessions.live import LiveSession
@@ -19,11 +19,13 @@ from tests.terminal.support import until
 class BetweenTurns(Driver):
     """Changes its mode only when idle, and notes the mode in which it gets each message."""
 
+    error = Conflict
+
     async def set_mode(self, mode):
         if self.report.session.state != "idle":
             raise NotNow
         if mode == "broken":
-            raise Conflict("It did not change.")
+            raise self.error("It did not change.")
         self.report.describe(mode=mode)
 
     async def send(self, message):
@@ -59,8 +61,10 @@ async def test_choosing_the_present_one_again_withdraws_it(live):
     assert live.session.pending_mode is None
 
 
-async def test_one_that_fails_says_why_and_holds_the_queue(live):
+@pytest.mark.parametrize("error", [Conflict, OSError])
+async def test_one_that_fails_says_why_and_holds_the_queue(live, error):
     commands.send(live, NewMessage("next"))
+    live.driver.error, live.session.continuation = error, Continuation(1)
     await commands.edit(live, SessionEdit(mode="broken"))
     live.state("idle", "api")
     await until(lambda: live.session.hold and live.session.hold.stalled)

@@ -12,7 +12,7 @@ from roost.model.attention import attention
 from roost.model.errors import Invalid
 from roost.model.message import Message
 from roost.model.outbox import checked_time, needs_pause, next_step
-from roost.model.session import Continuation, Failure, Hold, Session
+from roost.model.session import BackgroundTask, Continuation, Failure, Hold, Session
 from roost.model.workspace import Marks, Settings
 from roost.sessions.awake import awake_from
 from roost.system import tasks
@@ -83,6 +83,8 @@ def test_a_timed_message_holds_up_no_other_and_only_an_error_holds_it():
     assert next_step(session(), [timed], turn_expected=False, now=NOW) is None
     assert next_step(session(), [timed, plain], turn_expected=False, now=NOW) == plain
     assert next_step(session(), [timed, plain], turn_expected=False, now=NOW + 1) == timed
+    sooner = Message("e", "s", "written later", position=2, at=NOW)
+    assert next_step(session(), [timed, sooner], turn_expected=False, now=NOW + 1) == sooner
     assert not needs_pause(session(), [timed], NOW) and needs_pause(failed("other"), [timed], NOW)
     for far in (NOW * 1000, float("nan")):
         with pytest.raises(Invalid, match="a year"):
@@ -138,6 +140,8 @@ async def test_an_alarm_rings_when_the_machine_wakes_after_its_time(monkeypatch)
 
 def test_the_machine_is_needed_for_work_and_for_a_day_before_something_is_due():
     assert awake_from(session(state="working")) == 0
+    assert awake_from(session(background=[BackgroundTask("1", "Explore", kind="subagent")])) == 0
+    assert awake_from(session(background=[BackgroundTask("1", "npm run dev")])) is None
     assert (
         awake_from(session(due_at=NOW)) == awake_from(session(continuation=Continuation(NOW))) == NOW - 86400
     )

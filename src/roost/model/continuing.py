@@ -27,18 +27,22 @@ def reset_time(session: Session, now: float) -> float | None:
     return max(resets_at + _AFTER_RESET, now) if resets_at and session.unfinished else None
 
 
+def back_off(tries: int) -> float:
+    return min(_FIRST_BACK_OFF * 2.0**tries, _LONGEST_BACK_OFF)
+
+
 def next_try(session: Session, now: float) -> float | None:
     """When to continue it unasked. None where waiting cures nothing, as for a failed login."""
     kind = session.failure.kind if session.failure and session.unfinished else None
-    back_off = min(_FIRST_BACK_OFF * 2.0**session.tries, _LONGEST_BACK_OFF)
+    wait = back_off(session.tries)
     if session.tries >= MOST_TRIES or session.archived or "send" not in session.capabilities:
         return None
     if kind == "usage_limit":
         reset = reset_time(session, now)
-        return now + _LONGEST_BACK_OFF if reset is None else max(reset, now + back_off * bool(session.tries))
+        return now + _LONGEST_BACK_OFF if reset is None else max(reset, now + wait * bool(session.tries))
     if kind == "server":
-        return now + back_off
+        return now + wait
     has_work = session.unfinished or (session.queue_length and not session.paused)
     if kind is None and has_work and session.end_reason == "lost" and "resume" in session.capabilities:
-        return now + (back_off if session.tries else _AFTER_LOSS)
+        return now + (wait if session.tries else _AFTER_LOSS)
     return None

@@ -72,11 +72,14 @@ def next_step(
         return _unless_edited(urgent)
     if session.state != "idle":
         return Hold(_WAITS[session.state], stalled=session.state == "unknown")
-    if turn_expected or session.pending_model or session.pending_mode:
+    if turn_expected or any(message.status in IN_FLIGHT for message in queue):
         return None
-    if any(message.status in IN_FLIGHT for message in queue):
-        return None
-    return _unless_edited(queued[0] if queued[0].continues else urgent or queued[0])
+    if session.pending_model or session.pending_mode:
+        return Hold("Waiting until the model or mode is changed")
+    first = queued[0]
+    if first.at:  # several may have come due during one turn, or one sleep
+        first = min((message for message in queued if message.at), key=lambda message: message.at or 0)
+    return _unless_edited(first if first.continues else urgent or first)
 
 
 def needs_pause(session: Session, pending: Sequence[Message], now: float) -> bool:

@@ -17,7 +17,8 @@ _RETRY_SECONDS = 600.0
 
 def awake_from(session: Session) -> float | None:
     """From when this session needs the machine awake: 0 for now."""
-    if session.state == "working" or session.sending:
+    has_subagent = any(task.kind == "subagent" for task in session.background)
+    if session.state == "working" or session.sending or (has_subagent and session.state == "idle"):
         return 0.0
     is_held = session.paused or session.state == "ended"
     times = [session.continuation and session.continuation.at, None if is_held else session.due_at]

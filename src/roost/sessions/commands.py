@@ -62,10 +62,8 @@ def send(live: LiveSession, request: NewMessage) -> Message:
         if request.now or live.outbox.pending:
             raise Conflict("Going back would undo the messages that are waiting. Cancel them first.")
     message = live.outbox.add(request, is_command=_is_command(live, request.text))
-    if request.instead_of:  # the unfinished turn is about to be undone
-        live.session.continuation = None
     if message.at is None:
-        go_on_sending(live, message.id)
+        go_on_sending(live, message)
     live.changed()
     return message
 
@@ -114,7 +112,7 @@ def send_now(live: LiveSession, message_id: str) -> Message:
 
 def retry_message(live: LiveSession, message_id: str) -> Message:
     message = live.outbox.retry(message_id)
-    resume_queue(live, skip=True)
+    go_on_sending(live, message)
     return message
 
 
@@ -134,8 +132,8 @@ async def answer(live: LiveSession, approval_id: str, given: Answer) -> None:
 
 async def interrupt(live: LiveSession) -> None:
     driver = _driver(live, "interrupt")
-    if live.session.continuation:
-        live.session.continuation = None
+    if live.session.continuation or any(message.continues for message in live.outbox.pending):
+        live.call_off_continuing()
         live.courier.pause("Paused after an interrupt")
     if live.session.state != "idle" or live.session.sending:
         with live.courier.interrupting():

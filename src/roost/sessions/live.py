@@ -57,6 +57,11 @@ class LiveSession:
     def in_flight(self) -> Sequence[Message]:
         return self.outbox.having(IN_FLIGHT)
 
+    @property
+    def is_plain_program(self) -> bool:
+        """Roost can only type into it, as into a shell. An agent that has run there may be long gone."""
+        return "terminal" in self.declared and "interrupt" not in self.declared
+
     def changed(self) -> None:
         self.log.before_commit(self._settle)
 
@@ -87,9 +92,20 @@ class LiveSession:
 
     def turn_ended(self, outcome: TurnOutcome) -> None:
         transitions.finish_turn(self.session, outcome, time.time())
-        self.courier.turn_ended(outcome)
-        if isinstance(outcome, Failure):
+        # An agent that is stopped between two tries may still report the error.
+        if self.courier.interrupt_asked or self.is_plain_program:
+            self.call_off_continuing()
+        elif isinstance(outcome, Failure):
             self.on_cut_short(self)
+        elif self.session.turn_started_at:  # it has gone on without being asked to
+            self.outbox.drop_continuation()
+        self.courier.turn_ended(outcome)
+        self.changed()
+
+    def call_off_continuing(self) -> None:
+        """Leave the last turn as it is, even if its continuation is planned or queued already."""
+        self.session.unfinished, self.session.continuation = False, None
+        self.outbox.drop_continuation()
         self.changed()
 
     def item(self, item: Item, *, replaces: str | None = None, message: str | None = None) -> None:
@@ -250,6 +266,9 @@ class LiveSession:
         self.limit(None)
         self.courier.give_up("The session ended before the agent confirmed it.")
         transitions.end(self.session, reason, exit_code, time.time())
+        as_intended = reason == "stopped" or (reason == "exited" and not exit_code)
+        if as_intended or self.is_plain_program:
+            self.call_off_continuing()
         if reason == "lost":
             transitions.count(self.session, Failure("Its runtime was lost"), time.time())
         elif reason == "exited" and exit_code and not self.session.failure:
@@ -257,7 +276,6 @@ class LiveSession:
             transitions.count(self.session, crash, time.time())
         self.session.failure = failure or self.session.failure
         # What ended as intended needs no tab; a failure, or a message left waiting, does.
-        as_intended = reason == "stopped" or (reason == "exited" and not exit_code)
         self.archive(as_intended and not self.outbox.messages)
         if reason == "lost":
             self.on_cut_short(self)

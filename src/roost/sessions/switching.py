@@ -1,6 +1,7 @@
 """Changes of a session's model and mode: at once where the agent allows it, or else when it is next idle."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from typing import Literal
@@ -11,6 +12,8 @@ from roost.model.session import Session
 from roost.providers.base import Driver, NotNow
 from roost.sessions.queue.courier import Courier
 from roost.system.tasks import spawn
+
+log = logging.getLogger(__name__)
 
 Noun = Literal["model", "mode"]
 
@@ -67,9 +70,12 @@ class Switcher:
     async def _apply(self, driver: Driver, noun: Noun, wanted: str) -> None:
         try:
             await self._try(driver, noun, wanted)
-        except RoostError as error:
+        except Exception as error:
+            if not isinstance(error, RoostError):
+                log.exception("Switching session %s failed", self._session.id)
             # The next message was written for that model or mode, and may do harm in another.
             setattr(self._session, f"pending_{noun}", None)
+            self._session.continuation = None  # it would lift the pause
             self._courier.pause("Paused because the model or mode could not be changed")
             text, now = f"Could not switch to {wanted}. {error}", time.time()
             driver.report.item(Item(f"switch-{now}", now, "notice", text, is_error=True))

@@ -4,17 +4,22 @@ A plan is a field of its session, so it is committed with the failure that led t
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from roost.model import continuing, events
 from roost.model.errors import Conflict, RoostError, Unavailable
 from roost.model.item import Item
 from roost.model.session import Continuation
+from roost.sessions.commands import require
 from roost.sessions.live import LiveSession
 from roost.sessions.queue.resuming import resume_queue
 from roost.sessions.roster import Roster
 from roost.system.tasks import Alarm
+
+log = logging.getLogger(__name__)
 
 
 class Continuer:
@@ -27,6 +32,7 @@ class Continuer:
         self._log.listeners.append(self._follow)
 
     def plan_at_reset(self, live: LiveSession) -> None:
+        require(live, "send")
         if (at := continuing.reset_time(live.session, time.time())) is None:
             raise Conflict("This session is not at a usage limit whose end is known. Resume it instead.")
         live.session.continuation = Continuation(at, asked=True)
@@ -62,7 +68,8 @@ class Continuer:
 
     def _plan(self, live: LiveSession) -> None:
         session = live.session
-        if session.continuation is None and continuing.is_automatic(session, self._by_default):
+        is_wanted = continuing.is_automatic(session, self._by_default) and not live.is_plain_program
+        if is_wanted and session.continuation is None:
             at = continuing.next_try(session, time.time())
             session.continuation = Continuation(at) if at else None
             live.changed()
@@ -95,9 +102,17 @@ class Continuer:
             if plan and session.continuation is plan:  # else the user has stepped in meanwhile
                 resume_queue(live, is_asked=plan.asked)
                 session.tally.continued = True
-        except Unavailable:  # the disk is full, which may pass
-            return
-        except RoostError as error:
+        except Exception as error:
+            if not isinstance(error, RoostError):
+                log.exception("Continuing session %s failed", session.id)
+            if plan is None or session.continuation is not plan:
+                return
+            session.tries += 1
+            may_pass = isinstance(error, Unavailable)  # as a full disk does
+            if may_pass and session.tries < continuing.MOST_TRIES:
+                session.continuation = replace(plan, at=time.time() + continuing.back_off(session.tries))
+                live.changed()
+                return
             self.cancel(live)
             text, now = f"Could not continue by itself. {error}", time.time()
             live.item(Item(f"continue-{now}", now, "notice", text, is_error=True))

@@ -44,7 +44,8 @@ class Courier:
         self._turn_expected = False
         self._quiet_since: float | None = None
         self._refusal: tuple[str, float] | None = None
-        self._interrupt_asked = False
+        self.interrupt_asked = False
+        """The user has asked to stop the turn, which has yet to end."""
 
     def pause(self, reason: str | None) -> None:
         """Hold the queue until the user acts. None resumes it."""
@@ -59,13 +60,13 @@ class Courier:
         meanwhile, the pause stays: the user asked to stop, and may well have been obeyed.
         """
         before = self._session.paused
-        self._session.paused, self._interrupt_asked = "Paused after an interrupt", True
+        self._session.paused, self.interrupt_asked = "Paused after an interrupt", True
         try:
             yield
         except Exception:
-            if self._interrupt_asked and self._session.paused:  # else the turn or the pause ended meanwhile
+            if self.interrupt_asked and self._session.paused:  # else the turn or the pause ended meanwhile
                 self._session.paused = before
-            self._interrupt_asked = False
+            self.interrupt_asked = False
             self._changed()
             raise
 
@@ -73,14 +74,14 @@ class Courier:
         """After an interrupt or an error the next message may no longer be wanted."""
         if isinstance(outcome, Failure):
             self._session.paused = "Paused after an error"
-        elif outcome == "interrupted" and not self._interrupt_asked:  # else a send may have resumed it since
+        elif outcome == "interrupted" and not self.interrupt_asked:  # else a send may have resumed it since
             self._session.paused = "Paused after an interrupt"
-        self._interrupt_asked = self._turn_expected = False
+        self.interrupt_asked = self._turn_expected = False
 
     def state_changed(self) -> None:
         self._quiet_since = None
         if self._session.state == "idle":
-            self._interrupt_asked = False
+            self.interrupt_asked = False
         else:
             self._turn_expected = False
 
@@ -185,10 +186,10 @@ class Courier:
             return
         self._last_sent, self._turn_expected = message.id, self._session.state == "idle"
         if self._turn_expected:
-            self._interrupt_asked = False  # it found no turn to end, and says nothing about this one
+            self.interrupt_asked = False  # it found no turn to end, and says nothing about this one
         try:
             if message.instead_of:
-                await self._go_back(driver, message.instead_of)
+                await self._go_back(driver, message.instead_of, message.created_at)
             await driver.send(message)
         except NotSent as refusal:
             self._refusal = (str(refusal), time.time() + _RETRY_SECONDS)
@@ -201,12 +202,17 @@ class Courier:
             log.exception("Sending to session %s failed", self._session.id)
             self._not_sent(message, status="unconfirmed", problem=f"Sending was cut short: {error}")
 
-    async def _go_back(self, driver: Driver, item_id: str) -> None:
+    async def _go_back(self, driver: Driver, item_id: str, asked_at: float) -> None:
         """A try that was cut short may have got this far already."""
         if (item := driver.report.stored_item(item_id)) is None:
             raise Conflict("The message that this one replaces is no longer in the conversation.")
-        if not item.undone:
-            await driver.rewind(item)
+        if item.undone:
+            return
+        if next(driver.report.prompts(), item).at > asked_at:
+            raise Conflict("Going back would undo messages sent since. Use Edit and retry again to do that.")
+        await driver.rewind(item)
+        if self.interrupt_asked and self._session.paused:
+            raise NotSent(self._session.paused)
 
     def _not_sent(self, message: Message, **changes: str) -> None:
         self._turn_expected = False

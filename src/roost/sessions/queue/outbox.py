@@ -74,11 +74,13 @@ class Outbox:
 
     def edit(self, message_id: str, edit: MessageEdit, *, is_command: bool) -> Message:
         message = self._changeable(message_id, ("queued", *STUCK), "changed")
+        if (at := rules.checked_time(edit.at, time.time())) and message.instead_of:
+            raise Invalid("A message that replaces another cannot be timed. Leave out its time.")
         if edit.text is not None:
             text = rules.checked_text(edit.text, has_attachments=bool(message.attachments))
             message = self.commit(replace(message, text=text, is_command=is_command, editing_until=None))
         if edit.at is not None:
-            message = self.commit(replace(message, at=rules.checked_time(edit.at, time.time()), now=False))
+            message = self.commit(replace(message, at=at, now=False))
         if edit.editing is not None:
             until = time.time() + EDITING_SECONDS if edit.editing else None
             if until != message.editing_until:
@@ -107,8 +109,16 @@ class Outbox:
         message = self._changeable(message_id, ("queued", *STUCK, "cancelled"), "cancelled")
         return self.commit(replace(message, status="cancelled"))
 
+    def drop_continuation(self) -> None:
+        """Cancel Roost's own request to finish a turn, unless the agent may have it."""
+        for message in self.having(("queued",)):
+            if message.continues:
+                self.update(message.id, status="cancelled")
+
     def hurry(self, message_id: str) -> Message:
         message = self._changeable(message_id, ("queued",), "sent now")
+        if message.instead_of:
+            raise Conflict("The agent can go back only between turns. Wait for this one to end, or stop it.")
         return self.commit(replace(message, now=True, at=None, editing_until=None))
 
     def retry(self, message_id: str) -> Message:

@@ -4,6 +4,7 @@ import time
 
 from roost.model import continuing
 from roost.model.item import Item, own_words
+from roost.model.message import Message
 from roost.model.requests import NewMessage
 from roost.sessions.live import LiveSession
 
@@ -12,9 +13,10 @@ _PAGE_ITEMS = 200
 
 def resume_queue(live: LiveSession, *, skip: bool = False, is_asked: bool = True) -> None:
     """With `skip` an unfinished turn is left as it is. `is_asked`: the user gave the word."""
-    session = live.session
-    is_queued = any(message.continues for message in live.outbox.pending)
-    if session.unfinished and not (skip or is_queued) and "send" in session.capabilities:
+    session, pending = live.session, live.outbox.pending
+    is_seen_to = any(message.continues or message.instead_of for message in pending)
+    takes_messages = "send" in session.capabilities or pending  # those go once its channel is back
+    if session.unfinished and takes_messages and not (skip or is_seen_to):
         # Should a crash leave the session unfinished, the message in the queue says that this was done.
         live.outbox.add(_continuation(live), continues=True)
     session.unfinished, session.continuation = False, None
@@ -22,11 +24,11 @@ def resume_queue(live: LiveSession, *, skip: bool = False, is_asked: bool = True
     live.courier.pause(None)
 
 
-def go_on_sending(live: LiveSession, message_id: str) -> None:
+def go_on_sending(live: LiveSession, message: Message) -> None:
     """A new message resumes the queue. Alone in it, it is the user's word on what comes next."""
-    if live.session.continuation is None:
-        due = (message for message in live.outbox.pending if message.is_due(time.time()))
-        resume_queue(live, skip=all(message.id == message_id for message in due))
+    if live.session.continuation is None or message.instead_of:  # that undoes the unfinished turn
+        due = (other for other in live.outbox.pending if other.is_due(time.time()))
+        resume_queue(live, skip=all(other.id == message.id for other in due))
     live.changed()
 
 
