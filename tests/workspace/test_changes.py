@@ -129,6 +129,13 @@ def test_before_the_first_commit_every_file_is_new(tmp_path):
     assert [(file.path, file.status, file.added) for file in found.files] == [("first.py", "added", 1)]
 
 
+def test_a_home_folder_that_is_a_repository_keeps_its_untracked_hidden_files_out(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    home = Repository.create(tmp_path, {".zshrc": "one\n"})
+    home.write({".zshrc": "two\n", ".ssh/id_ed25519": "a key\n", "app/.editorconfig": "new\n"})
+    assert [file.path for file in changes(str(tmp_path)).files] == [".zshrc", "app/.editorconfig"]
+
+
 def test_a_folder_that_is_no_repository_or_is_gone_says_so(tmp_path):
     assert changes(str(tmp_path)).repository is None
     with pytest.raises(NotFound, match="no longer exists"):

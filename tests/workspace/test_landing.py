@@ -12,7 +12,9 @@ import pytest
 from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.model.landing import Merge
 from roost.sessions.review import committing, job, merging, pushing
+from roost.sessions.review.changes import changes
 from roost.sessions.review.job import user_git
+from roost.sessions.review.scratch import sweep
 from roost.sessions.review.unsaved import inspect
 from tests.rig.waiting import until
 from tests.workspace.repository import Repository
@@ -101,6 +103,47 @@ def test_a_second_merge_after_a_squash_brings_only_what_is_new(repository, workt
     assert "Squashed" not in repository.git("log", "--format=%s") and inspect(worktree.path)[1] is None
 
 
+def test_a_commit_that_takes_back_part_of_a_squash_is_still_to_be_merged(repository, worktree):
+    worktree.commit({"b.txt": "kept\n", "debug.txt": "by mistake\n"})
+    merge(worktree, squash=True)
+    worktree.git("rm", "debug.txt")
+    worktree.commit({})
+    assert "unmerged" in inspect(worktree.path)[1]
+    assert [(file.path, file.status) for file in changes(str(worktree.path)).files] == [
+        ("debug.txt", "deleted")
+    ]
+    assert merge(worktree, squash=True).result == "done" and not (repository.path / "debug.txt").exists()
+
+
+def test_what_came_from_the_remote_is_neither_shown_nor_squashed_as_the_agents(repository, worktree):
+    repository.commit({"colleague.txt": "fetched, and not pulled\n"})
+    repository.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    repository.git("reset", "--hard", "HEAD~")
+    worktree.commit({"b.txt": "new\n"})
+    worktree.git("rebase", "origin/main")
+    assert [file.path for file in changes(str(worktree.path)).files] == ["b.txt"]
+    repository.commit({"c.txt": "not pushed\n"})
+    with pytest.raises(Conflict, match="Pull first"):
+        merge(worktree, squash=True)
+    repository.git("reset", "--hard", "HEAD~")
+    assert merge(worktree, squash=True).result == "done"
+    assert repository.git("rev-parse", "main~") == repository.git("rev-parse", "origin/main")
+
+
+def test_no_merge_is_made_of_half_a_rebase_or_against_merge_ff(repository, worktree):
+    worktree.commit({"b.txt": "one\n"})
+    worktree.commit({"c.txt": "two\n"})
+    worktree.git("-c", "sequence.editor=sed -i.old 1s/pick/edit/", "rebase", "-i", "main")
+    with pytest.raises(Conflict, match="unfinished"):
+        merge(worktree)
+    worktree.git("rebase", "--abort")
+    repository.commit({"d.txt": "the user's\n"})
+    repository.git("config", "merge.ff", "only")
+    with pytest.raises(Conflict, match="no merge commit"):
+        merge(worktree)
+    assert merge(worktree, squash=True).result == "done"
+
+
 def test_a_squash_by_hand_counts_as_safe_only_if_it_has_the_very_same_change(repository, worktree):
     worktree.commit({"a.txt": f"  first\n{LINES}"})
     repository.commit({"a.txt": f"first\n{LINES}"})
@@ -183,12 +226,29 @@ def test_a_commit_of_some_files_leaves_the_others_staged_or_not(repository):
     ]
 
 
+@pytest.mark.parametrize("chosen", [None, ["mine.txt", ".gitignore"]])
+def test_a_file_that_was_taken_out_of_git_is_not_committed_again(repository, chosen):
+    repository.git("rm", "--cached", "mine.txt")
+    repository.write({".gitignore": "mine.txt\n", "mine.txt": "a secret\n"})
+    assert committing.commit(git_in(repository), "Untrack", chosen).result == "done"
+    assert repository.git("ls-tree", "--name-only", "HEAD").split() == [".gitignore", "a.txt"]
+    assert (repository.path / "mine.txt").read_text() == "a secret\n" and not any(work_in(repository))
+
+
+def test_a_repository_in_the_checkout_is_not_committed_as_an_empty_folder(worktree):
+    Repository.create(worktree.path / "site", {"index.html": "new\n"})
+    outcome = committing.commit(git_in(worktree), "Add a site", None)
+    assert (outcome.result, outcome.files) == ("failed", ["site"])
+
+
 def test_a_conflict_is_committed_only_once_its_markers_are_gone(repository, worktree):
     worktree.commit({"a.txt": "the agent's\n"})
     repository.commit({"a.txt": "the user's\n"})
     subprocess.run(["git", "merge", "main"], cwd=worktree.path, env=git_in(worktree).env)
     assert committing.commit(git_in(worktree), "Resolve", None).files == ["a.txt"]
     worktree.write({"a.txt": "both\n"})
+    with pytest.raises(Conflict, match="unfinished"):
+        committing.commit(git_in(worktree), "Only a part", ["a.txt"])
     assert committing.commit(git_in(worktree), "Resolve", None).result == "done"
     assert worktree.git("status", "--porcelain") == "" and merge(worktree).result == "done"
 
@@ -197,6 +257,9 @@ def test_work_in_a_submodule_is_committed_and_outlives_its_worktree(repository, 
     add_library(repository, tmp_path)
     worktree = make(repository, tmp_path)
     worktree.write({"deps/lib/x.txt": "by the agent\n"})
+    script(repository.path / ".git/hooks/pre-commit", "exit 1")
+    assert committing.commit(git_in(worktree), "Work", None).text.startswith("Only the work inside")
+    (repository.path / ".git/hooks/pre-commit").unlink()
     assert committing.commit(git_in(worktree), "Work", None).result == "done"
     repository.git("submodule", "deinit", "--all")
     with pytest.raises(Conflict, match="only this worktree has"):
@@ -359,6 +422,6 @@ def test_a_merge_whose_own_process_is_ended_changes_nothing(repository, worktree
     else:
         with pytest.raises(Unavailable, match="broke off"):
             asyncio.run(ended)
-        merging.sweep(scratch)
+        sweep(scratch)
     assert repository.git("for-each-ref") == before and not list(scratch.iterdir())
     assert_nothing_half_done(repository, 1)

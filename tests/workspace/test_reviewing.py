@@ -121,6 +121,15 @@ def test_comments_follow_their_code_and_are_sent_once_whatever_happens(roost, re
     assert "Never mind" not in message
 
 
+def test_a_comment_does_not_move_to_another_line_with_the_same_code(shared_roost, repository):
+    session = shared_roost.new("demo", cwd=str(repository.path))
+    repository.write({"b.txt": "def a():\n  pass\ndef b():\n  pass\n"})
+    post(shared_roost, session, "comments", path="b.txt", line=4, text="Write it")
+    repository.write({"b.txt": "def a():\n  pass\ndef b():\n  return 1\n"})
+    [comment] = get(shared_roost, session, "comments")
+    assert (comment["line"], comment["outdated"]) == (4, True)
+
+
 def test_a_viewed_mark_clears_and_only_rasters_are_served(shared_roost, repository):
     roost, session = shared_roost, shared_roost.new("demo", cwd=str(repository.path))
     Image.new("RGB", (3, 2)).save(picture := io.BytesIO(), "GIF")

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import time
 from pathlib import Path
 
@@ -197,6 +198,14 @@ def test_a_crash_at_any_step_leaves_it_in_its_place_or_in_the_trash(
     for left in trash.all():
         trash.restore(left.name)
     assert worktree.git("status", "-sb", "--ignored") == f"## {BRANCH}\n!! .env"
+
+
+def test_the_socket_of_gits_file_monitor_does_not_keep_it_from_the_trash(worktree, trash, monkeypatch):
+    monkeypatch.chdir(worktree.git("rev-parse", "--absolute-git-dir"))
+    with socket.socket(socket.AF_UNIX) as monitor:
+        monitor.bind("fsmonitor--daemon.ipc")
+        trash.put(worktree.path, [], "")
+    assert len(trash.all()) == 1
 
 
 def test_one_that_is_locked_is_kept(repository, worktree):

@@ -45,8 +45,8 @@ def copy_included(source: Git, new: Git, patterns: str, say: Callable[[str], Non
             (new.folder / path).unlink()
             (new.folder / path).symlink_to(os.path.relpath(os.path.realpath(link), link.parent))
     say(f"Copied {len(copied)} of the files that {INCLUDE_FILE} lists")
-    for path in sorted({*wanted} - {*copied})[:20]:
-        say(f"Left out {path}: a link leads out of the repository, or git does not ignore it in the worktree")
+    for path in sorted({*matching} - {*copied})[:20]:
+        say(f"Left out {path}: git does not ignore it, here or in the worktree, or a link leads out")
 
 
 def copy_uncommitted(source: Git, new: Git) -> None:

@@ -32,6 +32,8 @@ class _Kept:
     """The message that takes it. This is on disk before the message is, so a crash cannot send it twice."""
     is_done: bool = False
     """Sent or deleted. It is remembered for a while, for requests that are repeated."""
+    has_twin: bool = False
+    """Another line had the same code, such as a closing brace, so the code does not tell where it went."""
 
 
 class Comments:
@@ -42,7 +44,8 @@ class Comments:
         """Each at the line where its code is now."""
         return await asyncio.to_thread(_placed, self._live.session.cwd, self._waiting())
 
-    def add(self, request: NewComment, path: str, quote: str) -> Comment:
+    def add(self, request: NewComment, path: str, quote: str, lines: list[str]) -> Comment:
+        """`lines` are those of the file as it is now."""
         if request.id is not None and not re.fullmatch(rf"[\w-]{{1,{limits.NAME_CHARS}}}", request.id):
             raise Invalid(f"A comment's id has 1 to {limits.NAME_CHARS} letters or digits. Choose another.")
         if request.line < 1:
@@ -54,7 +57,8 @@ class Comments:
             raise TooMany(f"{MOST_COMMENTS} comments are already waiting. Send them first.")
         quote, words = whole_characters(_quoted(quote)), _checked(request.text)
         comment = Comment(request.id or secrets.token_hex(3), path, request.line, request.side, quote, words)
-        self._write([*kept, _Kept(comment)])
+        has_twin = lines.count(quote) > 1
+        self._write([*kept, _Kept(comment, has_twin=has_twin)])
         return comment
 
     def edit(self, comment_id: str, words: str) -> Comment:
@@ -94,8 +98,8 @@ class Comments:
         self._live.log.append(self._saving(self._read()))
         return message
 
-    def _waiting(self) -> list[Comment]:
-        return [each.comment for each in self._read() if not each.is_done]
+    def _waiting(self) -> list[_Kept]:
+        return [each for each in self._read() if not each.is_done]
 
     def _read(self) -> list[_Kept]:
         kept = self._live.log.tables.conversations.record(_KIND, self._live.session.id, list[_Kept]) or []
@@ -158,20 +162,24 @@ def _quoted(line: str) -> str:
     return line.removeprefix("\ufeff").removesuffix("\r")[:QUOTE_CHARS]
 
 
-def _placed(folder: str, comments: list[Comment]) -> list[Comment]:
-    root = root_of(folder) if comments and os.path.isdir(folder) else None
-    for path in {comment.path for comment in comments}:
-        try:
-            lines = lines_of(working_file(root, path)) if root else []
-        except (NotFound, TooLarge, OSError):
-            lines = []
-        for comment in comments:
-            if (comment.path, comment.side) == (path, "new"):
+def lines_now(root: Path, path: str) -> list[str]:
+    """Empty for a file that is gone or cannot be read."""
+    try:
+        return lines_of(working_file(root, path))
+    except (NotFound, TooLarge, OSError):
+        return []
+
+
+def _placed(folder: str, kept: list[_Kept]) -> list[Comment]:
+    root = root_of(folder) if kept and os.path.isdir(folder) else None
+    for path in {each.comment.path for each in kept}:
+        lines = lines_now(root, path) if root else []
+        for each in kept:
+            if (comment := each.comment).path == path and comment.side == "new":
                 places = [number for number, line in enumerate(lines, 1) if line == comment.quote]
-                # Among several equal lines, such as closing braces, it could land on another's code.
-                comment.line = places[0] if len(places) == 1 else comment.line
+                comment.line = places[0] if len(places) == 1 and not each.has_twin else comment.line
                 comment.outdated = comment.line not in places
-    return comments
+    return [each.comment for each in kept]
 
 
 def _find(kept: list[_Kept], comment_id: str) -> _Kept:

@@ -14,7 +14,16 @@ from roost.model.errors import Conflict
 from roost.model.landing import LISTED_FILES, Outcome
 from roost.sessions.review.git import Git
 from roost.sessions.review.job import Refused, act, hooks_folder
-from roost.sessions.review.repository import at, commit_of, differing, listing, names, uncommitted
+from roost.sessions.review.repository import (
+    at,
+    commit_of,
+    differing,
+    is_midway,
+    listing,
+    names,
+    status,
+    uncommitted,
+)
 from roost.sessions.review.submodules import is_checkout, linked
 
 _MARKER_OR_BINARY = re.compile(rb"^(<{7}|>{7})|\0", re.MULTILINE)
@@ -37,10 +46,22 @@ def commit(git: Git, message: str, chosen: list[str] | None) -> Outcome:
     if marked := _unresolved(git):
         text = "Nothing was committed: these files have conflicts. Resolve and stage them."
         return Outcome("failed", text, marked)
+    if nested := sorted({path[:-1] for _, path in status(git) if path.endswith("/")}.intersection(paths)):
+        text = (
+            "Nothing was committed: these folders are repositories, whose files git would leave out. "
+            "Ignore each, make it a submodule, or delete its .git."
+        )
+        return Outcome("failed", text, nested)
+    if chosen is not None and is_midway(git):
+        raise Conflict("A merge, a rebase or the like is unfinished there. Finish it, or commit with --all.")
+    submodules: list[str] = []
     try:
-        output = _commit(git, message, paths, whole=chosen is None)
+        output = _commit(git, message, paths, submodules)
     except Refused as refusal:
-        return Outcome("failed", "Nothing was committed: git or a hook refused.", output=str(refusal))
+        text = "Nothing was committed: git or a hook refused."
+        if submodules:
+            text = "Only the work inside these submodules was committed: git or a hook refused the rest."
+        return Outcome("failed", text, submodules, str(refusal))
     made, left = git.line("rev-parse", "HEAD"), sorted({*every} - {*paths})[:LISTED_FILES]
     text = f"Committed {made[:7]}. These files were left out." if left else f"Committed {made[:7]}."
     return Outcome("done", text, left, output, made)
@@ -56,14 +77,20 @@ def _unresolved(git: Git) -> list[str]:
     return [path for path, count in sides.items() if count < 3 or not is_resolved(git.folder / path)]
 
 
-def _commit(git: Git, message: str, paths: list[str], whole: bool) -> str:
-    index = git.own_path("index")
+def _commit(git: Git, message: str, paths: list[str], submodules: list[str]) -> str:
+    """Each submodule that gets a commit on the way is added to `submodules`."""
+    index, chosen = git.own_path("index"), {*paths}
     if (lock := index.with_suffix(".lock")).exists():
         raise Conflict(f"Another git command is at work there. Try again, or delete {lock} if none is.")
-    for path in linked(git).keys() & {*paths}:
+    for path in sorted(linked(git).keys() & chosen):
         inner = at(git, git.folder / path)
         if is_checkout(inner.folder) and (inside := uncommitted(inner)):
-            _commit(inner, message, inside, whole=True)
+            _commit(inner, message, inside, [])
+            submodules.append(path)
+    entries = status(git)
+    # What is only staged stays so: a file that was taken out with `git rm --cached` must not come back.
+    edited = [path for letters, path in entries if path in chosen and letters[1] != " "]
+    left_out = [path for letters, path in entries if path not in chosen and letters[0] not in " ?"]
     with tempfile.TemporaryDirectory() as scratch:
         (text := Path(scratch, "message")).write_text(message, encoding="utf-8")
         if index.exists():
@@ -72,15 +99,16 @@ def _commit(git: Git, message: str, paths: list[str], whole: bool) -> str:
         if (hooks := hooks_folder(git)) != git.own_path("hooks"):
             staging = staging.configured({"core.hooksPath": str(hooks)})
         before = commit_of(git, "HEAD")
-        act(staging, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", given=listing(paths))
-        if not whole:  # git refuses a path that is in neither the index nor HEAD
-            staged = {*names(staging.run("diff", "--cached", "--name-only", "--no-renames", "-z"))}
-            only = listing([path for path in paths if path in staged], ":(literal)")
-            if not only:
-                raise Refused("Those files are as in the last commit.")
-            output = act(staging, "commit", "--quiet", "--file", str(text), "--only", *_PATHS, given=only)
-            paths = [*paths, *(differing(git, before, "HEAD") if before else ())]  # a hook may add more
-        else:
-            output = act(staging, "commit", "--quiet", "--file", str(text))
-    git.run("reset", "--quiet", *_PATHS, given=listing(["."] if whole else paths, ":(literal)"))
+        _unstage(staging, left_out)
+        act(staging, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", given=listing(edited))
+        output = act(staging, "commit", "--quiet", "--file", str(text))
+    if len(chosen) == len({path for _, path in entries}):
+        _unstage(git, ["."])  # git takes long over many paths
+    else:
+        _unstage(git, [*paths, *(differing(git, before, "HEAD") if before else ())])  # a hook may add more
     return output
+
+
+def _unstage(git: Git, paths: list[str]) -> None:
+    if paths:
+        git.run("reset", "--quiet", *_PATHS, given=listing(paths, ":(literal)"))

@@ -23,7 +23,7 @@ from roost.model.wire import whole_characters
 from roost.sessions import commands
 from roost.sessions.folders import existing_folder
 from roost.sessions.live import LiveSession
-from roost.sessions.review import committing, job, merging, pushing, repository, squashes
+from roost.sessions.review import committing, job, merging, pushing, repository, scratch, squashes
 from roost.sessions.review.git import Git
 from roost.sessions.review.origin import Origin
 from roost.sessions.review.reviewer import Reviewer
@@ -34,17 +34,17 @@ from roost.sessions.roster import Roster
 class Landing:
     def __init__(
         self,
-        scratch: Path,
+        folder: Path,
         roster: Roster,
         worktrees: Worktrees,
         login: Callable[[], Awaitable[dict[str, str]]],
         review: Reviewer,
     ) -> None:
-        self._scratch, self._roster, self._worktrees = scratch, roster, worktrees
+        self._scratch, self._roster, self._worktrees = folder, roster, worktrees
         self._login, self._review = login, review
 
     async def tidy(self) -> None:
-        await asyncio.to_thread(merging.sweep, self._scratch)
+        await asyncio.to_thread(scratch.sweep, self._scratch)
 
     async def standing(self, session: Session) -> Standing:
         if not os.path.isdir(session.cwd):
@@ -130,7 +130,7 @@ def _standing(folder: Path, trusted: Collection[str]) -> Standing:
     if origin and (tip := repository.commit_of(git, "HEAD")):
         standing.branches = [each for each in repository.recent_branches(git, "refs/heads") if each != branch]
         target = (origin.parent and repository.tip_of(git, origin.parent)) or origin.commit
-        merged = filter(None, (target, squashes.last_squashed(git, tip, target)))
+        merged = filter(None, (target, origin.commit, squashes.last_squashed(git, tip, target)))
         count = int(git.line("rev-list", "--count", tip, "--not", *merged, "--"))
         standing.unmerged = 0 if not count or squashes.is_squashed(git, tip, target) else count
         standing.merged = not standing.unmerged and tip != origin.commit

@@ -5,25 +5,19 @@ and signature. Only then does the target branch move, by a fast-forward. So a co
 refuses changes nothing, and no checkout of the user's is ever in the middle of a merge.
 """
 
-import hashlib
 import os
-import shlex
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from roost.model.errors import Conflict, Invalid
 from roost.model.landing import LISTED_FILES, Merge, Outcome
 from roost.sessions.review import repository, squashes, submodules
 from roost.sessions.review.git import Git
-from roost.sessions.review.job import Refused, act, hooks_folder, turn_in
+from roost.sessions.review.job import Refused, act, turn_in
 from roost.sessions.review.origin import Origin
 from roost.sessions.review.repository import at, checkouts, contains, names, tip_of, uncommitted
+from roost.sessions.review.scratch import scratch_checkout
 
-_CHECKING_HOOKS = ("pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg")
 _WHILE_DETACHED = ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START")
-_SCRATCH = "roost-merge"
 _MERGE = ("merge", "--quiet", "--no-autostash")
 
 
@@ -45,6 +39,8 @@ def merge(git: Git, request: Merge, scratch: Path) -> Outcome:
     target = target_of(git, request.into)
     if target == repository.current_branch(git):
         raise Invalid(f"Its worktree is on {target} itself. Name another branch to merge into, with --into.")
+    if repository.is_midway(git):  # `HEAD` may have only some of its commits
+        raise Conflict("Nothing was merged: a merge, a rebase or the like is unfinished in its worktree.")
     if files := uncommitted(git):
         text = "Nothing was merged: these files are not committed. Commit them first."
         return Outcome("failed", text, files[:LISTED_FILES])
@@ -66,9 +62,16 @@ def _merge(git: Git, request: Merge, target: str, scratch: Path) -> Outcome:
     if contains(git, old, tip) or squashes.is_squashed(git, tip, old):
         return nothing
     new, output = tip, ""
-    if request.squash or not contains(git, tip, old) or git.optional("config", "merge.ff") == "false":
-        with _scratch_checkout(git, old, scratch) as checkout:
-            output = _make_commit(git, checkout, request, target, tip, old)
+    is_ahead, forwarding = contains(git, tip, old), git.optional("config", "--type=bool-or-str", "merge.ff")
+    if forwarding == "only" and not (is_ahead or request.squash):
+        raise Conflict(
+            f"Nothing was merged: {target} has moved on, and your merge.ff allows no merge commit. "
+            "Squash, or rebase the worktree first."
+        )
+    if request.squash or not is_ahead or forwarding == "false":
+        onto = _caught_up(git, target, old, tip) if request.squash else old
+        with scratch_checkout(git, onto, scratch) as checkout:
+            output = _make_commit(git, checkout, request, target, tip, onto)
             new = checkout.line("rev-parse", "HEAD")
         if new == old:
             return nothing
@@ -93,6 +96,19 @@ def _merge(git: Git, request: Merge, target: str, scratch: Path) -> Outcome:
     else:
         act(git, "update-ref", "-m", f"merge {tip}", f"refs/heads/{target}", new, old)
     return Outcome("done", f"Merged into {target}, which is now at {new[:7]}.", [], output.strip(), new)
+
+
+def _caught_up(git: Git, target: str, old: str, tip: str) -> str:
+    """The target with those commits of its remote that the worktree builds on, which no squash takes in."""
+    remotes = repository.remote_tips(git, target)
+    shared = remotes and git.optional("merge-base", tip, *remotes)
+    if not shared or contains(git, old, shared):
+        return old
+    if contains(git, shared, old):
+        return shared
+    raise Conflict(
+        f"Nothing was merged: the squash would take in commits from the remote of {target}. Pull first."
+    )
 
 
 def _make_commit(git: Git, checkout: Git, request: Merge, target: str, tip: str, old: str) -> str:
@@ -147,70 +163,3 @@ def _in_the_way(user: Git, old: str, new: str) -> list[str]:
     return sorted(
         {*uncommitted(user)}.intersection(repository.differing(user, old, new)) - {*submodules.linked(user)}
     )
-
-
-@contextmanager
-def _scratch_checkout(git: Git, commit: str, scratch: Path) -> Iterator[Git]:
-    common, main = repository.common_folder(git), repository.main_checkout(git)
-    own = common / _SCRATCH  # inside the repository, where `includeIf "gitdir:"` finds the identity
-    place = scratch / hashlib.sha256(os.fsencode(common)).hexdigest()[:12]
-    files, hooks = place / "files", place / "hooks"
-
-    def clear() -> None:
-        for folder in (own, place):
-            shutil.rmtree(folder, ignore_errors=True)
-
-    clear()
-    try:
-        for folder in (files, hooks, own / "info"):
-            folder.mkdir(parents=True)
-        (place / "repository").symlink_to(common)
-        (own / "commondir").write_text("..\n")
-        (own / "HEAD").write_text(f"{commit}\n")
-        (files / ".git").write_bytes(b"gitdir: " + os.fsencode(own) + b"\n")
-        for name in ("config.worktree", "info/sparse-checkout"):
-            with suppress(FileNotFoundError):
-                shutil.copy(git.own_path(name), own / name)
-        _forward_hooks(hooks_folder(at(git, main)), hooks)
-        quiet = {"core.fsmonitor": "false", "maintenance.auto": "false", "submodule.recurse": "false"}
-        checkout = at(git, files).configured(quiet | {"core.hooksPath": str(hooks)})
-        act(checkout, "reset", "--quiet", "--hard")
-        if any(hooks.iterdir()):
-            for source in filter(submodules.is_checkout, (git.folder, main)):
-                _lend_ignored(at(git, source), files)
-        yield checkout
-    finally:
-        clear()
-
-
-def sweep(scratch: Path) -> None:
-    """Clear away the scratch checkouts of jobs that died, as in a power cut."""
-    for link in list(scratch.glob("*/repository")):
-        with suppress(Conflict, OSError), turn_in(link, wait=False):
-            shutil.rmtree(link / _SCRATCH, ignore_errors=True)
-            shutil.rmtree(link.parent)
-
-
-def _forward_hooks(real: Path, folder: Path) -> None:
-    """Let the hooks that check a commit run in the scratch checkout. `post-merge` runs in the user's."""
-    for name in _CHECKING_HOOKS:
-        if os.access(real / name, os.X_OK):
-            (folder / name).write_bytes(
-                os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(real / name))} "$@"\n')
-            )
-            (folder / name).chmod(0o700)
-
-
-def _lend_ignored(source: Git, files: Path) -> None:
-    """Link to what git ignores, such as `node_modules`, which hooks need."""
-    for path in names(
-        source.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    ):
-        theirs = source.folder / path
-        # A folder stays a folder, or a pattern that ends in a slash would no longer match it.
-        for each in theirs.iterdir() if path.endswith("/") and not theirs.is_symlink() else [theirs]:
-            link = files / each.relative_to(source.folder)
-            if link.parent.resolve().is_relative_to(files.resolve()):
-                with suppress(OSError):
-                    link.parent.mkdir(parents=True, exist_ok=True)
-                    link.symlink_to(each)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from roost.model import wire
 from roost.sessions.review.git import Git
+from roost.sessions.review.repository import remote_tips, tip_of
+from roost.sessions.review.squashes import last_squashed
 
 _FILE = "roost-origin"
 
@@ -14,7 +16,7 @@ class Origin:
     """The branch that was made for the worktree."""
     commit: str
     parent: str | None
-    """The branch that was checked out when it was made."""
+    """The branch that its work belongs in."""
 
     def write(self, git: Git) -> None:
         git.own_path(_FILE).write_bytes(wire.encode(self))
@@ -27,6 +29,9 @@ class Origin:
             return None
 
     def fork_point(self, git: Git) -> str:
-        """It moves with a rebase or a merge, so that others' work is not shown as the agent's."""
-        moved = self.parent and git.optional("merge-base", "HEAD", f"refs/heads/{self.parent}", self.commit)
-        return moved or self.commit
+        """It moves with a rebase, a merge or a squash, so that only the agent's unmerged work follows it."""
+        if not self.parent:
+            return self.commit
+        local = tip_of(git, self.parent)
+        known = [local, local and last_squashed(git, "HEAD", local), *remote_tips(git, self.parent)]
+        return git.optional("merge-base", "HEAD", self.commit, *filter(None, known)) or self.commit

@@ -7,6 +7,10 @@ from roost.model.errors import Invalid
 from roost.sessions.review.git import Git
 
 _LISTED_BRANCHES = 200
+_MIDWAY = (
+    *("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_START"),
+    *("rebase-merge", "rebase-apply", "sequencer"),
+)
 
 
 def at(git: Git, folder: Path) -> Git:
@@ -76,11 +80,29 @@ def main_checkout(git: Git) -> Path:
     return next(iter(checkouts(git)))
 
 
-def uncommitted(git: Git) -> list[str]:
-    """The paths that are staged, edited or untracked. A submodule with any such work is one path."""
+def status(git: Git) -> list[tuple[str, str]]:
+    """The two letters and the path of each entry of `git status`. An untracked repository is `PATH/`."""
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
     entries = names(git.using({"GIT_OPTIONAL_LOCKS": "0"}).run("status", *options))
-    return list(dict.fromkeys(entry[3:].removesuffix("/") for entry in entries))
+    return [(entry[:2], entry[3:]) for entry in entries]
+
+
+def uncommitted(git: Git) -> list[str]:
+    """The paths that are staged, edited or untracked. A submodule with any such work is one path."""
+    return list(dict.fromkeys(path.removesuffix("/") for _, path in status(git)))
+
+
+def is_midway(git: Git) -> bool:
+    """Whether a merge, a rebase or the like has stopped in this checkout, and waits to be finished."""
+    own = Path(git.line("rev-parse", "--absolute-git-dir"))
+    return any((own / name).exists() for name in _MIDWAY)
+
+
+def remote_tips(git: Git, branch: str) -> list[str]:
+    """Where a branch was last seen on the remotes that it is pulled from, unlike one that is deployed to."""
+    remotes = filter(None, (git.optional("config", f"branch.{branch}.remote"), "origin", "upstream"))
+    refs = (f"refs/remotes/{remote}/{branch}" for remote in remotes)
+    return git.line("for-each-ref", "--format=%(objectname)", *refs).split()
 
 
 def differing(git: Git, old: str, new: str) -> list[str]:

@@ -88,7 +88,7 @@ class Reviewer:
             if not 0 < request.line <= len(lines := comments.lines_of(content)):
                 raise Invalid(f"{path} has no line {request.line}. Its last is {len(lines)}.")
             quote = lines[request.line - 1]
-        return comments.Comments(live).add(request, path, quote)
+        return comments.Comments(live).add(request, path, quote, await _run(comments.lines_now, root, path))
 
     async def own_files(self, session: Session) -> set[str]:
         """The files that differ from `HEAD` only by this session's turns. A doubtful one is left out."""

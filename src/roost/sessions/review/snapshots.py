@@ -23,6 +23,8 @@ LARGEST_FILE = 4 * 1024 * 1024
 MOST_BYTES = 64 * 1024 * 1024
 
 _LINK = b"160000"
+# In a home folder that is a repository, these hold keys, caches, agents' records and Roost's own files.
+_PRIVATE = ("--exclude=/.*", "--exclude=/Library/")
 _SETTINGS = {
     "core.bigFileThreshold": str(LARGEST_FILE),
     "core.splitIndex": "false",
@@ -140,7 +142,10 @@ class Store:
         new: dict[str, tuple[str, bytes]] = {}
         for prefix in prefixes:
             git = self.git(prefix)
-            others = git.run("ls-files", "-z", "--others", "--exclude-standard", "--", *wanted[prefix])
+            private = _PRIVATE if git.folder == Path.home().resolve() else ()
+            others = git.run(
+                "ls-files", "-z", "--others", "--exclude-standard", *private, "--", *wanted[prefix]
+            )
             new |= {prefix + text(name): (prefix, name) for name in _fields(others)}
             for inner in self._submodules(prefix):
                 if (within := paths_within(inner, paths)) is not None:

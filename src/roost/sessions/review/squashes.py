@@ -3,7 +3,7 @@
 import re
 
 from roost.sessions.review.git import Git
-from roost.sessions.review.repository import contains, differing
+from roost.sessions.review.repository import contains, differing, names
 
 _FILE = "roost-squashes"
 _SEARCHED_COMMITS = 100
@@ -49,7 +49,12 @@ def is_squashed(git: Git, tip: str, target: str) -> bool:
     paths = differing(git, base, tip) if base else []
     if not (base and paths):
         return False
-    if {*paths}.isdisjoint(differing(git, tip, target)):
+    # A commit that takes back an earlier one leaves no trace in `paths`, but the target may have that one.
+    commits = git.run("rev-list", "--no-merges", f"{base}..{tip}", "--")
+    touched = names(
+        git.run("diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-commit-id", given=commits)
+    )
+    if {*paths, *touched}.isdisjoint(differing(git, tip, target)):
         return True
     # Those files have changed again since. `git patch-id` would overlook a change of indentation.
     patch = _PLACES.sub(b"", git.run("diff-tree", *_PATCH, base, tip))

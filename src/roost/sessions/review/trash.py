@@ -21,7 +21,7 @@ from roost.model.review import TRASH_DAYS, TrashedWorktree
 from roost.sessions.review.git import Git, GitError
 from roost.sessions.review.job import turn_in
 from roost.sessions.review.origin import Origin
-from roost.sessions.review.repository import commit_of, tip_of
+from roost.sessions.review.repository import commit_of, current_branch, tip_of
 from roost.system.files import private_folder, write_private
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Trash:
         if (entry / "files").exists():
             raise Conflict(f"The trash holds another {path.name}. Erase that one first.")
         _clear(entry)
-        now, branch = time.time(), git.optional("branch", "--show-current")
+        now, branch = time.time(), current_branch(git)
         worktree = TrashedWorktree(
             path.name, str(path), branch, sessions, title, _size(path), now, now + TRASH_DAYS * 86400
         )
@@ -80,7 +80,8 @@ class Trash:
         for name, kept in zip(_PINNED, found, strict=True):
             if kept:
                 git.run("update-ref", f"{note.pins}/{name}", kept)
-        shutil.copytree(git_folder, entry / "git", symlinks=True)
+        sockets = shutil.ignore_patterns("fsmonitor--daemon.ipc")
+        shutil.copytree(git_folder, entry / "git", symlinks=True, ignore=sockets)
         _erase(entry / "git/logs")  # the reflog would come to name commits that git has dropped
         path.rename(entry / "files")
         _unregister(entry, note)
