@@ -49,6 +49,9 @@ def push(git: Git, pull_request: bool) -> Outcome:
         return Outcome(
             "failed", "Nothing was pushed: git, a hook or the remote refused.", output=str(refusal)
         )
+    if origin and not git.line("for-each-ref", "--count=1", "--contains", tip, "refs/remotes"):
+        # A clone of one branch, as a shallow one is, keeps no note of the others that it pushes.
+        git.optional("update-ref", f"refs/remotes/{remote}/{branch}", tip)
     text = f"Pushed {branch} to {remote}."
     if origin and uncommitted(git):
         text = f"Pushed {branch} to {remote}, without the changes that are not committed."
