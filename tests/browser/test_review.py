@@ -7,6 +7,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from roost.model.continuing import PROMPT
 from roost.model.errors import Invalid
 from tests.browser.dashboard import button, group, items, serious_violations, status, tabs
 from tests.machines.pair import linked
@@ -60,7 +61,7 @@ def test_the_inbox_restarts_a_stalled_queue_and_an_interrupted_session(shared_ro
     psutil.Process(running.pid).parent().kill()
     button(group(page, "Interrupted"), "Resume").click()
     expect(group(page, "Completed")).to_contain_text("Still queued.")
-    assert roost.texts(session, "user") == ["slow 900", "slow 901", "say Still queued."]
+    assert roost.texts(session, "user") == ["slow 900", "slow 901", PROMPT, "say Still queued."]
 
     page.get_by_role("link", name="Overview").click()
     page.get_by_label("Select all: Needs you").check()

@@ -4,6 +4,7 @@ import signal
 
 from playwright.sync_api import expect
 
+from roost.model.continuing import PROMPT
 from tests.browser.dashboard import (
     approval,
     button,
@@ -85,7 +86,7 @@ def test_the_inbox_and_the_overview_act_on_sessions_in_place(roost, open_page, p
     button(approval(page), "Allow").click()
     button(page, "Resume all").click()
     expect(group(page, "Completed").get_by_role("listitem")).to_have_count(3)
-    assert [roost.texts(session, "user") for session in limited] == [["limit", "Continue"]] * 2
+    assert [roost.texts(session, "user") for session in limited] == [["limit", PROMPT]] * 2
     button(page, "Mark all read").click()
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
 

@@ -18,14 +18,16 @@ export function confirmDiscard(session: Session, onDone?: () => void): void {
 }
 
 /** After a resume has failed: offers to restore the worktree if that is why, and else fails the same way. */
-export async function offerRestore(id: string, failure: unknown): Promise<void> {
+export async function offerRestore(id: string, failure: unknown, skip?: true): Promise<void> {
   const standing = await api.get("sessions/{id}/standing", { path: { id } }).catch(() => undefined);
   if (!standing?.discarded) throw failure;
   openDialog(
     <FormDialog
       title={t`Restore its worktree?`}
       action={t`Restore and resume`}
-      onSubmit={() => restoreWorktree(id).then(() => api.post("sessions/{id}/resume", { path: { id } }))}
+      onSubmit={() =>
+        restoreWorktree(id).then(() => api.post("sessions/{id}/resume", { path: { id }, body: { skip } }))
+      }
     >
       <p className="muted">{t`This session's worktree is in the trash. It comes back on its branch, with all its work.`}</p>
     </FormDialog>,
