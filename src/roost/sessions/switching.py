@@ -54,12 +54,16 @@ class Switcher:
         setattr(self._session, f"pending_{noun}", pending)
 
     async def _apply_pending(self, driver: Driver) -> None:
-        nouns: tuple[Noun, ...] = ("model", "mode")
+        session = self._session
         try:
             async with self._lock:
-                for noun in nouns:
-                    if wanted := getattr(self._session, f"pending_{noun}"):
-                        await self._apply(driver, noun, wanted)
+                if model := session.pending_model:  # first, since the modes may depend on it
+                    await self._apply(driver, "model", model)
+                if mode := session.pending_mode:
+                    before = session.model
+                    await self._apply(driver, "mode", mode)
+                    if model and session.model != before:  # the agent keeps a model for each mode
+                        await self._apply(driver, "model", model)
             if self._session.pending_model or self._session.pending_mode:
                 await asyncio.sleep(_RETRY_SECONDS)
         finally:
