@@ -1,5 +1,5 @@
 import { t } from "@lingui/core/macro";
-import { saidError } from "../i18n/said";
+import { allTemplates, saidError } from "../i18n/said";
 import { useStore } from "../state/store";
 import type { Given, Method, Reply, Route } from "./routes";
 
@@ -72,6 +72,7 @@ async function request(method: Method, route: string, options: AnyOptions = {}) 
   const { status } = response;
   // Signing out erases what was typed, so a proxy that wants its own sign-in must not count.
   if (status === 401 && reply?.error && "code" in reply) useStore.setState({ signedOut: true });
+  await allTemplates();
   const why = reply?.error ? saidError(reply) : t`The request failed with status ${status}.`;
   throw new ApiError(why, status, !!reply?.error);
 }

@@ -1,4 +1,5 @@
 import { type ComponentType, createElement, use } from "react";
+import { restComing } from "../i18n/language";
 import { onEvent } from "../state/events";
 
 const PROBE_MS = 10_000;
@@ -17,7 +18,9 @@ export function onDemand<Props extends object>(
       // Some browsers never repeat an import that has failed, so none is tried in vain.
       while (!(await isReachable())) await caughtUp();
       try {
-        return await load();
+        const loaded = await load();
+        await restComing; // its words
+        return loaded;
       } catch (error) {
         if (!(await isReachable())) continue;
         if (standIn) return { default: standIn };
