@@ -107,6 +107,7 @@ class Supervisor:
     async def stop(self, live: LiveSession) -> None:
         async with self._hosts.turn(live.session.id):
             if live.session.state == "ended":
+                live.call_off_continuing()
                 return
             commands.require(live, "stop")
             if hosted := self._hosts.running(live):
