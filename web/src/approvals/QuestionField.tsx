@@ -31,6 +31,9 @@ export function QuestionField({ question, isField, reply, onChange, onEnter }: P
   const group = useId();
   const { multiple, options, optional, takes } = question;
   const hint = { text: t`Your answer…`, integer: t`A whole number…`, number: t`A number…` }[takes];
+  // These two are Roost's words for a form's boolean. Other options are the agent's.
+  const isBoolean = isField && options.map(({ label }) => label).join() === "Yes,No"; // untranslated
+  const shown = (label: string) => (isBoolean ? (label === "Yes" ? t`Yes` : t`No`) : label);
 
   function pick(label: string, checked: boolean) {
     if (!multiple) return onChange({ picked: [label], own: "" });
@@ -65,7 +68,7 @@ export function QuestionField({ question, isField, reply, onChange, onEnter }: P
             onChange={(event) => pick(label, event.target.checked)}
           />
           <span>
-            {label} <span className="muted">{description}</span>
+            {shown(label)} <span className="muted">{description}</span>
           </span>
         </label>
       ))}
