@@ -347,33 +347,41 @@ def test_the_whole_way_on_the_command_line(roost, repository, tmp_path):
     assert "no worktree" in roost.refused("discard", plain) and roost.client.session(plain).state != "ended"
 
 
-def killed_after(roost, tmp_path, commands, prepare, action, body):
-    """For each of these git commands, kill the daemon just after it, and start it again."""
-    fatal = tmp_path / "fatal"
+WRITING = "reset|merge|commit|update-ref|write-tree|branch"
+
+
+def killed_at_each_step(roost, tmp_path, prepare, action, body):
+    """Kill the daemon just after the first git command that writes, then the second, and so on."""
+    steps, last = tmp_path / "steps", tmp_path / "last"
     script(
         tmp_path / "bin/git",
         f"""{shutil.which("git")} "$@"; status=$?
-        if [ -e {fatal} ] && read command pid < {fatal} && echo " $* " | grep -qe " $command "; then
-            rm {fatal}; kill -9 $pid
+        if [ -e {last} ] && echo " $* " | grep -Eq ' ({WRITING}) '; then
+            echo >> {steps}; read step pid < {last}
+            [ $(wc -l < {steps}) = $step ] && kill -9 $pid
         fi; exit $status""",
     )
     roost.kill()
     roost.env["PATH"] = f"{tmp_path}/bin:{roost.env['PATH']}"
     (roost.user_home / ".profile").write_text(f"export PATH={roost.env['PATH']}\n")
     roost.start()
-    for command in commands:
-        session = prepare(command)
-        fatal.write_text(f"{command} {roost._process.pid}\n")
-        with pytest.raises(Unavailable):
+    for step in range(1, 20):
+        session = prepare(step)
+        steps.write_text("")
+        last.write_text(f"{step} {roost._process.pid}\n")
+        try:
             roost.client.request("POST", f"sessions/{session}/{action}", body)
+            assert step > 4, "the steps were not counted"
+            return
+        except Unavailable:
+            last.unlink()
         roost.kill()
         roost.start()
-        yield command
+        yield step
+    pytest.fail("it never ran to its end")
 
 
-def test_a_daemon_killed_during_a_merge_leaves_it_whole(roost, repository, tmp_path):
-    """Killed at the first step, it is away for each of the others too."""
-
+def test_a_daemon_killed_at_any_step_of_a_merge_leaves_it_whole(roost, repository, tmp_path):
     def prepare(step):
         worktree.commit({"b.txt": f"{step}\n"})
         return session.id
@@ -381,7 +389,7 @@ def test_a_daemon_killed_during_a_merge_leaves_it_whole(roost, repository, tmp_p
     repository.git("config", "include.path", str(tmp_path / "identity"))
     session = start(roost, repository.path, worktree=True)
     worktree, before = Repository(Path(session.worktree)), uncommitted_work(repository)
-    for step in killed_after(roost, tmp_path, ["reset", "--ff-only"], prepare, "merge", {"squash": True}):
+    for step in killed_at_each_step(roost, tmp_path, prepare, "merge", {"squash": True}):
         assert b'"nothing"' in roost.client.request(
             "POST", f"sessions/{session.id}/merge"
         )  # it waits its turn
@@ -389,15 +397,12 @@ def test_a_daemon_killed_during_a_merge_leaves_it_whole(roost, repository, tmp_p
         assert_nothing_half_done(repository, 1)
 
 
-def test_a_daemon_killed_during_a_discard_loses_nothing(roost, repository, tmp_path):
-    """Once before and once after the rename that decides. `test_trash` crashes at each step."""
+def test_a_daemon_killed_at_any_step_of_a_discard_loses_nothing(roost, repository, tmp_path):
     session = start(roost, repository.path, worktree=True)
     worktree = Repository(Path(session.worktree))
     worktree.commit({"b.txt": "committed\n"})
     before = uncommitted_work(worktree), worktree.git("log", "--decorate-refs=refs/heads")
-    for _ in killed_after(
-        roost, tmp_path, ["update-ref", "--delete"], lambda step: session.id, "discard", None
-    ):
+    for _ in killed_at_each_step(roost, tmp_path, lambda step: session.id, "discard", None):
         until(lambda: worktree.path.exists() or not list(repository.path.glob(".git/worktrees/*")))
         until(lambda: len(list(roost.home.path.glob("worktrees/.trash/*"))) != worktree.path.exists())
         assert_nothing_half_done(repository, worktree.path.exists())
