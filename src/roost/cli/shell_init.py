@@ -117,7 +117,7 @@ def shell_init_command(parser: ArgumentParser) -> Run:
 def _script(shell: str) -> str:
     return _Script(_FISH if shell == "fish" else _BASH_OR_ZSH).substitute(
         python=shlex.quote(sys.executable),
-        roost=shlex.join([sys.executable, "-I", "-m", "roost", "shell-init"]),
+        roost=shlex.join([sys.executable, "-E", "-P", "-m", "roost", "shell-init"]),
         names=shlex.join(name for name in _agents() if name.replace("-", "").isalnum()),
         aliases="BASH_ALIASES" if shell == "bash" else "aliases",
         unsure=_MAY_HAVE_STARTED,
