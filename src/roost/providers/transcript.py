@@ -135,7 +135,7 @@ class Reader(ABC):
             self.at = seconds(timestamp)  # type: ignore[arg-type]
         return self.at
 
-    def count(
+    def count_tokens(
         self, response: str, model: str | None, tokens: Tokens, *, inherited: bool = False, speed: str = ""
     ) -> None:
         """Note the tokens of a `Response` at the time of this record. Noting one again does no harm."""

@@ -160,7 +160,7 @@ class FileReader(Reader):
             written, number_in(object_in(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"))
         )
         asked_in = record.get("requestSessionId") or record.get("sessionId")
-        self.count(
+        self.count_tokens(
             text_in(record["message"].get("id")) or str(record.get("uuid")),
             self.facts.model,
             Tokens(fresh, output, cached, written - lasting, lasting),

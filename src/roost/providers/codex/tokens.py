@@ -31,7 +31,7 @@ class Meter:
             self.has_records = True
             name = text_in(payload.get("response_id")) or f"{payload.get('turn_id')}:{reader.at}"
             model, tokens = text_in(payload.get("model")) or reader.facts.model, _tokens(payload.get("usage"))
-            reader.count(
+            reader.count_tokens(
                 name, model, tokens, inherited=payload.get("thread_id", own) != own, speed=self.speed
             )
         elif payload.get("type") == "token_count" and not self.has_records:
@@ -42,7 +42,7 @@ class Meter:
                     last = total - self.total if total.prompt > self.total.prompt else total
                 is_copy = self.origin != own and "" < self.turn < own  # ids sort by time
                 name = f"{self.origin}:{total.prompt}:{total.cache_read}:{total.output}"
-                reader.count(name, reader.facts.model, last, inherited=is_copy, speed=self.speed)
+                reader.count_tokens(name, reader.facts.model, last, inherited=is_copy, speed=self.speed)
                 self.total = total
 
 

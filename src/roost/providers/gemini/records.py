@@ -132,7 +132,7 @@ class GeminiReader(Reader):
             said = number_in(tokens.get("output")) + number_in(tokens.get("thoughts"))
             given, cached = (number_in(tokens.get(key)) for key in ("input", "cached"))
             fresh = max(given - cached, 0) + number_in(tokens.get("tool"))  # its `input` has the cached in it
-            self.count(f"{item.id}:{item.at}", self.facts.model, Tokens(fresh, said, cached))
+            self.count_tokens(f"{item.id}:{item.at}", self.facts.model, Tokens(fresh, said, cached))
             self.counted_at = item.at
             window = 256_000 if (self.facts.model or "").startswith("gemma") else 1_048_576  # as it assumes
             self.facts.context = Context(number_in(tokens.get("input")), window)

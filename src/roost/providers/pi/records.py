@@ -89,7 +89,7 @@ class PiReader(Reader):
         fresh, made, read, written = map(number_in, map(used.get, _TOKENS))
         lasting = min(written, number_in(used.get("cacheWrite1h")))
         service, model = text_in(source.get("provider")), text_in(source.get("model"))
-        self.count(
+        self.count_tokens(
             f"{entry.id}:{entry.at}",  # an id is unique only in its file
             f"{service}/{model}" if service and model else self.facts.model,
             Tokens(fresh, made, read, written - lasting, lasting),
