@@ -130,6 +130,9 @@ def test_going_back_tells_equal_prompts_apart_changes_no_file_and_forks_elsewher
     roost.wait(fork, lambda now: now.approvals or now.state == "idle")
     if roost.client.session(fork).approvals:
         roost.answer(fork, "allow")
+    roost.until(fork, lambda: live(roost, fork))
+    roost.client.stop(fork)  # before Claude has saved it
+    roost.cli("resume", fork)
     roost.ask(fork, "@@sh pwd ;; @@say There.")
     assert roost.texts(fork, "terminal") == [roost.client.session(fork).cwd] != [str(roost.work)]
     assert [item.text for item in live(roost, fork)] == ["Zebra", "@@sh pwd ;; @@say There."]

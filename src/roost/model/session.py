@@ -181,6 +181,8 @@ class Session(Data):
     """Rises when its turns' snapshots, its comments or its viewed marks change."""
     native_id: str | None = None
     transcript_path: str | None = None
+    forked_from: str | None = None
+    """The native id of the conversation of which it began as a copy."""
     pid: int | None = None
     capabilities: list[Capability] = field(default_factory=list)
     external: bool = False

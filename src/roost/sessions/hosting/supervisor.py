@@ -5,6 +5,7 @@ import os
 import shutil
 from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
+from itertools import takewhile
 
 from roost.model import outbox, requests
 from roost.model.errors import Conflict, Invalid
@@ -73,7 +74,7 @@ class Supervisor:
         info = self._providers.launchable(parent.session.provider).info
         session = self._roster.blank(info, parent.session.cwd)
         session.args, session.worktree = parent.session.args, parent.session.worktree
-        session.program = parent.session.program
+        session.program, session.forked_from = parent.session.program, parent.session.native_id
         async with self._hosts.turn(session.id), await self._workplace(session, request):
             live = await self._launch(session, request, parent.session, before)
         live.inherited = {prompt.id: prompt for prompt in parent.prompts() if prompt.attachments}
@@ -102,7 +103,10 @@ class Supervisor:
                     raise Conflict(
                         "Its runtime is alive but does not answer. Stop the session, then resume it."
                     )
-                await self._launch(session, request, continues=session)
+                native_id, unsaved = session.native_id, self._unsaved_fork(live)
+                await self._launch(session, request, *(unsaved or (session, None)))
+                if unsaved and session.native_id == native_id:
+                    session.native_id = session.transcript_path = None  # its chat stays, under a new id
 
     async def stop(self, live: LiveSession) -> None:
         async with self._hosts.turn(live.session.id):
@@ -127,6 +131,18 @@ class Supervisor:
             if ending := self._hosts.hosted.get(live.session.id):
                 await asyncio.shield(ending.released)  # until then its worktree counts as in use
         await self._worktrees.remove_after(live.session)
+
+    def _unsaved_fork(self, live: LiveSession) -> tuple[Session, Item | None] | None:
+        """What to fork once more, and before which prompt: an agent may save a fork only with its first."""
+        session, path = live.session, live.session.transcript_path
+        if not (session.forked_from and path) or os.path.exists(path):
+            return None
+        own, tables = {prompt.id: prompt.at for prompt in live.prompts()}, self._log.tables
+        parent = tables.sessions.by_native_id(session.machine, session.provider, session.forked_from)
+        if not (parent and own) or max(own.values()) >= session.created_at:
+            return None
+        later = takewhile(lambda prompt: prompt.id not in own, tables.items.prompts(parent.id))
+        return parent, min(later, key=lambda prompt: prompt.position, default=None)
 
     async def _workplace(
         self, session: Session, request: requests.NewSession | requests.Fork
