@@ -2593,6 +2593,8 @@ export interface components {
             native_id: string | null;
             /** Transcript Path */
             transcript_path: string | null;
+            /** Forked From */
+            forked_from: string | null;
             /** Pid */
             pid: number | null;
             /** Capabilities */
