@@ -3,6 +3,7 @@ import { type RefObject, useEffect, useEffectEvent, useId, useLayoutEffect, useS
 import { api, errorText } from "../api/client";
 import type { Schema } from "../api/types";
 import { useGet } from "../api/useGet";
+import { said } from "../i18n/said";
 import { ANSWER_MS } from "../sync/connection";
 import { baseName } from "../ui/format";
 import { completed, matchingCommands } from "./completion";
@@ -45,7 +46,7 @@ function Commands(props: Props) {
   const options = matchingCommands(data ?? [], trigger.query).map((command) => ({
     value: command.name,
     name: `/${command.name}`,
-    detail: command.description,
+    detail: said(command, "description"),
   }));
   return <List {...props} label={t`Commands`} options={options} note={error} />;
 }
