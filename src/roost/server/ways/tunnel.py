@@ -5,9 +5,11 @@ import os
 import re
 import signal
 import socket
+import subprocess
 from collections import deque
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -68,22 +70,27 @@ async def running(
     argv: list[str], env: dict[str, str], listener: socket.socket, *, last_lines: int
 ) -> AsyncIterator[Tunnel]:
     """`last_lines` is how much of the end of its output explains a failure."""
-    shell = await asyncio.create_subprocess_exec(
-        *("/bin/sh", "-c", _TETHER, "roost-tunnel", *argv),
+    # Not the event loop's own subprocess: uvloop leaves the shell a copy of the output, so it never ends.
+    shell = subprocess.Popen(
+        ["/bin/sh", "-c", _TETHER, "roost-tunnel", *argv],
         env=env,
         cwd="/",
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.STDOUT,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         pass_fds=[listener.fileno()],
         start_new_session=True,
     )
-    assert shell.stdin and shell.stdout
+    assert shell.stdin
+    output = asyncio.StreamReader()
     try:
-        yield Tunnel(Path(argv[0]).name, shell.stdout, last_lines)
+        protocol = partial(asyncio.StreamReaderProtocol, output)
+        pipe, _ = await asyncio.get_running_loop().connect_read_pipe(protocol, shell.stdout)
+        with closing(pipe):
+            yield Tunnel(Path(argv[0]).name, output, last_lines)
     finally:
-        if shell.returncode is not None:  # somebody has killed the shell alone
+        shell.stdin.close()
+        if shell.poll() is not None:  # somebody has killed the shell alone
             with suppress(ProcessLookupError):
                 os.killpg(shell.pid, signal.SIGKILL)
-        shell.stdin.close()
-        await shell.wait()
+        await asyncio.to_thread(shell.wait)
