@@ -21,6 +21,13 @@ CLICK = """self.registration.getNotifications().then(([notification]) => {
     WindowClient.prototype.focus = async () => {}  // a browser allows this only after a real click
     dispatchEvent(Object.assign(new Event('notificationclick'), {notification, waitUntil() {}}))
 })"""
+BUTTONS = """self.registration.getNotifications()
+    .then(([notification]) => (self.kept = notification).actions.map(({title}) => title))"""
+TAP = """action => new Promise(resolve => {
+    self.hasShown = false
+    const event = {notification: self.kept, action, waitUntil: resolve}
+    dispatchEvent(Object.assign(new Event('notificationclick'), event))
+})"""
 COUNT_TONES = """() => {
     const start = OscillatorNode.prototype.start
     window.tones = 0
@@ -73,6 +80,31 @@ def test_news_rings_once_and_a_click_opens_its_session(shared_roost, sessions, o
     button(page, "Notifications").click()
     button(page, "Mute this session").click()
     expect(page).to_have_title("배포 · Roost")
+
+
+def test_a_button_answers_its_command_and_a_late_or_revoked_tap_says_so(shared_roost, sessions, open_page):
+    roost, (_, session) = shared_roost, sessions
+    page = open_page(roost, "/settings")
+    worker = turn_on(page)
+    [device] = page.evaluate(
+        "fetch('api/v1/devices').then(r => r.json()).then(d => d.filter(d => d.current))"
+    )
+    roost.client.send(session, "approve make release")
+    until(lambda: worker.evaluate(SHOWN))
+    assert worker.evaluate(BUTTONS) == ["Allow", "Deny"]
+    page.goto("about:blank")  # no further notification comes from the page
+    worker.evaluate(TAP, "allow")
+    roost.rest(session)
+    assert roost.texts(session, "assistant")[-1].startswith("You allowed it")
+
+    roost.client.send(session, "approve make release")
+    roost.approval(session)
+    worker.evaluate(TAP, "allow")
+    assert "Too late" in str(worker.evaluate(SHOWN))
+    roost.cli("devices", "--revoke", device["id"])
+    worker.evaluate(TAP, "allow")
+    assert "this device is signed out" in str(worker.evaluate(SHOWN))
+    assert roost.client.session(session).approvals
 
 
 def test_a_webhook_and_a_push_reach_someone_whose_page_is_closed(shared_roost, sessions, open_page):

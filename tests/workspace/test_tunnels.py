@@ -99,8 +99,8 @@ def test_a_tunnel_ends_with_a_killed_daemon_holds_its_port_until_then_and_is_rem
 
     roost.start()
     assert pair(roost)["url"].startswith(PUBLIC)
-    os.kill(tunnels.ran("cloudflared").pid, signal.SIGKILL)
-    until(lambda: not has_ended(tunnels.ran("cloudflared").pid) and status(roost)["via_url"])
+    os.kill(crashed := tunnels.ran("cloudflared").pid, signal.SIGKILL)
+    until(lambda: tunnels.ran("cloudflared").pid != crashed and status(roost)["via_url"])
 
     last = tunnels.ran("cloudflared")
     try:
@@ -131,9 +131,10 @@ def test_tailscale_keeps_off_the_users_ports_and_a_failure_changes_nothing(tunne
     tunnels.give("entries", json.dumps(entries))
     assert pair(roost, "--via", "tailscale")["url"].startswith(f"https://{NAME}:8445/roost/?")
     tunnels.give("failure", 'failed to request quick Tunnel: Post "https://api.trycloudflare.com/tunnel"')
-    assert "failed to request quick Tunnel" in roost.refused("pair", "--via", "cloudflared")
+    assert "has ended. It said: failed to request" in roost.refused("pair", "--via", "cloudflared")
     assert status(roost)["via"] == "tailscale" and not has_ended(tunnels.ran("tailscale").pid)
-    assert httpx.get(roost.url, headers={"Host": "example.com"}, trust_env=False).status_code == 401
+    proxied = {"Host": "example.com", "Origin": "https://example.com", **roost.client.headers}
+    assert httpx.get(f"{roost.url}/api/v1/sessions", headers=proxied, trust_env=False).status_code == 200
 
     tunnels.give("failure", "")
     tunnels.give("entries", "{}")
