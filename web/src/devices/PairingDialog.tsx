@@ -33,7 +33,7 @@ export function PairingDialog({ ways, first, onClose }: Props) {
   }
 
   return (
-    <Dialog title={t`Pair a device`} className="pairing">
+    <Dialog title={t`Pair a device`} className="pairing" stays={isChoosing}>
       {way.problem && <Warning text={`${wayName(way.via)}: ${said(way, "problem")}`} />}
       {isChoosing ? (
         <WayChooser offers={ways.offers} chosen={way} choose={choose} back={() => setChoosing(false)} />
