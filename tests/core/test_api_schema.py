@@ -16,7 +16,8 @@ pytestmark = pytest.mark.slow
 # Generated values would make these dial an address, start a program or read a path. Other tests do.
 REACH_OUT = {
     *("POST /machines", "POST /fleet", "POST /ides", "POST /ides/launch"),
-    *("POST /push", "POST /push/test", "POST /webhook/test", "POST /doctor"),
+    *("POST /notifications/push", "POST /notifications/push/test", "POST /notifications/webhook/test"),
+    *("POST /doctor", "POST /comparisons", "GET /worktrees/start"),
     *("POST /sessions", "POST /sessions/{id}/resume", "POST /sessions/{id}/fork"),
     *("POST /history/import", "GET /folders", "GET /ways", "POST /ways"),
 }
@@ -39,6 +40,10 @@ def session(shared_roost):
     session = shared_roost.new("demo")
     shared_roost.ask(session, "tool ls")
     return session
+
+
+def test_each_operation_that_is_left_out_exists():
+    assert len(OPERATIONS) + len(REACH_OUT) == sum(map(len, describe(bare_app())["paths"].values()))
 
 
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
