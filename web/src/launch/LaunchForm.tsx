@@ -63,7 +63,7 @@ export default function LaunchForm({ start }: { start: Partial<Preset> }) {
     leftOpen = values;
     setShownForm(values);
   }
-  const [words, setWords] = useTyped("launch", NO_WORDS);
+  const [words, setWords, forgetWords] = useTyped("launch", NO_WORDS);
   const field = (name: keyof typeof words) => ({
     name,
     value: words[name],
@@ -71,7 +71,7 @@ export default function LaunchForm({ start }: { start: Partial<Preset> }) {
   });
   function forget() {
     leftOpen = undefined;
-    setWords(NO_WORDS);
+    forgetWords();
   }
   const change = (edit: Partial<typeof form>) => setForm({ ...form, ...edit });
   useEffect(loadProviders, []); // an agent may have been installed meanwhile

@@ -8,19 +8,27 @@ interface Field<T> {
   at: number;
 }
 
+/** The last is for an answer that comes late: it forgets this value, but not one that was typed since. */
+type Typed<T> = [value: T, set: (value: T) => void, forget: () => void];
+
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
 /**
  * `useState` for a field, kept in the browser under `key` through a switch of view, a reload or a closed tab.
  * Set it back to `initial` once the daemon has it. A key that concerns a session names it: `answer/ID/…`.
  */
-export function useTyped(key: string, initial: string): [string, (value: string) => void];
-export function useTyped<T>(key: string, initial: T): [T, (value: T) => void];
-export function useTyped<T>(key: string, initial: T): [T, (value: T) => void] {
+export function useTyped(key: string, initial: string): Typed<string>;
+export function useTyped<T>(key: string, initial: T): Typed<T>;
+export function useTyped<T>(key: string, initial: T): Typed<T> {
   const field = useStored<Field<T>>(`field/${key}`);
   function set(value: T) {
-    if (JSON.stringify(value) === JSON.stringify(initial)) typed.remove(`field/${key}`);
+    if (isSame(value, initial)) typed.remove(`field/${key}`);
     else typed.set(`field/${key}`, { value, at: Date.now() });
   }
-  return [field ? field.value : initial, set];
+  function forget() {
+    if (isSame(typed.get<Field<T>>(`field/${key}`)?.value, field?.value)) set(initial);
+  }
+  return [field ? field.value : initial, set, forget];
 }
 
 for (const key of typed.keys("field/")) {

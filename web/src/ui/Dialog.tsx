@@ -6,6 +6,7 @@ import { create } from "zustand";
 import { errorText } from "../api/client";
 import { Button, IconButton } from "./Button";
 import { isComposing } from "./Keys";
+import { toast } from "./toast";
 
 const useDialog = create<{ dialog?: ReactNode; opener?: Element | null; count: number }>(() => ({
   count: 0,
@@ -22,6 +23,12 @@ export function openDialog(dialog: ReactNode): void {
 
 export function closeDialog(): void {
   useDialog.setState({ dialog: undefined });
+}
+
+/** Gives a test of whether the dialog that is open now still is, for an answer that may come late. */
+export function whileOpen(): () => boolean {
+  const { count } = useDialog.getState();
+  return () => useDialog.getState().count === count && !!useDialog.getState().dialog;
 }
 
 export function DialogHost() {
@@ -49,6 +56,7 @@ export function Dialog({ title, children, className = "", bare, stays }: Props) 
             aria-describedby={undefined}
             onOpenAutoFocus={focusFirstField}
             onCloseAutoFocus={returnFocus}
+            onKeyDownCapture={dropHeldEnter}
             onInteractOutside={(event) => stays && event.preventDefault()}
           >
             <header className={bare ? "visually-hidden" : "row"}>
@@ -61,6 +69,12 @@ export function Dialog({ title, children, className = "", bare, stays }: Props) 
       </Radix.Portal>
     </Radix.Root>
   );
+}
+
+/** The Enter that opened the dialog may still be down. */
+function dropHeldEnter(event: KeyboardEvent): void {
+  if (event.key === "Enter" && event.repeat && !(event.target instanceof HTMLTextAreaElement))
+    event.preventDefault();
 }
 
 function focusFirstField(event: Event): void {
@@ -95,19 +109,24 @@ interface FormProps extends Props {
 export function FormDialog({ action, danger, onSubmit, forget, children, ...dialog }: FormProps) {
   const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
   const [isEdited, setEdited] = useState(false);
-  function finish() {
+  // Its action goes on, and what was typed is needed again should that fail.
+  const onlyCloses = status.busy && !!forget;
+  function leave() {
     closeDialog();
-    forget?.();
+    if (!onlyCloses) forget?.();
   }
   async function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     if (status.busy) return;
     setStatus({ busy: true });
+    const isOpen = whileOpen();
     try {
       await onSubmit(new FormData(event.currentTarget));
-      finish();
+      if (isOpen()) closeDialog();
+      forget?.();
     } catch (error) {
-      setStatus({ error: errorText(error) });
+      if (isOpen()) setStatus({ error: errorText(error) });
+      else toast(errorText(error), "error");
     }
   }
   return (
@@ -121,8 +140,8 @@ export function FormDialog({ action, danger, onSubmit, forget, children, ...dial
         )}
         <div className="dialog-actions">
           {/* The Enter that opened it, pressed once too often, must not confirm. */}
-          <Button data-autofocus={danger} onClick={finish}>
-            {t`Cancel`}
+          <Button data-autofocus={danger} onClick={leave}>
+            {onlyCloses ? t`Close` : t`Cancel`}
           </Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} disabled={status.busy}>
             {action}
