@@ -17,6 +17,8 @@ interface Props {
   title: string;
   action: string;
   job: Job;
+  /** The form gives the job nothing to do. */
+  disabled?: boolean;
   refresh: () => void;
   /** More buttons, for what can follow from an outcome. */
   next?: (outcome: Outcome, run: (job: Job) => Promise<void>) => ReactNode;
@@ -26,7 +28,7 @@ interface Props {
 const isOver = ({ result }: Outcome) => result !== "failed" && result !== "conflict";
 
 /** A form that commits, merges or pushes, and then shows how that went. After a failure it can be tried again. */
-export function JobDialog({ title, action, job, refresh, next, children }: Props) {
+export function JobDialog({ title, action, job, disabled, refresh, next, children }: Props) {
   const [{ busy, outcome, error }, setStatus] = useState<{
     busy?: boolean;
     outcome?: Outcome;
@@ -60,7 +62,7 @@ export function JobDialog({ title, action, job, refresh, next, children }: Props
         onKeyDown={submitByKey}
         onSubmit={(event) => {
           event.preventDefault();
-          run(job);
+          if (!disabled) run(job);
         }}
         // The buttons change with the outcome, so the second half of a double click could meet another.
         onClickCapture={(event) => {
@@ -78,12 +80,15 @@ export function JobDialog({ title, action, job, refresh, next, children }: Props
         )}
         <div className="dialog-actions wrap">
           {busy && <LoaderCircle className="spin muted" aria-label={t`Working`} />}
-          <Button onClick={closeDialog}>{over || busy ? t`Close` : t`Cancel`}</Button>
+          {/* Without a message to type, one Enter too many must not merge or push. */}
+          <Button data-autofocus onClick={closeDialog}>
+            {over || busy ? t`Close` : t`Cancel`}
+          </Button>
           {!over && (
             <Button
               type="submit"
               variant={outcome?.result === "conflict" ? "plain" : "primary"}
-              disabled={busy}
+              disabled={busy || disabled}
             >
               {action}
             </Button>

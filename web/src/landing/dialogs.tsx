@@ -17,11 +17,11 @@ interface Props {
 
 /** The message of a session's next commit, which is kept until one is made. */
 function useCommit({ id }: Session) {
-  const [message, setMessage] = useTyped(`commit/${id}`, "");
+  const [message, setMessage, forget] = useTyped(`commit/${id}`, "");
   const [isMade, setMade] = useState(false);
   async function commit(paths?: string[]) {
     const outcome = await api.post("sessions/{id}/commit", { path: { id }, body: { message, paths } });
-    if (outcome.result === "done") setMessage("");
+    if (outcome.result === "done") forget();
     setMade(outcome.result !== "failed");
     return outcome;
   }
@@ -72,6 +72,7 @@ export function CommitDialog({ session, standing, refresh }: Props) {
     <JobDialog
       title={standing.branch ? t`Commit to ${{ branch: standing.branch }}` : t`Commit`}
       action={t`Commit`}
+      disabled={!chosen.length}
       job={() => commit(isAll ? undefined : chosen)}
       refresh={refresh}
     >
@@ -104,13 +105,13 @@ export function MergeDialog(props: Props) {
   const branches = [...new Set([standing.target ?? "", ...standing.branches])];
   const [into, setInto] = useState(standing.target ?? "");
   const [squash, setSquash] = useState(false);
-  const [message, setMessage] = useTyped(`squash/${session.id}`, "");
+  const [message, setMessage, forget] = useTyped(`squash/${session.id}`, "");
   const path = { id: session.id };
   async function merge(hand_over = false) {
     const body = { into, squash, hand_over, message: (squash && !fields && message.trim()) || null };
     if (hand_over && session.state === "ended") await api.post("sessions/{id}/resume", { path });
     const outcome = await api.post("sessions/{id}/merge", { path, body });
-    if (outcome.result === "done") setMessage("");
+    if (outcome.result === "done") forget();
     return outcome;
   }
   return (
