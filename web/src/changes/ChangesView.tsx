@@ -80,13 +80,13 @@ function SessionChanges({ session }: { session: Session }) {
           <Landing session={session} version={changes} onDone={refresh} />
         </header>
         {changes &&
-          caveats(changes).map((text) => (
+          [...(error ? [error] : []), ...caveats(changes)].map((text) => (
             <div key={text} className="banner" data-tone="attention" role="status">
               <Info />
               <p>{text}</p>
             </div>
           ))}
-        {error ? (
+        {error && !changes ? (
           <Empty icon={CircleAlert} title={t`The changes cannot be shown`} text={error}>
             {again}
           </Empty>

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import { api, errorText } from "../api/client";
+import { type ApiError, api } from "../api/client";
 import type { Event, Schema, Session } from "../api/types";
 import { onEvent } from "../state/events";
 
@@ -36,7 +36,13 @@ export function useChanges({ id, state, worktree, review_revision }: Session, tu
         wantsOverlaps.current = false;
         await api.get("sessions/{id}/changes", { path: { id }, query, signal: stop.signal }).then(
           (changes) => stop.signal.aborted || setResult({ changes }),
-          (error) => stop.signal.aborted || setResult({ error: errorText(error) }),
+          // A drop must not take away the diff that is being read or commented on.
+          (error: ApiError) =>
+            stop.signal.aborted ||
+            setResult(({ changes }) => ({
+              changes: error.isSilence ? changes : undefined,
+              error: error.message,
+            })),
         );
         await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
       }
