@@ -56,7 +56,8 @@ function Conversation({ session, active }: ViewProps) {
     );
   }
   if (!rows.length && !window.more_before) {
-    const next = can(session, "send") && isLive(session) ? t`Write below to start.` : "";
+    const next =
+      can(session, "send") && isLive(session) && !session.approvals.length ? t`Write below to start.` : "";
     return (
       <Empty
         icon={MessageSquare}

@@ -50,7 +50,7 @@ export function Result({ session, showsDiffs }: { session: Session; showsDiffs: 
         <div className="row wrap">
           <Button icon={MessageSquare} onClick={() => openView(id, "chat")}>{t`Chat`}</Button>
           {session.worktree && (
-            <Button icon={FileDiff} onClick={() => openView(id, "changes")}>{t`Review`}</Button>
+            <Button icon={FileDiff} onClick={() => openView(id, "changes")}>{t`Changes`}</Button>
           )}
           <Landing session={session} version={changes} onDone={refresh} />
         </div>

@@ -201,6 +201,7 @@ export function Composer({ session, active }: ViewProps) {
         <Button
           variant="ghost"
           icon={Activity}
+          className="activity"
           aria-label={t`Activity`}
           aria-pressed={showActivity}
           title={t`Show thinking and terminal output`}
@@ -230,7 +231,13 @@ export function Composer({ session, active }: ViewProps) {
             <span className="roomy">{t`Send now`}</span>
           </Button>
         )}
-        <IconButton icon={Clock} label={t`Send later`} disabled={!ready} onClick={sendLater} />
+        <IconButton
+          icon={Clock}
+          className="send-later"
+          label={t`Send later`}
+          disabled={!ready}
+          onClick={sendLater}
+        />
         <IconButton
           icon={ArrowUp}
           variant="primary"

@@ -51,9 +51,7 @@ export function SessionRow({ session, selected, onSelect }: Props) {
       <div className="session-row-status row toned" data-tone={status.tone}>
         <StatusIcon status={status} />
         {status.label}
-        <span className="muted">
-          <Age since={session.state_since} />
-        </span>
+        <span className="muted">{!session.continuation && <Age since={session.state_since} />}</span>
       </div>
       <p className="session-row-line truncate">{latestLine(session)}</p>
       <div className="session-row-counts row">

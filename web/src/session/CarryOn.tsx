@@ -25,7 +25,11 @@ export default function CarryOn({ sessions, besideQueue }: Props) {
   return (
     <div className="carry-on row wrap">
       {planned.length > 0 && (
-        <Button variant="ghost" onClick={each(planned, ({ id }) => cancelContinuation(id))}>
+        <Button
+          variant="ghost"
+          title={t`Cancel the planned try`}
+          onClick={each(planned, ({ id }) => cancelContinuation(id))}
+        >
           {t`Cancel`}
         </Button>
       )}

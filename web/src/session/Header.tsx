@@ -40,11 +40,12 @@ export function Header({ session, views, view, split }: Props) {
         <span
           className="session-status row toned"
           data-tone={status.tone}
+          data-planned={!!session.continuation}
           title={session.state_source && t`According to ${{ source: sourceOf(session) }}`}
         >
           <StatusIcon status={status} />
           <span role="status">{status.label}</span>
-          <Age since={session.state_since} />
+          {!session.continuation && <Age since={session.state_since} />}
         </span>
         {provider?.support === "unverified" && <Badge title={supportText(provider)}>{t`Unverified`}</Badge>}
         <Whereabouts session={session} />

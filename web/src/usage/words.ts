@@ -9,9 +9,8 @@ export const formatDollars = (amount: number, options: Intl.NumberFormatOptions 
 /** A plus says that tokens of an unknown price come on top. */
 export function formatCost({ cost, isPartial }: Figures): string {
   if (cost === null) return t`Unknown`;
-  return (
-    (cost > 0 && cost < 0.005 ? `<${formatDollars(0.01)}` : formatDollars(cost)) + (isPartial ? "+" : "")
-  );
+  if (isPartial) return `${formatDollars(cost)}+`;
+  return cost > 0 && cost < 0.005 ? `<${formatDollars(0.01)}` : formatDollars(cost);
 }
 
 export const formatDay = (day: string, weekday?: "short") =>
