@@ -18,17 +18,25 @@ _RED = (200, 0, 0)
 
 
 def add_errand(roost, subject):
-    if "commands" in registry.load()[subject.provider].info.capabilities:
+    if subject.project_commands and "commands" in registry.load()[subject.provider].info.capabilities:
         subject.add_command(roost, ERRAND.description, _ERRAND_TEXT)
 
 
-@scenario("commands", "send", main=True)
-def commands_are_listed_and_the_projects_own_runs(run, subject):
-    def listed():
-        rows = json.loads(run.roost.cli("commands", run.id, "--json"))
-        return {row["name"]: row["description"] for row in rows}
+def listed(run):
+    run.until(lambda: run.can("commands"))
+    rows = json.loads(run.roost.cli("commands", run.id, "--json"))
+    return {row["name"]: row["description"] for row in rows}
 
-    assert ERRAND.description in listed()[ERRAND.name] and listed()[subject.built_in_command]
+
+@scenario("commands", unless=["project_commands"])
+def commands_are_listed(run, subject):
+    assert listed(run)[subject.built_in_command]
+
+
+@scenario("commands", "send", "project_commands", main=True)
+def commands_are_listed_and_the_projects_own_runs(run, subject):
+    commands = listed(run)
+    assert ERRAND.description in commands[ERRAND.name] and commands[subject.built_in_command]
     run.ask("/errand")
     run.until(lambda: _ERRAND_TEXT in subject.received(run))
     assert run.rest().failure is None and len(run.items("user")) == 1

@@ -17,7 +17,7 @@ from tests.contract.scenarios import SCENARIOS
 from tests.rig import agent_home, scripted_model
 from tests.rig.roost import PATH, Roost
 
-_TRAITS = ("replies", "streams", "thinks", "counts_usage", "stalls")
+_TRAITS = ("replies", "streams", "thinks", "counts_usage", "stalls", "project_commands")
 
 
 class Subject:
@@ -49,6 +49,7 @@ class Subject:
     thinks = True
     counts_usage = True
     stalls = True
+    project_commands = True
 
     def prepare(self, roost):
         """Change the scratch home or `roost.env`, before the first launch."""

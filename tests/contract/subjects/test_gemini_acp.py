@@ -12,7 +12,8 @@ class TestGeminiAcp(Subject):
     tool = "run_shell_command"
     model, mode = "gemini-2.5-pro", "autoEdit"
     settings = ".gemini/settings.json"
-    stalls = False
+    stalls = project_commands = False
+    built_in_command = "init"
 
 
 class TestGeminiAcpLivedIn(LivedIn, TestGeminiAcp):

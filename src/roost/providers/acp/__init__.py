@@ -40,7 +40,7 @@ class Acp(Provider):
         notes=[
             "There is no terminal. Sign in with the agent's own command first; `roost screen` shows its log.",
             "Models, modes, commands, images, context and resume are there only if the agent offers them.",
-            "The protocol has no way back to an earlier message.",
+            "The protocol has no way back to an earlier message. Gemini CLI lists only its own commands.",
             "The protocol has no mid-turn queue, so there is no send now.",
             "Behind a proxy, OpenCode gets 127.0.0.1 added to its `NO_PROXY`, as it needs.",
             "A message enters the chat once the agent reacts. Retries and background work do not show.",
