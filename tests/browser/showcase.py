@@ -45,8 +45,13 @@ def tool(name, **arguments):
     return f"@@tool {name} {json.dumps(arguments)}"
 
 
+STEPS = ["Retry with backoff", "Store the attempts", "Document the retries"]
+TODOS = "".join(tool("TaskCreate", subject=step, description=step) for step in STEPS)
 RETRIES = " ;; ".join(
     [
+        TODOS,
+        tool("TaskUpdate", taskId="1", status="completed")
+        + tool("TaskUpdate", taskId="2", status="in_progress"),
         "@@think One failed POST drops the event, so the retry belongs in deliver()."
         + tool("Read", file_path="webhooks.py"),
         tool("Edit", file_path="webhooks.py", old_string=WEBHOOKS.splitlines(True)[1], new_string=RETRYING),
@@ -89,10 +94,22 @@ def scripted_plan(body, plan=scripted_model.plan):
     return plan(json.loads(text))
 
 
+def events_of_a_long_conversation(body, blocks, events=scripted_model.messages_events):
+    """The model's reply, with enough tokens behind it to show on the context meter."""
+    for name, event in events(body, blocks):
+        if name == "message_start":
+            event["message"]["usage"]["cache_read_input_tokens"] = 310_000
+        yield name, event
+
+
 @contextmanager
 def busy_roost(folder):
     """The daemon, and its sessions' ids in the order of TASKS."""
-    with patch.object(scripted_model, "plan", scripted_plan), Roost(folder) as roost:
+    with (
+        patch.object(scripted_model, "plan", scripted_plan),
+        patch.dict(scripted_model.STREAMS, {"/messages": events_of_a_long_conversation}),
+        Roost(folder) as roost,
+    ):
         settings = json.loads((file := roost.user_home / ".claude.json").read_text())
         for _, name, branch, _ in TASKS:
             Repository.create(roost.user_home / name, FILES).git("switch", "--force-create", branch)
@@ -102,7 +119,7 @@ def busy_roost(folder):
         sessions = []
         for title, name, _, _ in TASKS:
             allowed = ("--allowedTools", "Edit,Bash(make test)")
-            env = roost.env | {"CLAUDE_CODE_MAX_RETRIES": "0"}
+            env = roost.env | {"CLAUDE_CODE_MAX_RETRIES": "0", "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}
             sessions.append(
                 roost.new("claude", *allowed, cwd=str(roost.user_home / name), name=title, env=env)
             )
@@ -123,10 +140,11 @@ def main():
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=roost.env)
-        page = browser.new_page(viewport={"width": 1280, "height": 780}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1280, "height": 770}, device_scale_factor=1.5)
         page.goto(f"{roost.url}/s/{sessions[0]}?token={roost.token}")
         approval(page).wait_for()
         page.get_by_text("one migration remains").wait_for()
+        page.get_by_role("region", name="To-do list").wait_for()
         page.screenshot(path=CHECKOUT / "docs/images/dashboard.png")
 
 
