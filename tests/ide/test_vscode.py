@@ -3,6 +3,8 @@
 The scenarios are in `vscode/`. They are one file to pytest so that they share one IDE, and run in order.
 """
 
+import json
+
 import pytest
 
 from tests.browser.conftest import browser, browser_arguments, open_page  # noqa: F401
@@ -13,6 +15,9 @@ from tests.ide.vscode.view import TestRemoteView  # noqa: F401
 from tests.ide.vscode.windows import TestWindows  # noqa: F401
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+
+_GUARD = {"type": "command", "command": "if grep -q forbidden; then echo Not here >&2; exit 2; fi"}
+FILES = {".github/hooks/guard.json": json.dumps({"hooks": {"UserPromptSubmit": [_GUARD]}})}
 
 
 @pytest.fixture(scope="module")

@@ -173,17 +173,9 @@ class TestChat:
         desk.drained(session)
 
     def test_a_hook_that_blocks_a_prompt_gives_its_reason(self, desk):
-        hook = {"type": "command", "command": "if grep -q forbidden; then echo Not here >&2; exit 2; fi"}
-        (path := desk.ide.work / ".github/hooks/guard.json").parent.mkdir(parents=True)
-        path.write_text(json.dumps({"hooks": {"UserPromptSubmit": [hook]}}))
-
-        def blocked_chat():  # VS Code notices a new hook a while later, and shows no sign of it
-            desk.roost.ask(session := desk.fresh(), "forbidden")
-            return desk.roost.items(session)[-1].is_error and session
-
-        session = until(blocked_chat)
-        path.unlink()
-        assert "Not here" in desk.roost.items(session)[-1].text
+        desk.roost.ask(session := desk.fresh(), "forbidden")
+        notice = desk.roost.items(session)[-1]
+        assert notice.is_error and "Not here" in notice.text
         desk.roost.ask(session, "allowed")  # VS Code keeps the prompt, and now gives the model both
 
     def test_a_new_chat_runs_in_the_background(self, desk, watch):
