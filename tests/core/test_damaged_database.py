@@ -7,7 +7,7 @@ import random
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -106,21 +106,30 @@ def test_damage_that_shows_in_use_is_mended_and_the_session_carries_on(roost, ta
     assert daemon.running(roost.home) == process and len(is_rebuilt(roost)) == 1
 
 
-def make_it_read_anew(path):
-    """After a write from outside, the daemon has no page in its cache or in SQLite's log."""
+@contextmanager
+def read_anew_afterwards(path):
+    """In the block no page is in SQLite's log. A write from outside then empties the daemon's cache."""
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
+
+        def is_locked_with_an_empty_log():
+            db.rollback()
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            db.execute("BEGIN IMMEDIATE")
+            return not os.path.getsize(f"{path}-wal")
+
+        until(is_locked_with_an_empty_log)
         db.execute("INSERT INTO records VALUES ('test', '', '0')")
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        yield
+        db.commit()
 
 
 def overwrite_table_in_use(path, name):
-    make_it_read_anew(path)
-    overwrite_table(path, name)
+    with read_anew_afterwards(path):
+        overwrite_table(path, name)
 
 
 def overwrite_in_use(path, at):
-    make_it_read_anew(path)
-    with path.open("r+b") as file:
+    with read_anew_afterwards(path), path.open("r+b") as file:
         file.seek(at, os.SEEK_SET if at > 0 else os.SEEK_END)
         file.write(b"\xff" * 8192)
 
@@ -131,10 +140,12 @@ def test_damage_that_only_a_read_meets_is_mended_too(roost):
     roost.new("demo")
     overwrite_table_in_use(roost.home.database, "items_by_position")
     roost.expects_faults = True
-    with suppress(Unavailable):
-        roost.items(ended)
-    until(lambda: is_rebuilt(roost) and answers(roost))
-    assert roost.texts(ended, "assistant") == ["only here"]
+
+    def replies():  # the first read may find the database still locked by this test
+        with suppress(Unavailable):
+            return roost.texts(ended, "assistant")
+
+    assert until(replies) == ["only here"] and is_rebuilt(roost)
 
 
 def doctor_says(roost):
@@ -222,7 +233,7 @@ def test_waiting_messages_are_rescued_and_go_once_when_the_user_says_so(roost, f
 
     roost.start()
     if fault == "power cut":
-        roost.cli("resume", session)
+        roost.cli("resume", session, "--skip")
     assert roost.wait(session, "idle").hold.stalled
     waiting = roost.client.queue(session)
     assert [(message.id, message.status) for message in waiting] == [(id, "unconfirmed") for id in queued]
@@ -345,8 +356,7 @@ async def test_a_garbled_row_is_damage_whichever_read_meets_it(stored, sound, ch
     with closing(Log(stored, "here")) as log:
         named = Session("near", "demo", "here", "/", name="Sea life")
         log.commit(SessionChanged(named), ItemChanged("near", Item("i", 1, "notice", "an otter")))
-        make_it_read_anew(stored)
-        with stored.open("r+b") as file:
+        with read_anew_afterwards(stored), stored.open("r+b") as file:
             file.write(stored.read_bytes().replace(sound, changed))
         app = bare_app()
         app.state.daemon = SimpleNamespace(log=log, tables=log.tables, session=lambda _: named)

@@ -52,8 +52,8 @@ def test_a_picker_is_blocked_and_takes_no_message(run):
     assert run.wait("blocked").label == "Select Model"
     run.send(word := run.word())
     run.wait(lambda now: now.hold)
-    with pytest.raises(Conflict, match="between turns"):
-        run.client.edit(run.id, SessionEdit(mode="plan"))
+    for mode, pending in (("plan", "plan"), ("default", None)):
+        assert run.client.edit(run.id, SessionEdit(mode=mode)).pending_mode == pending
     run.roost.type(run.id, "\x1b")
     run.rest()
     assert [item.text for item in run.items("user")] == ["/model", word]
