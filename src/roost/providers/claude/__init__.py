@@ -37,7 +37,7 @@ class Claude(Provider):
             "Commands that only open a panel in the terminal, and MCP prompts, run but are not listed.",
             "Logging in, and pickers such as `/model`, are answered in the terminal.",
             "Plan limits come through the status line: not with your own `--settings`, or a managed one.",
-            "If you have no status line, its row stays empty, and the hint `? for shortcuts` is gone.",
+            "If you have no status line, the hint `? for shortcuts` stands in its row, also while you type.",
             "Edit and retry reaches the messages that `/rewind` lists; a fork reaches the others too.",
             "A background subagent asks in the terminal only while that is open, and then takes no reason.",
             "With hooks turned off (`--bare`), approvals are answered in the terminal.",

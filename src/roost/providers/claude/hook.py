@@ -31,6 +31,8 @@ def main() -> None:
         os.dup2(reading, 0)
         _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)  # Python ignores it, and a pipeline needs it to end
         os.execv("/bin/sh", ["sh", "-c", command])
+    elif role == ["status"]:
+        print("? for shortcuts")  # Claude drops this hint wherever there is a status line
 
 
 def _status_command(settings: str) -> str | None:
