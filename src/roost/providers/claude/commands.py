@@ -109,6 +109,7 @@ def _of_process(pid: int, program: str) -> list[Command]:
                 return [
                     Command(name, one_line(text_in(each.get("description"))))
                     for each in objects_in(object_in(reply).get("commands"))
+                    if not text_in(each.get("description")).startswith("(removed)")
                     for name in map(text_in, [*(each.get("aliases") or ()), each.get("name")])
                     if name and not name.startswith("_")
                 ]

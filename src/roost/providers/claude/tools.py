@@ -39,6 +39,8 @@ def describe(name: object, arguments: object) -> Tool:
     match arguments:
         case {"questions": [{"question": str(first)}, *_]}:
             tool.summary = one_line(first)
+        case {"taskId": str(number), "status": str(status)}:
+            tool.summary = one_line(f"#{number} {status}")
     return tool
 
 
