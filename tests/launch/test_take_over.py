@@ -1,6 +1,8 @@
 """Taking over real agents that were started outside Roost."""
 
+import os
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -9,6 +11,7 @@ import pytest
 from roost.client.transport import route
 from roost.model.errors import Conflict
 from roost.model.launching import TakeOver
+from roost.terminal.processes import terminal_of
 from tests.rig.user_terminal import UserTerminal
 from tests.rig.waiting import until
 
@@ -17,6 +20,15 @@ pytestmark = pytest.mark.slow
 
 def outside(roost, agent, *arguments):
     return UserTerminal(roost, *arguments, command=[shutil.which(agent, path=roost.env["PATH"])])
+
+
+def test_a_terminal_that_was_opened_after_the_first_look_is_found():
+    terminal_of(psutil.Process())
+    ends = os.openpty()
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=ends[1]) as process:
+        assert terminal_of(psutil.Process(process.pid)) == os.ttyname(ends[1])
+    for end in ends:
+        os.close(end)
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,12 @@ def is_stopped(process: psutil.Process) -> bool:
     return bool(process.status() == psutil.STATUS_STOPPED)
 
 
+def terminal_of(process: psutil.Process) -> str | None:
+    """psutil knows only the terminals that there were when it was first asked."""
+    output = _output_of(process.pid) or ""
+    return output if output.startswith(("/dev/pts/", "/dev/tty")) else process.terminal()
+
+
 def _output_of(pid: int) -> str | None:
     try:
         return os.readlink(f"/proc/{pid}/fd/1")

@@ -28,7 +28,7 @@ from roost.sessions.hosting.launching import program
 from roost.sessions.hosting.secret_arguments import SecretArguments
 from roost.sessions.hosting.supervisor import Supervisor
 from roost.sessions.live import LiveSession
-from roost.terminal.processes import group_of, is_stopped, program_processes
+from roost.terminal.processes import group_of, is_stopped, program_processes, terminal_of
 from roost.terminal.spec import check_size
 
 _STILL_SECONDS = 0.5  # an agent is idle for a moment between two turns that follow each other
@@ -110,8 +110,8 @@ def _identify(provider: Provider, native_id: str, env: Mapping[str, str]) -> _Ou
     pid = provider.history.pids(env).get(native_id) if provider.history else None
     with suppress(psutil.Error):
         if pid and (process := psutil.Process(pid)).uids().real == os.getuid():
-            words, terminal = command_line(provider.info.command or "", process.cmdline()), process.terminal()
-            if words and terminal and provider.flags.converses(words[1:]):
+            words = command_line(provider.info.command or "", process.cmdline())
+            if words and (terminal := terminal_of(process)) and provider.flags.converses(words[1:]):
                 kept = provider.flags.on_resume(words[1:])
                 return _Outside(process, terminal, words[0], kept, process.environ())
     raise Conflict(_UNSURE)
