@@ -21,6 +21,7 @@ def test_work_in_a_worktree_is_reviewed_discarded_and_restored(shared_roost, ope
     repository = Repository.create(tmp_path / "shop", {"cart.py": "def total():\n    return 1\n"})
     page = open_page(roost, phone=phone)
     button(page, "New session").first.click()
+    button(page.get_by_role("dialog"), "More").click()
     page.get_by_role("radio", name="Demo").check()
     page.get_by_label("Folder", exact=True).fill(str(repository.path))
     page.get_by_label("First message").fill("say Ready.")

@@ -52,12 +52,12 @@ def test_no_word_in_the_palette_answers_a_request_or_changes_the_mode(roost, ope
         page.go_back()
     at_rest(page)
     after = roost.client.session(session)
-    assert (after.approvals, after.mode) == (before.approvals, before.mode)
+    assert (after.approvals, after.mode, after.pending_mode) == (before.approvals, before.mode, None)
     page.keyboard.press("Control+k")
     page.get_by_role("combobox").fill("mode")
     page.get_by_role("option", name="Mode…").click()
     page.get_by_role("option", name="Allow everything").click()
-    roost.wait(session, lambda now: now.mode != before.mode)
+    roost.wait(session, lambda now: (now.pending_mode or now.mode) != before.mode)
 
 
 def test_a_command_is_allowed_only_once_its_end_was_in_sight(roost, open_page):

@@ -22,7 +22,8 @@ def start(shared_roost, tmp_path):
 
 def assert_terminal_only(roost, session, reason):
     now = roost.wait(session, lambda now: reason in (now.limitation or ""))
-    assert sorted(now.capabilities) == ["resume", "screen", "stop", "terminal"] and not now.completed_at
+    assert sorted(now.capabilities) == ["fork", "fork_at", "resume", "screen", "stop", "terminal"]
+    assert not now.completed_at
     return now
 
 

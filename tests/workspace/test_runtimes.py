@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
+from roost.model.continuing import PROMPT
 from tests.rig.waiting import has_ended, until
 
 
@@ -146,7 +147,7 @@ def test_after_a_reboot_a_session_is_interrupted_and_resumes_with_its_queue(roos
     roost.cli("resume", session)
     after = roost.wait(session, lambda now: now.state == "idle" and not now.queue_length and not now.sending)
     assert after.native_id == before.native_id
-    assert roost.texts(session, "user") == [f"hold {tmp_path}/never", "say one", "say two"]
+    assert roost.texts(session, "user") == [f"hold {tmp_path}/never", PROMPT, "say one", "say two"]
     assert "interrupted" not in [entry.reason for entry in roost.client.inbox()]
 
 
