@@ -1,10 +1,14 @@
 """Gemini CLI's command line and settings."""
 
+from contextlib import closing
+from types import SimpleNamespace
+
 import pytest
 
 from roost.providers.base import Launch
 from roost.providers.gemini import launch
 from roost.providers.gemini.box import GeminiBox
+from roost.providers.gemini.conversation import Conversation, Whereabouts
 from roost.terminal.folder import RuntimeFolder
 from tests.gemini.test_history import ID, LINES, write
 
@@ -89,3 +93,15 @@ def test_a_message_that_names_an_image_is_known_by_the_short_name_that_the_box_d
     box, text = GeminiBox({}), "look at @shots/first-screen.png please"
     assert box.holds("look at [Image ...rst-screen.png] please", text)
     assert not box.holds("mine, look at [Image ...rst-screen.png] please", text)
+
+
+def test_a_transcript_that_a_restart_has_replaced_is_followed_under_its_new_name(tmp_path):
+    (chats := tmp_path / "project/chats").mkdir(parents=True)
+    told = []
+    report = SimpleNamespace(identity=lambda native_id, path: told.append(path))
+    with closing(Conversation(report, Whereabouts(str(tmp_path), native_id=ID), told.append)) as followed:
+        for minute in ("17", "18"):
+            (path := chats / f"session-2026-01-01T09-{minute}-{ID[:8]}.jsonl").write_text(LINES[0])
+            followed.find_file()
+            assert told[-1] == followed.place.path == str(path)
+            path.unlink()

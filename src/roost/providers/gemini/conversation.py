@@ -4,6 +4,7 @@ The first has the id that Roost chose. Others in the same folder may be any proc
 on evidence: this process logged the `/clear` that made it, or shows its newest prompt.
 """
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -76,8 +77,12 @@ class Conversation(Follower):
             with suppress(OSError):
                 if copy := next((path for path in self._others() if _is_copy(path, place.copy_of)), None):
                     self._enter(time.time(), copy)
-        path = place.native_id and not place.path and files.transcript_of(Path(place.root), place.native_id)
-        if path:
+        if place.native_id is None or (place.path and os.path.exists(place.path)):
+            return
+        # When it restarts itself, as after trusting a folder, it deletes an empty one and begins another.
+        path = files.transcript_of(Path(place.root), place.native_id)
+        if path and (place.path is None or path.suffix == ".jsonl"):
+            place.reader.restart()
             place.path = str(path)
             self._report.identity(place.native_id, place.path)
 
