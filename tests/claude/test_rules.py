@@ -154,6 +154,10 @@ def test_a_card_whose_hook_was_let_go_offers_the_grant_by_key_and_before_auto_mo
     rows = ["Yes", "Yes, and don't ask again for ls", "Yes, and switch to auto mode", "No"]
     assert [choice.label for choice in further_choices(event, rows, has_hook=False)] == rows[1:3]
     assert [choice.label for choice in further_choices(event, rows, has_hook=True)] == rows[2:3]
+    assert [choice.effect for choice in further_choices(event, rows, has_hook=False)] == [
+        "allow_always",
+        "allow",
+    ]
 
 
 def test_the_users_status_line_gets_its_input_and_ends_as_it_would_without_roost(tmp_path):

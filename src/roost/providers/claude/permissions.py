@@ -129,12 +129,13 @@ class Permissions:
         async with terminal.exclusive():
             await terminal.shows(menu, _DRAW_SECONDS)
             label = choice and (choice.label if choice.id.startswith(requests.ROW) else "Yes")
-            if not (choice and (shown := menu()) and label in shown.labels):
+            rows = list(map(requests.row_label, shown.labels)) if (shown := menu()) else []
+            if not (choice and shown and label in rows):
                 raise Conflict("The terminal does not show this request now. Answer it there.")
             if choice.effect == "deny":
                 await menus.dismiss(terminal, menu)
             else:
-                await menus.choose(terminal, menu, shown, shown.labels.index(label))
+                await menus.choose(terminal, menu, shown, rows.index(label))
 
     def _approval(self, key: str, request: Request) -> Approval:
         approval = requests.approval_for(key, request.event, request.call)

@@ -22,13 +22,18 @@ _PLAIN_ROWS = re.compile(r"Yes$|No\b|Tell Claude|Yes, manually approve edits|Yes
 _GRANTING_ROWS = re.compile(r"don.t ask again|always allow|switch to accept edits|allow (all edits|reading)")
 
 
+def row_label(row: str) -> str:
+    return row.removesuffix(" · auto mode handles these prompts for you")
+
+
 def further_choices(event: dict[str, Any], labels: list[str], has_hook: bool) -> list[Choice]:
     """The rows of the terminal's dialog that no reply to a hook can choose, such as to clear the context."""
     if event["tool_name"] == "AskUserQuestion":
         return []
     return [
-        Choice(f"{ROW}{number}", label, "allow_always")
-        for number, label in enumerate(labels, 1)
+        # "Always allow" must never pick a row that grants more, as the one for auto mode does.
+        Choice(f"{ROW}{number}", label, "allow_always" if _GRANTING_ROWS.search(label) else "allow")
+        for number, label in enumerate(map(row_label, labels), 1)
         if label.startswith("Yes")
         and not (_PLAIN_ROWS.match(label) or (has_hook and _grants(event) and _GRANTING_ROWS.search(label)))
     ]
