@@ -297,3 +297,21 @@ async def test_a_credentials_file(serve, simulate, tmp_path):
 def test_nats_is_loaded_only_in_a_fleet():
     check = "import sys, roost.server.serve, roost.machines.fleet; sys.exit('nats' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], env={}).returncode == 0
+
+
+async def test_text_that_a_batch_has_overtaken_is_asked_for_again(serve, simulate, monkeypatch):
+    url, desk, worker = serve().url(), simulate("desk"), simulate("w1")
+    await join(desk, url)
+    await join(worker, url, worker=True)
+    session = worker.session("first")
+    await desk.equals(worker)
+    await eventually(lambda: (peer := desk.machines.peers[worker.id]).online and not peer.sync.is_filling)
+    sync = desk.machines.peers[worker.id].sync
+    take = sync.take_streamed_live
+
+    def overtaken(live):
+        take(live if live.whole else replace(live, upto=0))
+
+    monkeypatch.setattr(sync, "take_streamed_live", overtaken)
+    worker.log.append(events.Tail(session, "t", "assistant", "still being said"))
+    await eventually(lambda: [tail.text for tail in desk.feed.tails()] == ["still being said"])

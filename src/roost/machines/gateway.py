@@ -31,6 +31,8 @@ class Gateway:
         with channel, suppress(LinkError, wire.DecodeError):
             request = wire.decode(await channel.receive(HEAD_BYTES), Request)
             if request.kind == "pulse":
+                if request.repeat_tails:
+                    self._source.repeat_tails()
                 await channel.send(wire.encode(self._source.pulse()))
             elif request.kind == "log":
                 sending = spawn(self._send_log(channel, request.place or Cursor()))

@@ -71,8 +71,8 @@ class Peer:
     def take_live(self, live: Live) -> None:
         if self.multiplexer is None or live.upto == JUST_CONNECTED:
             self.renew()
-        elif not self.sync.is_filling:
-            self.replica.take_live(live)
+        else:
+            self.sync.take_streamed_live(live)
 
     def _came_online(self) -> None:
         self._tried.set()

@@ -153,6 +153,8 @@ class Request:
     """By the far clock. What a stalled link delivers later than this is not carried out."""
     place: Cursor | None = None
     """Where the log is to begin."""
+    repeat_tails: bool = False
+    """With a pulse: send the text that is being generated once more, whole."""
 
 
 @dataclass

@@ -41,6 +41,10 @@ class Source:
     def pulse(self) -> Pulse:
         return Pulse(self.origin(), self.head, self.log.seq, time.time())
 
+    def repeat_tails(self) -> None:
+        for export in self._exports:
+            export.repeat_tails()
+
     def owns(self, session: str) -> bool:
         if (known := self._is_own.get(session)) is not None:
             return known

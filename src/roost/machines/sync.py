@@ -18,6 +18,7 @@ from roost.machines.protocol import (
     MESSAGE_BYTES,
     SILENCE_SECONDS,
     Batch,
+    Live,
     Pulse,
     Request,
     Update,
@@ -29,12 +30,12 @@ from roost.system.tasks import first_to_end, within
 _LATE_SECONDS = 1.0
 
 
-async def take_pulse(multiplexer: Multiplexer, patience: float) -> Pulse:
+async def take_pulse(multiplexer: Multiplexer, patience: float, *, repeat_tails: bool = False) -> Pulse:
     """Ask a machine who it is and where its log ends. A slow link that still delivers is waited for."""
 
     async def ask() -> Pulse:
         with multiplexer.open() as channel:
-            await channel.send(wire.encode(Request("pulse")))
+            await channel.send(wire.encode(Request("pulse", repeat_tails=repeat_tails)))
             pulse = screening.read(await channel.receive(HEAD_BYTES), Pulse)
         return replace(pulse, origin=screening.origin(pulse.origin))
 
@@ -60,6 +61,7 @@ class Sync:
         self._on_online = on_online
         self._has_gap = asyncio.Event()
         self._streamed_upto = 0
+        self._has_missed_text = False
 
     async def run(self, multiplexer: Multiplexer, link: Link) -> None:
         """Ends only with a `LinkError`."""
@@ -78,9 +80,17 @@ class Sync:
         if cursor.hole is not None or (cursor.owed and batch.complete):
             self._has_gap.set()
 
+    def take_streamed_live(self, live: Live) -> None:
+        """It travels apart from the batches. What one of those has overtaken is asked for again."""
+        if not self.is_filling:
+            self._replica.take_live(live)
+        if self.is_filling or live.upto < self._replica.cursor.seq:
+            self._has_missed_text |= bool(live.tails or live.dropped)
+
     async def _pulse(self, multiplexer: Multiplexer, patience: float) -> Pulse:
         cursor, sent_at = replace(self._replica.cursor), time.monotonic()
-        pulse = await take_pulse(multiplexer, patience)
+        has_missed, self._has_missed_text = self._has_missed_text, False
+        pulse = await take_pulse(multiplexer, patience, repeat_tails=has_missed)
         if pulse.origin.id != self._replica.machine.id:
             raise LinkError("Another machine now answers there. Remove this one, and add that.", final=True)
         self.latency = time.monotonic() - sent_at
