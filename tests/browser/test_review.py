@@ -148,5 +148,6 @@ def test_the_trash_of_another_machine_is_restored_and_emptied(open_page, tmp_pat
         button(trash, "Empty…").click()
         expect(page.get_by_role("dialog")).to_contain_text("1 worktree (3 kB) on box")
         button(page.get_by_role("dialog"), "Erase").click()
+        expect(page.get_by_role("dialog")).to_have_count(0)  # until then it hides the rest from a role
         expect(trash).to_have_count(0)
         assert not list(pair.far.home.path.glob("worktrees/.trash/*"))
