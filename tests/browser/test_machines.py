@@ -92,6 +92,7 @@ def test_the_machines_page_adds_renames_and_removes(pair, open_page, tmp_path):
     button(dialog(page), "Rename").click()
     choose(page, button(page, "Actions for shed"), "Remove…")
     button(dialog(page), "Remove").click()
+    expect(dialog(page)).to_have_count(0)
     expect(card(page, "shed")).to_have_count(0)
 
     button(page, "Add machine").click()

@@ -198,6 +198,7 @@ def test_launching_presets_settings_and_stopping(roost, open_page, phone):
     first = page.url
     choose(page, button(page, "Session menu"), "Stop the agent…")
     button(dialog, "Stop").click()
+    expect(dialog).to_have_count(0)
     expect(tabs(page)).to_have_count(0)
     page.goto(first)
     expect(page.get_by_text("This conversation is in history.")).to_be_visible()
