@@ -45,8 +45,8 @@ def test_work_in_a_worktree_is_reviewed_discarded_and_restored(shared_roost, ope
     button(page, "Discard…").click()
     button(page.get_by_role("dialog"), "Discard").click()
     button(page, "Restore worktree").first.click()
+    until((worktree.path / "메모.txt").exists)  # the page may still show the files from before
     expect(group(page, "메모.txt")).to_be_visible()
-    assert (worktree.path / "메모.txt").exists()
 
 
 def test_the_inbox_restarts_a_stalled_queue_and_an_interrupted_session(shared_roost, open_page, phone):
