@@ -13,7 +13,7 @@ WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 include $(sort $(wildcard tests/tools/*.mk))
 
 .DELETE_ON_ERROR:
-.PHONY: run build test quick test-web soak bench lint format types words provider-docs
+.PHONY: run build test quick test-web contract-more soak bench lint format types words provider-docs
 
 run: build
 	$(BIN)/roost
@@ -22,13 +22,16 @@ build: $(PYTHON_READY) $(DASHBOARD)
 
 test: build
 	$(MAKE) --jobs 2 lint test-web $(TEST_TOOLS)
-	$(BIN)/pytest -n $(WORKERS) --dist loadfile --durations 15
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile --durations 15 -m "not more_agents"
 
 quick: build test-web
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile -m "not slow"
 
 test-web: $(WEB_READY)
 	cd web && $(NODE) npm test
+
+contract-more: build $(MORE_AGENTS)
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile -m more_agents
 
 soak: build .tools/agents/ready
 	SOAK_MESSAGES=$(or $(MESSAGES),20000) SOAK_SEED=$(or $(SEED),1) $(BIN)/pytest -s tests/soak

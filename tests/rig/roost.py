@@ -22,7 +22,8 @@ from tests.rig.waiting import PATIENCE, until
 CHECKOUT = Path(__file__).parents[2]
 TOOLS = CHECKOUT / ".tools"
 ROOST = str(Path(sys.executable).with_name("roost"))
-PATH = f"{TOOLS}/agents/node_modules/.bin:{TOOLS}/bin:{Path(ROOST).parent}:/usr/bin:/bin"
+_PROGRAMS = ("agents/node_modules/.bin", "more-agents/node_modules/.bin", "vibe/bin", "bin")
+PATH = ":".join([*(f"{TOOLS}/{folder}" for folder in _PROGRAMS), str(Path(ROOST).parent), "/usr/bin:/bin"])
 
 
 class Model:
