@@ -1,0 +1,78 @@
+"""The further agents on the scripted model: Copilot CLI, Qwen Code, Cline, Kilo, Oh My Pi and Mistral Vibe.
+
+Each function writes one agent's settings into a `Roost`'s scratch home and adds its variables to `roost.env`.
+The agent then has the models `mock-1` and `mock-2`, and asks before it runs `touch ...`.
+"""
+
+import json
+
+MODELS = ("mock-1", "mock-2")
+
+
+def _write(roost, name, content):
+    file = roost.user_home / name
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+def _api(roost):
+    return f"{roost.model.url}/v1"
+
+
+def copilot(roost):
+    """It has one model only, as always with a provider of the user's own."""
+    roost.env |= {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_TYPE": "openai",
+        "COPILOT_PROVIDER_BASE_URL": _api(roost),
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_MODEL": MODELS[0],
+    }
+
+
+def qwen(roost):
+    seeing = {"modalities": {"image": True}, "contextWindowSize": 128_000}
+    model = {"baseUrl": _api(roost), "envKey": "OPENAI_API_KEY", "generationConfig": seeing}
+    settings = {
+        "security": {"auth": {"selectedType": "openai"}},
+        "model": {"name": MODELS[0]},
+        "modelProviders": {"openai": [{"id": name, "name": name, **model} for name in MODELS]},
+        "tools": {"approvalMode": "default"},
+        "general": {"enableAutoUpdate": False},
+        "privacy": {"usageStatisticsEnabled": False},
+    }
+    _write(roost, ".qwen/settings.json", settings)
+    roost.env |= {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": _api(roost), "OPENAI_MODEL": MODELS[0]}
+
+
+def kilo(roost):
+    """It takes OpenCode's configuration."""
+    _write(roost, ".config/kilo/kilo.json", (roost.user_home / ".config/opencode/opencode.json").read_text())
+    roost.env |= {"KILO_DISABLE_AUTOUPDATE": "1", "KILO_DISABLE_MODELS_FETCH": "1"}
+
+
+def omp(roost):
+    """It takes Pi's table of providers. JSON is YAML too."""
+    _write(roost, ".omp/agent/models.yml", (roost.user_home / ".pi/agent/models.json").read_text())
+    _write(roost, ".omp/agent/config.yml", {"modelRoles": {"default": f"mock/{MODELS[0]}"}})
+
+
+def vibe(roost):
+    models = "".join(
+        f'[[models]]\nname = "{name}"\nalias = "{name}"\nprovider = "mock"\nsupports_images = true\n'
+        for name in MODELS
+    )
+    config = f"""\
+active_model = "{MODELS[0]}"
+enable_telemetry = false
+enable_update_checks = false
+enable_auto_update = false
+[[providers]]
+name = "mock"
+api_base = "{_api(roost)}"
+api_key_env_var = "MOCK_KEY"
+api_style = "openai"
+backend = "generic"
+{models}"""
+    _write(roost, ".vibe/config.toml", config)
