@@ -5,6 +5,7 @@ The agent then has the models `mock-1` and `mock-2`, and asks before it runs `to
 """
 
 import json
+import subprocess
 
 MODELS = ("mock-1", "mock-2")
 
@@ -38,8 +39,11 @@ def qwen(roost):
         "security": {"auth": {"selectedType": "openai"}},
         "model": {"name": MODELS[0]},
         "modelProviders": {"openai": [{"id": name, "name": name, **model} for name in MODELS]},
-        "tools": {"approvalMode": "default"},
+        "tools": {"approvalMode": "default", "todoWrite": {"enabled": True}},
         "general": {"enableAutoUpdate": False},
+        # Each of these sends the model requests that look like turns of the conversation.
+        "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
+        "ui": {"enableFollowupSuggestions": False},
         "privacy": {"usageStatisticsEnabled": False},
     }
     _write(roost, ".qwen/settings.json", settings)
@@ -76,3 +80,9 @@ api_style = "openai"
 backend = "generic"
 {models}"""
     _write(roost, ".vibe/config.toml", config)
+
+
+def cline(roost):
+    roost.env |= {"CLINE_API_KEY": "dummy", "CLINE_PROVIDER": "openai-compatible"}
+    sign_in = ["cline", "auth", "-p", "openai-compatible", "-k", "dummy", "-m", MODELS[0], "-b", _api(roost)]
+    subprocess.run(sign_in, env=roost.env, cwd=roost.work, check=True, capture_output=True)
