@@ -31,6 +31,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from tests.rig import plan_limits
 
 TOOL_VERBS = ("sh", "sudo", "tool")
+SHELL_TOOLS = ("run_in_terminal", "run_shell_command", "run_commands")  # VS Code's, Qwen Code's and Cline's
 SIDE_REPLY = json.dumps({"title": "Mock title"})
 GEMINI_SIDE_REPLY = json.dumps(
     {
@@ -131,13 +132,17 @@ def chunks(verb, arg):
             yield piece
 
 
-def tool_call(verb, arg, shell_tool):
-    """(name, JSON arguments) of a call, given the name of this agent's shell tool."""
+def tool_call(verb, arg, shell_tool, describes=True):
+    """(name, JSON arguments) of a call, given this agent's shell tool and whether it takes a description."""
     if verb == "tool":
         name, _, raw = arg.partition(" ")
         return name, raw
     if shell_tool == "run_in_terminal":
         return shell_tool, json.dumps({"command": arg, "explanation": "Mock", "goal": "Mock", "mode": "sync"})
+    if shell_tool == "run_commands":
+        return shell_tool, json.dumps({"commands": [arg]})
+    if not describes:
+        return shell_tool, json.dumps({"command": arg})
     if shell_tool != "exec_command":
         return shell_tool, json.dumps({"command": arg, "description": "Mock command"})
     extra = {"sandbox_permissions": "require_escalated", "justification": "Mock reason"}
@@ -239,13 +244,15 @@ def chat_events(body, blocks):
     def chunk(delta, finish=None, **extra):
         return None, {**base, "choices": [{"index": 0, "delta": delta, "finish_reason": finish}], **extra}
 
-    tools = [tool["function"]["name"] for tool in body.get("tools", [])]
-    shell_tool = "run_in_terminal" if "run_in_terminal" in tools else "bash"
+    tools = {tool["function"]["name"]: tool["function"].get("parameters") for tool in body.get("tools", [])}
+    shell_tool = next((name for name in SHELL_TOOLS if name in tools), "bash")
+    takes = tools.get(shell_tool) or {}
+    describes = takes.get("additionalProperties", True) or "description" in takes["properties"]
     calls = 0
     yield chunk({"role": "assistant"})
     for verb, arg in paced(blocks):
         if verb in TOOL_VERBS:
-            name, raw = tool_call(verb, arg, shell_tool)
+            name, raw = tool_call(verb, arg, shell_tool, describes)
             yield chunk(
                 {
                     "tool_calls": [
