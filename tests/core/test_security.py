@@ -20,7 +20,7 @@ UPGRADE = {
 }
 ROUTES = [
     *(
-        (method, route.path)
+        (method, route.path.removeprefix("/api/v1"))
         for r in ROUTERS
         for route in r.routes
         for method in getattr(route, "methods", ["WS"])

@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 
-from fastapi import Depends, FastAPI
+from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
@@ -13,12 +13,10 @@ from starlette.types import ASGIApp
 from roost import __version__
 from roost.machines.registry import Machines
 from roost.model.errors import Elsewhere, Invalid, RoostError, Unavailable
-from roost.model.requests import Problem
 from roost.server import dashboard, forwarding
 from roost.server.auth import Auth
 from roost.server.coding import coding
 from roost.server.committing import committing
-from roost.server.fields import refuse_unknown_fields
 from roost.server.guard import API, Guard, problem
 from roost.server.routes import (
     changes,
@@ -77,7 +75,6 @@ def bare_app() -> FastAPI:
         title="Roost",
         version=__version__,
         openapi_url=None,
-        generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
         exception_handlers={
             RoostError: _refuse,
@@ -90,18 +87,13 @@ def bare_app() -> FastAPI:
     )
     app.exception_handler(Elsewhere)(forwarding.forward_session)
     for router in ROUTERS:
-        app.include_router(
-            router,
-            prefix=API,
-            dependencies=[Depends(refuse_unknown_fields)],
-            responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
-        )
+        app.routes.extend(router.routes)
 
     @app.get(f"{API}/openapi.json", include_in_schema=False)
     async def openapi() -> JSONResponse:
         return JSONResponse(describe(app))
 
-    app.include_router(dashboard.router)
+    app.routes.extend(dashboard.router.routes)
     return app
 
 

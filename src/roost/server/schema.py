@@ -8,6 +8,7 @@ from fastapi import FastAPI
 from pydantic import TypeAdapter
 
 from roost.model.events import Event
+from roost.model.requests import Problem
 from roost.sentences.catalog import Sentence
 from roost.sentences.fields import FIELDS
 
@@ -18,8 +19,9 @@ def describe(app: FastAPI) -> dict[str, Any]:
     events = TypeAdapter(Event).json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
     components = document["components"]
     components["schemas"] = {**events.pop("$defs"), **components["schemas"], "Event": events}
-    _add_sentences(components["schemas"])
     operations = [operation for methods in document["paths"].values() for operation in methods.values()]
+    _add_errors(operations, components["schemas"])
+    _add_sentences(components["schemas"])
     taken = _named_in([operation.get("requestBody") for operation in operations], components["schemas"])
     given = _named_in([events, *(operation["responses"] for operation in operations)], components["schemas"])
     for name in taken - given:  # an answer may gain fields, but a request's unknown ones are refused
@@ -27,6 +29,18 @@ def describe(app: FastAPI) -> dict[str, Any]:
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     document["security"] = [{"token": []}]
     return document
+
+
+def _add_errors(operations: list[dict[str, Any]], schemas: dict[str, Any]) -> None:
+    """Every error has one shape, that of a request's wrong shape too."""
+    schemas["Problem"] = TypeAdapter(Problem).json_schema(mode="serialization")
+    for name in ("HTTPValidationError", "ValidationError"):
+        schemas.pop(name, None)
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    for operation in operations:
+        operation["responses"].pop("422", None)
+        for status, description in (("4XX", "Client Error"), ("503", "Service Unavailable")):
+            operation["responses"][status] = {"description": description, "content": content}
 
 
 def _add_sentences(schemas: dict[str, Any]) -> None:

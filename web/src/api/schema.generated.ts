@@ -3939,24 +3939,6 @@ export interface components {
             /** Mode */
             mode: string | null;
         };
-        /**
-         * Problem
-         * @description The body of every error.
-         */
-        Problem: {
-            /** Error */
-            error: string;
-            /** Code */
-            code: string | null;
-            /** Values */
-            values: {
-                [key: string]: string;
-            };
-            /** Sentences */
-            sentences?: {
-                [key: string]: components["schemas"]["Sentence"];
-            };
-        };
         /** ProviderInfo */
         ProviderInfo: {
             /** Name */
@@ -4539,6 +4521,27 @@ export interface components {
             offer_is_new: boolean;
         };
         Event: components["schemas"]["Snapshot"] | components["schemas"]["SessionChanged"] | components["schemas"]["SessionRemoved"] | components["schemas"]["ItemChanged"] | components["schemas"]["TranscriptChanged"] | components["schemas"]["MessageChanged"] | components["schemas"]["WorkspaceChanged"] | components["schemas"]["MarksChanged"] | components["schemas"]["MachineChanged"] | components["schemas"]["MachineRemoved"] | components["schemas"]["Tail"] | components["schemas"]["TailDropped"] | components["schemas"]["InboxChanged"] | components["schemas"]["DigestSeen"] | components["schemas"]["Notified"] | components["schemas"]["Progress"] | components["schemas"]["LinkMeasured"] | components["schemas"]["StorageChanged"] | components["schemas"]["CaughtUp"];
+        /**
+         * Problem
+         * @description The body of every error.
+         */
+        Problem: {
+            /** Error */
+            error: string;
+            /**
+             * Code
+             * @default null
+             */
+            code: string | null;
+            /** Values */
+            values: {
+                [key: string]: string;
+            };
+            /** Sentences */
+            sentences?: {
+                [key: string]: components["schemas"]["Sentence"];
+            };
+        };
         /**
          * Sentence
          * @description What an English sentence says, for a client to say in another language.

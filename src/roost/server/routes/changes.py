@@ -5,16 +5,17 @@ import tempfile
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
 from roost.model.changes import Changes, Comment, CommentEdit, NewComment, SendComments, Side, Turn, Viewed
 from roost.model.message import Message
 from roost.server.context import Live, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions.queue import images
 from roost.sessions.review.comments import Comments
 from roost.sessions.review.snapshots import text
 
-router = APIRouter(tags=["review"])
+router = api_router("review")
 
 _IMAGE_SIDE = 1600
 WhichTurn = Annotated[str | None, Query(description="A turn's number, or `last`. Without it, all changes")]

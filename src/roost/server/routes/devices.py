@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from roost.model.errors import Conflict
 from roost.model.requests import Device, Login
 from roost.model.ways import Pairing, WayChoice, WayIn, Ways
 from roost.server.auth import Auth
 from roost.server.guard import way_of
+from roost.server.routing import api_router
 from roost.server.site import Site
 from roost.server.ways.keeper import WayKeeper
 
-router = APIRouter(tags=["devices"])
+router = api_router("devices")
 
 _COOKIE_SECONDS = 400 * 24 * 3600  # the most that browsers allow
 

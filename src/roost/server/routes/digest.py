@@ -1,11 +1,10 @@
 """What happened since the user last looked."""
 
-from fastapi import APIRouter
-
 from roost.model.digest import Look, SessionNews
 from roost.server.context import TheDaemon
+from roost.server.routing import api_router
 
-router = APIRouter(tags=["workspace"])
+router = api_router("workspace")
 
 
 @router.get("/digest")

@@ -1,15 +1,14 @@
 """Checks of the set-up."""
 
-from fastapi import APIRouter
-
 from roost import __version__
 from roost.model.health import Check, Checkup
 from roost.model.requests import Launch
 from roost.server.context import TheDaemon
+from roost.server.routing import api_router
 from roost.sessions import doctor
 from roost.system.health import local_checks
 
-router = APIRouter(tags=["doctor"])
+router = api_router("doctor")
 
 
 @router.post("/doctor")

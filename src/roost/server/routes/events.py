@@ -1,13 +1,14 @@
 """The event socket: the one way in which browsers, the CLI and other machines follow the log."""
 
-from fastapi import APIRouter, WebSocket
+from fastapi import WebSocket
 
 from roost.model import wire
 from roost.server.context import TheDaemon
+from roost.server.routing import api_router
 from roost.server.sockets import frames, until_one_ends
 from roost.store.feed import Follower
 
-router = APIRouter()
+router = api_router()
 
 
 @router.websocket("/events")

@@ -4,16 +4,17 @@ import asyncio
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import Depends, Query
 from fastapi.responses import StreamingResponse
 
 from roost.model.history import Filter, HistoryChoices, HistoryPage, Import, SearchPage
 from roost.model.session import Session
 from roost.server.context import Stored, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions.history import export, importing
 from roost.store import search
 
-router = APIRouter(tags=["history"])
+router = api_router("history")
 
 Time = Annotated[float | None, Query(ge=-(2**40), le=2**40, description="Seconds since the epoch")]
 Limit = Annotated[int, Query(ge=1, le=500)]

@@ -1,15 +1,14 @@
 """The IDEs that this machine watches, and the other chats of a session's window."""
 
-from fastapi import APIRouter
-
 from roost.model.ide import Ide, IdeAddress, IdeApp, IdeLaunch, OpenChat, PastChat
 from roost.model.session import Session
 from roost.providers.ide import WATCHER, launch
 from roost.server.context import Live, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions import commands
 from roost.sessions.folders import existing_folder
 
-router = APIRouter(tags=["ides"])
+router = api_router("ides")
 
 
 @router.get("/ides")

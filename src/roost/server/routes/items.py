@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from roost.model.errors import NotFound
 from roost.model.item import Item, ItemPage
 from roost.server.context import Stored, TheDaemon
+from roost.server.routing import api_router
 
-router = APIRouter(tags=["transcript"])
+router = api_router("transcript")
 
 Position = Annotated[int | None, Query(ge=0, le=2**53)]
 

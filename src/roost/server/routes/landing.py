@@ -1,11 +1,10 @@
 """Committing, merging and pushing a session's work."""
 
-from fastapi import APIRouter
-
 from roost.model.landing import Commit, Merge, Outcome, Push, Standing
 from roost.server.context import Live, TheDaemon
+from roost.server.routing import api_router
 
-router = APIRouter(tags=["review"])
+router = api_router("review")
 
 
 @router.get("/sessions/{id}/standing")

@@ -1,13 +1,12 @@
 """What a new session can be given, one task for several agents, and taking over a watch-only session."""
 
-from fastapi import APIRouter
-
 from roost.model.launching import Comparison, NewComparison, Offers, OutsideProcess, TakeOver
 from roost.model.session import Session
 from roost.server.context import Live, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions.hosting import comparing
 
-router = APIRouter(tags=["sessions"])
+router = api_router("sessions")
 
 
 @router.get("/providers/{name}/offers")

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Path, Request, Response, WebSocket
+from fastapi import Depends, Path, Request, Response, WebSocket
 from starlette.requests import HTTPConnection
 
 from roost.machines.errors import LinkError
@@ -15,9 +15,10 @@ from roost.model.errors import Forbidden
 from roost.model.machine import JoinFleet, Machine, MachineEdit, NewMachine
 from roost.server import forwarding
 from roost.server.guard import API
+from roost.server.routing import api_router
 from roost.server.sockets import frames, until_one_ends
 
-router = APIRouter(tags=["machines"])
+router = api_router("machines")
 
 
 async def _machines(connection: HTTPConnection) -> Machines:

@@ -3,16 +3,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import Query, Request, Response
 
 from roost.model.message import Attachment, Message
 from roost.model.requests import MessageEdit, NewMessage
 from roost.model.session import Command, Session
 from roost.server.context import Live, Stored, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions import commands
 from roost.sessions.queue import resuming
 
-router = APIRouter(tags=["queue"])
+router = api_router("queue")
 
 
 @router.get("/sessions/{id}/messages")

@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import Depends, Request
 
 from roost.model.buttons import Tap, tapped
 from roost.model.errors import Invalid
 from roost.model.notification import Channels, PushKey, PushSubscription
 from roost.server.context import Live, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions import commands
 
-router = APIRouter(tags=["notifications"])
+router = api_router("notifications")
 
 
 async def _device(request: Request) -> str:

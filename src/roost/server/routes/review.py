@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from roost.model.requests import EmptyTrash
 from roost.model.review import SetupProgress, TrashedWorktree, Worktree, WorktreeStart
 from roost.model.session import Session
 from roost.server.context import Live, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions.folders import existing_folder
 
-router = APIRouter(tags=["review"])
+router = api_router("review")
 
 
 @router.delete("/sessions/{id}/worktree", status_code=204)

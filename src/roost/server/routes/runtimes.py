@@ -1,12 +1,11 @@
 """This machine's hosted runtimes."""
 
-from fastapi import APIRouter
-
 from roost.model.runtime import HostedRuntime
 from roost.model.session import Session
 from roost.server.context import Reference, TheDaemon
+from roost.server.routing import api_router
 
-router = APIRouter(tags=["runtimes"])
+router = api_router("runtimes")
 
 
 @router.get("/runtimes")

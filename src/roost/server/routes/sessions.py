@@ -1,15 +1,14 @@
 """Starting, listing, changing and ending sessions."""
 
-from fastapi import APIRouter
-
 from roost.model.approval import Answer
 from roost.model.requests import Fork, NewSession, Resume, ScreenText, SessionEdit
 from roost.model.session import Session
 from roost.server.context import Live, Stored, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions import commands
 from roost.sessions.queue.resuming import resume_queue
 
-router = APIRouter(tags=["sessions"])
+router = api_router("sessions")
 
 
 @router.get("/sessions")

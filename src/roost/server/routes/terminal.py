@@ -2,16 +2,17 @@
 
 import time
 
-from fastapi import APIRouter, WebSocket
+from fastapi import WebSocket
 
 from roost.model import wire
 from roost.model.errors import Conflict, Invalid
 from roost.server.context import Live, TheDaemon
+from roost.server.routing import api_router
 from roost.server.sockets import frames, until_one_ends
 from roost.sessions import commands
 from roost.terminal.viewers import Reset, Resized, Viewer
 
-router = APIRouter()
+router = api_router()
 
 
 @router.websocket("/sessions/{id}/terminal")

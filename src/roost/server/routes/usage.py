@@ -5,15 +5,16 @@ from contextlib import suppress
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Query, Request
+from fastapi import Query, Request
 
 from roost.machines.registry import Machines
 from roost.model.usage import Sums, UsageReport
 from roost.server.context import TheDaemon
 from roost.server.routes.history import Time
+from roost.server.routing import api_router
 from roost.sessions.usage import report
 
-router = APIRouter(tags=["usage"])
+router = api_router("usage")
 
 _PATIENCE_SECONDS = 3.0
 

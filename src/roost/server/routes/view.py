@@ -2,15 +2,16 @@
 
 import asyncio
 
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi import WebSocket, WebSocketDisconnect
 
 from roost.model import view, wire
 from roost.providers.base import RemoteView
 from roost.server.context import Live
+from roost.server.routing import api_router
 from roost.server.sockets import frames, until_one_ends
 from roost.sessions import commands
 
-router = APIRouter()
+router = api_router()
 
 _AHEAD = 2  # pictures that may be asked for in advance, so that a far viewer does not wait for each
 _PICTURE_SECONDS = 1 / 20

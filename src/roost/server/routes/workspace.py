@@ -2,16 +2,15 @@
 
 import asyncio
 
-from fastapi import APIRouter
-
 from roost.model.attention import Attention
 from roost.model.provider import ProviderInfo
 from roost.model.requests import Folders, MarksEdit, WorkspaceEdit
 from roost.model.workspace import Marks, Workspace
 from roost.server.context import Stored, TheDaemon
+from roost.server.routing import api_router
 from roost.sessions import folders, workspace
 
-router = APIRouter(tags=["workspace"])
+router = api_router("workspace")
 
 _RECENT_FOLDERS = 200  # many may be worktrees of one repository
 
