@@ -13,7 +13,7 @@ WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 include $(sort $(wildcard tests/tools/*.mk))
 
 .DELETE_ON_ERROR:
-.PHONY: run build test quick test-web contract-more soak bench lint format types words provider-docs
+.PHONY: run build test quick test-web contract-more contract-newest soak bench lint format types words provider-docs
 
 run: build
 	$(BIN)/roost
@@ -32,6 +32,11 @@ test-web: $(WEB_READY)
 
 contract-more: build $(MORE_AGENTS)
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile -m more_agents
+
+# An agent whose newest version does not install fails the target, after the others were tested.
+contract-newest: build .tools/agents/ready $(MORE_AGENTS)
+	$(NODE) $(BIN)/python -m tests.tools.newest_agents .tools/newest; installed=$$?; \
+		NEWEST_AGENTS=1 $(BIN)/pytest -n $(WORKERS) --dist loadfile tests/contract $(ARGS) && exit $$installed
 
 soak: build .tools/agents/ready
 	SOAK_MESSAGES=$(or $(MESSAGES),20000) SOAK_SEED=$(or $(SEED),1) $(BIN)/pytest -s tests/soak

@@ -23,6 +23,8 @@ CHECKOUT = Path(__file__).parents[2]
 TOOLS = CHECKOUT / ".tools"
 ROOST = str(Path(sys.executable).with_name("roost"))
 _PROGRAMS = ("agents/node_modules/.bin", "more-agents/node_modules/.bin", "vibe/bin", "bin")
+if os.environ.get("NEWEST_AGENTS"):
+    _PROGRAMS = ("newest/bin", *_PROGRAMS)
 PATH = ":".join([*(f"{TOOLS}/{folder}" for folder in _PROGRAMS), str(Path(ROOST).parent), "/usr/bin:/bin"])
 
 

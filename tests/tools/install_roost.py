@@ -1,4 +1,7 @@
-"""Installs the committed Roost twice, from a wheel and from a git URL, where no Node can be found."""
+"""Installs the committed Roost twice, where no Node can be found.
+
+From a git URL it gets the pinned dependencies. From a wheel it gets the newest that it allows, as users do.
+"""
 
 import os
 import shutil
@@ -10,7 +13,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).parents[2]
 
 
-def install(target, requirement, env):
+def install(target, env, *requirements):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", target], check=True)
     pip = [
         sys.executable,
@@ -22,7 +25,7 @@ def install(target, requirement, env):
         "--quiet",
         "--no-compile",
     ]
-    subprocess.run([*pip, "--constraint", CHECKOUT / "constraints.txt", requirement], env=env, check=True)
+    subprocess.run([*pip, *requirements], env=env, check=True)
 
 
 def main(folder):
@@ -32,11 +35,11 @@ def main(folder):
         for name in ("git", "sh", "env", "uname", "sed", "basename"):
             (programs / name).symlink_to(shutil.which(name))
         env = os.environ | {"PATH": str(programs)}
-        install(folder / "git", f"git+{CHECKOUT.as_uri()}", env)
+        install(folder / "git", env, "--constraint", CHECKOUT / "constraints.txt", f"git+{CHECKOUT.as_uri()}")
         subprocess.run(["git", "clone", "--quiet", CHECKOUT, clone], check=True)
         build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder / "dist", clone]
         subprocess.run(build, env=env, check=True, stdout=subprocess.DEVNULL)
-        install(folder / "wheel", next((folder / "dist").glob("*.whl")), env)
+        install(folder / "wheel", env, f"{next((folder / 'dist').glob('*.whl'))}[fleet]")
 
 
 if __name__ == "__main__":
