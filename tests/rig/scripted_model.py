@@ -55,6 +55,8 @@ def flatten(body):
         content = item.get("content") or item.get("parts")
         if item.get("role") == "tool":
             out.append(("result", json.dumps(content)))
+            if re.search(r"<user_message>[^<]*@@", str(content)):  # Roo Code's follow-up
+                out.append(("user", content))
             continue
         if isinstance(content, str):
             content = [{"text": content}]
@@ -103,8 +105,10 @@ def plan(body):
             ("<system-reminder", "<environment_", "[Image: source:")
         ):
             continue
-        if wrapped := re.search(r"<userRequest>\s*(.*?)\s*</userRequest>", text, re.S):  # VS Code
-            text = wrapped[1]
+        if wrapped := re.search(
+            r"<(userRequest|user_message|user_input)\b[^>]*>\s*(.*?)\s*</\1>", text, re.S
+        ):
+            text = wrapped[2]  # as VS Code, Roo Code and Cline wrap it
         if "@@" not in text:
             return [("say", f"echo({len(text)}): {text[:40]}")]
         steps = text[text.index("@@") :].split(";;")
