@@ -6,6 +6,7 @@ import re
 # Matching lines is quadratic at worst; past this the old text is shown as replaced whole.
 _MATCHED_LINES = 2000
 _CONTEXT_LINES = 3
+_HUNK = re.compile(r"\n@@ .*")
 _START = re.compile(r"(?<= [-+])\d+")
 
 
@@ -16,10 +17,10 @@ def unified(path: str, old: str, new: str) -> str:
     tail = _shared(before[head:][::-1], after[head:][::-1])
     head, tail = max(head - _CONTEXT_LINES, 0), max(tail - _CONTEXT_LINES, 0)
     lines = _lines(path, before[head : len(before) - tail], after[head : len(after) - tail])
-    return "\n".join(
-        _START.sub(lambda start: str(int(start[0]) + head), line) if line.startswith("@@") else line
-        for line in lines
-    )
+    for row, line in enumerate(lines) if head else ():
+        if line.startswith("@@"):
+            lines[row] = _START.sub(lambda start: str(int(start[0]) + head), line)
+    return "\n".join(lines)
 
 
 def _shared(one: list[str], other: list[str]) -> int:
@@ -28,13 +29,17 @@ def _shared(one: list[str], other: list[str]) -> int:
 
 
 def _lines(path: str, before: list[str], after: list[str]) -> list[str]:
-    if max(len(before), len(after)) <= _MATCHED_LINES:
+    if after and not before:  # a new file: there is nothing to match
+        ranges = f"-0,0 +1,{len(after)}" if len(after) > 1 else "-0,0 +1"
+    elif max(len(before), len(after)) <= _MATCHED_LINES:
         return list(difflib.unified_diff(before, after, path, path, lineterm=""))
-    header = [f"--- {path}", f"+++ {path}", f"@@ -1,{len(before)} +1,{len(after)} @@"]
-    return [*header, *(f"-{line}" for line in before), *(f"+{line}" for line in after)]
+    else:
+        ranges = f"-1,{len(before)} +1,{len(after)}"
+    removed, added = [f"-{line}" for line in before], [f"+{line}" for line in after]
+    return [f"--- {path}", f"+++ {path}", f"@@ {ranges} @@", *removed, *added]
 
 
 def excerpt(path: str, old: str, new: str) -> str:
     """The diff of a piece of a file. Its hunks have no line numbers, since its place is not known."""
     diff = unified(path, old, new)
-    return re.sub(r"(?m)^@@ .*", "@@", diff) if old else diff
+    return _HUNK.sub("\n@@", diff) if old else diff

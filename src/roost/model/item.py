@@ -74,7 +74,7 @@ def is_open_call(item: Item) -> bool:
 
 def cut_off(call: Item, status: ToolStatus = "interrupted") -> Item:
     """A tool call as it stands once no result can be expected."""
-    return replace(call, tool=call.tool and replace(call.tool, status=status))
+    return call.but(tool=call.tool and call.tool.but(status=status))
 
 
 def updated(stored: Item | None, item: Item) -> Item:
@@ -83,8 +83,13 @@ def updated(stored: Item | None, item: Item) -> Item:
         return item
     if is_open_call(item) and stored.tool and not is_open_call(stored):
         return stored
-    item = replace(item, undoes=item.undoes or stored.undoes, attachments=stored.attachments)
-    return replace(item, at=stored.at, position=stored.position, undone=stored.undone)
+    return item.but(
+        at=stored.at,
+        position=stored.position,
+        undoes=item.undoes or stored.undoes,
+        undone=stored.undone,
+        attachments=stored.attachments,
+    )
 
 
 def preview(item: Item) -> Item:
@@ -105,8 +110,8 @@ def within_limits(item: Item) -> Item:
     text = item.text
     if len(text) > limits.ITEM_CHARS:
         text = f"{text[: limits.ITEM_CHARS]}\n[{len(text) - limits.ITEM_CHARS} more characters not kept]"
-    tool = item.tool and replace(item.tool, input=shortened(item.tool.input, limits.ITEM_CHARS))
-    return replace(item, text=text, tool=tool)
+    tool = item.tool and item.tool.but(input=shortened(item.tool.input, limits.ITEM_CHARS))
+    return item.but(text=text, tool=tool)
 
 
 def shortened(value: Any, chars: int, depth: int = limits.NESTING) -> Any:

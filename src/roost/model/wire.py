@@ -2,8 +2,7 @@
 
 import json
 import re
-from dataclasses import fields
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import msgspec
 
@@ -20,11 +19,19 @@ class Data:
     """Base of the model's dataclasses: in API output a field with a default is still always present."""
 
     __pydantic_config__ = {"json_schema_serialization_defaults_required": True}  # noqa: RUF012
+    if TYPE_CHECKING:
+        __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def __post_init__(self) -> None:
         # msgspec leaves a default that the input lacked on the class, and encodes only the instance's own.
-        if len(own := vars(self)) < len(cast(Any, self).__dataclass_fields__):
-            own.update({each.name: getattr(self, each.name) for each in fields(cast(Any, self))})
+        if len(self.__dict__) < len(self.__dataclass_fields__):
+            self.__dict__.update({name: getattr(self, name) for name in self.__dataclass_fields__})
+
+    def but(self, **changes: object) -> Self:
+        """A copy with these fields changed, as from `dataclasses.replace`, which is ten times as slow."""
+        copy = object.__new__(type(self))
+        copy.__dict__ = self.__dict__ | changes
+        return copy
 
 
 def decode(data: bytes | str, kind: type[T]) -> T:
@@ -55,7 +62,7 @@ def foreign_object(line: bytes | str) -> dict[str, Any] | None:
 
 def nests_past(limit: int, text: bytes, value: object) -> bool:
     """Whether the JSON `text`, which reads as `value`, has more than `limit` levels."""
-    if text.count(b"{") + text.count(b"[") <= limit:
+    if len(text) <= 2 * limit or text.count(b"{") + text.count(b"[") <= limit:
         return False
     level: list[Any] = [[value]]
     for _ in range(limit + 1):

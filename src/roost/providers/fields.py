@@ -8,6 +8,7 @@ from roost.model import diffs, wire
 from roost.model.item import Item, Tool, one_line
 from roost.model.session import Todo
 
+_NUMBERS = (int, float)
 _SUMMARY_KEYS = (
     *("command", "pattern", "file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path"),
     *("url", "query", "description", "skill", "task", "prompt", "message", "input", "name", "title"),
@@ -24,7 +25,7 @@ def text_in(value: object) -> str:
 
 def number_in(value: object) -> int:
     """A count, such as of tokens."""
-    return int(value) if isinstance(value, int | float) and 0 <= value < 2**40 else 0
+    return int(value) if isinstance(value, _NUMBERS) and 0 <= value < 2**40 else 0
 
 
 def object_in(value: object) -> dict[str, Any]:
@@ -38,15 +39,19 @@ def objects_in(value: object) -> list[dict[str, Any]]:
 def tool_call(name: object, given: object) -> Tool:
     """A call with its summary and, for an edit, its diff, under the names that agents commonly use."""
     given = object_in(given)
-
-    def first(*keys: str) -> str:
-        return next((text for key in keys if (text := text_in(given.get(key)))), "")
-
-    tool = Tool(text_in(name) or "tool", given, summary=one_line(first(*_SUMMARY_KEYS)))
-    if path := first("file_path", "filePath", "path"):
-        old, new = first("old_string", "oldString"), first("new_string", "newString", "content")
-        tool.diff = diffs.excerpt(path, old, new) or None
+    tool = Tool(text_in(name) or "tool", given, summary=one_line(_first_text(given, _SUMMARY_KEYS)))
+    if path := _first_text(given, ("file_path", "filePath", "path")):
+        old = _first_text(given, ("old_string", "oldString"))
+        new = _first_text(given, ("new_string", "newString", "content"))
+        tool.diff = diffs.excerpt(path, old, new) or None if old or new else None
     return tool
+
+
+def _first_text(given: dict[str, Any], keys: tuple[str, ...]) -> str:
+    for key in keys:
+        if key in given and (text := text_in(given[key])):
+            return text
+    return ""
 
 
 def todos_in(value: object, text_key: str) -> list[Todo]:

@@ -11,10 +11,10 @@ from dataclasses import astuple, dataclass, field
 from datetime import datetime
 from operator import add
 from pathlib import Path
-from typing import Any, BinaryIO, ClassVar
+from typing import Any, BinaryIO, ClassVar, get_args
 
 from roost.model import limits, wire
-from roost.model.item import Item
+from roost.model.item import Item, ItemKind, ToolStatus
 from roost.model.session import Context, Todo, Usage
 from roost.model.transitions import TurnOutcome
 from roost.model.usage import Response, Tokens
@@ -25,6 +25,10 @@ log = logging.getLogger(__name__)
 _STEP_BYTES = 256 * 1024
 _STEP_ITEMS = 100
 _SEAL_BYTES = 256
+_BUFFER_BYTES = 32 * 1024
+_NO_TOKENS = Tokens()
+_KINDS, _STATUSES = frozenset(get_args(ItemKind)), frozenset(get_args(ToolStatus))
+_TEXT_OR_NONE = (str, type(None))
 
 
 class UnknownRecord(LookupError):
@@ -91,13 +95,13 @@ class Reader(ABC):
     def advance(self, path: Path) -> tuple[list[Item], bool]:
         """The items of the next part of the file, and whether more is waiting."""
         items: list[Item] = []
-        with path.open("rb") as file:
+        with path.open("rb", _BUFFER_BYTES) as file:
             if self.offset > file.seek(0, os.SEEK_END) or self.seal not in (0, _seal(file, self.offset)):
                 self.restart()
             start, self._file = file.seek(self.offset), file
             try:
-                for record in records(file):
-                    self._record_start, self.offset = self.offset, file.tell()
+                for record, end in _records_with_ends(file):
+                    self._record_start, self.offset = self.offset, end
                     items += self.read_or_skip(record)
                     if self.offset - start > _STEP_BYTES or len(items) >= _STEP_ITEMS:
                         return items, True
@@ -131,15 +135,17 @@ class Reader(ABC):
 
     def note_time(self, timestamp: object) -> float:
         """A record's time. Without one that can be read, it has that of the record before."""
-        with suppress(TypeError, ValueError, OverflowError):
+        try:  # noqa: SIM105 - `suppress` would cost more than the reading
             self.at = seconds(timestamp)  # type: ignore[arg-type]
+        except (TypeError, ValueError, OverflowError):
+            pass
         return self.at
 
     def count_tokens(
         self, response: str, model: str | None, tokens: Tokens, *, inherited: bool = False, speed: str = ""
     ) -> None:
         """Note the tokens of a `Response` at the time of this record. Noting one again does no harm."""
-        if tokens != Tokens():
+        if tokens != _NO_TOKENS:
             self.facts.responses.append(Response(response, self.at, model, tokens, inherited, speed))
 
     def item_after(self, record_id: str | None) -> Item | None:
@@ -174,21 +180,47 @@ def counted_up(total: Usage | None, *tokens: int) -> Usage:
 
 def checked(item: Item) -> Item:
     """Raises if the file gave a field the wrong type. A reader checks an item before it remembers it."""
-    return wire.convert(wire.to_builtins(item), Item)
+    tool = item.tool
+    is_usual = (  # the full check takes ten times as long
+        type(item.id) is type(item.text) is str
+        and type(item.at) is float
+        and item.kind in _KINDS
+        and type(item.is_error) is bool
+        and isinstance(item.call, _TEXT_OR_NONE)
+        and isinstance(item.parent, _TEXT_OR_NONE)
+        and isinstance(item.undoes, _TEXT_OR_NONE)
+        and not (item.position or item.truncated or item.undone or item.attachments)
+    ) and (
+        tool is None
+        or (
+            type(tool.name) is type(tool.summary) is str
+            and type(tool.input) is dict
+            and tool.status in _STATUSES
+            and isinstance(tool.diff, _TEXT_OR_NONE)
+        )
+    )
+    return item.but(tool=tool and tool.but()) if is_usual else wire.convert(wire.to_builtins(item), Item)
 
 
 def records(file: BinaryIO) -> Iterator[dict[str, Any] | None]:
     """Each line's record, or None for a damaged one. Stops before a last line that is still being written."""
+    return (record for record, _ in _records_with_ends(file))
+
+
+def _records_with_ends(file: BinaryIO) -> Iterator[tuple[dict[str, Any] | None, int]]:
+    end = file.tell()  # asking for each line would be a system call for each
     while line := file.readline(limits.TRANSCRIPT_LINE_BYTES):
+        end += len(line)
         if len(line) == limits.TRANSCRIPT_LINE_BYTES:
             while line and not line.endswith(b"\n"):
                 line = file.readline(_STEP_BYTES)
-            yield None
+            yield None, (end := file.tell())
+        elif (record := wire.foreign_object(line)) is not None:
+            yield None if wire.nests_past(limits.TRANSCRIPT_NESTING, line, record) else record, end
+        elif not line.endswith(b"\n"):
+            return
         elif line.removeprefix(b"\xef\xbb\xbf").strip():
-            record = wire.foreign_object(line)
-            if record is None and not line.endswith(b"\n"):
-                return
-            yield None if wire.nests_past(limits.TRANSCRIPT_NESTING, line, record) else record
+            yield None, end
 
 
 def first_record(path: Path) -> dict[str, Any]:

@@ -25,7 +25,6 @@ _BOOKKEEPING = (
 )
 _NOTICES = ("compact_boundary", "informational", "away_summary", "model_refusal_fallback")
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "output_tokens", "cache_read_input_tokens")
-_IN_CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _FAILURES: dict[str, Literal["usage_limit", "login", "server"]] = {
     "rate_limit": "usage_limit",
     "billing_error": "usage_limit",
@@ -102,7 +101,7 @@ class FileReader(Reader):
         facts.native_id = facts.native_id or text_or_none(record.get("sessionId"))
         facts.cwd = facts.cwd or text_or_none(record.get("cwd"))
         facts.branch = text_or_none(record.get("gitBranch")) or facts.branch
-        title = text_in(record.get(_TITLES.get(kind, ""))).strip()
+        title = kind in _TITLES and text_in(record.get(_TITLES[kind])).strip()
         if title and (rank := list(_TITLES).index(kind)) >= self.title_rank:
             facts.title, self.title_rank = title, rank
 
@@ -142,7 +141,6 @@ class FileReader(Reader):
         facts.ending, self.ended_at = ("completed", self.at) if is_last else (None, None)
         if usage := object_in(message.get("usage")):  # each block's record repeats it
             self._count(record, usage)
-            facts.context = Context(sum(number_in(usage.get(key)) for key in _IN_CONTEXT), self.window)
         for index, block in enumerate(map(object_in, message["content"])):
             kind = block.get("type")
             if kind in ("text", "thinking") and text_in(block.get(kind)).strip():
@@ -155,7 +153,8 @@ class FileReader(Reader):
                 yield call
 
     def _count(self, record: dict[str, Any], usage: dict[str, Any]) -> None:
-        fresh, written, output, cached = (number_in(usage.get(key)) for key in _TOKENS)
+        fresh, written, output, cached = map(number_in, map(usage.get, _TOKENS))
+        self.facts.context = Context(fresh + written + cached, self.window)
         lasting = min(
             written, number_in(object_in(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"))
         )
@@ -190,7 +189,8 @@ class FileReader(Reader):
             yield from self._said(record, record, content)
 
     def _close(self, call_id: str) -> Item | None:
-        self.started_calls = [started for started in self.started_calls if started != call_id]
+        while call_id in self.started_calls:
+            self.started_calls.remove(call_id)
         return self.open_calls.pop(call_id, None)
 
     def _said(self, record: dict[str, Any], about: dict[str, Any], content: Any) -> Iterator[Item]:

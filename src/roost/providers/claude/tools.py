@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +22,8 @@ def text_of(content: Any) -> str:
     """The readable text of a message's content, without what Claude Code adds for the model."""
     if not isinstance(content, str):
         content = "\n".join(text_in(block.get("text")) for block in objects_in(content) if "text" in block)
+    if "<" not in content:
+        return str(content.strip("\n"))
     kept, done = [], 0
     for opening in _INJECTED.finditer(content):
         if opening.start() >= done:
@@ -64,12 +65,12 @@ def finished(call: Item, block: dict[str, Any], record: dict[str, Any], at: floa
     assert call.tool
     outcome = object_in(record.get("toolUseResult"))
     text, status = text_of(block.get("content")), _status(block, record, outcome)
-    tool = replace(call.tool, status=status, diff=_applied_diff(outcome) or call.tool.diff)
+    tool = call.tool.but(status=status, diff=_applied_diff(outcome) or call.tool.diff)
     if tool.name not in SHELL_TOOLS or status == "denied":
-        return [replace(call, tool=tool, text=text)]
+        return [call.but(tool=tool, text=text)]
     if isinstance(outcome.get("stdout"), str) and not outcome.get("backgroundTaskId"):
         text = "\n".join(filter(None, [outcome["stdout"], text_in(outcome.get("stderr"))]))
-    return [replace(call, tool=tool), *output_of(call, at, as_text(text) if text.strip() else "")]
+    return [call.but(tool=tool), *output_of(call, at, as_text(text) if text.strip() else "")]
 
 
 def _status(block: dict[str, Any], record: dict[str, Any], outcome: dict[str, Any]) -> ToolStatus:

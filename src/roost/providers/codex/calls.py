@@ -1,9 +1,9 @@
 """Joins the records of a tool call (the request, the run, the result) into its items."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from roost.model.item import Item, Tool, ToolStatus, cut_off, is_open_call
+from roost.model.item import Item, Tool, ToolStatus, is_open_call
 from roost.providers.codex import tools
 from roost.providers.fields import object_in, output_of, text_in
 from roost.providers.transcript import checked
@@ -41,7 +41,7 @@ class Calls:
         call = run["id"]
         item = self.open.get(call) or Item(call, at, "tool", tool=tool)
         asked = item.tool or tool
-        item = replace(item, text=text, tool=replace(asked, diff=tool.diff or asked.diff))
+        item = item.but(text=text, tool=asked.but(diff=tool.diff or asked.diff))
         if call in self.open:
             self.open[call] = checked(_with(item, status))
         return [_with(item, status), *output_of(item, at, output)]
@@ -58,7 +58,7 @@ class Calls:
         if "rejected by user" in ending or "aborted by user" in ending:
             return [_with(item, "denied" if "rejected" in ending else "interrupted")]
         is_shell, item = item.tool.name in tools.SHELLS, _with(item, "failed" if code else "completed")
-        return [item, *output_of(item, at, text)] if is_shell else [replace(item, text=text)]
+        return [item, *output_of(item, at, text)] if is_shell else [item.but(text=text)]
 
     def end_turn(self) -> list[Item]:
         running = [item for item in self.open.values() if item.tool and item.tool.status == "running"]
@@ -67,4 +67,4 @@ class Calls:
 
 
 def _with(item: Item, status: ToolStatus) -> Item:
-    return replace(cut_off(item, status), is_error=status == "failed")
+    return item.but(tool=item.tool and item.tool.but(status=status), is_error=status == "failed")

@@ -229,9 +229,11 @@ class Rollout(Reader):
     def _read_meters(self, tokens: dict[str, Any], plan: dict[str, Any]) -> None:
         if used := number_in(object_in(tokens.get("last_token_usage")).get("total_tokens")):
             self.facts.context = Context(used, number_in(tokens.get("model_context_window")) or None)
-        windows = (object_in(plan.get(key)) for key in ("primary", "secondary"))
-        ends = (number_in(it.get("resets_at")) for it in windows if number_in(it.get("used_percent")) >= 100)
-        self.spent_until = max((end for end in ends if end > self.at), default=None)
+        self.spent_until = None
+        for window in map(object_in, (plan.get("primary"), plan.get("secondary"))):
+            if number_in(window.get("used_percent")) >= 100:
+                end = number_in(window.get("resets_at"))
+                self.spent_until = end if end > (self.spent_until or self.at) else self.spent_until
 
     def _read_item(self, item: dict[str, Any], record: dict[str, Any]) -> list[Item]:
         match item["type"]:

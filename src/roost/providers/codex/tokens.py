@@ -7,7 +7,7 @@ from roost.model.usage import Tokens
 from roost.providers.fields import number_in, object_in, text_in
 from roost.providers.transcript import Reader
 
-_COUNTS = ("input", "output", "cached_input", "cache_write_input")
+_COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 
 
 @dataclass
@@ -47,5 +47,5 @@ class Meter:
 
 
 def _tokens(usage: object) -> Tokens:
-    given, output, read, written = (number_in(object_in(usage).get(f"{name}_tokens")) for name in _COUNTS)
+    given, output, read, written = map(number_in, map(object_in(usage).get, _COUNTS))
     return Tokens(max(given - read - written, 0), output, read, written)

@@ -16,6 +16,7 @@ _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.*)\n", re.M)
 _OUTPUT_HEADER = re.compile(
     r"(?:(?:Chunk ID|Exit code|Wall time|Process|Original token|Total output).*\n)+(?:Output:\n?)?"
 )
+_OBJECT_START = re.compile(r"\s*\{")
 _EXIT_CODE = re.compile(r"(?:Exit code:|exited with code) (-?\d+)")
 _STATUSES: dict[str, ToolStatus] = {"declined": "denied", "failed": "failed", "in_progress": "running"}
 _STEPS: dict[str, Literal["in_progress", "completed"]] = {
@@ -28,7 +29,7 @@ _STEPS: dict[str, Literal["in_progress", "completed"]] = {
 def called(name: str, arguments: Any) -> Tool:
     """A call as the model made it. Its arguments are an object, that object as JSON, or free text."""
     if isinstance(arguments, str):
-        parsed = wire.foreign_object(arguments)
+        parsed = _object_of(arguments)
         arguments = {"input": arguments} if parsed is None else parsed
     tool = tool_call(name, arguments)
     command = command_line(tool.input.get("cmd") or tool.input.get("command")) if name in SHELLS else ""
@@ -72,12 +73,17 @@ def text_of(content: Any, between: str = "\n") -> str:
 
 def outcome(output: str) -> tuple[str, int | None, bool]:
     """What the model was told of a command, as its own output, its exit code and whether it still runs."""
-    if (wrapped := wire.foreign_object(output)) and "output" in wrapped and "metadata" in wrapped:
+    if (wrapped := _object_of(output)) and "output" in wrapped and "metadata" in wrapped:
         return text_in(wrapped["output"]), object_in(wrapped["metadata"]).get("exit_code"), False
     if header := _OUTPUT_HEADER.match(output):
         code = _EXIT_CODE.search(header[0])
         return output[header.end() :], int(code[1]) if code else None, "Process running" in header[0]
     return output, None, False
+
+
+def _object_of(text: str) -> dict[str, Any] | None:
+    """Most such texts are no JSON, and failing to parse one is slow."""
+    return wire.foreign_object(text) if _OBJECT_START.match(text) else None
 
 
 def _diff_of_change(path: str, change: dict[str, Any]) -> str:
@@ -89,10 +95,14 @@ def _diff_of_change(path: str, change: dict[str, Any]) -> str:
 
 
 def _diff_of_patch(patch: str) -> str:
+    """An update is a diff already, with no line numbers."""
     _, *pieces = _PATCHED_FILE.split(patch)
     shown = []
     for path, body in zip(pieces[::2], pieces[1::2], strict=True):
-        lines = [line for line in body.splitlines() if not line.startswith(("@@", "***"))]
-        old, new = ("".join(f"{line[1:]}\n" for line in lines if line[:1] != sign) for sign in "+-")
-        shown.append(diffs.excerpt(path, old, new) or f"--- {path}\n+++ /dev/null")
+        lines = ["@@" if it[:2] == "@@" else it or " " for it in body.splitlines() if it[:3] != "***"]
+        if all(line[0] == "+" for line in lines):
+            added = diffs.unified(path, "", "".join(f"{line[1:]}\n" for line in lines))
+            shown.append(added or f"--- {path}\n+++ /dev/null")
+        else:
+            shown += [f"--- {path}", f"+++ {path}", *(["@@"] if lines[0] != "@@" else []), *lines]
     return "\n".join(shown)

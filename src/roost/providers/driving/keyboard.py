@@ -2,7 +2,7 @@
 
 import re
 
-_CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f](?:(?<=\x1b)\[[0-?]*[ -/]*[@-~])?")
 _INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _SLASH_COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)")
 _CHARACTERS = {"enter": "\r", "return": "\r", "escape": "\x1b", "esc": "\x1b", "tab": "\t", "space": " "}
@@ -14,7 +14,7 @@ _MODIFIERS |= dict.fromkeys(("cmd", "command", "super"), 8)
 
 def as_text(text: str) -> str:
     """Without anything that a terminal would take for a key, or for the end of a paste."""
-    return _CONTROLS.sub("", re.sub(r"\r\n?", "\n", text))
+    return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def as_visible_text(text: str) -> str:
