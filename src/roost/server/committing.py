@@ -2,15 +2,26 @@
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from roost.model.errors import Unavailable
+from roost.server.guard import problem
 from roost.store.log import Log
 
 
 def committing(app: ASGIApp, log: Log) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        is_refused = False
+
         async def commit_and_send(message: Message) -> None:
+            nonlocal is_refused
             if message["type"] == "http.response.start":
                 log.flush()
-            await send(message)
+                try:
+                    await log.synced()
+                except Unavailable as error:
+                    is_refused = True
+                    await problem(error)(scope, receive, send)
+            if not is_refused:
+                await send(message)
 
         await app(scope, receive, commit_and_send if scope["type"] == "http" else send)
 

@@ -4,9 +4,10 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from roost.model import events, wire
+from roost.model.errors import Unavailable
 from roost.model.tails import Tails
 from roost.store.log import Log
 
@@ -80,6 +81,7 @@ class Follower:
         self._feed = feed
         self._frames = deque(feed.opening(cursor))
         self._backlog = 0
+        self._synced = 0  # so many of the first frames tell of nothing that waits for the disk
         self._fell_behind = False
         self._ready = asyncio.Event()
 
@@ -94,7 +96,7 @@ class Follower:
     def start_over(self) -> None:
         """The next frame is a snapshot."""
         self._frames.clear()
-        self._fell_behind = True
+        self._synced, self._fell_behind = 0, True
         self._ready.set()
 
     def view(self, sessions: frozenset[str]) -> None:
@@ -104,13 +106,16 @@ class Follower:
         self.push(self._feed.caught_up())
 
     async def next(self) -> bytes:
-        while not self._frames:
-            if self._fell_behind:
+        while not self._synced:
+            if count := len(self._frames):
+                with suppress(Unavailable):  # the failure is told in a later frame
+                    await self._feed.log.synced()
+                self._synced = 0 if self._fell_behind else count
+            elif self._fell_behind:
                 self._frames, self._backlog, self._fell_behind = deque(self._feed.opening(None)), 0, False
             else:
                 self._ready.clear()
                 await self._ready.wait()
         frame = self._frames.popleft()
-        if not self._fell_behind:
-            self._backlog = max(0, self._backlog - len(frame))
+        self._synced, self._backlog = self._synced - 1, max(0, self._backlog - len(frame))
         return frame

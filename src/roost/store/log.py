@@ -12,6 +12,7 @@ from roost.model.health import Recovery
 from roost.store.pacing import Pacer
 from roost.store.recovery import RECOVERY
 from roost.store.saving import Saver
+from roost.store.syncing import Syncer
 from roost.store.transaction import Change as Change
 from roost.store.transaction import Write as Write
 
@@ -29,7 +30,10 @@ class Log:
         self.listeners: list[Listener] = []
         self.must_reopen = asyncio.Event()
         """Set once a lossy log can be closed and opened anew, which is what mends it."""
-        self._saver = Saver(path, machine, self._on_failure_changed)
+        self.is_someone_typing: Callable[[], bool] = lambda: False
+        """While it says so, upkeep that would hold up the event loop is put off."""
+        self._syncer = Syncer(path)
+        self._saver = Saver(path, machine, self._on_failure_changed, self)
         self._pacer = Pacer(self.flush)
         self.tables, self.events, self.halt = self._saver.tables, self._saver.events, self._saver.halt
         self.held, self.unhurried = self._pacer.held, self._pacer.unhurried
@@ -79,7 +83,8 @@ class Log:
     def commit(self, *changes: Change, durable: bool = False) -> None:
         """For a promise: all is on disk when this returns. Else it raises, and `changes` are forgotten.
 
-        `durable` changes also survive a power cut.
+        `durable` changes also survive a power cut once `synced` returns. Answers, followers and other
+        machines wait for that by themselves; whoever else acts on such a change must await it first.
         """
         self.flush(retry=True)
         while not (self._saver.is_all_saved or self.failure):  # a listener has appended more
@@ -87,10 +92,20 @@ class Log:
         if self.failure:
             raise Unavailable(self.failure)
         if changes:
-            is_saved = self._saver.save_alone(changes, durable=durable)
+            is_saved = self._saver.save_alone(changes)
+            if is_saved and durable:
+                self._syncer.request()
             self._publish()
             if not is_saved:
                 raise Unavailable(self.failure)
+
+    async def synced(self) -> None:
+        """Wait until the durable changes so far would survive a power cut. Raises if the disk fails."""
+        try:
+            await self._syncer.wait()
+        except OSError as error:
+            self.halt(error)
+            raise Unavailable(self.failure) from error
 
     def flush(self, *, retry: bool = False) -> None:
         """End this unit of work before its turn does. The server and the feed call it; no one else need."""
@@ -104,6 +119,7 @@ class Log:
         self._pacer.stop()
         if self._retry:
             self._retry.cancel()
+        self._syncer.close()
         self._saver.close()
 
     def _on_failure_changed(self) -> None:

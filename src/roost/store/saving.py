@@ -14,6 +14,7 @@ from roost.model.errors import Unavailable
 from roost.store import damage, recovery
 from roost.store.backup import Backup
 from roost.store.event_table import EventTable
+from roost.store.syncing import Checkpointer, Moments
 from roost.store.tables import Identity, Tables
 from roost.store.transaction import Change, News, Transaction
 from roost.system.files import has_room
@@ -34,7 +35,9 @@ class Saver:
     Holders and other machines still have all that was dropped, and tell it to the next saver.
     """
 
-    def __init__(self, path: Path, machine: str, on_failure_changed: Callable[[], None]) -> None:
+    def __init__(
+        self, path: Path, machine: str, on_failure_changed: Callable[[], None], moments: Moments
+    ) -> None:
         self._path = path
         self._db = recovery.connect_sound(path, machine)
         self.tables = Tables(self._db, machine)
@@ -46,6 +49,7 @@ class Saver:
         self._on_failure_changed = on_failure_changed
         self._transaction = Transaction(self._db, self.tables, self.events)
         self._backup = Backup(path, self._db, self.tables)
+        self._checkpointer = Checkpointer(path, self._db, moments)
         self._file = damage.FileWatch(path)
         self._is_halted = self._is_damaged = self._is_marked = False
         self._unsaved_mark = path.with_name(f"{path.name}.unsaved")
@@ -79,12 +83,12 @@ class Saver:
             else:
                 self._after_saving()
 
-    def save_alone(self, changes: Sequence[Change], *, durable: bool) -> bool:
+    def save_alone(self, changes: Sequence[Change]) -> bool:
         """Commit these, or else forget them, and say which. All else must be saved already."""
         is_saved = False
         with self._or_halt():
             try:
-                self.news += self._transaction.commit_alone(changes, durable=durable)
+                self.news += self._transaction.commit_alone(changes)
             except sqlite3.OperationalError as error:
                 self._keep_in_memory(error)
             else:
@@ -114,6 +118,7 @@ class Saver:
     def close(self) -> None:
         self._is_halted = self.is_lossy = True
         self.failure = self.failure or "Roost is stopping. Try again soon."
+        self._checkpointer.close()
         if self._is_damaged:
             self._is_damaged = False
             try:  # this connection reads more than a new one would: its cache, and a file that was deleted
@@ -124,6 +129,7 @@ class Saver:
 
     def _after_saving(self) -> None:
         self._backup.update()
+        self._checkpointer.note_commit()
         if self._is_marked:
             self._is_marked = False
             with suppress(OSError):

@@ -53,19 +53,14 @@ class Transaction:
             self._db.execute("COMMIT")
         self._committed_seq, self._changes, self.logged_bytes = self._events.written, [], 0
 
-    def commit_alone(self, changes: Sequence[Change], *, durable: bool) -> News:
+    def commit_alone(self, changes: Sequence[Change]) -> News:
         """Commit these, or else forget them. No other change may be waiting."""
-        if durable:
-            self._db.execute("PRAGMA synchronous = FULL")
         try:
             news = self.add(changes)
             self.commit()
         except BaseException:
             self.roll_back()
             raise
-        finally:
-            if durable:
-                self._db.execute("PRAGMA synchronous = NORMAL")
         return news
 
     def roll_back(self) -> None:

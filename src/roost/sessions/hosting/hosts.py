@@ -11,6 +11,7 @@ from roost.system.home import Home
 from roost.terminal.folder import RuntimeFolder
 from roost.terminal.runtime import Runtime
 
+_TYPING_SECONDS = 2.0
 _LOOK_SECONDS = 1.5
 _LOOK_SECONDS_EACH = 0.2  # with many sessions each is looked at less often, to keep the idle cost level
 
@@ -39,6 +40,10 @@ class Hosts:
         hosted = self.hosted[live.session.id] = Hosted(live, provider, runtime, saved)
         hosted.released.add_done_callback(lambda _: self._forget(hosted))
         return hosted
+
+    def is_someone_typing(self) -> bool:
+        since = asyncio.get_running_loop().time() - _TYPING_SECONDS
+        return any(hosted.runtime.last_typed_at > since for hosted in self.hosted.values())
 
     async def watch_for_freezing(self) -> None:
         """Look at each agent now and then: only a process's parent is told when that is stopped."""
