@@ -71,6 +71,7 @@ class RemoteCourier:
 
     async def _deliver(self, outbox: RemoteOutbox, message: Message) -> None:
         message = outbox.commit(replace(message, sent_at=time.time()))
+        await outbox.synced()
         try:
             request = NewMessage(
                 message.text, message.id, False, message.attachments, message.instead_of, message.at

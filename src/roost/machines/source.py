@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from roost.machines.protocol import Batch, Census, Cursor, Live, Origin, Page, Pulse, Update
 from roost.model import events, limits, wire
+from roost.model.errors import Unavailable
 from roost.model.item import Item, preview
 from roost.model.machine import Machine
 from roost.store.event_table import KEPT_EVENTS
@@ -126,6 +127,8 @@ class Export:
         update = Update(batch, self._live(upto) if upto >= self._source.head else None)
         if upto >= self._source.head:
             self._woken.clear()
+        with suppress(Unavailable):  # on this word the other machine drops its own copy of a message
+            await self._log.synced()
         return update
 
     def _is_behind(self) -> bool:

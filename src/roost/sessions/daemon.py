@@ -65,6 +65,7 @@ class Daemon:
         self.review = Reviewer(self.roster, home.path / "snapshots")
         self.worktrees = Worktrees(home, self.roster, self.review.turns)
         self.hosts = Hosts(home)
+        self.log.is_someone_typing = self.hosts.is_someone_typing
         self.launcher = Launcher(self.hosts, self.conversations, self.login, self.secret_arguments)
         self._recovery = Recovery(self.hosts, self.roster)
         self.supervisor = Supervisor(

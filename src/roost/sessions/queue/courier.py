@@ -92,6 +92,7 @@ class Courier:
 
     def stop(self) -> None:
         self.driver = None
+        self._outbox.retract_announced()
         for waiting in (self._task, self._timer):
             if waiting:
                 waiting.cancel()
@@ -170,20 +171,32 @@ class Courier:
         try:
             async with self._lock:
                 step = self._next_step(time.time())  # things may have changed while it waited for the lock
-                if isinstance(step, Message) and self.driver:
-                    await self._send(self.driver, step)
+                message = await self._mark_as_sending(step) if isinstance(step, Message) else None
+                if message and self.driver:
+                    await self._send(self.driver, message)
         finally:
             if self._task is asyncio.current_task():
                 self._task = None
                 self._changed()
 
-    async def _send(self, driver: Driver, message: Message) -> None:
+    async def _mark_as_sending(self, message: Message) -> Message | None:
+        """On disk first: after a crash a message that may have been sent must not look unsent.
+
+        While the disk is waited for it still counts as queued, and so takes no receipt. Gives None if it
+        is no longer the next step by then, as when a dialog has opened.
+        """
         try:
-            # On disk first: after a crash a message that may have been sent must not look unsent.
-            message = self._outbox.commit(replace(message, status="sending", sent_at=time.time()))
+            self._outbox.announce(replace(message, status="sending", sent_at=time.time()))
+            await self._outbox.synced()
         except Unavailable as error:
             self._refusal = (str(error), time.time() + _RETRY_SECONDS)
-            return
+        else:
+            if self._next_step(time.time()) == message:
+                return self._outbox.confirm_announced()
+        self._outbox.retract_announced()
+        return None
+
+    async def _send(self, driver: Driver, message: Message) -> None:
         self._last_sent, self._turn_expected = message.id, self._session.state == "idle"
         if self._turn_expected:
             self.interrupt_asked = False  # it found no turn to end, and says nothing about this one

@@ -34,6 +34,7 @@ class Outbox:
         self._log = log
         self._session_id = session_id
         self._waiting = {message.id: message for message in log.tables.messages.waiting(session_id)}
+        self._announced: Message | None = None
 
     @property
     def messages(self) -> list[Message]:
@@ -146,11 +147,28 @@ class Outbox:
         self._append(replace(self._waiting[message_id], **changes))
 
     def commit(self, *messages: Message) -> Message:
-        """On disk when this returns; if that fails, nothing has changed."""
+        """On disk when this returns, for certain after `synced`. If it fails, nothing has changed."""
         self._log.commit(*map(MessageChanged, messages), durable=True)
         for message in messages:
             self._remember(message)
         return messages[0]
+
+    def announce(self, message: Message) -> None:
+        """Commit a change that counts only once it is confirmed. Any other change of the message voids it."""
+        self._log.commit(MessageChanged(message), durable=True)
+        self._announced = message
+
+    def confirm_announced(self) -> Message | None:
+        if message := self._announced:
+            self._remember(message)
+        return message
+
+    def retract_announced(self) -> None:
+        if self._announced:
+            self.update(self._announced.id)
+
+    async def synced(self) -> None:
+        await self._log.synced()
 
     def _append(self, message: Message) -> None:
         self._log.append(MessageChanged(message))
@@ -163,6 +181,8 @@ class Outbox:
         return max((message.position + 1 for message in self._waiting.values()), default=self._FIRST_POSITION)
 
     def _remember(self, message: Message) -> None:
+        if self._announced and self._announced.id == message.id:
+            self._announced = None
         self._waiting[message.id] = message
         if message.status in FINISHED:
             del self._waiting[message.id]
