@@ -1,7 +1,7 @@
 """The process that owns a session's terminal, so that the program in it outlives the daemon.
 
 It runs from a compiled copy in the runtime folder, so it is one file with only the standard
-library. Every session pays for its imports, hence the bare `_socket` and `_signal`.
+library. Every session pays for its imports, hence the bare `_socket`, `_signal`, `_collections` and `posix`.
 
 Start: the spec arrives marshalled on stdin. The reason for a failure leaves on stdout; success closes
 stdout in silence. SIGTERM ends the program and then the holder.
@@ -14,20 +14,22 @@ import _socket
 import fcntl
 import marshal
 import mmap
-import os
 import select
 import struct
 import sys
 import termios
 import time
-from collections import deque
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import os
     import signal
+    from collections import deque
     from typing import Any
 else:
     import _signal as signal
+    import posix as os
+    from _collections import deque
 
 VERSION = 1
 SOCKET_NAME = "holder"
@@ -167,7 +169,9 @@ def spawn(argv: list[bytes], spec: "dict[str, Any]", stdio: tuple[int, int, int]
             if os.isatty(0):
                 fcntl.ioctl(0, termios.TIOCSCTTY, 0)
             os.chdir(spec["cwd"])
-            os.execvpe(argv[0], argv, spec["env"])
+            from os import execvpe
+
+            execvpe(argv[0], argv, spec["env"])
         except Exception as error:
             os.write(report, str(getattr(error, "strerror", error)).encode())
         finally:
@@ -176,7 +180,7 @@ def spawn(argv: list[bytes], spec: "dict[str, Any]", stdio: tuple[int, int, int]
     reason = os.read(failure, 1000)
     os.close(failure)
     if reason:
-        raise LaunchError(f"Cannot start {os.fsdecode(argv[0])}: {reason.decode()}.")
+        raise LaunchError(f"Cannot start {argv[0].decode(errors='replace')}: {reason.decode()}.")
     return pid
 
 
@@ -319,7 +323,7 @@ class Connection:
 
 class Companion:
     def __init__(self, number: int, argv: list[bytes], spec: "dict[str, Any]") -> None:
-        self.name, self.log, self.tail = os.fsdecode(argv[0]), f"companion-{number}.log", b""
+        self.name, self.log, self.tail = argv[0].decode(errors="replace"), f"companion-{number}.log", b""
         self.output, sink = os.pipe()
         self.pid = spawn(argv, spec, (0, sink, sink))
         os.close(sink)
@@ -394,7 +398,7 @@ class Holder:
             self.companions.append(companion)
             self.groups.add(companion.pid)
             deadline = time.monotonic() + READY_SECONDS
-            while ready_path and not os.path.exists(ready_path):
+            while ready_path and not os.access(ready_path, os.F_OK):
                 if companion.pid == 0 or self.leaving:
                     raise companion.failure("ended before it was ready")
                 if time.monotonic() > deadline:
@@ -430,7 +434,7 @@ class Holder:
     def run(self) -> None:
         while self.groups or not self.leaving:
             abandoned = not self.groups and self.daemon < 0
-            if abandoned and not os.path.exists(PID_FILE):
+            if abandoned and not os.access(PID_FILE, os.F_OK):
                 return  # the folder is gone, so no daemon will come for the exit status
             self.step(60.0 if abandoned else None)
 
@@ -727,7 +731,7 @@ def main() -> None:
     spec = marshal.loads(sys.stdin.buffer.read())
     if os.fork():  # the daemon reaps the first process at once, and this one is nobody's child
         os._exit(0)
-    null = os.open(os.devnull, os.O_RDWR)
+    null = os.open("/dev/null", os.O_RDWR)
     os.dup2(null, 0)
     holder = Holder()
     try:
