@@ -25,13 +25,13 @@ from roost.system.files import write_private
 from roost.system.python import base_interpreter
 from roost.terminal import holder
 from roost.terminal.folder import RuntimeFolder
+from roost.terminal.screen import PROMPT_BYTES
 from roost.terminal.spec import Spec, check_size
 
 log = logging.getLogger(__name__)
 
 HELLO_SECONDS = 15.0
 _TYPING_SECONDS = 1.0
-_SLICE = 2048  # about 50 µs in the screen model
 
 
 async def start_holder(folder: RuntimeFolder, spec: Spec) -> None:
@@ -222,9 +222,9 @@ class Link:
             if received is None:
                 return
             (kind, payload), self._rest = received, b""
-            end = holder.NUMBER.size + _SLICE
-            if kind == holder.OUTPUT and len(payload) > end and self._is_typing_elsewhere():
-                following = holder.NUMBER.pack(holder.NUMBER.unpack_from(payload)[0] + _SLICE)
+            end = holder.NUMBER.size + PROMPT_BYTES
+            if kind == holder.OUTPUT and len(payload) > end and self.is_typing_elsewhere():
+                following = holder.NUMBER.pack(holder.NUMBER.unpack_from(payload)[0] + PROMPT_BYTES)
                 payload, self._rest = payload[:end], following + payload[end:]
             try:
                 self.on_frame(kind, payload)
@@ -234,7 +234,7 @@ class Link:
                 self._loop.call_soon(self._deliver)
                 return
 
-    def _is_typing_elsewhere(self) -> bool:
+    def is_typing_elsewhere(self) -> bool:
         link, at = Link._last_input
         return link != id(self) and time.monotonic() - at < _TYPING_SECONDS
 

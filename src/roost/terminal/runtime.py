@@ -17,7 +17,7 @@ from roost.terminal.folder import RuntimeFolder
 from roost.terminal.link import Link, end_holder, start_holder
 from roost.terminal.progress import Listener, Progress, SideRecord
 from roost.terminal.queries import without_queries
-from roost.terminal.screen import Screen
+from roost.terminal.screen import PROMPT_BYTES, Screen
 from roost.terminal.spec import Spec
 from roost.terminal.viewers import Audience, Resized, Viewer
 from roost.terminal.waking import Waker
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 _SIDE_KINDS: tuple[Literal["open", "line", "close"], ...] = ("open", "line", "close")
 _BOOKMARK_EVERY = holder.RING_LIMIT // 8
 _WORTH_SAVING = 32 * 1024  # less output than this is cheaper to replay than to checkpoint
+_PAUSE_SECONDS = 0.02  # after this long without output, a flood is over
 
 
 class Runtime:
@@ -55,6 +56,7 @@ class Runtime:
         self._answering = self._needs_redraw = False
         self.groups: tuple[int, ...] = ()
         """The process groups of the program and its companions."""
+        self._catching_up: asyncio.Handle | None = None
         self._syncs: deque[asyncio.Future[bool]] = deque()
         self._screen_waiters: set[asyncio.Future[bool]] = set()
         self._over, self._holder_gone = asyncio.Event(), asyncio.Event()
@@ -269,6 +271,8 @@ class Runtime:
             else:
                 self._on_sequence(piece)
         self._upkeep.touch()
+        if self.screen.is_behind and not self._catching_up:
+            self._let_screen_catch_up(quiet_at=-1)
         if self._told - self._bookmarked > _BOOKMARK_EVERY:
             self._send_acknowledgement()
 
@@ -286,6 +290,18 @@ class Runtime:
         if self._parsed > self._told:
             self._told = self._parsed
             self._screen_changed()
+
+    def _let_screen_catch_up(self, quiet_at: int) -> None:
+        """In slices, once output has paused. While someone types it does not wait, so that a reader of the
+        screen finds no backlog to hold up their echo with."""
+        loop = asyncio.get_running_loop()
+        if not self.screen.is_behind:
+            self._catching_up = None
+        elif self._parsed == quiet_at or self._link.is_typing_elsewhere():
+            self.screen.catch_up(2 * PROMPT_BYTES)
+            self._catching_up = loop.call_soon(self._let_screen_catch_up, self._parsed)
+        else:
+            self._catching_up = loop.call_later(_PAUSE_SECONDS, self._let_screen_catch_up, self._parsed)
 
     def _on_sequence(self, sequence: status.Sequence) -> None:
         self._parsed += sequence.length

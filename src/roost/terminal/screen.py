@@ -13,8 +13,12 @@ from pyghostty import GhosttyError, Terminal, ffi, lib
 from pyghostty import __version__ as library_version
 from pyghostty.core import check, init_sized
 
+from roost.terminal import backlog
+from roost.terminal.backlog import Backlog
+
 SAVE_FORMAT = f"pyghostty {library_version}"
 SCROLLBACK_LINES = 10_000
+PROMPT_BYTES = 2048  # no more than this starts no backlog; it takes about 50 µs
 FOREGROUND = (220, 220, 220)
 BACKGROUND = (16, 16, 16)
 
@@ -25,6 +29,7 @@ _LIMITS = {
     "KITTY_IMAGE_STORAGE_LIMIT": 0,  # snapshots carry no images, so do not offer them
 }
 _LEADING_MODES = re.compile(rb"\A(?:\x1b\[\??\d+[hl])*")
+_MARGINS = re.compile(rb"\x1b\[\d+;\d+[rs]")
 _SHORT_HISTORY = 300  # lines that are quicker to format than to hand to a thread
 
 
@@ -39,12 +44,14 @@ class Cell(NamedTuple):
 
 
 class Screen:
+    """A flood of plain output waits in a `Backlog`. Whatever reads or changes the screen takes that first."""
+
     def __init__(self, cols: int, rows: int) -> None:
         self._adopt(Terminal(cols, rows, fg=FOREGROUND, bg=BACKGROUND))
 
     def _adopt(self, terminal: Any) -> None:
-        self._terminal = terminal
-        self._handle = terminal._t[0]
+        self._lagging, self._backlog = terminal, Backlog()
+        self._kept_lines = 0
         # Not `terminal.on_reply`: its reference cycle would keep megabytes until a full collection.
         self._replies: list[bytes] = []
         self._replies_handle = ffi.new_handle(self._replies)
@@ -54,14 +61,51 @@ class Screen:
             self._set(name, ffi.new("size_t*", limit))
         self._set("SIZE", _on_size_query)
 
+    @property
+    def _terminal(self) -> Any:
+        while self._backlog.size:
+            self.catch_up(backlog.LIMIT)
+        return self._lagging
+
+    @property
+    def _handle(self) -> Any:
+        return self._terminal._t[0]
+
     def _set(self, option: str, value: Any) -> None:
         key = getattr(lib, f"GHOSTTY_TERMINAL_OPT_{option}")
         check(lib.ghostty_terminal_set(self._handle, key, value), option)
 
     def feed(self, data: bytes) -> bytes:
         """Take output, and return the answers to any queries in it."""
+        if (self._backlog.size or len(data) > PROMPT_BYTES) and backlog.is_plain(data) and self._can_wait():
+            for due in self._backlog.add(data, self._kept_lines):
+                self._write(due)
+            return b""
         lib.ghostty_terminal_vt_write(self._handle, data, len(data))
-        return self._take_replies()
+        return self._take_replies() if self._replies else b""
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._backlog.size)
+
+    def catch_up(self, size: int) -> None:
+        """Take about so many bytes of the backlog, to spare the next reader the wait."""
+        while size > 0 and self._backlog.size:
+            self._write(due := self._backlog.take(size))
+            size -= len(due)
+
+    def _write(self, plain: bytes) -> None:
+        lib.ghostty_terminal_vt_write(self._lagging._t[0], plain, len(plain))
+
+    def _can_wait(self) -> bool:
+        """Whether plain output would scroll the whole screen: no sequence is open, and no margin is set."""
+        if self._backlog.size:
+            return True
+        corner = init_sized("GhosttySelection")
+        corner.start = corner.end = self._terminal.ref(0, 0)[0]
+        self._kept_lines = SCROLLBACK_LINES + 2 * self.size[1]  # the first rows are written over old ones
+        is_between_sequences = self._terminal.get("vt_ground", "bool")
+        return is_between_sequences and not _MARGINS.search(self._format(state=True, selection=corner))
 
     def resize(self, cols: int, rows: int) -> bytes:
         """Returns the report for a program that has asked to hear of resizes."""
@@ -75,7 +119,7 @@ class Screen:
 
     @property
     def size(self) -> tuple[int, int]:
-        return self._terminal.get("cols"), self._terminal.get("rows")
+        return self._lagging.get("cols"), self._lagging.get("rows")
 
     @property
     def cursor(self) -> tuple[int, int]:
@@ -83,8 +127,8 @@ class Screen:
 
     @property
     def title(self) -> str:
-        title = ffi.new("GhosttyString*")
-        check(lib.ghostty_terminal_get(self._handle, lib.GHOSTTY_TERMINAL_DATA_TITLE, title), "title")
+        title, handle = ffi.new("GhosttyString*"), self._lagging._t[0]  # plain output changes no title
+        check(lib.ghostty_terminal_get(handle, lib.GHOSTTY_TERMINAL_DATA_TITLE, title), "title")
         return bytes(ffi.buffer(title.ptr, title.len)).decode(errors="replace") if title.len else ""
 
     @property
