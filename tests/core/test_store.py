@@ -76,7 +76,7 @@ async def test_an_unhurried_change_is_committed_though_nothing_follows_it(log):
     assert log.tables.items.get("s", "i1")
 
 
-async def test_the_index_has_only_the_last_text_that_was_committed(log):
+async def test_search_finds_only_the_last_text_that_was_committed(log):
     def fail():
         raise sqlite3.OperationalError("database or disk is full")
 
@@ -85,9 +85,8 @@ async def test_the_index_has_only_the_last_text_that_was_committed(log):
     with pytest.raises(Unavailable):
         log.commit(said(2, "fig"), said(3, "grape"), fail)
     log.commit(said(4, "lemon"))
-    with closing(sqlite3.connect(log.path)) as db:
-        words = ("apple", "berry", "cherry", "damson", "elder", "fig", "grape", "lemon")
-        indexed = [word for word in words if db.execute("SELECT rowid FROM trigrams(?)", (word,)).fetchall()]
+    words = ("apple", "berry", "cherry", "damson", "elder", "fig", "grape", "lemon")
+    indexed = [word for word in words if search(log.path, word, Filter(), None, 9).hits]
     assert indexed == ["berry", "damson", "lemon"]
     assert [hit.item for hit in search(log.path, "damson", Filter(), None, 9).hits] == ["i2"]
 

@@ -123,7 +123,7 @@ def test_a_crash_in_a_long_reading_loses_and_doubles_nothing(stopped_roost):
     assert hits(roost, "message") == []
     with closing(sqlite3.connect(roost.home.database)) as db:
         until(lambda: db.execute("SELECT count(*) FROM items").fetchone() == (0,))
-        assert db.execute("SELECT count(*) FROM trigrams('message')").fetchone() == (0,)
+    until(lambda: not list(roost.home.path.glob("roost.index/*")))
 
 
 def test_retention_deletes_only_roosts_copy_of_old_conversations(roost):

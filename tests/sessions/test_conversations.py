@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
@@ -195,15 +194,10 @@ async def test_deleted_text_leaves_the_search_index_too(desk):
     kept, deleted = desk.tab("first"), desk.tab("second")
     desk.say(kept, "the otter 수달")
     desk.say(deleted, "ΩЖ∰ 바다")
-    assert files_holding(desk.folder, "ж∰") and index_terms(desk, "바다")
+    assert files_holding(desk.folder, "Ж∰")
     desk.delete(deleted)
-    await until(lambda: not (files_holding(desk.folder, "ж∰") or index_terms(desk, "바다")))
+    await until(lambda: not files_holding(desk.folder, "Ж∰"))
     assert all(search(desk.log.path, word, Filter(), None, 9).hits for word in ("otter", "수달"))
-
-
-def index_terms(desk, word):
-    with closing(sqlite3.connect(desk.log.path)) as db:
-        return db.execute("SELECT id FROM bigrams_data WHERE instr(block, ?)", (word[1].encode(),)).fetchall()
 
 
 async def test_no_stray_copy_of_a_deleted_row_stays_in_the_file(desk):
@@ -218,24 +212,11 @@ async def test_no_stray_copy_of_a_deleted_row_stays_in_the_file(desk):
     assert len(search(desk.log.path, "otter", Filter(), None, 9).hits) == 9
 
 
-async def test_a_thousand_deletions_leave_the_index_sound(desk):
-    def say(session, text):
-        return events.ItemChanged(session, Item("i", 1, "user", text))
-
-    desk.log.commit(say("kept", random.Random(1).randbytes(3000).hex()))
-    for _ in range(1100):
-        desk.log.commit(say("deleted", "the walrus plan"))
-        desk.log.commit(events.SessionRemoved("deleted"))
-        while desk.tables.index.needs_purging():
-            desk.log.commit(desk.tables.index.purge)
-    assert not desk.log.failure
-
-
-async def test_a_large_index_is_written_anew_only_once_enough_is_deleted(desk, monkeypatch):
+async def test_a_large_file_is_written_anew_only_once_enough_is_deleted(desk, monkeypatch):
     monkeypatch.setattr(index, "_SMALL_BYTES", 0)
     short, long = desk.tab("first"), desk.tab("second")
     desk.say(short, "the walrus plan")
-    desk.say(long, "the otter plan " * 1000)
+    desk.say(long, random.Random(1).randbytes(50_000).hex())
     desk.delete(short)
     assert not desk.tables.index.needs_purging()
     desk.delete(long)

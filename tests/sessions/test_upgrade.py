@@ -12,7 +12,7 @@ from roost.model.requests import Launch
 from roost.model.session import Session
 from roost.model.workspace import Marks, Preset, Workspace
 from roost.store.database import MIGRATIONS
-from roost.store.index import searchable
+from roost.store.words import searchable
 from tests.rig.waiting import until
 from tests.sessions.support import files_holding
 

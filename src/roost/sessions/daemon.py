@@ -42,6 +42,7 @@ from roost.sessions.review.reviewer import Reviewer
 from roost.sessions.review.worktrees import Worktrees
 from roost.sessions.roster import Roster
 from roost.store.feed import Feed
+from roost.store.indexing import Indexer, convert
 from roost.store.log import Log
 from roost.system.files import kept_text, private_folder
 from roost.system.home import Home
@@ -98,6 +99,8 @@ class Daemon:
         await self._recovery.restore()
         self._background += [
             *self.history.start(),
+            keep_running("the search index", Indexer(self.log).run),
+            keep_running("converting format 1", partial(convert, self.log)),
             keep_running("silent runtimes", self._recovery.wait_for_the_silent),
             keep_running("the snapshots of turns", self.review.turns.keep_tidy),
             keep_running("continuing by itself", self.continuer.run),

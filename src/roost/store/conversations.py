@@ -23,6 +23,9 @@ class ConversationTable:
         row = self._db.execute("SELECT id FROM conversations WHERE session = ?", (session,)).fetchone()
         return row[0] if row else None
 
+    def exists(self, conversation: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM conversations WHERE id = ?", (conversation,)).fetchone())
+
     def for_writing(self, session: str) -> str:
         """The session's conversation, which is begun here if it has none."""
         if not (conversation := self.of(session)):

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from roost.model.errors import Unavailable
+from roost.store import former
 
 # Entry N takes a database from format N to N + 1. A released entry never changes.
 MIGRATIONS = [
@@ -34,10 +35,23 @@ MIGRATIONS = [
     CREATE INDEX messages_waiting ON messages (session, position) WHERE NOT finished;
     """,
     """
+    -- Items are compressed, and their index is in files. Those of format 1 are converted later: see `former`.
+    CREATE TEMP TABLE IF NOT EXISTS former_items (conversation, id, preview);  -- a new database has none
+    DROP TABLE items; DROP TABLE trigrams; DROP TABLE bigrams;
+    CREATE TABLE items (
+        key INTEGER PRIMARY KEY, conversation TEXT NOT NULL, id TEXT NOT NULL, position INTEGER NOT NULL,
+        pack INTEGER NOT NULL, role TEXT, preview BLOB, body BLOB NOT NULL, UNIQUE (conversation, id));
+    CREATE INDEX items_by_position ON items (conversation, position, role);
+    CREATE INDEX items_by_pack ON items (pack);
+    CREATE TABLE removed_former_items (key INTEGER PRIMARY KEY);
+    CREATE TABLE packs (
+        last INTEGER PRIMARY KEY, first INTEGER NOT NULL, size INTEGER NOT NULL,
+        oldest INTEGER NOT NULL, newest INTEGER NOT NULL, file TEXT);
+    CREATE TABLE packed (conversation TEXT, pack INTEGER, PRIMARY KEY (pack, conversation)) WITHOUT ROWID;
+
     -- Conversations. Each session's own keeps the session's id, so that no item is rewritten.
     CREATE TABLE conversations (session TEXT PRIMARY KEY, id TEXT NOT NULL UNIQUE) WITHOUT ROWID;
     INSERT INTO conversations SELECT id, id FROM sessions;
-    ALTER TABLE items RENAME COLUMN session TO conversation;
     ALTER TABLE discarded RENAME COLUMN session TO conversation;
     ALTER TABLE messages ADD COLUMN conversation TEXT;
     ALTER TABLE events ADD COLUMN conversation TEXT;
@@ -62,7 +76,8 @@ MIGRATIONS = [
         FROM messages WHERE finished AND json_valid(CAST(body AS TEXT));
     CREATE INDEX temp.sent_by_item ON sent (item);
     CREATE TEMP TABLE homes AS
-        SELECT sent.session, sent.id, conversation FROM items CROSS JOIN sent ON sent.item = items.id
+        SELECT sent.session, sent.id, conversation
+        FROM former_items CROSS JOIN sent ON sent.item = former_items.id
         WHERE +conversation IN (SELECT id FROM conversations);
     CREATE INDEX temp.homes_by_message ON homes (session, id);
     UPDATE messages SET conversation = coalesce(
@@ -71,7 +86,7 @@ MIGRATIONS = [
         WHERE (session, id) IN (SELECT session, id FROM sent);
     INSERT OR IGNORE INTO attachments
         SELECT coalesce(homes.conversation, (
-            SELECT conversation FROM items WHERE conversation = sent.session
+            SELECT conversation FROM former_items WHERE conversation = sent.session
                 AND instr(preview, CAST(json_extract(value, '$.path') AS BLOB))), ''),
             json_extract(value, '$.path')
         FROM sent LEFT JOIN homes USING (session, id), json_each(sent.body, '$.attachments')
@@ -141,6 +156,10 @@ def connect(path: Path, vfs: str = "unix") -> sqlite3.Connection:
         version = db.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
             raise Unavailable(f"{path} is from a newer Roost (format {version}). Upgrade Roost to open it.")
+        if version == 1:
+            db.close()
+            former.upgrade(path, *MIGRATIONS[:2])
+            return connect(path, vfs)
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync leaves the data in the drive's cache
@@ -148,6 +167,7 @@ def connect(path: Path, vfs: str = "unix") -> sqlite3.Connection:
         db.execute("PRAGMA journal_size_limit = 16777216")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        former.attach(db, path)
     except BaseException:
         db.close()
         raise

@@ -1,136 +1,123 @@
-"""The full-text index of items, by their key.
+"""The search index, as the database knows it: which items make up each pack, and the name of its file.
 
-Trigrams find any text of three characters or more. Korean, Chinese and Japanese words are often shorter,
-so a second table has each of their characters and pairs. Neither table keeps the text, and an entry is
-removed by giving its text again: what `searchable` and `_short_words` return is part of the stored format.
-
-A removal only masks the entry. Its pieces stay in the file until the index is purged: merged into one part.
+An item is written into the open pack, the one that has no file name yet. A pack is sealed when it is full or
+writing has gone quiet, and `indexing` then writes its file. The files only spare search some reading: a
+pack without one is read whole. So a file can be removed at any moment, and that is how deleted words go.
 """
 
-import re
 import sqlite3
-import unicodedata
-from collections.abc import Iterator
-from operator import add
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
 
-from roost.model.item import Item
+from roost.store import former
 from roost.store.records import Records
+from roost.store.words import searchable as searchable
 
-SAID_CHARS = 100_000
-TOOL_CHARS = 4_000
-_MOST_CHANGES = 500
-_TABLES = ("trigrams", "bigrams")
+PACK_BYTES = 16 * 2**20
+LEAST_PACK_BYTES = 256 * 1024
+"""Less than this is read about as quickly as a file is asked."""
+_NEW_NAME = "lower(hex(randomblob(8)))"
 _REMOVED = ("owed", "purge")
-"""The record of how many characters were removed since the last purge."""
+"""The record of how many bytes of items were removed since the database file was last written anew."""
 _SMALL_BYTES = 64 * 2**20
-_BYTES_A_CHAR = 100
-_PURGE_PAGES = 32
-_STRUCTURE_BYTES = 2000
-
-CJK = re.compile(
-    "[\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
-    "\U00020000-\U0003ffff]+"
-)
+_REMOVED_SHARE = 20
 
 
-def normal(text: str) -> str:
-    """macOS gives file names decomposed, and SQLite takes a NUL for the end of a text."""
-    return unicodedata.normalize("NFC", text).replace("\0", " ")
+def folder_of(database: Path) -> Path:
+    return database.absolute().with_suffix(".index")
 
 
-def searchable(item: Item) -> str:
-    """The text of an item that search can find. An item and its preview give the same text."""
-    if item.tool:
-        given = "\n".join([*_strings(item.tool.input), item.tool.diff or ""]).strip() or item.tool.summary
-        return normal(f"{item.tool.name} {given[:TOOL_CHARS]}\n{item.text[:TOOL_CHARS]}")
-    return normal(item.text[: TOOL_CHARS if item.kind in ("tool", "terminal") else SAID_CHARS])
+def is_caught_up(database: Path) -> bool:
+    """Whether all the items are indexed that will be, until more are written."""
+    with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
+        db.execute("BEGIN")
+        index = Index(db)
+        is_written = all((folder_of(database) / name).exists() for name in index.files())
+        return is_written and not former.path_of(database).exists() and index.open_bytes() < LEAST_PACK_BYTES
 
 
 class Index:
-    """Changes are written together at the end of a transaction, by rising key.
-
-    SQLite writes out a segment of the index whenever a key falls, and before most statements on other
-    tables. A segment for each item, and merging them all, costs several times as much as the indexing.
-    """
+    """Items name their pack by a number. A pack that has taken in others has the numbers of them all."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
+        self.on_change: Callable[[], object] = lambda: None
+        """Called when there may be a pack to seal, or a file to write or remove."""
         self._db = db
         self._records = Records(db)
-        self._changes: dict[int, tuple[str, str]] = {}
-        self._purging = 0
-        """How many of the removed characters the purge that is under way takes along."""
 
-    def change(self, key: int, before: str, after: str) -> None:
-        indexed, _ = self._changes.get(key, (before, ""))
-        self._changes[key] = indexed, after
-        if len(self._changes) >= _MOST_CHANGES:
-            self.write()
+    def take(self, conversation: str, keys: list[int], size: int) -> int:
+        """Count some items of a conversation into the open pack, and give its number."""
+        query = "SELECT last, size, file FROM packs ORDER BY last DESC LIMIT 1"
+        number, before, file = self._db.execute(query).fetchone() or (0, 0, "none yet")
+        if file:
+            number, before = number + 1, 0
+            self._db.execute("INSERT INTO packs VALUES (?1, ?1, 0, ?2, ?2, NULL)", (number, keys[0]))
+        self._db.execute(
+            f"""UPDATE packs SET size = ?1, oldest = min(oldest, ?2), newest = max(newest, ?3),
+                file = iif(?1 >= ?4, {_NEW_NAME}, NULL) WHERE last = ?5""",
+            (before + size, min(keys), max(keys), PACK_BYTES, number),
+        )
+        self._db.execute("INSERT OR IGNORE INTO packed VALUES (?, ?)", (conversation, number))
+        if before + size >= LEAST_PACK_BYTES:
+            self.on_change()
+        return int(number)
+
+    def open_bytes(self) -> int:
+        return int(self._db.execute("SELECT total(size) FROM packs WHERE file IS NULL").fetchone()[0])
+
+    def seal(self) -> None:
+        """Seal the open pack. It takes in the small ones before it, so that those stay few."""
+        query = "SELECT last, first, size, oldest, newest FROM packs ORDER BY last DESC"
+        if not self.open_bytes():
+            return
+        (last, first, size, oldest, newest), *earlier = self._db.execute(query).fetchall()
+        for _, its_first, its_size, its_oldest, its_newest in earlier:
+            if its_size > 2 * size or its_size + size > PACK_BYTES:
+                break
+            first, size = its_first, size + its_size
+            oldest, newest = min(oldest, its_oldest), max(newest, its_newest)
+        self._db.execute("DELETE FROM packs WHERE last >= ?", (first,))
+        query = f"INSERT INTO packs VALUES (?, ?, ?, ?, ?, {_NEW_NAME})"
+        self._db.execute(query, (last, first, size, oldest, newest))
+
+    def files(self) -> list[str]:
+        """The names of the files that there should be, those of the newest items first."""
+        query = "SELECT file FROM packs WHERE file IS NOT NULL ORDER BY newest DESC"
+        return [name for (name,) in self._db.execute(query)]
+
+    def outdate(self, conversation: str) -> None:
+        """Give a new name to each file with words of this conversation, so that the old file is removed."""
+        query = f"""UPDATE packs SET file = {_NEW_NAME} WHERE file IS NOT NULL
+            AND EXISTS (SELECT 1 FROM packed WHERE conversation = ? AND pack BETWEEN first AND last)"""
+        self._db.execute(query, (conversation,))
+        self.on_change()
+
+    def forget(self, conversation: str) -> None:
+        """Take a deleted conversation out, and with it the packs that had no other."""
+        self.outdate(conversation)
+        self._db.execute("DELETE FROM packed WHERE conversation = ?", (conversation,))
+        query = "DELETE FROM packs WHERE NOT EXISTS (SELECT 1 FROM packed WHERE pack BETWEEN first AND last)"
+        self._db.execute(query)
 
     def write(self) -> None:
-        for key, (before, after) in sorted(self._changes.items()):
-            if before != after:
-                self._remove(key, before)
-                self._add(key, after)
-        if removed := sum(len(before) for before, after in self._changes.values() if not after):
-            self._records.put(*_REMOVED, self._removed() + removed)
-        self._changes.clear()
+        """Nothing waits for the end of a transaction."""
 
-    def roll_back(self) -> None:
-        self._changes.clear()
-        self._purging = 0
+    roll_back = write
+
+    def note_removed(self, size: int) -> None:
+        self._records.put(*_REMOVED, self._removed() + size)
 
     def needs_purging(self) -> bool:
-        """A purge costs as much as the index is large, so a large one waits until enough is removed."""
+        """A rewrite costs as much as the file is large, so a large one waits until enough is removed."""
         query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
         removed = self._removed()
-        return bool(self._purging) or (
-            removed > 0
-            and self._db.execute(query).fetchone()[0] <= _SMALL_BYTES + _BYTES_A_CHAR * removed
-            and all(map(self._can_be_purged, _TABLES))
+        return (
+            removed > 0 and self._db.execute(query).fetchone()[0] <= _SMALL_BYTES + _REMOVED_SHARE * removed
         )
 
     def purge(self) -> None:
-        """Take one short step. A negative number makes SQLite begin the merge, and a positive one go on."""
-        pages = _PURGE_PAGES if self._purging else -_PURGE_PAGES
-        self._purging, before = self._purging or self._removed(), self._db.total_changes
-        for table in _TABLES:
-            self._db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", (pages,))
-        if self._db.total_changes - before <= len(_TABLES):  # neither had anything left to merge
-            self._records.put(*_REMOVED, self._removed() - self._purging)
-            self._purging = 0
+        self._records.remove(*_REMOVED)
 
     def _removed(self) -> int:
         return self._records.get(*_REMOVED, int) or 0
-
-    def _can_be_purged(self, table: str) -> bool:
-        """In older SQLite each purge adds four bytes to this row, and near 4,000 the index is unreadable."""
-        query = f"SELECT length(block) < ? FROM {table}_data WHERE id = 10"
-        return bool(self._db.execute(query, (_STRUCTURE_BYTES,)).fetchone()[0])
-
-    def _add(self, key: int, text: str) -> None:
-        for table, content in _entries(text):
-            self._db.execute(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", (key, content))
-
-    def _remove(self, key: int, text: str) -> None:
-        for table, content in _entries(text):
-            query = f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)"
-            self._db.execute(query, (key, content))
-
-
-def _entries(text: str) -> Iterator[tuple[str, str]]:
-    if text:
-        yield "trigrams", text
-    if not text.isascii() and (words := _short_words(text)):
-        yield "bigrams", words
-
-
-def _short_words(text: str) -> str:
-    return " ".join({word for run in CJK.findall(text) for word in (*run, *map(add, run, run[1:]))})
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)

@@ -1,37 +1,48 @@
-"""The table of transcript items. A long item has its preview beside it, so a page never reads more.
+"""The table of transcript items.
 
-An item's key rises with its time, in whatever order history is read. The search index uses the same keys,
-and so gives the newest hits first without sorting them all.
+An item's key rises with its time, in whatever order history is read, so search gives the newest hits first
+without sorting them all. Reads name `items` and writes `main.items`, for the reason that `former` gives.
 """
 
+import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from math import inf
+from typing import Any
 
 from roost.model import limits, wire
 from roost.model.item import Item, ItemPage, is_open_call, preview
+from roost.store import former
 from roost.store.conversations import ConversationTable
 from roost.store.database import Damaged
-from roost.store.index import Index, searchable
+from roost.store.index import Index
+from roost.store.records import Records
+from roost.store.rows import Row, item_in, row_of
+
+log = logging.getLogger(__name__)
 
 _KEYS_A_SECOND = 4096
 _LAST_SECOND = 2**40
-STEP_CHARS = 32 * 1024
-"""About as much text as can be indexed, or taken out of the index, without holding up live sessions."""
+STEP_CHARS = 64 * 1024
+"""About as many bytes of rows as can be converted or removed without holding up live sessions."""
+_ROW_BYTES = 500  # a row, however short, takes as long as this many bytes do
+_SHOWN = "coalesce(preview, body)"
 
 
 def first_key(at: float) -> int:
     return int(min(at, _LAST_SECOND)) * _KEYS_A_SECOND if at > 0 else 0
 
 
-def stored_item(body: bytes) -> Item:
-    """An item from its row. Each was decoded before it was stored, so a failure now is damage."""
+def stored_item(body: bytes, position: int) -> Item:
+    """An item from its row. It was sound when it was stored, so a failure now is damage."""
     try:
-        return wire.decode(body, Item)
-    except (wire.DecodeError, UnicodeError) as error:
+        item = item_in(body)
+    except wire.DecodeError as error:
         raise Damaged(error) from error
+    item.position = position
+    return item
 
 
 class ItemTable:
@@ -41,6 +52,7 @@ class ItemTable:
         self._db = db
         self._index = index
         self._conversations = ConversationTable(db)
+        self._records = Records(db)
 
     def put(self, session: str, item: Item, replaces: str | None = None, *, as_given: bool = False) -> Item:
         """Store the item in the place of the one with its id, or the one it replaces. Gives its preview.
@@ -48,38 +60,54 @@ class ItemTable:
         `as_given`: what is undone has been worked out already, by the item's own machine.
         """
         conversation = self._conversations.for_writing(session)
-        row = self._row(conversation, item.id) or self._row(conversation, replaces)
-        key, position, earlier = row or (self._new_key(item.at), None, None)
-        stored = stored_item(earlier) if earlier else None
+        place = self._place(conversation, item.id) or self._place(conversation, replaces)
+        key, position = place or (self._new_key(item.at), 0)
+        stored = self._read(_SHOWN, key) if place else None
         position = position or item.position or self._next_position(conversation)
         item = replace(item, position=position, undone=(item if as_given else stored or item).undone)
-        short = preview(item)
-        body, whole = wire.encode(short), None if short is item else wire.encode(item)
-        before, after = searchable(stored) if stored else "", searchable(wire.decode(body, Item))
-        values = (key, conversation, item.id, item.position, body, whole)
-        self._db.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)", values)
-        self._index.change(key, before, after)
-        undoes_anew = not as_given and item.undoes != (stored and stored.undoes)
-        if undoes_anew and (target := self._row(conversation, item.undoes)):
-            self._mark_undone(conversation, target[1])
-        return short
+        self._write(conversation, [(key, position, row_of(item))])
+        if not as_given and item.undoes != (stored and stored.undoes):
+            self._undo(conversation, item.undoes)
+        return preview(item)
+
+    def known(self, session: str, ids: Iterable[str]) -> set[str]:
+        """Which of these ids are stored."""
+        query = "SELECT id FROM items WHERE conversation = ? AND id IN (SELECT value FROM json_each(?))"
+        rows = self._db.execute(query, (self._conversations.of(session), wire.encode(list(ids)).decode()))
+        return {item_id for (item_id,) in rows}
+
+    def add(self, session: str, rows: Sequence[Row]) -> None:
+        """Store items whose ids are new and distinct. It is `put` for each of them, and much quicker."""
+        if not rows:
+            return
+        conversation = self._conversations.for_writing(session)
+        last, taken = self._next_position(conversation) - 1, dict[int, int]()
+        placed = []
+        for row in rows:
+            position = row.position or last + 1
+            last = max(last, position)
+            placed.append((self._new_key(row.at, taken), position, row))
+            if row.undoes:
+                self._write(conversation, placed)
+                self._undo(conversation, row.undoes)
+                placed = []
+        if placed:
+            self._write(conversation, placed)
 
     def open_calls(self, session: str) -> list[str]:
         """The ids of the tool calls that have no result."""
-        query = """SELECT preview FROM items WHERE conversation = ?
-            AND (instr(preview, CAST('"status":"running"' AS BLOB))
-                OR instr(preview, CAST('"status":"unknown"' AS BLOB)))"""
+        query = f"SELECT {_SHOWN}, position FROM items WHERE conversation = ? AND role = 'open call'"
         rows = self._db.execute(query, (self._conversations.of(session),))
-        return [item.id for (body,) in rows if is_open_call(item := stored_item(body))]
+        return [item.id for row in rows if is_open_call(item := stored_item(*row))]
 
     def prompts(self, session: str) -> Iterator[Item]:
         """What the user said and the agent still has, newest first. Each is read when it is asked for."""
         conversation, position = self._conversations.of(session), 2**62
-        query = """SELECT position, preview FROM items WHERE conversation = ? AND position < ?
-            AND instr(preview, CAST('"kind":"user"' AS BLOB)) ORDER BY position DESC LIMIT 1"""
+        query = """SELECT body, position FROM items WHERE conversation = ? AND position < ?
+            AND role = 'prompt' ORDER BY position DESC LIMIT 1"""
         while rows := self._db.execute(query, (conversation, position)).fetchall():
-            [(position, body)] = rows
-            item = stored_item(body)
+            [(body, position)] = rows
+            item = stored_item(body, position)
             if item.kind == "user" and item.parent is None and not item.undone:
                 yield item
 
@@ -92,15 +120,17 @@ class ItemTable:
             WHERE conversation = ? AND position > ? AND position <= ?"""
         rows = self._db.execute(query, (conversation, after, last)).fetchall()
         stale = {key for key, item_id, position in rows if wanted.get(item_id) != position}
-        known = {item.id: self._row(conversation, item.id) for item in items}
-        stale |= {row[0] for item_id, row in known.items() if row and row[1] != wanted[item_id]}
-        query = "SELECT key, preview FROM items WHERE key = ?"
-        self._remove([self._db.execute(query, (key,)).fetchone() for key in stale])
+        known = {item.id: self._place(conversation, item.id) for item in items}
+        stale |= {place[0] for item_id, place in known.items() if place and place[1] != wanted[item_id]}
+        if conversation and stale:
+            self._remove(stale)
+            self._index.outdate(conversation)
         for item in items:
             self.put(session, item, as_given=True)
 
     def discard(self, conversation: str) -> None:
-        """Unindexing takes as long as indexing, so most of a long transcript is left for `sweep`."""
+        """Most of a long transcript is left for `sweep`."""
+        self._index.forget(conversation)
         if self._remove_some(conversation):
             self._db.execute("INSERT OR IGNORE INTO discarded VALUES (?)", (conversation,))
 
@@ -112,11 +142,45 @@ class ItemTable:
         if (conversation := self.discarded()) and not self._remove_some(conversation):
             self._db.execute("DELETE FROM discarded WHERE conversation = ?", (conversation,))
 
+    def is_converting(self) -> bool:
+        """Whether some items may still be in the file of format 1."""
+        return self._records.get(*former.PROGRESS, int) is not None
+
+    def convert(self) -> None:
+        """Move a step's worth of items out of the file of format 1, the newest first."""
+        query = f"""SELECT length(body), key, conversation, position, body FROM items
+            WHERE pack = {former.PACK} ORDER BY key DESC"""
+        found, more = self._step_of(query)
+        placed: dict[str, list[tuple[int, int, Row]]] = {}
+        for _, key, conversation, position, body in found:
+            try:
+                placed.setdefault(conversation, []).append((key, position, row_of(item_in(body))))
+            except wire.DecodeError:
+                log.warning("A damaged item of format 1 is left out")
+        for conversation, rows in placed.items():
+            if rows and self._conversations.exists(conversation):
+                self._write(conversation, rows)
+        if more:
+            self._records.put(*former.PROGRESS, found[-1][1] - 1)
+        else:
+            self._records.remove(*former.PROGRESS)
+
+    def end_conversion(self) -> None:
+        """This always writes a page, so that a durable commit of it puts the earlier steps on disk."""
+        self._records.put(*former.PROGRESS, 0)
+        self._records.remove(*former.PROGRESS)
+        self._db.execute("DELETE FROM removed_former_items")
+
+    def detach_former(self) -> None:
+        former.detach(self._db)
+
     def last(self, session: str) -> Item | None:
         return next(iter(self.before(session, None, 1).items), None)
 
     def get(self, session: str, item_id: str) -> Item | None:
-        return self._whole(self._conversations.of(session), item_id)
+        query = "SELECT body, position FROM items WHERE conversation = ? AND id = ?"
+        row = self._db.execute(query, (self._conversations.of(session), item_id)).fetchone()
+        return stored_item(*row) if row else None
 
     def before(self, session: str, position: int | None, limit: int, *, whole: bool = False) -> ItemPage:
         """The page that ends before `position`, or the newest."""
@@ -134,78 +198,108 @@ class ItemTable:
         later = self.after(session, position - 1, limit - limit // 2)
         return ItemPage(earlier.items + later.items, earlier.more_before, later.more_after)
 
-    def _whole(self, conversation: str | None, item_id: str) -> Item | None:
-        query = "SELECT coalesce(whole, preview) FROM items WHERE conversation = ? AND id = ?"
-        row = self._db.execute(query, (conversation, item_id)).fetchone()
-        return stored_item(row[0]) if row else None
+    def _read(self, column: str, key: int) -> Item:
+        row = self._db.execute(f"SELECT {column}, position FROM items WHERE key = ?", (key,)).fetchone()
+        if row is None:
+            raise Damaged("an item is in an index, and not in its table")
+        return stored_item(*row)
+
+    def _write(self, conversation: str, placed: list[tuple[int, int, Row]]) -> None:
+        """Store rows, each with its key and position."""
+        keys, size = [key for key, _, _ in placed], sum(row.size for _, _, row in placed)
+        pack = self._index.take(conversation, keys, size)
+        self._db.executemany(
+            "INSERT OR REPLACE INTO main.items VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [(key, conversation, r.id, at, pack, r.role, r.preview, r.body) for key, at, r in placed],
+        )
+
+    def _step_of(self, query: str, *values: object) -> tuple[list[Any], bool]:
+        """A step's worth of rows, whose first column is a size, and whether there are more."""
+        rows, size = [], 0
+        with closing(self._db.execute(query, values)) as found:
+            while size < STEP_CHARS and (row := found.fetchone()):
+                rows.append(row)
+                size += row[0] + _ROW_BYTES
+            return rows, found.fetchone() is not None
 
     def _remove_some(self, conversation: str) -> bool:
         """Remove a step's worth of a conversation's items. Says whether any are left."""
-        rows: list[tuple[int, bytes]] = []
-        size = 0
-        query = "SELECT key, preview FROM items WHERE conversation = ? ORDER BY position"
-        with closing(self._db.execute(query, (conversation,))) as found:
-            while size < STEP_CHARS and (row := found.fetchone()):
-                rows.append(row)
-                size += len(row[1])
-            more = found.fetchone() is not None
-        self._remove(rows)
+        query = "SELECT length(body), key, position FROM items WHERE conversation = ? ORDER BY position"
+        rows, more = self._step_of(query, conversation)
+        self._remove(key for _, key, _ in rows)
         return more
 
-    def _mark_undone(self, conversation: str, changed_from: int) -> None:
-        """Walk back from the newest item along each `undoes`. What the walk passes over is undone."""
+    def _undo(self, conversation: str, item_id: str | None) -> None:
+        """An item has gone back to this one. Walk back from the newest along each `undoes`.
+
+        What the walk passes over is undone.
+        """
+        if not (first := self._place(conversation, item_id)):
+            return
         goes_on_before, wrong = inf, []
-        query = "SELECT key, preview FROM items WHERE conversation = ? ORDER BY position DESC"
+        query = f"SELECT key, {_SHOWN}, position FROM items WHERE conversation = ? ORDER BY position DESC"
         with closing(self._db.execute(query, (conversation,))) as rows:
-            for key, body in rows:
-                item = stored_item(body)
+            for key, *row in rows:
+                item = stored_item(*row)
                 undone = item.position >= goes_on_before
                 if undone != item.undone:
-                    wrong.append((key, item))
-                elif not undone and item.position < changed_from:
+                    wrong.append(key)
+                elif not undone and item.position < first[1]:
                     break  # the walk is back on the way that it took before
-                if not undone and (target := self._row(conversation, item.undoes)):
+                if not undone and (target := self._place(conversation, item.undoes)):
                     goes_on_before = target[1]
-        for key, item in wrong:
-            whole = self._whole(conversation, item.id) if item.truncated else None
-            bodies = [each and wire.encode(replace(each, undone=not item.undone)) for each in (item, whole)]
-            self._db.execute("UPDATE items SET preview = ?, whole = ? WHERE key = ?", (*bodies, key))
+        for key in wrong:
+            item = self._read("body", key)
+            self._write(conversation, [(key, item.position, row_of(replace(item, undone=not item.undone)))])
 
     def _page(
         self, session: str, clause: str, position: int, limit: int, whole: bool
     ) -> tuple[list[Item], bool]:
-        column = "coalesce(whole, preview)" if whole else "preview"
-        query = f"SELECT {column} FROM items WHERE conversation = ? AND {clause} LIMIT ?"
+        column = "body" if whole else _SHOWN
+        query = f"SELECT {column}, position FROM items WHERE conversation = ? AND {clause} LIMIT ?"
         items: list[Item] = []
         size = 0
-        for (body,) in self._db.execute(query, (self._conversations.of(session), position, limit + 1)):
-            size += len(body)
-            if len(items) == limit or (items and size > limits.PAGE_BYTES):
-                return items, True
-            items.append(stored_item(body))
+        with closing(self._db.execute(query, (self._conversations.of(session), position, limit + 1))) as rows:
+            for row in rows:
+                item = stored_item(*row) if whole else preview(stored_item(*row))
+                size += len(wire.encode(item))
+                if len(items) == limit or (items and size > limits.PAGE_BYTES):
+                    return items, True
+                items.append(item)
         return items, False
 
-    def _row(self, conversation: str | None, item_id: str | None) -> tuple[int, int, bytes] | None:
-        """An item's key, position and preview."""
-        query = "SELECT key, position, preview FROM items WHERE conversation = ? AND id = ?"
-        row: tuple[int, int, bytes] | None = self._db.execute(query, (conversation, item_id)).fetchone()
-        return row
+    def _place(self, conversation: str | None, item_id: str | None) -> tuple[int, int] | None:
+        """An item's key and position."""
+        if item_id is None:
+            return None
+        query = "SELECT key, position FROM items WHERE conversation = ? AND id = ?"
+        place: tuple[int, int] | None = self._db.execute(query, (conversation, item_id)).fetchone()
+        return place
 
-    def _new_key(self, at: float) -> int:
-        """The next one in the item's second or, if that is full, in the first later one that is not."""
-        first = first_key(at)
-        query = "SELECT coalesce(max(key), ?1) + 1 FROM items WHERE key >= ?1 AND key < ?2"
+    def _new_key(self, at: float, taken: dict[int, int] | None = None) -> int:
+        """The next one in the item's second or, if that is full, in the first later one that is not.
+
+        `taken` remembers the last key of each second, for items that are not written yet.
+        """
+        first, taken = first_key(at), {} if taken is None else taken
+        query = "SELECT key FROM items WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT 1"
         while True:
-            key: int = self._db.execute(query, (first, first + _KEYS_A_SECOND)).fetchone()[0]
-            first += _KEYS_A_SECOND
-            if key < first:
+            end = first + _KEYS_A_SECOND
+            key = (taken.get(first) or (self._db.execute(query, (first, end)).fetchone() or [first])[0]) + 1
+            if key < end:
+                taken[first] = key
                 return key
+            first = end
 
-    def _remove(self, rows: list[tuple[int, bytes]]) -> None:
-        self._db.executemany("DELETE FROM items WHERE key = ?", [(key,) for key, _ in rows])
-        for key, body in rows:
-            self._index.change(key, searchable(stored_item(body)), "")
+    def _remove(self, keys: Iterable[int]) -> None:
+        listed, chosen = (wire.encode(list(keys)).decode(),), "WHERE key IN (SELECT value FROM json_each(?))"
+        [size] = self._db.execute(f"SELECT total(length(body)) FROM items {chosen}", listed).fetchone()
+        self._db.execute(f"DELETE FROM main.items {chosen}", listed)
+        self._db.execute(f"INSERT INTO removed_former_items SELECT key FROM items {chosen}", listed)
+        if size:
+            self._index.note_removed(int(size))
 
     def _next_position(self, conversation: str) -> int:
-        query = "SELECT coalesce(max(position), 0) + 1 FROM items WHERE conversation = ?"
-        return int(self._db.execute(query, (conversation,)).fetchone()[0])
+        query = "SELECT position FROM items WHERE conversation = ? ORDER BY position DESC LIMIT 1"
+        row = self._db.execute(query, (conversation,)).fetchone()
+        return row[0] + 1 if row else 1

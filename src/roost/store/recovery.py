@@ -10,7 +10,7 @@ from pathlib import Path
 
 from roost.model.errors import Unavailable
 from roost.model.health import Recovery
-from roost.store import backup, damage, database
+from roost.store import backup, damage, database, former
 from roost.store.records import Records
 from roost.store.rescue import Rescue
 from roost.store.tables import Tables
@@ -25,6 +25,7 @@ _PARTS = ("", "-wal", "-shm")
 
 def connect_sound(path: Path, machine: str) -> sqlite3.Connection:
     try:
+        former.finish_upgrade(path)
         if not path.exists() and not backup.folder_of(path).exists():
             with _successor(path) as db:
                 Tables(db, machine)
@@ -34,7 +35,10 @@ def connect_sound(path: Path, machine: str) -> sqlite3.Connection:
         elif sound := _checked(path, machine):
             return sound
         else:
-            replace(path, machine, sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True))
+            old = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+            with suppress(sqlite3.Error, UnicodeError):
+                former.attach(old, path)
+            replace(path, machine, old)
         return database.connect(path)
     except (sqlite3.Error, OSError) as error:
         raise Unavailable(
@@ -64,6 +68,8 @@ def replace(
         for suffix in _PARTS:
             with suppress(FileNotFoundError):
                 Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+    with suppress(FileNotFoundError):
+        former.path_of(path).rename(former.path_of(Path(aside)))
     log.error("The database was %s, and a new one is begun", was)
     _put_in_place(path)
 

@@ -16,6 +16,7 @@ from roost.model.session import Session
 from roost.model.usage import Sum
 from roost.model.workspace import Marks, Workspace
 from roost.store import backup, usage
+from roost.store.rows import item_in
 from roost.store.tables import Tables
 
 T = TypeVar("T")
@@ -64,7 +65,6 @@ class Rescue:
         self._copy_records(entries)
         self._copy_usage()
         self._tables.records.put("owed", "mask_arguments", True)  # the file may be of format 1
-        self._tables.index.write()
         self._new.execute("COMMIT")
 
     def _copy_chat(self, session: Session) -> tuple[int, bool]:
@@ -76,14 +76,11 @@ class Rescue:
         conversation = links[0][1]
         keys = [key for (key,) in self._rows("SELECT key FROM items WHERE conversation = ?", conversation)]
         if self._misses != misses:  # by the other index
-            query = "SELECT key FROM items INDEXED BY items_by_position WHERE conversation = ?"
+            query = "SELECT key FROM main.items INDEXED BY items_by_position WHERE conversation = ?"
             keys += (key for (key,) in self._rows(query, conversation))
             query = "SELECT key FROM items WHERE conversation = ? ORDER BY id"
             keys += (key for (key,) in self._rows(query, conversation))
-        column = "coalesce(whole, preview)"
-        items = [
-            item for key in set(keys) for item in self._read(Item, "items WHERE key = ?", key, column=column)
-        ]
+        items = [item for key in set(keys) for item in self._item(key)]
         items.sort(key=lambda item: item.position)
         is_whole = self._misses == misses
         if not is_whole and session.transcript_path:  # what is read again is put at the end
@@ -95,6 +92,11 @@ class Rescue:
         if is_whole:
             self._copy_rows("records", "key", f"conversation:{conversation}", holds=object)
         return sum(len(item.text) + 200 for item in items), is_whole
+
+    def _item(self, key: int) -> Iterator[Item]:
+        for body, position in self._rows("SELECT CAST(body AS BLOB), position FROM items WHERE key = ?", key):
+            with self._unless_garbled():
+                yield replace(item_in(body), position=int(position))
 
     def _copy_messages(self, entries: list[backup.Entry], sessions: dict[str, Session]) -> None:
         found = self._read(Message, "messages WHERE NOT finished")
@@ -165,9 +167,9 @@ class Rescue:
                 copied.append(row)
         return copied
 
-    def _read(self, shape: type[T], rows: str, *values: object, column: str = "body") -> Iterator[T]:
+    def _read(self, shape: type[T], rows: str, *values: object) -> Iterator[T]:
         """The rows that come before the damage, less those that no longer decode."""
-        for (body,) in self._rows(f"SELECT CAST({column} AS BLOB) FROM {rows}", *values):
+        for (body,) in self._rows(f"SELECT CAST(body AS BLOB) FROM {rows}", *values):
             with self._unless_garbled():
                 yield wire.decode(body, shape)
 

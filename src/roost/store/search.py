@@ -1,5 +1,6 @@
 """Searching items, and sessions by name. Both block and have a connection of their own: use a thread."""
 
+import heapq
 import re
 import sqlite3
 from collections.abc import Iterator
@@ -13,36 +14,40 @@ from roost.model.errors import Invalid
 from roost.model.history import Filter, Hit, SearchPage
 from roost.model.item import Item
 from roost.model.session import Session
-from roost.store import damage
+from roost.store import damage, former, index, pack_file
 from roost.store.database import Damaged
-from roost.store.index import CJK, normal, searchable
 from roost.store.items import first_key, stored_item
 from roost.store.sessions import SessionTable, conditions
+from roost.store.words import folded, normal, parts, searchable
 
 QUERY_CHARS = 500
 _BEFORE_CHARS = 50
 _SNIPPET_CHARS = 200
+_CJK = re.compile(
+    "[\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
+    "\U00020000-\U0003ffff]"
+)
 
 
 def search(database: Path, text: str, only: Filter, cursor: int | None, limit: int) -> SearchPage:
     """Items that contain every word of `text`, in which no character has a special meaning."""
     terms = _terms(text)
-    patterns = [re.compile(re.escape(term), re.IGNORECASE) for term in terms]
-    phrase = re.compile(r"\s+".join(pattern.pattern for pattern in patterns), re.IGNORECASE)
+    sought = list(map(folded, terms))
+    phrase = re.compile(r"\s+".join(map(re.escape, sought)))
     hits: list[Hit] = []
     following = None
     with _reading(database) as db:
-        for key, session, item in _candidates(db, terms, only, cursor):
-            content = searchable(item)
+        for key, session, item in _items(db, _candidates(db, database, terms, only, cursor)):
             in_period = (only.since is None or item.at >= only.since) and (
                 only.until is None or item.at < only.until
             )
-            if not (in_period and all(pattern.search(content) for pattern in patterns)):
+            lowered = folded(content := searchable(item))
+            if not (in_period and all(term in lowered for term in sought)):
                 continue
             if len(hits) == limit:
                 following = str(key)
                 break
-            found = phrase.search(content) or max(patterns, key=lambda p: len(p.pattern)).search(content)
+            found = phrase.search(lowered) or re.search(re.escape(max(sought, key=len)), lowered)
             hits.append(
                 Hit(session, item.id, _snippet(content, found), item.kind, item.at, undone=item.undone)
             )
@@ -66,6 +71,7 @@ def named(database: Path, text: str, only: Filter, limit: int) -> list[Session]:
 @contextmanager
 def _reading(database: Path) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
+        former.attach(db, database)
         db.execute("BEGIN")  # the hits and their sessions are of one moment
         try:
             yield db
@@ -82,35 +88,52 @@ def _terms(text: str) -> list[str]:
     if not words:
         raise Invalid("The search text is empty. Give a word or a piece of code.")
     # Nearly everything contains the words of `x = 1`; only together do they say something.
-    return words if any(len(word) > 2 or CJK.search(word) for word in words) else [" ".join(words)]
+    return words if any(len(word) > 2 or _CJK.search(word) for word in words) else [" ".join(words)]
 
 
 def _candidates(
-    db: sqlite3.Connection, terms: list[str], only: Filter, cursor: int | None
-) -> Iterator[tuple[int, str, Item]]:
-    """By falling key, so that reading can stop as soon as a page is full."""
-    table, words = "trigrams", [term for term in terms if len(term) > 2]
-    if not words:
-        table, words = "bigrams", [run for term in terms for run in CJK.findall(term)]
-    clauses, values = conditions(only)
-    if words:
-        source, key = f"{table} CROSS JOIN items ON items.key = {table}.rowid", f"{table}.rowid"
-        clauses.append(f"{table} MATCH ?")
-        values.append(" ".join('"{}"'.format(word.replace('"', '""')) for word in words))
-    else:
-        source, key = "items", "items.key"
-    for term in set(terms) - set(words):
-        if term.isascii():  # LIKE knows no other letters' case. It spares decoding what cannot match.
-            clauses.append("CAST(preview AS TEXT) LIKE ? ESCAPE '!'")
-            values.append("%{}%".format(re.sub("[%_!]", r"!\g<0>", wire.encode(term).decode()[1:-1])))
+    db: sqlite3.Connection, database: Path, terms: list[str], only: Filter, cursor: int | None
+) -> Iterator[int]:
+    """The keys of the items that may be hits, falling, so that reading can stop when a page is full."""
+    oldest = first_key(only.since or 0)
     newest = min(cursor or 2**62, 2**62 if only.until is None else first_key(only.until + 1))
-    query = f"""
-        SELECT items.key, session, preview FROM {source}
-        CROSS JOIN conversations ON conversations.id = conversation
-        CROSS JOIN sessions ON sessions.id = session
-        WHERE {" AND ".join([*clauses, f"{key} BETWEEN ? AND ?"])} ORDER BY {key} DESC"""
-    for found, session, body in db.execute(query, (*values, first_key(only.since or 0), newest)):
-        yield found, session, stored_item(body)
+    clauses, values = conditions(only)
+    wanted = "true"
+    if clauses:
+        wanted = f"""+conversation IN (SELECT conversations.id FROM conversations
+            JOIN sessions ON sessions.id = session WHERE {" AND ".join(clauses)})"""
+    sought = parts(terms)
+
+    def keys_in(rows: str, *given: object) -> Iterator[tuple[int, bool]]:
+        query = f"SELECT key FROM {rows} AND key BETWEEN ? AND ? AND {wanted} ORDER BY key DESC"
+        for (key,) in db.execute(query, (*given, oldest, newest, *values)):
+            yield key, True
+
+    def in_pack(first: int, last: int, its_newest: int, file: str | None) -> Iterator[tuple[int, bool]]:
+        yield its_newest, False  # no file is opened until the newer hits are used up
+        keys = pack_file.keys_with(index.folder_of(database) / file, sought) if file else None
+        if keys is None:
+            yield from keys_in("main.items INDEXED BY items_by_pack WHERE pack BETWEEN ? AND ?", first, last)
+        elif keys:  # an item that has changed since is in a later pack
+            rows = "main.items WHERE key IN (SELECT value FROM json_each(?)) AND +pack BETWEEN ? AND ?"
+            yield from keys_in(rows, wire.encode(keys).decode(), first, last)
+
+    query = f"""SELECT first, last, newest, file FROM packs WHERE newest >= ? AND oldest <= ?
+        AND EXISTS (SELECT 1 FROM packed WHERE pack BETWEEN first AND last AND {wanted})"""
+    sources = [in_pack(*pack) for pack in db.execute(query, (oldest, newest, *values))]
+    merged = heapq.merge(*sources, keys_in(f"items WHERE pack = {former.PACK}"), reverse=True)
+    return (key for key, is_item in merged if is_item)
+
+
+def _items(db: sqlite3.Connection, keys: Iterator[int]) -> Iterator[tuple[int, str, Item]]:
+    """Each item with its key and its session. Those of a deleted conversation have none, and are left out."""
+    query = """SELECT (SELECT session FROM conversations WHERE conversations.id = conversation
+        AND EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session)), body, position
+        FROM items WHERE key = ?"""
+    for key in keys:
+        for session, body, position in db.execute(query, (key,)).fetchall():
+            if session:
+                yield key, session, stored_item(body, position)
 
 
 def _snippet(content: str, found: re.Match[str] | None) -> str:

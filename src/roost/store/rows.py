@@ -1,0 +1,57 @@
+"""An item as the table of items keeps it. Nothing here touches the database, so any thread may do it."""
+
+import sys
+from typing import Literal, NamedTuple
+
+from roost.model import wire
+from roost.model.item import Item, is_open_call, preview
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+Role = Literal["prompt", "open call"]
+
+_PLAIN_BYTES = 1024  # compressing less takes more time than it is worth
+_PREVIEWED_BYTES = 64 * 1024  # the preview of less is quickly cut from the whole
+_OPTIONS: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
+_compressor = zstd.ZstdCompressor(options=_OPTIONS)
+
+
+class Row(NamedTuple):
+    id: str
+    at: float
+    position: int
+    """0 puts it at the end."""
+    undoes: str | None
+    size: int
+    """The bytes of its JSON."""
+    role: Role | None
+    """Marks the items that are looked for among all those of a conversation."""
+    preview: bytes | None
+    """Only a very long item has one, so that a page never reads much more than it shows."""
+    body: bytes
+
+
+def row_of(item: Item) -> Row:
+    data = wire.encode(item)
+    role: Role | None = "prompt" if item.kind == "user" else "open call" if is_open_call(item) else None
+    short = preview(item) if len(data) > _PREVIEWED_BYTES else item
+    cut = None if short is item else _compressed(wire.encode(short))
+    return Row(item.id, item.at, item.position, item.undoes, len(data), role, cut, _compressed(data))
+
+
+def item_in(body: bytes) -> Item:
+    """The item in a row's body or preview. Its position is not set: that is a column of its own."""
+    try:
+        return wire.decode(body if body[:1] == b"{" else zstd.decompress(body), Item)
+    except (zstd.ZstdError, UnicodeError, TypeError) as error:
+        raise wire.DecodeError(str(error)) from error
+
+
+def _compressed(data: bytes) -> bytes:
+    return data if len(data) <= _PLAIN_BYTES else _compressor.compress(data, _compressor.FLUSH_FRAME)
