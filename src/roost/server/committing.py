@@ -14,6 +14,7 @@ def committing(app: ASGIApp, log: Log) -> ASGIApp:
         async def commit_and_send(message: Message) -> None:
             nonlocal is_refused
             if message["type"] == "http.response.start":
+                log.note_answer()
                 log.flush()
                 try:
                     await log.synced()

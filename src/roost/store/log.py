@@ -37,6 +37,7 @@ class Log:
         self._pacer = Pacer(self.flush)
         self.tables, self.events, self.halt = self._saver.tables, self._saver.events, self._saver.halt
         self.held, self.unhurried = self._pacer.held, self._pacer.unhurried
+        self.note_answer, self.is_in_demand = self._pacer.note_answer, self._pacer.is_in_demand
         self._before: _Callbacks = {}
         self._after: _Callbacks = {}
         self._retry: asyncio.TimerHandle | None = None

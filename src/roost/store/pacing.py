@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _UNHURRIED_SECONDS = 0.025
+_DEMAND_SECONDS = 1.0
 
 
 class Pacer:
@@ -15,6 +16,7 @@ class Pacer:
         self._delayed: asyncio.Handle | None = None
         self._held = self._unhurried = False
         self._committed_at = -_UNHURRIED_SECONDS
+        self._answered_at = -_DEMAND_SECONDS
 
     def request(self) -> None:
         """There is something to commit."""
@@ -31,6 +33,13 @@ class Pacer:
         if self._delayed:
             self._delayed.cancel()
             self._delayed = None
+
+    def note_answer(self) -> None:
+        self._answered_at = time.monotonic()
+
+    def is_in_demand(self) -> bool:
+        """Whether a request was answered a moment ago. Bulk work then keeps its commits short."""
+        return time.monotonic() - self._answered_at < _DEMAND_SECONDS
 
     def stop(self) -> None:
         self._held = True
