@@ -127,6 +127,7 @@ def _facts(s: Session) -> dict[str, object]:
         "id": s.id,
         "name": s.name,
         "agent": s.provider,
+        "parent": s.parent,
         "folder": s.cwd + (f" ({s.branch})" if s.branch else ""),
         "state": f"{s.state} for {age(s.state_since)}" + (f": {why}" if why else ""),
         "running": "; ".join(one_line(task.text) for task in s.background),

@@ -1,7 +1,7 @@
 """Following the daemon's log, and waiting for things to happen in it."""
 
 import time
-from collections.abc import Collection, Generator
+from collections.abc import Callable, Collection, Generator
 from contextlib import closing
 
 from websockets.exceptions import ConnectionClosed
@@ -47,18 +47,23 @@ def wait_for_state(
     client: Client, session: str, states: Collection[str], timeout: float | None = None
 ) -> Session:
     """`idle` also waits until no message is about to be sent."""
-    session_id = client.session(session).id
+
+    def is_reached(current: Session) -> bool:
+        if current.state == "ended" and "ended" not in states:
+            raise Conflict(f"The session ended ({current.end_reason}) first. `roost resume` continues it.")
+        return current.state in states and not (current.state == "idle" and current.sending)
+
+    return wait_until(client, client.session(session).id, is_reached, timeout)
+
+
+def wait_until(
+    client: Client, session_id: str, condition: Callable[[Session], bool], timeout: float | None = None
+) -> Session:
     with closing(follow(client, timeout)) as stream:
         while True:
             current = _session_in(client, next(stream), session_id)
-            if current is None:
-                continue
-            if current.state in states and not (current.state == "idle" and current.sending):
+            if current and condition(current):
                 return current
-            if current.state == "ended":
-                raise Conflict(
-                    f"The session ended ({current.end_reason}) first. `roost resume` continues it."
-                )
 
 
 def send_and_wait(client: Client, session: str, request: NewMessage, timeout: float | None = None) -> str:

@@ -24,10 +24,10 @@ class Transport:
         self.url = url.rstrip("/")
         self.headers = {"Authorization": f"Bearer {token}"}
 
-    def call(self, kind: type[T], method: str, path: str, body: object = None, **query: Any) -> T:
+    def call(self, kind: type[T], method: str, path: str, /, body: object = None, **query: Any) -> T:
         return wire.decode(self.request(method, path, body, **query), kind)
 
-    def request(self, method: str, path: str, body: object = None, **query: Any) -> bytes:
+    def request(self, method: str, path: str, /, body: object = None, **query: Any) -> bytes:
         """`path` is below /api/v1. A body of bytes is sent as it is, any other as JSON."""
         address = urlsplit(self.url)
         secure = address.scheme == "https"

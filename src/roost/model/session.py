@@ -175,6 +175,10 @@ class Session(Data):
     """The git worktree that Roost made for it."""
     compared: list[str] = field(default_factory=list)
     """The ids of the sessions that were given one task together, its own included."""
+    parent: str | None = None
+    """The session whose agent started it, through `roost mcp`."""
+    depth: int = 0
+    """How many agents stand between it and a person. One outside Roost counts, though it is no `parent`."""
     overlaps: list[Overlap] = field(default_factory=list)
     """The other sessions that have changed some of the same files."""
     review_revision: int = 0
@@ -201,6 +205,8 @@ class Session(Data):
     end_reason: EndReason | None = None
     exit_code: int | None = None
     approvals: list[Approval] = field(default_factory=list)
+    has_asked: bool = False
+    """It has been blocked, so a person may have allowed it more than its mode does."""
     background: list[BackgroundTask] = field(default_factory=list)
     """What is running."""
     finished: list[BackgroundTask] = field(default_factory=list)

@@ -1,0 +1,14 @@
+"""An agent's permission modes, ranked so that they can be compared with another agent's."""
+
+from typing import NamedTuple
+
+from roost.model.directing import Access
+
+
+class Gate(NamedTuple):
+    access: Access
+    args: str = ""
+    """The arguments that start the agent in this mode, whatever its settings say. Spaces part them.
+
+    They may be empty only for an agent that always starts in the first of its gates, and can be switched.
+    """

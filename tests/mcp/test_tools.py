@@ -1,0 +1,139 @@
+"""What the tools do, and that each reply is bounded and says how to go on."""
+
+import asyncio
+import json
+import re
+import subprocess
+import sys
+
+from mcp import Client, StdioServerParameters
+
+from roost.mcp import replies, tools
+from roost.model.approval import Approval
+from roost.model.history import Hit
+from roost.model.session import Failure, Session
+from tests.mcp.agent import Agent
+from tests.rig.roost import ROOST
+from tests.workspace.repository import Repository
+
+
+def pages(agent, tool, **arguments):
+    """Every reply, by doing what `more` says."""
+    while True:
+        yield (reply := agent(tool, **arguments))
+        if not (way := re.search(r"(offset|before|cursor)=(\S+?)(?:\.$| or )", reply.get("more", ""))):
+            return
+        arguments[way[1]] = way[2].strip("'")
+
+
+def test_an_agent_starts_instructs_reads_and_stops_a_child(roost, agent):
+    child = agent("start_session", agent="demo", prompt="say First.", name="api/helper")["id"]
+    assert agent.finish(child)["reply"] == "First."
+    agent("send_message", session="api/helper", text="say Second.")
+    assert (done := agent.finish(child))["reply"] == "Second." and done["outcome"] == "done"
+    texts = [item["text"] for item in agent("read_session", session=child)["items"]]
+    assert texts == ["say First.", "First.", "say Second.", "Second."]
+
+    listed = agent("list_sessions")
+    assert listed["you"] == {"session": agent.id, "access": "ask", "folder": str(roost.work)}
+    assert (listed["sessions"][0]["id"], listed["sessions"][0]["parent"]) == (child, agent.id)
+    assert listed["agents"]["demo"] == "ask" and "shell" not in listed["agents"]
+    parents = {each["id"]: each["parent"] for each in json.loads(roost.cli("ls", "--json"))}
+    assert (parents[child], parents[agent.id]) == (agent.id, None)
+
+    assert agent("stop_session", session=child)["state"] == "ended"
+    assert agent.finish(child)["outcome"] == "ended"
+    assert "Only a person can resume" in agent.refused("send_message", session=child, text="say More.")
+
+
+def test_a_wait_ends_at_its_limit_at_a_failure_and_when_a_person_is_needed(roost, agent, monkeypatch):
+    child = agent("start_session", agent="demo", prompt=f"hold {roost.folder / 'go'}")["id"]
+    with monkeypatch.context() as patch:
+        patch.setattr(tools, "WAIT_SECONDS", 0.05)
+        waited = agent("wait_for_session", session=child, seconds=3600)
+    assert waited["outcome"] == "timed_out" and "again" in waited["more"]
+    (roost.folder / "go").touch()
+    agent("send_message", session=child, text="approve make deploy")
+    waited = agent.finish(child)
+    assert waited["outcome"] == "needs_person" and "make deploy" in waited["needs_person"]
+    roost.answer(child, "allow")
+    agent("send_message", session=child, text="error")
+    assert (waited := agent.finish(child))["outcome"] == "failed" and waited["failure"]
+
+
+def test_a_long_transcript_and_its_search_come_whole_in_pages(roost, agent):
+    child = agent.start(prompt="long 130")
+    read = [page["items"] for page in pages(agent, "read_session", session=child)]
+    assert len(read) > 1
+    assert [item["text"] for page in read[::-1] for item in page][1:] == roost.texts(child, "assistant")
+    later = agent("read_session", session=child, after=read[-1][0]["position"])
+    assert later["items"][0]["text"].startswith("item-0000") and "after=" in later["more"]
+
+    def hits():
+        found = pages(agent, "search_sessions", text="item-00 conversation")
+        return {hit["item"] for page in found for hit in page["hits"] if hit["session"] == child}
+
+    roost.until(child, lambda: len(hits()) >= 100)
+
+
+def test_a_long_reply_and_a_long_diff_come_whole_in_pieces(roost):
+    repository = Repository.create(roost.work / "project", {"a.txt": "old\n"})
+    agent = Agent.hosted(roost, cwd=str(repository.path))
+    child = agent.start(prompt="say " + (said := '"가\\' * 5000))
+    waited = agent.finish(child)
+    item, offset = re.search(r"item='(.+)' and offset=(\d+)", waited["more"]).groups()
+    rest = pages(agent, "read_session", session=child, item=item, offset=offset)
+    assert waited["reply"] + "".join(page["text"] for page in rest) == said
+
+    lines = [f"line {number}\n" for number in range(2000)]
+    repository.write({"a.txt": "".join(lines)} | {f"{'n' * 100}{number}": "new" for number in range(80)})
+    listing = list(pages(agent, "get_changes", session=child))
+    assert len(listing) > 1 and len({file["path"] for page in listing for file in page["files"]}) == 81
+    diff = "".join(page["text"] for page in pages(agent, "get_changes", session=child, path="a.txt"))
+    assert diff.endswith("".join(f"+{line}" for line in lines))
+
+
+def test_the_largest_facts_fit_a_reply():
+    huge = "\x01" * 100_000
+    session = Session("a" * 64, huge, "m", huge, name=huge, branch=huge, mode=huge, parent=huge)
+    session.last_line, session.failure = huge, Failure(huge)
+    session.approvals = [Approval("1", "tool", huge, [], text=huge)]
+    assert len(replies.encoded(replies.of_session(session))) < replies.REPLY_CHARS - replies.BODY_CHARS - 1200
+    hit = replies.of_hit(Hit(session.id, huge, huge, "assistant", 0), session)
+    assert len(replies.fitting([hit] * tools.HITS)) == tools.HITS
+
+
+def test_the_command_serves_an_agent_outside_roost(roost):
+    async def converse():
+        server = StdioServerParameters(command=ROOST, args=["mcp"], env=roost.env, cwd=roost.work)
+        async with Client(server) as client:
+            offered = (await client.list_tools()).tools
+            refused = await client.call_tool("start_session", {"agent": "demo", "access": "edit"})
+            return offered, refused, await client.call_tool("start_session", {"agent": "demo"})
+
+    offered, refused, started = asyncio.run(converse())
+    # A new tool or argument is a new way to act, and needs its guard.
+    assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in offered} == {
+        "list_sessions": "offset",
+        "wait_for_session": "session seconds",
+        "read_session": "session before after item offset",
+        "get_changes": "session path turn offset",
+        "search_sessions": "text agent folder cursor",
+        "start_session": "agent prompt access folder worktree name model",
+        "send_message": "session text",
+        "stop_session": "session",
+    }
+    assert refused.is_error and "has only `ask`" in refused.content[0].text
+    child = roost.client.session(json.loads(started.content[0].text)["id"])
+    assert (child.parent, child.depth, child.cwd) == (None, 1, str(roost.work))
+
+
+def test_neither_the_daemon_nor_another_command_imports_it():
+    script = """if True:
+        import sys, roost.cli.commands, roost.server.serve
+        for command in roost.cli.commands.COMMANDS:
+            roost.cli.commands.build(command)
+        print(*sys.modules)"""
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"roost.cli.reading", "roost.server.app"} <= set(loaded)
+    assert not [name for name in loaded if re.match(r"(roost\.)?mcp", name)]
