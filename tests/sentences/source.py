@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-# The command line is English, and Herdr's protocol answers programs.
+# The command line is English, and Herdr's protocol and the MCP server answer programs.
 _UNREAD = (
     "cli/",
     "client/",
+    "mcp/",
     "static/",
     "system/service.py",
     "server/site.py",
@@ -24,6 +25,7 @@ _NOT_FOR_USERS = re.compile(
 _LABELLED = ("Approval", "Choice", "Setting", "Check")
 _PROSE = re.compile(r"[A-Za-z}][,.:;]? [a-z]{2}|[a-z]{2}:? [{A-Z]")
 _SQL = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE|CREATE|PRAGMA|WHERE|AND|ORDER BY|JOIN|CAST|IN)\b|[=<>] \?")
+_CODE = re.compile(r"function \([\s\S]*|(--[\w-]+( [^\s-]\S*)?( \{\w+\})* ?)+")  # a script, or options alone
 _QUOTED = re.compile(r"""//.*|/\*[\s\S]*?\*/|"((?:[^"\\\n]|\\.)*)"|`((?:[^`\\]|\\.)*)`""")
 _WRAPPERS = {"str", "len", "join", "one_line", "decode", "strip", "rstrip", "self", "repr", "limits"}
 
@@ -74,7 +76,7 @@ def _in_python(node: ast.AST, file: str, *, is_label: bool = False) -> Iterator[
 
 
 def _is_prose(text: str) -> bool:
-    return bool(_PROSE.search(text)) and not _SQL.search(text) and not text.startswith("function (")
+    return bool(_PROSE.search(text)) and not _SQL.search(text) and not _CODE.fullmatch(text)
 
 
 def _slot(expression: str) -> str:

@@ -55,6 +55,7 @@ COMMANDS = {
     "runtimes": ("runtimes", "List, recover, stop or prune hosted runtimes"),
     "ide": ("ide", "Launch an IDE with its debug port, name one that has it open, or list them"),
     "machine": ("machines", "List machines, add one over SSH, or join a NATS fleet"),
+    "mcp": ("mcp", "Serve MCP on stdio, so that an agent can direct other agents"),
     "providers": ("providers", "List the agents that Roost can host, and what each can do"),
     "doctor": ("providers", "Check the set-up, and say what to do about each problem"),
     "pair": ("devices", "Let a phone in, and show a QR code that signs it in"),

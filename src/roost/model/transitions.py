@@ -32,6 +32,7 @@ def decide(session: Session, claims: dict[Source, Claim], now: float) -> None:
 def enter(session: Session, state: State, source: str, label: str | None, now: float) -> None:
     if state != session.state:
         session.state, session.state_since, session.active_at = state, now, now
+        session.has_asked |= state == "blocked"
         if state == "working" and session.turn_started_at is None:
             session.turn_started_at, session.completed_at, session.failure = now, None, None
             if session.continuation:  # the agent, or the user in its terminal, has gone on first

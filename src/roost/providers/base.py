@@ -16,6 +16,7 @@ from roost.model.session import Capability, Command, Failure, Session, Setting, 
 from roost.model.view import Input
 from roost.providers.driving import arguments
 from roost.providers.driving.box import InputBox
+from roost.providers.gates import Gate
 from roost.providers.history import History
 from roost.providers.reporter import Reporter
 from roost.terminal.folder import RuntimeFolder
@@ -256,6 +257,13 @@ class Provider:
     models: Sequence[Setting] = ()
     modes: Sequence[Setting] = ()
     """These two can be chosen for a new session. With `models`, both lists are fixed and complete."""
+    gates: Mapping[str, Gate] = {}
+    """The modes whose permissions are known. Without any, only an agent with full access may direct it."""
+    project_settings: tuple[str, ...] = ()
+    """The files and folders in a project with which this agent can be given permissions, or run programs."""
+
+    def gate_of(self, session: Session, mode: str) -> Gate | None:
+        return self.gates.get(mode)
 
     def list_models(self, program: str, env: Mapping[str, str]) -> list[Setting]:
         """In place of `models`, for an agent whose program can list them. It blocks."""

@@ -22,6 +22,7 @@ from roost.server.routes import (
     changes,
     devices,
     digest,
+    directing,
     doctor,
     events,
     history,
@@ -49,6 +50,7 @@ from roost.store import damage
 ROUTERS = [
     sessions.router,
     launching.router,
+    directing.router,
     items.router,
     history.router,
     usage.router,

@@ -21,6 +21,7 @@ from roost.sessions.attention.notifier import Notifier
 from roost.sessions.attention.resumed import show_resumed_tabs
 from roost.sessions.awake import Wakefulness
 from roost.sessions.conversations import Conversations
+from roost.sessions.directing.director import Director
 from roost.sessions.directory import SessionDirectory
 from roost.sessions.history.keeper import HistoryKeeper
 from roost.sessions.hosting.environment import LoginEnvironment
@@ -72,6 +73,7 @@ class Daemon:
         self.supervisor = Supervisor(
             self.providers, self.conversations, self.hosts, self.launcher, self._recovery, self.worktrees
         )
+        self.director = Director(self.providers, self.roster, self.hosts, self.supervisor, self.login)
         self.runtimes = Runtimes(self.roster, self.hosts, self._recovery, self.supervisor)
         self.continuer = Continuer(self.roster, self.revive)
         self.wakefulness = Wakefulness(self.roster)

@@ -243,6 +243,80 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "directing/scope": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Scope */
+        post: operations["get_scope"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "directing/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start Child
+         * @description 403 if it could do more than its caller, and 429 past the limits on depth and count.
+         */
+        post: operations["start_child"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "directing/sessions/{id}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Instruct Session
+         * @description 403 for a command, and for a session that can do more than the caller.
+         */
+        post: operations["instruct_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "directing/sessions/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop Child */
+        post: operations["stop_child"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "sessions/{id}/items": {
         parameters: {
             query?: never;
@@ -2582,6 +2656,13 @@ export interface components {
             worktree: string | null;
             /** Compared */
             compared: string[];
+            /** Parent */
+            parent: string | null;
+            /**
+             * Depth
+             * @default 0
+             */
+            depth: number;
             /** Overlaps */
             overlaps: components["schemas"]["Overlap"][];
             /**
@@ -2635,6 +2716,11 @@ export interface components {
             exit_code: number | null;
             /** Approvals */
             approvals: components["schemas"]["Approval"][];
+            /**
+             * Has Asked
+             * @default false
+             */
+            has_asked: boolean;
             /** Background */
             background: components["schemas"]["BackgroundTask"][];
             /** Finished */
@@ -3084,6 +3170,23 @@ export interface components {
              */
             media_type: string;
         };
+        /**
+         * Caller
+         * @description The agent behind a request, as `roost mcp` has found it.
+         */
+        Caller: {
+            /** Folder */
+            folder: string;
+            /** Session */
+            session?: string | null;
+            /**
+             * Access
+             * @default ask
+             */
+            access?: ("ask" | "edit" | "sandbox" | "auto" | "full") | null;
+            /** Started */
+            started?: string[];
+        };
         /** ChangedFile */
         ChangedFile: {
             /** Path */
@@ -3523,6 +3626,17 @@ export interface components {
             /** Path */
             path: string;
         };
+        /**
+         * Instruction
+         * @description A message from one agent to another.
+         */
+        Instruction: {
+            caller: components["schemas"]["Caller"];
+            /** Text */
+            text: string;
+            /** Id */
+            id?: string | null;
+        };
         /** ItemPage */
         ItemPage: {
             /** Items */
@@ -3653,6 +3767,34 @@ export interface components {
             editing?: boolean | null;
             /** At */
             at?: number | null;
+        };
+        /** NewChild */
+        NewChild: {
+            caller: components["schemas"]["Caller"];
+            /** Provider */
+            provider: string;
+            /** Prompt */
+            prompt?: string | null;
+            /**
+             * Access
+             * @default ask
+             * @enum {string}
+             */
+            access?: "ask" | "edit" | "sandbox" | "auto" | "full";
+            /**
+             * Cwd
+             * @default .
+             */
+            cwd?: string;
+            /** Name */
+            name?: string | null;
+            /** Model */
+            model?: string | null;
+            /**
+             * Worktree
+             * @default false
+             */
+            worktree?: boolean;
         };
         /** NewComment */
         NewComment: {
@@ -4057,6 +4199,23 @@ export interface components {
              * @default false
              */
             skip?: boolean;
+        };
+        /**
+         * Scope
+         * @description What a caller may do at this moment.
+         */
+        Scope: {
+            /**
+             * Access
+             * @enum {string}
+             */
+            access: "ask" | "edit" | "sandbox" | "auto" | "full";
+            /** Folder */
+            folder: string;
+            /** Agents */
+            agents: {
+                [key: string]: "ask" | "edit" | "sandbox" | "auto" | "full";
+            };
         };
         /** ScreenText */
         ScreenText: {
@@ -4963,6 +5122,108 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": components["schemas"]["TakeOver"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    get_scope: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Caller"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scope"];
+                };
+            };
+        };
+    };
+    start_child: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewChild"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    instruct_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Instruction"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
+            };
+        };
+    };
+    stop_child: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A session's id, a unique prefix of it, or its name */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Caller"];
             };
         };
         responses: {

@@ -52,6 +52,11 @@ class Claude(Provider):
     inside_marker = "CLAUDECODE"
     models = picker.MODELS
     modes = picker.MODES
+    gates = launching.GATES
+    project_settings = (
+        *(".claude/settings.json", ".claude/settings.local.json", ".mcp.json"),
+        *(".claude/agents", ".claude/commands", ".claude/hooks", ".claude/skills"),
+    )
     home_variables = ("CLAUDE_CONFIG_DIR",)
     parent_markers = (
         *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_EFFORT", "AI_AGENT"),

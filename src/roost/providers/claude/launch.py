@@ -13,6 +13,7 @@ from roost.providers.base import Launch
 from roost.providers.claude.files import config_folder
 from roost.providers.claude.forks import cut_before
 from roost.providers.driving.arguments import Flags
+from roost.providers.gates import Gate
 from roost.system.files import private_folder, write_private
 from roost.system.python import base_interpreter
 from roost.terminal.spec import Channel, Spec
@@ -37,6 +38,14 @@ FLAGS = Flags(
     errands="--background --desktop --tmux --cloud --environment",
     short={"-c": "--continue", "-r": "--resume", "-w": "--worktree", "-p": "--print", "--bg": "--background"},
 )
+# Plan mode has no rank: it may leave its commands to the judge of auto mode.
+GATES = {
+    "default": Gate("ask", "--permission-mode manual"),
+    "dontAsk": Gate("ask", "--permission-mode dontAsk"),
+    "acceptEdits": Gate("edit", "--permission-mode acceptEdits"),
+    "auto": Gate("auto", "--permission-mode auto"),
+    "bypassPermissions": Gate("full", "--permission-mode bypassPermissions"),
+}
 
 _TOLD = ("SessionStart", "UserPromptSubmit", "MessageDisplay", "PreToolUse", "PostToolUse", "Elicitation")
 _WAITING_SECONDS = {"PermissionRequest": 7 * 24 * 3600, "ElicitationResult": 10}

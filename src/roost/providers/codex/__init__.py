@@ -20,7 +20,7 @@ from roost.model.provider import ProviderInfo
 from roost.providers.base import CHAT, EXTRAS, HOSTED, HostedDriver, Launch, Provider
 from roost.providers.codex import arguments, offers, trust
 from roost.providers.codex.history import CodexHistory, codex_home
-from roost.providers.codex.modes import BUILT_IN
+from roost.providers.codex.modes import BUILT_IN, GATES, gate_of
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Companion, Spec
@@ -62,6 +62,9 @@ class Codex(Provider):
     inside_marker = "CODEX_THREAD_ID"
     list_models = staticmethod(offers.list_models)
     modes = BUILT_IN
+    gates = GATES
+    gate_of = staticmethod(gate_of)
+    project_settings = (".codex",)
     flags = arguments.FLAGS
 
     async def prepare_fork(self, launch: Launch) -> None:

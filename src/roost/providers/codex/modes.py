@@ -6,8 +6,9 @@ modes are the entries of its `/permissions` menu, under their labels there.
 
 from typing import Any, NamedTuple
 
-from roost.model.session import Setting
+from roost.model.session import Session, Setting
 from roost.providers.fields import object_in, text_in
+from roost.providers.gates import Gate
 
 
 class Level(NamedTuple):
@@ -28,7 +29,29 @@ PLAN = Setting("plan", "Plan")
 CUSTOM = Setting("custom", "Custom permissions")
 BUILT_IN = [Setting("default", "Default"), PLAN, *(Setting(mode, it.label) for mode, it in LEVELS.items())]
 
+_ASKING = "--ask-for-approval on-request --config approvals_reviewer=user"
+_CONFINED = (
+    "--config sandbox_workspace_write.network_access=false --config sandbox_workspace_write.writable_roots=[]"
+)
+GATES = {
+    "read-only": Gate("ask", f"--sandbox read-only {_ASKING}"),
+    "workspace": Gate("sandbox", f"--sandbox workspace-write {_ASKING} {_CONFINED}"),
+    "auto-review": Gate("auto", f"--approve-for-me {_CONFINED}"),
+    "full-access": Gate("full", "--sandbox danger-full-access --ask-for-approval never"),
+}
+
 _OWN = "profile:"  # begins the mode of a permission profile from the user's settings
+
+
+def default_for(level: Setting | Level) -> Setting:
+    """The mode `default` of a session that started at this level."""
+    return Setting("default", f"Default ({level.label})")
+
+
+def gate_of(session: Session, mode: str) -> Gate | None:
+    if mode == "default":
+        mode = next((name for name, level in LEVELS.items() if default_for(level) in session.modes), mode)
+    return GATES.get(mode)
 
 
 def levels_of(profiles: list[str]) -> list[Setting]:

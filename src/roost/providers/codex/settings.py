@@ -49,7 +49,7 @@ class Settings:
         self.level = modes.level_of(permissions)
         is_first = permissions == first or self.level == modes.level_of(first) != modes.CUSTOM
         mode = "default" if is_first and self.level.id != self._chosen.mode else self.level.id
-        offered = [Setting("default", f"Default ({modes.level_of(first).label})"), modes.PLAN, *self._levels]
+        offered = [modes.default_for(modes.level_of(first)), modes.PLAN, *self._levels]
         offered += [self.level] if all(mode != each.id for each in offered) else []
         is_planning = object_in(told.get("collaborationMode")).get("mode") == "plan"
         self._report.describe(model=model, models=self._models)

@@ -12,8 +12,11 @@ from roost.model.session import Setting
 from roost.providers.base import CHAT, EXTRAS, HOSTED, Launch
 from roost.providers.bridge import Bridge, bridged
 from roost.providers.demo.agent import stage
+from roost.providers.gates import Gate
 from roost.system.python import base_interpreter
 from roost.terminal.spec import Spec
+
+_GATES = {"ask": Gate("ask"), "auto": Gate("full")}
 
 
 def command(folder: Path) -> list[str]:
@@ -39,6 +42,7 @@ class Demo(Bridge):
     )
     models = tuple(Setting(*each) for each in stage.MODELS.items())
     modes = tuple(Setting(*each) for each in stage.MODES.items())
+    gates = _GATES
 
     def plan(self, launch: Launch) -> Spec:
         fork = ["--fork", launch.before.id if launch.before else ""] if launch.fork else []

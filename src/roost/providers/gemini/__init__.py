@@ -56,6 +56,8 @@ class Gemini(Provider):
     home_variables = ("GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH")
     parent_markers = ("GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*", "GEMINI_SESSION_ID")
     inside_marker = "GEMINI_CLI"
+    gates = launching.GATES
+    project_settings = (".gemini", ".env")
     models, modes = MODELS, MODES
 
     async def checks(self, env: Mapping[str, str]) -> list[Check]:

@@ -11,6 +11,7 @@ from roost.model.errors import Conflict
 from roost.providers.base import Launch
 from roost.providers.driving.arguments import Flags
 from roost.providers.fields import object_in, objects_in
+from roost.providers.gates import Gate
 from roost.providers.gemini import files
 from roost.providers.gemini.conversation import Whereabouts
 from roost.providers.gemini.history import GeminiHistory
@@ -28,6 +29,12 @@ FLAGS = Flags(
         --delete-session""",
     short=_SHORT | {"-w": "--worktree", "-d": "--debug", "-s": "--sandbox", "-y": "--yolo"},
 )
+GATES = {
+    "default": Gate("ask", "--approval-mode default"),
+    "plan": Gate("ask", "--approval-mode plan"),
+    "auto_edit": Gate("edit", "--approval-mode auto_edit"),
+    "yolo": Gate("full", "--approval-mode yolo"),
+}
 
 
 def plan(launch: Launch) -> Spec:

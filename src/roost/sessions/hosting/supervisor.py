@@ -38,11 +38,13 @@ class Supervisor:
         self._hosts, self._launcher, self._recovery, self._worktrees = hosts, launcher, recovery, worktrees
         self._log = self._roster.log
 
-    async def start(self, request: requests.NewSession) -> LiveSession:
+    async def start(
+        self, request: requests.NewSession, *, parent: str | None = None, depth: int = 0
+    ) -> LiveSession:
         provider = self._providers.launchable(request.provider)
         session = self._roster.blank(provider.info, str(existing_folder(request.cwd)))
         session.name = commands.checked_name(request.name or "")
-        session.named = bool(session.name)
+        session.named, session.parent, session.depth = bool(session.name), parent, depth
         if provider.is_headless(request.args):
             session.kind = "headless"
         if request.program and not (os.path.isabs(request.program) and shutil.which(request.program)):

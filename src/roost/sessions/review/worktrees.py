@@ -18,6 +18,7 @@ from roost.sessions.folders import existing_folder
 from roost.sessions.live import LiveSession
 from roost.sessions.review import unsaved
 from roost.sessions.review.checkout import Checkout
+from roost.sessions.review.git import Git
 from roost.sessions.review.job import SECONDS
 from roost.sessions.review.progress import Progress
 from roost.sessions.review.setup import Setups, set_up
@@ -57,13 +58,15 @@ class Worktrees:
         deadline, source = time.monotonic() + SECONDS, existing_folder(session.cwd)
         label = "-".join(re.findall(r"\w+", session.name.lower()))[:_LABEL_CHARS].strip("-")
         parent = private_folder(self._folder).resolve()
-        plan = partial(Checkout, source, env, parent, session.id[:_TAG_CHARS], label)
+        # An agent that asks for a worktree could have written the hooks, and what the set-up command runs.
+        git_env = (await asyncio.to_thread(Git.looking, source)).env if session.depth else env
+        plan = partial(Checkout, source, git_env, parent, session.id[:_TAG_CHARS], label)
         if isinstance(request, Fork):
             new, chosen = await asyncio.to_thread(plan, fork=True), None
         else:
             new, chosen = await asyncio.to_thread(plan, request.base, request.commit), request.setup
         start = await self.setups.start(source)
-        setup = (start.setup if chosen is None else chosen).strip()
+        setup = "" if session.depth else (start.setup if chosen is None else chosen).strip()
         self._preparing.add(new.path)
         with self.progress.recording(request.progress) as output:
 
