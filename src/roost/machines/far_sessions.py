@@ -131,7 +131,11 @@ class FarSessions:
             self._log.append(partial(records.remove, _REPORTED, reported.id))
         else:
             self._log.append(partial(records.put, _REPORTED, reported.id, reported))
-        (self.active.discard if session.archived else self.active.add)(reported.id)
+        if session.archived:  # so no message waits for it
+            self.active.discard(reported.id)
+            self.outboxes.pop(reported.id, None)
+        else:
+            self.active.add(reported.id)
 
     def _held_for(self, session_id: str) -> list[Message]:
         return outbox.messages if (outbox := self.outboxes.get(session_id)) else []

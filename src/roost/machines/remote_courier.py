@@ -38,6 +38,7 @@ class RemoteCourier:
                 sent_at = time.time()
                 with suppress(LinkError):
                     return await self._hand_over(session.id, request)
+                outbox = self.sessions.outbox(session.id)  # an empty one may have been let go meanwhile
             if known := outbox.find(message_id):
                 return known
             if session.archived or "send" not in session.capabilities or not self.sessions.owns(session.id):

@@ -3,7 +3,7 @@
 import sqlite3
 from math import inf
 
-from roost.model import wire
+from roost.model import limits, wire
 from roost.model.errors import Invalid, NotFound
 from roost.model.history import Filter, HistoryChoices, HistoryPage
 from roost.model.message import FINISHED, Message
@@ -12,6 +12,9 @@ from roost.store.attachments import AttachmentTable
 from roost.store.conversations import ConversationTable
 
 _FOLDER_CHOICES = 200
+_PRUNE_EVERY = 1000
+RECENT_WRITES = 25_000
+"""More than the log keeps events. To erase a message's text from those, its row is needed."""
 _ALIAS = """instr(body, CAST('"aliases":[{{' AS BLOB)) AND EXISTS (
     SELECT 1 FROM json_each(CAST(body AS TEXT), '$.aliases') WHERE json_extract(value, '$.{}') {})"""
 
@@ -165,7 +168,9 @@ class MessageTable:
         finished = message.status in FINISHED
         conversation = self._conversations.for_writing(message.session) if finished else None
         row = (message.session, message.id, finished, message.position, wire.encode(message), conversation)
-        self._db.execute("INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?, ?, ?)", row)
+        write = self._db.execute("INSERT OR REPLACE INTO messages VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid
+        if write and write % _PRUNE_EVERY == 0:
+            self._prune(write)
         if finished:
             self._attachments.add(message.session, (attachment.path for attachment in message.attachments))
 
@@ -187,3 +192,12 @@ class MessageTable:
     def waiting(self, session_id: str) -> list[Message]:
         query = "SELECT body FROM messages WHERE session = ? AND NOT finished ORDER BY position"
         return [wire.decode(body, Message) for (body,) in self._db.execute(query, (session_id,))]
+
+    def _prune(self, write: int) -> None:
+        """Forget the old finished messages of the sessions in use. Each write takes the next rowid."""
+        in_use = "SELECT session FROM messages WHERE rowid > ?"
+        query = """DELETE FROM messages WHERE session = ?1 AND +rowid < ?2 AND finished AND +rowid <= (
+            SELECT rowid FROM messages WHERE session = ?1 AND finished
+            ORDER BY +rowid DESC LIMIT 1 OFFSET ?3)"""
+        for (session,) in set(self._db.execute(in_use, (write - _PRUNE_EVERY,))):
+            self._db.execute(query, (session, write - RECENT_WRITES, limits.FINISHED_MESSAGES))

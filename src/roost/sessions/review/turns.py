@@ -83,6 +83,7 @@ class Turns:
             case events.SessionRemoved():
                 self._seen.pop(event.session, None)
                 self._trusted.pop(event.session, None)
+                self._is_current.discard(event.session)
                 self._must_sweep.set()
                 self._on_rest()
             case events.SessionChanged(session=session) if self._is_followed(session.id):
@@ -121,6 +122,7 @@ class Turns:
             self._is_current.add(session.id)
         if session.archived:
             del self._seen[session.id]
+            self._is_current.discard(session.id)
         self._save_and_look(session.id, timeline)
 
     def _note_prompt(self, event: events.ItemChanged) -> None:
