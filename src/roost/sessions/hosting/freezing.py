@@ -11,6 +11,7 @@ from roost.terminal.processes import is_stopped, program_processes
 from roost.terminal.runtime import Runtime
 
 _STARTING_SECONDS = 5.0  # for so long, a launcher may be yet to start the real program
+_SEARCH_SECONDS = 1.0  # a search reads every process of the machine, so quick turns share one
 
 
 class Freezing:
@@ -22,6 +23,7 @@ class Freezing:
         self._started_by = time.monotonic() + _STARTING_SECONDS
         self._found_in: State | None = None
         """The state in which they were found. Until that changes they are taken to be the same ones."""
+        self._found_at = 0.0
 
     @property
     def is_frozen(self) -> bool:
@@ -31,7 +33,8 @@ class Freezing:
         """Bring the session's state up to date."""
         if self._runtime.exited or not self._runtime.caught_up or self._live.driver is None:
             return
-        if self._found_in != self._live.session.state:
+        is_recent = self._found_in and time.monotonic() - self._found_at < _SEARCH_SECONDS
+        if self._found_in != self._live.session.state and not is_recent:
             self._find_processes()
         label = None
         for process in self._processes:
@@ -48,4 +51,5 @@ class Freezing:
         self._processes = program_processes(self._runtime.groups)
         with suppress(psutil.Error):
             self._processes.append(psutil.Process(self._runtime.holder_pid))
-        self._found_in = self._live.session.state if time.monotonic() > self._started_by else None
+        self._found_at = time.monotonic()
+        self._found_in = self._live.session.state if self._found_at > self._started_by else None

@@ -1,10 +1,13 @@
 """Keeps each session's git branch current: looked up when it starts and after each turn."""
 
 import asyncio
+import os
 import subprocess
+from pathlib import Path
 
 from roost.model import events
 from roost.sessions.live import LiveSession
+from roost.sessions.review.snapshots import may_be_in_checkout
 from roost.sessions.roster import Roster
 from roost.system.tasks import spawn
 
@@ -28,12 +31,15 @@ class Branches:
             spawn(self._update(live))
 
     async def _update(self, live: LiveSession) -> None:
-        live.session.branch = await asyncio.to_thread(_branch_of, live.session.cwd)
-        live.changed()
+        if (branch := await asyncio.to_thread(_branch_of, live.session.cwd)) != live.session.branch:
+            live.session.branch = branch
+            live.changed()
 
 
 def _branch_of(folder: str) -> str | None:
     try:
+        if not may_be_in_checkout(Path(os.path.realpath(folder))):
+            return None
         git = subprocess.run(
             ["git", "-C", folder, "branch", "--show-current"], capture_output=True, timeout=10
         )

@@ -213,9 +213,12 @@ def root_of(folder: str) -> Path | None:
     if not os.path.isdir(folder):
         raise NotFound(f"The folder {folder!r} no longer exists, so it has no changes to show.")
     path = Path(folder).resolve()
-    if not any(os.path.exists(each / ".git") for each in (path, *path.parents)):
-        return None
-    return Git.as_user(path, os.environ, Git.seconds).root()
+    return Git.as_user(path, os.environ, Git.seconds).root() if may_be_in_checkout(path) else None
+
+
+def may_be_in_checkout(resolved: Path) -> bool:
+    """Far cheaper than asking git."""
+    return any(os.path.exists(each / ".git") for each in (resolved, *resolved.parents))
 
 
 @contextmanager
