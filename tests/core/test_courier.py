@@ -1,5 +1,6 @@
 """A session's queue, with a driver in place of an agent."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -162,3 +163,27 @@ async def test_a_withdrawn_message_is_never_sent_and_one_that_the_agent_may_have
         commands.withdraw_message(live, "sent")
     for _ in range(2):
         assert commands.withdraw_message(live, "waiting").status == "cancelled"
+
+
+async def test_an_item_that_the_agent_calls_nobodys_settles_only_an_unconfirmed_message(live):
+    sent = commands.send(live, NewMessage("silence"))
+    await until(lambda: statuses(live) == ["sending"])
+    live.item(Item("typed", time.time(), "user", "silence"), message="")
+    live.courier.give_up("The session ended.")
+    live.item(Item("earlier", time.time() - 60, "user", "silence"), message="")
+    assert statuses(live) == ["unconfirmed"]
+    live.item(Item("read after a resume", time.time(), "user", "silence"), message="")
+    assert live.outbox.find(sent.id).item == "read after a resume"
+
+
+@pytest.mark.parametrize(("is_certain", "tries"), [(True, 2), (False, 1)])
+async def test_a_message_with_no_receipt_goes_again_only_if_its_driver_is_certain(
+    live, monkeypatch, is_certain, tries
+):
+    monkeypatch.setattr(courier, "RECEIPT_SECONDS", 0)
+    monkeypatch.setattr(courier, "_RETRY_SECONDS", 0.01)
+    asked = []
+    live.driver.recall = lambda message: asked.append(message.sent_at) or (is_certain and len(asked) == 1)
+    commands.send(live, NewMessage("silence"))
+    await until(lambda: statuses(live) == ["unconfirmed"])
+    assert len(set(asked)) == tries

@@ -70,3 +70,17 @@ async def test_an_interrupt_presses_again_only_after_a_visible_change(terminal):
 
     await controls.interrupt(terminal, "escape", lambda: escapes() == 2, terminal.screen.text)
     assert escapes() == 2
+
+
+async def test_text_that_a_crash_left_in_the_box_is_submitted_once_and_no_other_is_reclaimed(
+    terminal, tmp_path
+):
+    await cut_short(terminal, Line())
+    composer = Composer(terminal, Line(), Typed(), lambda _: None)  # what it typed was never saved
+    assert not composer.reclaim(OTHER) and composer.hold(FIRST) == InputBox.occupied
+    assert composer.reclaim(FIRST)
+    await composer.send(FIRST)
+    assert await terminal.shows((tmp_path / "received").read_text, 60)
+    assert (tmp_path / "received").read_text() == f"{FIRST.text}\n" and composer.reclaim(OTHER)
+    terminal.runtime.add_viewer().type(b"a\x7f")
+    assert not composer.reclaim(OTHER)

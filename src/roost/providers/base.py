@@ -96,6 +96,13 @@ class Driver:
         """
         raise Conflict("This session cannot take messages.")
 
+    def recall(self, message: Message) -> bool:
+        """Asked when the agent has long been idle with no receipt. True puts the message back in the queue.
+
+        That must be certain: the agent has not got it, and never will. Otherwise it is unconfirmed.
+        """
+        return False
+
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
         """`choice` is None where `answer.answers` answers the questions. Both are already checked."""
         raise Conflict("This approval can only be answered in the agent's own window.")

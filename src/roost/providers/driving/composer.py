@@ -54,6 +54,15 @@ class Composer:
         is_free = not draft or self._awaits_submit(message) or self.has_leavings()
         return None if is_free else self._box.occupied
 
+    def reclaim(self, message: Message) -> bool:
+        """After a crash: whether the box is empty or has just this message, which is then not typed again."""
+        if self._terminal.last_typed_at > -inf:  # a person may have dealt with it
+            return False
+        if self.holds(message):
+            self._note_typed(message)
+            return True
+        return self.draft() == ""
+
     def note_keys(self) -> None:
         """Once a person has typed, whatever is in the box is theirs."""
         if self._terminal.last_typed_at > self._typed_at:
@@ -90,6 +99,9 @@ class Composer:
             raise NotSent(reason)
         if not self._awaits_submit(message):
             await self._paste(message)
+        elif self._box.after_paste:  # a crash may have come before these keys
+            await self._terminal.press(self._box.after_paste)
+            await self._terminal.ready()
         if reason := self._obstacle(message) or (None if self.holds(message) else _NOT_SHOWN):
             # The text stays in the box. Where that is watched, it is submitted when the way is clear.
             raise NotSent(reason) if self._terminal.is_watched else left_in_doubt(reason)
@@ -112,14 +124,17 @@ class Composer:
             if not await terminal.shows(lambda: not box.to_insert(terminal.screen), _TAKE_SECONDS):
                 raise Conflict("The input box is in a mode that takes no text. Leave that in the terminal.")
             await terminal.ready()
-        self._typed.unsent, self._typed.last = _digest(message), ending(box.text_of(message))
-        self._typed_at = asyncio.get_running_loop().time()
+        self._note_typed(message)
         await terminal.paste(box.pastes(message))
         if box.after_paste:
             await terminal.press(box.after_paste)
         # Submitting in the same breath is ignored now and then.
         await terminal.shows(lambda: self.holds(message) or self._obstacle(message), _DRAW_SECONDS)
         await terminal.ready()
+
+    def _note_typed(self, message: Message) -> None:
+        self._typed.unsent, self._typed.last = _digest(message), ending(self._box.text_of(message))
+        self._typed_at = asyncio.get_running_loop().time()
 
     async def _submit(self, message: Message) -> None:
         def has_reacted() -> bool:

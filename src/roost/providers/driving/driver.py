@@ -172,6 +172,14 @@ class TypedDriver(JudgedDriver):
         if message.is_command and not self.composer.holds(message):  # its receipt is that it leaves the box
             self.receipts.taken(message)
 
+    def recall(self, message: Message) -> bool:
+        session = self.report.session
+        has_whole_record = self.follower and not (session.limitation or self.runtime.missed_output)
+        has_rested = self._is_idle() and session.state_since < (message.sent_at or 0)
+        if not (has_whole_record and has_rested and self.receipts.never_arrived(message)):
+            return False
+        return self.composer.reclaim(message)
+
     async def interrupt(self) -> None:
         terminal = self.terminal
         async with terminal.exclusive():  # a message that is being typed goes first

@@ -2,7 +2,7 @@
 
 Its receipt is the user item that it becomes. Where the agent keeps a token with a message, that names it.
 Elsewhere its text does, as the agent rewrites it. A command, which may leave no record, is received when
-the agent reacts to it.
+the agent reacts to it. One whose hand-over a crash cut short, and which the record lacks, never arrived.
 """
 
 import hashlib
@@ -48,6 +48,20 @@ class Receipts:
     """A part of the driver's memory: each item that stands for an unrecorded command, with its name."""
     stands_for: Callable[[str, Message], bool] = same_text
     """Whether a text, as the agent shows it, is that message."""
+
+    def __post_init__(self) -> None:
+        self._cut_short = {token(each) for each in self._report.in_flight if each.status == "sending"}
+
+    def never_arrived(self, message: Message) -> bool:
+        """For an agent at rest whose whole record is read: whether that shows that it lacks this message.
+
+        Only a crash explains a missing message. One that the agent has swallowed would be swallowed again,
+        a command leaves no record, and any prompt since then may be this one, rewritten.
+        """
+        if token(message) not in self._cut_short or message.status != "sending" or message.is_command:
+            return False
+        newest = next(self._report.prompts(), None)
+        return newest is None or newest.at < (message.sent_at or 0)
 
     def message_in(self, shown: str) -> Message | None:
         """The earliest message in flight that this text stands for."""

@@ -140,6 +140,9 @@ class Courier:
         elif self._quiet_since is None:
             self._quiet_since = now
         elif now - self._quiet_since > (RECEIPT_SECONDS if in_flight else _TURN_SECONDS):
+            for message in in_flight:
+                if self.driver and self._session.state == "idle" and self.driver.recall(message):
+                    self._outbox.take_back(message.id)
             self.give_up("The agent did not confirm it. Look in its own window before you retry.")
         if self._refusal and now > self._refusal[1]:
             self._refusal = None

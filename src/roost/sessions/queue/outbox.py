@@ -132,7 +132,13 @@ class Outbox:
             self.update(message.id, status="accepted", problem=None)
 
     def sent_as(self, item: Item, message_id: str | None) -> Message | None:
-        """The message of which a new user item is the receipt."""
+        """The message of which a new user item is the receipt.
+
+        An agent that names its messages forgets their names when it ends. So an item that it calls nobody's
+        still settles an unconfirmed message with its text.
+        """
+        if message_id == "":
+            return self._receipt_for(item.text, None, item.at, ("unconfirmed",))
         return self._receipt_for(item.text, message_id, item.at, _AWAITING_RECEIPT)
 
     def take_back(self, message_id: str) -> None:
