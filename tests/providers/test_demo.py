@@ -1,8 +1,13 @@
 """What the demo shows beyond the contract that every provider keeps."""
 
+import errno
+import os
+from unittest.mock import Mock
+
 import pytest
 
 from roost.model.approval import Answer
+from roost.providers.demo.agent.conversation import Conversation
 
 
 @pytest.fixture
@@ -103,3 +108,14 @@ def test_clear_begins_a_new_conversation_and_exit_ends_the_session(shared_roost,
     shared_roost.client.send(demo, "/exit")
     ended = shared_roost.wait(demo, "ended")
     assert (ended.exit_code, ended.queue_length) == (0, 0)
+
+
+def test_lines_that_a_full_disk_refuses_are_remembered_and_written_later(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROOST_HOME", str(tmp_path))
+    conversation, lines = Conversation(), [{"id": "refused"}, {"id": "taken"}]
+    with monkeypatch.context() as full:
+        full.setattr(os, "open", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+        conversation.add(lines[0])
+    assert list(conversation.lines()) == lines[:1]
+    conversation.add(lines[1])
+    assert list(Conversation(conversation.id).lines()) == lines

@@ -16,20 +16,24 @@ class Conversation:
     def __init__(self, conversation_id: str | None = None) -> None:
         self.id = Path(conversation_id or str(uuid.uuid4())).name
         self.path = Path(os.environ["ROOST_HOME"]).absolute() / "demo" / f"{self.id}.jsonl"
+        self._unsaved = bytearray()
 
     def add(self, line: Line) -> None:
-        self.path.parent.mkdir(mode=0o700, exist_ok=True)
-        with open(os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "a") as file:
-            file.write(json.dumps(line) + "\n")
+        """What a full disk does not take is written with a later line."""
+        self._unsaved += json.dumps(line).encode() + b"\n"
+        with suppress(OSError):
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+            with open(os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab", 0) as file:
+                del self._unsaved[: file.write(self._unsaved)]
 
     def lines(self) -> Iterator[Line]:
         """Each item as it last was, in order; the details count as one more."""
         latest: dict[str | None, Line] = {}
-        with suppress(FileNotFoundError), self.path.open("rb") as file:
-            for text in file:
-                with suppress(ValueError):
-                    line = json.loads(text)
-                    latest[line.get("id")] = line
+        saved = self.path.read_bytes() if self.path.exists() else b""
+        for text in (saved + self._unsaved).splitlines():
+            with suppress(ValueError):
+                line = json.loads(text)
+                latest[line.get("id")] = line
         return iter(latest.values())
 
     def live(self) -> list[Line]:
