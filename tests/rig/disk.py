@@ -15,15 +15,16 @@ CLONE_NEWNS, MS_REC, MS_SLAVE, MNT_DETACH = 0x20000, 0x4000, 0x80000, 2
 
 
 class Disk:
-    def __init__(self, roost):
+    def __init__(self, roost, megabytes=32):
         self.roost, self._command = roost, roost.command
         self._filler = roost.home.path / "filler"
         self._libc = libc = ctypes.CDLL(None)
         roost.home.path.mkdir(mode=0o700)
+        options = f"size={megabytes}m,mode=700".encode()
         self.is_real = not (
             libc.unshare(CLONE_NEWNS)
             or libc.mount(None, b"/", None, MS_REC | MS_SLAVE, None)  # no other process sees the mount
-            or libc.mount(b"tmpfs", os.fsencode(roost.home.path), b"tmpfs", 0, b"size=32m,mode=700")
+            or libc.mount(b"tmpfs", os.fsencode(roost.home.path), b"tmpfs", 0, options)
         )
 
     def fill(self):
