@@ -104,6 +104,10 @@ def note_item(session: Session, item: Item) -> None:
         session.title = one_line(text, TITLE_CHARS)
     if item.tool:
         session.last_line = one_line(f"{item.tool.name} {item.tool.summary}")
-    elif item.kind in ("user", "assistant", "notice"):
+    elif gives_last_line(item):
         session.last_line = closing_words(text)
     session.active_at = max(session.active_at, item.at)
+
+
+def gives_last_line(item: Item) -> bool:
+    return item.tool is not None or item.kind in ("user", "assistant", "notice")

@@ -7,8 +7,10 @@ sums by `Group`, so that a report reads no single response, and a copy of each o
 import hashlib
 import sqlite3
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from operator import neg
+from typing import Any, NamedTuple
 
 from roost.model.usage import Group, Response, Sum, Tokens
 from roost.store.conversations import ConversationTable
@@ -21,10 +23,25 @@ _COUNTS = ("fresh", "output", "cache_read", "cache_write", "cache_write_1h")
 _TOKENS = ", ".join(_COUNTS)
 _GROUP = "at, provider, model, folder, past_size, speed"
 _OWN = ""
+_PUT_RESPONSE = "INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_ADD_TO_SUM = f"""INSERT INTO usage (revision, machine, {_GROUP}, {_TOKENS}) VALUES (?{", ?" * 12})
+    ON CONFLICT ({_GROUP}, machine) DO UPDATE SET revision = excluded.revision,
+    {", ".join(f"{name} = {name} + excluded.{name}" for name in _COUNTS)}"""
 
 RESPONSES = f"""SELECT responses.key, conversation, is_lump, {_GROUP},
     {", ".join(f"responses.{name}" for name in _COUNTS)} FROM responses JOIN usage ON usage.key = sum"""
 """Selects the arguments of `UsageTable.put`: three, and then a row for `sum_in`."""
+
+
+_Columns = tuple[Any, ...]
+
+
+class _Booking(NamedTuple):
+    """A response as it is stored: its conversation, and the columns of its `Group` and its `Tokens`."""
+
+    owner: str | None
+    group: _Columns
+    counts: _Columns
 
 
 class UsageTable:
@@ -35,20 +52,32 @@ class UsageTable:
     def add(self, session: str, provider: str, folder: str, responses: Iterable[Response]) -> None:
         """A response belongs to the first conversation that calls it its own, and keeps its largest count."""
         own = self._conversations.for_writing(session)
-        for response in responses:
-            key, tokens, owner = _key(response.id), response.tokens, None if response.inherited else own
-            had_owner, had = self._stored(key)
-            if had and tokens.prompt + tokens.output <= had.tokens.prompt + had.tokens.output:
-                if had_owner or not owner:
-                    continue
-                tokens = had.tokens
-            if had:
-                self._take_from_sum(had)
-            size = PROMPT_SIZES[max(bisect_left(PROMPT_SIZES, tokens.prompt) - 1, 0)]
-            group = Group(
-                quarter_of(response.at), provider, response.model or "", folder, size, response.speed
-            )
-            self.put(key, had_owner or owner, False, Sum(group, tokens))
+        keyed = [(_key(response.id), response) for response in responses]
+        query = f"{RESPONSES} WHERE responses.key IN (SELECT value FROM json_each(?))"
+        rows = self._db.execute(query, (str([key for key, _ in keyed]),))
+        stored = {row[0]: _Booking(row[1], row[3:9], row[9:]) for row in rows}
+        changed: dict[int, _Booking] = {}
+        growth: dict[_Columns, list[_Columns]] = defaultdict(list)
+        for key, response in keyed:
+            counts, owner = tuple(vars(response.tokens).values()), None if response.inherited else own
+            if had := changed.get(key) or stored.get(key):
+                if sum(counts) <= sum(had.counts):
+                    if had.owner or not owner:
+                        continue
+                    counts = had.counts
+                owner = had.owner or owner
+                growth[had.group].append(tuple(map(neg, had.counts)))
+            prompt = sum(counts) - counts[_COUNTS.index("output")]
+            size = PROMPT_SIZES[max(bisect_left(PROMPT_SIZES, prompt) - 1, 0)]
+            group = (quarter_of(response.at), provider, response.model or "", folder, size, response.speed)
+            changed[key] = _Booking(owner, group, counts)
+            growth[group].append(counts)
+        sums = {
+            group: self._add_to_sum((*group, *map(sum, zip(*parts, strict=True))))
+            for group, parts in growth.items()
+        }
+        written = [(key, it.owner, False, sums[it.group], *it.counts) for key, it in changed.items()]
+        self._db.executemany(_PUT_RESPONSE, written)
 
     def add_lump(self, session: str, name: str, used: Sum) -> None:
         """Add tokens that an agent has told only as a total, without the responses that used them."""
@@ -57,13 +86,13 @@ class UsageTable:
     def remove_lumps(self, session: str) -> None:
         query = f"{RESPONSES} WHERE conversation = ? AND is_lump"
         for row in self._db.execute(query, (self._conversations.of(session),)).fetchall():
-            self._take_from_sum(sum_in(row[3:]))
+            self._add_to_sum((*row[3:9], *map(neg, row[9:])))
             self._db.execute("DELETE FROM responses WHERE key = ?", row[:1])
 
     def put(self, key: int, conversation: str | None, is_lump: bool, used: Sum) -> None:
         """Write a row of `responses` whose tokens are in no sum yet."""
-        row = (key, conversation, is_lump, self._add_to_sum(used), *vars(used.tokens).values())
-        self._db.execute("INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = (key, conversation, is_lump, self._add_to_sum(_row_of(used)), *vars(used.tokens).values())
+        self._db.execute(_PUT_RESPONSE, row)
 
     def release(self, conversation: str) -> None:
         """The conversation is deleted. What it used stays in the sums, and is not counted again."""
@@ -105,19 +134,9 @@ class UsageTable:
     def forget(self, machine: str) -> None:
         self._db.execute("DELETE FROM usage WHERE machine = ?", (machine,))
 
-    def _stored(self, key: int) -> tuple[str | None, Sum | None]:
-        row = self._db.execute(f"{RESPONSES} WHERE responses.key = ?", (key,)).fetchone()
-        return (row[1], sum_in(row[3:])) if row else (None, None)
-
-    def _take_from_sum(self, used: Sum) -> None:
-        self._add_to_sum(Sum(used.group, Tokens() - used.tokens))
-
-    def _add_to_sum(self, used: Sum) -> int:
-        """Gives the key of the sum."""
-        added = ", ".join(f"{name} = {name} + excluded.{name}" for name in _COUNTS)
-        query = f"""INSERT INTO usage (revision, machine, {_GROUP}, {_TOKENS}) VALUES (?{", ?" * 12})
-            ON CONFLICT ({_GROUP}, machine) DO UPDATE SET revision = excluded.revision, {added}"""
-        self._db.execute(query, (revision := self.revision() + 1, _OWN, *_row_of(used)))
+    def _add_to_sum(self, used: _Columns) -> int:
+        """Add a group's tokens, given as one row. Gives the key of the sum."""
+        self._db.execute(_ADD_TO_SUM, (revision := self.revision() + 1, _OWN, *used))
         query = "SELECT key FROM usage WHERE machine = ? AND revision = ?"
         return int(self._db.execute(query, (_OWN, revision)).fetchone()[0])
 

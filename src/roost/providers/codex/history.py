@@ -35,6 +35,10 @@ class CodexHistory(LineHistory):
     def __init__(self) -> None:
         self._inner: dict[Path, bool] = {}
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A copy for another process leaves out the cache, which has an entry for each file."""
+        return type(self), ()
+
     def roots(self, env: Mapping[str, str]) -> list[Path]:
         return [codex_home(env) / folder for folder in ("sessions", files.ARCHIVE, _LOCKS)]
 

@@ -1,6 +1,6 @@
 """Reading one file that the user names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from roost.model.errors import Conflict, Invalid, NotFound
@@ -8,11 +8,13 @@ from roost.model.history import Import
 from roost.model.item import Item
 from roost.model.session import Session
 from roost.providers.base import Provider
-from roost.providers.history import Batch, History
+from roost.providers.history import History
 from roost.sessions.conversations import Conversations
+from roost.sessions.history.parts import Part
 from roost.sessions.history.progress import Job
-from roost.sessions.history.reading import Agent, Reading, in_thread, set_resumable
+from roost.sessions.history.reading import Agent, Reading, set_resumable
 from roost.sessions.history.retention import cutoff
+from roost.sessions.history.source import in_thread
 from roost.sessions.hosting.homes import home_in
 
 
@@ -77,8 +79,8 @@ class _Importing(Reading):
     def deleted_at(self) -> None:
         """Asking for it by name overrules a deletion."""
 
-    def is_worth_listing(self, items: list[Item]) -> bool:
-        return bool(items)
+    def is_worth_listing(self, items: Iterable[Item]) -> bool:
+        return any(items)
 
     def locate(self, session: Session) -> None:
         if session.transcript_path is None and session.external and session.state == "ended":
@@ -86,5 +88,5 @@ class _Importing(Reading):
             session.home_variables = home_in(self.agent.provider, self.agent.env) if self._own else {}
             set_resumable(session, self.info, self._own is not None)
 
-    def on_step(self, batch: Batch) -> None:
-        self._job.report(f"Importing {Path(self.location).name}", batch.done, batch.total)
+    def on_step(self, part: Part) -> None:
+        self._job.report(f"Importing {Path(self.location).name}", part.done, part.total)

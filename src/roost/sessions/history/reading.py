@@ -7,31 +7,30 @@ get two when it is done: the session, and `TranscriptChanged`, which tells them 
 import asyncio
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
-from typing import Any, TypeVar
+from typing import Any
 
-from roost.model import events, transitions
-from roost.model.item import Item, ToolStatus, is_open_call, one_line, updated, within_limits
+from roost.model import events, transitions, wire
+from roost.model.item import Item, ToolStatus, is_open_call, one_line, updated
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
 from roost.model.usage import Response
 from roost.providers.base import Provider
-from roost.providers.history import Batch, History
+from roost.providers.history import History
 from roost.providers.transcript import Facts
 from roost.sessions.chat import Chat, renew_last_line
 from roost.sessions.conversations import Conversations
+from roost.sessions.history.parts import Part
+from roost.sessions.history.source import Source, in_thread
 from roost.sessions.hosting.homes import home_in
-from roost.sessions.usage.counting import count_responses
-from roost.store.index import searchable
-from roost.store.items import STEP_CHARS
+from roost.sessions.usage.counting import book_responses, renew_usage
+from roost.sessions.usage.projects import project_of
 from roost.store.log import Change
-
-T = TypeVar("T")
+from roost.store.rows import Row, item_in
 
 PAUSE_SECONDS = 0.002
 """Between steps. A request takes several turns of the loop, and yielding just once would give it one."""
@@ -39,13 +38,10 @@ PAUSE_SECONDS = 0.002
 _NO_TRANSCRIPT = "The agent does not have this conversation's transcript, so it cannot be continued"
 _NO_FOLDER = "Its transcript does not say in which folder it ran, so it can only be continued in the agent"
 _ITEM_EVENTS = 200
+_SHORT_STEP_BYTES = 48 * 1024
+"""For while someone types or makes requests. Long steps take far less time in all."""
+_LONG_STEP_BYTES = 1024 * 1024
 _OPENING_ITEMS = 100
-_ROW_CHARS = 500  # storing an item, however short, takes as long as indexing this much
-_thread = ThreadPoolExecutor(1, "history")  # one, so that a reader may keep a database open between batches
-
-
-async def in_thread(call: Callable[..., T], *args: object) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_thread, call, *args)
 
 
 def set_resumable(session: Session, info: ProviderInfo, has_transcript: bool) -> None:
@@ -63,6 +59,8 @@ class Copied:
     """Items were written that followers have not heard of."""
     is_outdated: bool = False
     """An older reader copied it. It is read again only for what that one could not mark, and what is new."""
+    uncounted: bool = False
+    """Responses were stored that the session's total of tokens leaves out."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +91,8 @@ class Reading:
         self._has_news = False
         self._undoes: str | None = None
         """Where an item that was left out went back to. The next one goes back there in its place."""
-        self._responses: list[Response] = []
-        """Read, and not yet stored."""
+        self._project: tuple[str, str] | None = None
+        """The session's folder, and the project to which its tokens are booked."""
 
     def must_wait(self, facts: Facts) -> bool:
         """Whether the conversation is, or may be, one whose driver reads it."""
@@ -103,7 +101,7 @@ class Reading:
     def deleted_at(self) -> float | None:
         return self.conversations.deleted_at(self.info.name, self.native_id)
 
-    def is_worth_listing(self, items: list[Item]) -> bool:
+    def is_worth_listing(self, items: Iterable[Item]) -> bool:
         """An agent leaves a file behind for a mere `/clear` or `/model`."""
         said = (item for item in items if item.kind in ("user", "assistant", "tool"))
         return any(item.kind != "user" or not item.text.startswith(("/", "!")) for item in said)
@@ -116,20 +114,21 @@ class Reading:
         ):
             set_resumable(session, self.info, True)
 
-    def on_step(self, batch: Batch) -> None:
-        """Some of the batch has been committed."""
+    def on_step(self, part: Part) -> None:
+        """Some of the part has been committed."""
 
     def session(self) -> Session | None:
         stored = self._tables.sessions.by_native_id(self.roster.machine, self.info.name, self.native_id or "")
         live = self.roster.live.get(stored.id) if stored else None
         return live.session if live else stored
 
-    async def run(self, *, from_start: bool = False) -> bool:
+    async def run(self, source: Source | None = None, *, from_start: bool = False) -> bool:
         """Copy what is new. Says whether it read to the end; if not, it had to wait."""
         if session := self.session():
             self._open(session)
         try:
-            finished = await self._read(None if from_start else self._copied.bookmark)
+            async with nullcontext(source) if source else Source() as source:
+                finished = await self._read(source, None if from_start else self._copied.bookmark)
             status = await self._status_of_open_calls() if finished else None
         finally:
             if self._session_id:
@@ -139,45 +138,58 @@ class Reading:
             Chat(self._log, session.id).mark_open_calls(status)
         return finished
 
-    async def _read(self, bookmark: dict[str, Any] | None, *, revived: bool = False) -> bool:
-        batches, items = self.agent.history.read(self.location, bookmark), list[Item]()
-        last = None
-        while batch := await in_thread(next, batches, None):
-            last, self.native_id = batch, self.native_id or batch.facts.native_id
-            items += batch.items
-            self._responses += batch.facts.take_responses()
-            if not (self.native_id or len(items) > _OPENING_ITEMS):
-                continue
-            self.native_id = self.native_id or self._made_up_id()
-            if self.must_wait(batch.facts):
-                return False
-            if self._session_id is None and self.session() is None:
-                if not revived and (deleted_at := self.deleted_at()):
-                    if any(item.at > deleted_at for item in items):  # the user has gone on with it
-                        return await self._read(None, revived=True)
-                    items, self._responses = [], []
-                if not (len(items) > _OPENING_ITEMS or self.is_worth_listing(items)):
+    async def _read(self, source: Source, bookmark: dict[str, Any] | None, *, revived: bool = False) -> bool:
+        waiting: list[Part] = []  # read, and not yet stored
+        async with aclosing(source.parts(self.agent.history, self.location, bookmark)) as parts:
+            async for part in parts:
+                self.native_id = self.native_id or part.facts.native_id
+                waiting.append(part)
+                is_long = sum(len(each.rows) for each in waiting) > _OPENING_ITEMS
+                if not (self.native_id or is_long):
                     continue
-            if not await self._copy(items, batch):
-                return False
-            items = []
-        if last and self.native_id is None and self.is_worth_listing(items):
+                self.native_id = self.native_id or self._made_up_id()
+                if self.must_wait(part.facts):
+                    return False
+                if self._session_id is None and self.session() is None:
+                    if not revived and (deleted_at := self.deleted_at()):
+                        if any(row.at > deleted_at for row in _rows(waiting)):  # the user has gone on with it
+                            return await self._read(source, None, revived=True)
+                        waiting, is_long = [], False
+                    if not (is_long or self.is_worth_listing(_items(_rows(waiting)))):
+                        continue
+                if not await self._copy(waiting):
+                    return False
+                waiting = []
+        if self.native_id is None and self.is_worth_listing(_items(_rows(waiting))):
             self.native_id = self._made_up_id()
-            return await self._read(None)
+            return await self._read(source, None)
         return True
 
-    async def _copy(self, items: list[Item], batch: Batch) -> bool:
-        steps = list(_steps(items))
-        for step in steps:
-            session = self.session()
-            if self.must_wait(batch.facts) or self._session_id not in (None, session and session.id):
-                return False  # resumed or deleted meanwhile
-            if self._session_id is None and session:
-                self._open(session)
-            self._commit(session or self._new_session(step), step, batch, ends_batch=step is steps[-1])
-            self.on_step(batch)
-            await asyncio.sleep(PAUSE_SECONDS)
+    async def _copy(self, parts: list[Part]) -> bool:
+        for part in parts:
+            place = 0
+            while True:
+                session = self.session()
+                if self.must_wait(parts[-1].facts) or self._session_id not in (None, session and session.id):
+                    return False  # resumed or deleted meanwhile
+                if self._session_id is None and session:
+                    self._open(session)
+                session = session or self._new_session(parts)
+                rows, responses, place = part.step(place, self._step_size(session))
+                self._commit(session, rows, responses, parts[-1], ends_part=not place and part is parts[-1])
+                self.on_step(part)
+                await asyncio.sleep(PAUSE_SECONDS)
+                if not place:
+                    break
         return True
+
+    def _step_size(self, session: Session) -> int:
+        is_felt = self._log.is_someone_typing() or self._log.is_in_demand()
+        return _SHORT_STEP_BYTES if is_felt or not self._is_in_bulk(session) else _LONG_STEP_BYTES
+
+    def _is_in_bulk(self, session: Session) -> bool:
+        """Whether a new row can be stored unopened: it needs no event, and nothing is settled."""
+        return self._events_left <= 0 and self._floor == -inf and session.id not in self.roster.live
 
     def _open(self, session: Session) -> None:
         self._session_id, self._events_left = session.id, _ITEM_EVENTS
@@ -187,46 +199,64 @@ class Reading:
         if is_settled and (last := self._tables.items.last(session.id)):
             self._floor = last.at
 
-    def _new_session(self, items: list[Item]) -> Session:
+    def _new_session(self, parts: list[Part]) -> Session:
         session = self.roster.blank(self.info, "")
-        session.created_at = session.active_at = next((i.at for i in items if i.at > 0), time.time())
+        session.created_at = session.active_at = next((r.at for r in _rows(parts) if r.at > 0), time.time())
         session.native_id, session.external, session.archived = self.native_id, True, True
         session.state, session.end_reason = "ended", "exited"
         self._session_id = session.id
         self.conversations.being_read.append(session.id)
         return session
 
-    def _commit(self, session: Session, items: list[Item], batch: Batch, *, ends_batch: bool) -> None:
-        before, news = deepcopy(session), self._news(session.id, items)
-        live = self.roster.live.get(session.id)
-        for item in news:
+    def _commit(
+        self, session: Session, rows: list[Row], responses: list[Response], part: Part, *, ends_part: bool
+    ) -> None:
+        before, live, added = wire.encode(session), self.roster.live.get(session.id), list[Row]()
+        if self._is_in_bulk(session):
+            known = self._tables.items.known(session.id, [row.id for row in rows])
+            added, rows = [r for r in rows if r.id not in known], [r for r in rows if r.id in known]
+        news = self._news(session.id, _items(rows))
+        for item in (*news, *_telling(added, has_title=bool(session.title))):
             if item.parent is None and item.at >= self._floor and not item.undone:
                 transitions.note_item(session, item)
             if live:
                 live.chat.note_call(item)
-        if news or session.external:
-            _describe(session, batch.facts)
+        has_news = bool(news or added)
+        goes_back = any(item.undoes for item in news) or any(row.undoes for row in added)
+        if has_news or session.external:
+            _describe(session, part.facts)
         self.locate(session)
-        responses, self._responses = self._responses, []
-        self._has_news |= bool(news)
-        self._events_left -= len(news)
+        self._has_news |= has_news
+        self._events_left -= len(news) + len(added)
         copied = Copied(
-            batch.bookmark if ends_batch else self._copied.bookmark,
-            self._copied.unannounced or self._events_left < 0 or any(item.undoes for item in news),
-            self._copied.is_outdated and not (ends_batch and batch.done >= batch.total),
+            part.bookmark if ends_part else self._copied.bookmark,
+            self._copied.unannounced or self._events_left < 0 or goes_back,
+            self._copied.is_outdated and not (ends_part and part.done >= part.total),
+            self._copied.uncounted or bool(responses),
         )
-        if news or responses or session != before or copied != self._copied:
-            self._log.commit(
-                partial(count_responses, self._tables, session, self.info.name, responses),
+        is_changed = wire.encode(session) != before
+        if has_news or responses or is_changed or copied != self._copied:
+            changes: list[Change] = [
                 partial(self._tables.sessions.put, session),
-                *(self._storing(session.id, item) for item in news),
                 self._saving(session.id, copied),
-            )
+            ]
+            changes += (self._storing(session.id, item) for item in news)
+            if added:
+                changes.append(partial(self._tables.items.add, session.id, added))
+            if responses:
+                booked = (session, self.info.name, self._project_of(session.cwd), responses)
+                changes.append(partial(book_responses, self._tables, *booked))
+            self._log.commit(*changes)
         self._copied = copied
-        self._changed |= session != before
-        if any(item.undoes for item in news):
+        self._changed |= is_changed
+        if goes_back:
             renew_last_line(session, self._tables.items)
             self._log.append(partial(self._tables.sessions.put, session))
+
+    def _project_of(self, folder: str) -> str:
+        if self._project is None or self._project[0] != folder:
+            self._project = folder, project_of(folder)
+        return self._project[1]
 
     def _storing(self, session_id: str, item: Item) -> Change:
         def put_unannounced() -> None:
@@ -237,21 +267,21 @@ class Reading:
     def _saving(self, session_id: str, copied: Copied) -> Change:
         return partial(self._tables.conversations.put_record, self._record_kind, session_id, copied)
 
-    def _news(self, session_id: str, items: list[Item]) -> list[Item]:
+    def _news(self, session_id: str, items: Iterable[Item]) -> list[Item]:
         """The items that are new, or have changed."""
-        news: dict[str, Item] = {}
-        for item in map(within_limits, items):
-            stored = news.get(item.id) or self._tables.items.get(session_id, item.id)
+        news: list[Item] = []
+        for item in items:
+            stored = self._tables.items.get(session_id, item.id)
             if stored is None and item.at < self._floor:
                 self._undoes = item.undoes or self._undoes
                 continue
             if self._undoes and self._follows(session_id, stored, self._undoes):
-                item, self._undoes = replace(item, undoes=item.undoes or self._undoes), None
+                item, self._undoes = item.but(undoes=item.undoes or self._undoes), None
             if stored and not self._may_change(stored, item):
-                item = replace(stored, undoes=item.undoes)
+                item = stored.but(undoes=item.undoes)
             if (item := updated(stored, item)) != stored:
-                news[item.id] = item
-        return list(news.values())
+                news.append(item)
+        return news
 
     def _may_change(self, stored: Item, item: Item) -> bool:
         """Whether a record may change a stored item. A call that was cut off may have ended after all."""
@@ -276,13 +306,18 @@ class Reading:
         session = self.session()
         if session is None or session.id != self._session_id:
             return
+        if self._copied.uncounted:
+            before = session.usage
+            renew_usage(self._tables, session)
+            self._changed |= session.usage != before
         if live := self.roster.live.get(session.id):
             live.changed()
         if self._copied.unannounced or self._changed:
-            self._log.append(events.SessionChanged(deepcopy(session)))
+            self._log.append(events.SessionChanged(wire.decode(wire.encode(session), Session)))
         if self._copied.unannounced:
-            announced = replace(self._copied, unannounced=False)
-            self._log.append(events.TranscriptChanged(session.id), self._saving(session.id, announced))
+            self._log.append(events.TranscriptChanged(session.id))
+        if (settled := replace(self._copied, unannounced=False, uncounted=False)) != self._copied:
+            self._log.append(self._saving(session.id, settled))
 
     @property
     def _record_kind(self) -> str:
@@ -304,14 +339,22 @@ def _describe(session: Session, facts: Facts) -> None:
             session.state_since = session.active_at
 
 
-def _steps(items: list[Item]) -> Iterator[list[Item]]:
-    """At least one, which may be empty."""
-    step: list[Item] = []
-    size = 0
-    for item in items:
-        if size >= STEP_CHARS:
-            yield step
-            step, size = [], 0
-        step.append(item)
-        size += len(searchable(item)) + _ROW_CHARS
-    yield step
+def _rows(parts: list[Part]) -> Iterator[Row]:
+    return (row for part in parts for row in part.rows)
+
+
+def _items(rows: Iterable[Row]) -> Iterator[Item]:
+    return (item_in(row.body) for row in rows)
+
+
+def _telling(rows: list[Row], *, has_title: bool) -> Iterator[Item]:
+    """The few items of these rows that give a session its title, its last line and its time."""
+    if not has_title:
+        yield from _items(row for row in rows if row.role == "prompt")
+    last: list[Item] = []
+    for item in _items(reversed(rows)):
+        if item.parent is None and not item.undone:
+            last.append(item)
+            if transitions.gives_last_line(item):
+                break
+    yield from reversed(last)

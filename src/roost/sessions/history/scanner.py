@@ -11,12 +11,14 @@ from roost.model import events
 from roost.model.errors import Unavailable
 from roost.model.provider import ProviderInfo
 from roost.providers.base import Provider
-from roost.providers.history import Batch, Found
+from roost.providers.history import Found
 from roost.providers.transcript import Facts
 from roost.sessions.conversations import Conversations
+from roost.sessions.history.parts import Part
 from roost.sessions.history.progress import Job
-from roost.sessions.history.reading import Agent, Reading, in_thread, set_resumable
+from roost.sessions.history.reading import Agent, Reading, set_resumable
 from roost.sessions.history.retention import cutoff
+from roost.sessions.history.source import Source, in_thread
 from roost.sessions.history.watch_only import WatchOnly
 
 log = logging.getLogger(__name__)
@@ -65,7 +67,8 @@ class Scanner:
             ]
             rest = min(_LONGEST_REST, max(_SHORTEST_REST, (time.process_time() - began) * _REST_FACTOR))
             try:
-                await self._read_all(changed)
+                async with Source() as source:
+                    await self._read_all(source, changed)
             except Unavailable:  # a full disk
                 rest = _RETRY_SECONDS
                 self.nudge()
@@ -118,7 +121,7 @@ class Scanner:
             and not ((known := seen.get(location)) and known.version == found.version)
         ]
 
-    async def _read_all(self, changed: list["_Scanning"]) -> None:
+    async def _read_all(self, source: Source, changed: list["_Scanning"]) -> None:
         if not changed:
             return
         self.is_caught_up.clear()
@@ -133,11 +136,11 @@ class Scanner:
                 )
                 if not (reading.native_id and reading.must_wait(Facts())):
                     reading.report()
-                    await self._read(reading)
+                    await self._read(source, reading)
 
-    async def _read(self, reading: "_Scanning") -> None:
+    async def _read(self, source: Source, reading: "_Scanning") -> None:
         try:
-            finished = await reading.run()
+            finished = await reading.run(source)
         except Unavailable:
             raise
         except Exception as error:
@@ -180,7 +183,7 @@ class _Scanning(Reading):
             name, self.native_id, facts.cwd, self.found.modified_at
         )
 
-    def on_step(self, batch: Batch) -> None:
+    def on_step(self, part: Part) -> None:
         self.report()
 
 

@@ -9,10 +9,11 @@ from functools import partial
 from roost.model.errors import RoostError
 from roost.model.session import State
 from roost.providers.base import Provider
-from roost.providers.history import Batch
 from roost.providers.transcript import Facts
 from roost.sessions.conversations import Conversations
-from roost.sessions.history.reading import Agent, Reading, in_thread
+from roost.sessions.history.parts import Part
+from roost.sessions.history.reading import Agent, Reading
+from roost.sessions.history.source import in_thread
 from roost.sessions.hosting.environment import LoginEnvironment
 from roost.sessions.hosting.hosts import Hosts
 from roost.sessions.live import LiveSession
@@ -183,7 +184,7 @@ class _Following(Reading):
     def must_wait(self, facts: Facts) -> bool:
         return super().must_wait(facts) or self._key not in self._watch_only.running
 
-    def on_step(self, batch: Batch) -> None:
+    def on_step(self, part: Part) -> None:
         if (session := self.session()) and session.state == "ended":
             self._watch_only.show(self._key)
 

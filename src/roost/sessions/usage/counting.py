@@ -16,12 +16,22 @@ from roost.store.usage import quarter_of
 
 def count_responses(tables: Tables, session: Session, provider: str, responses: Sequence[Response]) -> None:
     """A change for the log. The session must be stored in the same commit."""
-    if not responses:
-        return
+    if responses:
+        book_responses(tables, session, provider, project_of(session.cwd), responses)
+        renew_usage(tables, session)
+
+
+def book_responses(
+    tables: Tables, session: Session, provider: str, project: str, responses: Sequence[Response]
+) -> None:
+    """`count_responses` less `renew_usage`, which costs as much as the conversation is long."""
     # An adapter tells only totals, of a conversation that the agent behind it records in full.
     for same in tables.sessions.with_native_id(session.machine, session.native_id or ""):
         tables.usage.remove_lumps(same.id)
-    tables.usage.add(session.id, provider, project_of(session.cwd), responses)
+    tables.usage.add(session.id, provider, project, responses)
+
+
+def renew_usage(tables: Tables, session: Session) -> None:
     own = tables.usage.of(session.id)
     session.usage = own.usage if own != Tokens() else None
 

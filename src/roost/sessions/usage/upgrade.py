@@ -7,7 +7,7 @@ import logging
 from collections.abc import Mapping
 from functools import partial
 
-from roost.sessions.history.reading import in_thread
+from roost.sessions.history.source import in_thread
 from roost.sessions.live import LiveSession
 from roost.sessions.roster import Roster
 

@@ -1,0 +1,71 @@
+"""A transcript's batches, made ready to store. This is all the work that needs no database."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from roost.model.item import Item, updated, within_limits
+from roost.model.usage import Response
+from roost.providers.history import Batch, History
+from roost.providers.transcript import Facts
+from roost.store.rows import Row, row_of
+
+_PART_BYTES = 1024 * 1024
+_ROW_BYTES = 1536  # a row or a response, however short, takes as long as this many bytes do
+
+
+@dataclass
+class Part:
+    """Some batches in one. No two of its rows have one id: a call and its result are stored once."""
+
+    rows: list[Row]
+    responses: list[Response]
+    facts: Facts
+    bookmark: dict[str, Any]
+    done: int
+    total: int
+
+    @property
+    def size(self) -> int:
+        """A measure of the work that reading it took, in bytes."""
+        return sum(row.size for row in self.rows) + _ROW_BYTES * (len(self.rows) + len(self.responses) + 4)
+
+    def step(self, start: int, size: int) -> tuple[list[Row], list[Response], int]:
+        """About `size` bytes of work from the place `start` on, and the next place, which is 0 at the end."""
+        end, rows = start, self.rows
+        while size > 0 and (end < len(rows) or end < len(self.responses)):
+            size -= len(rows[end].body) + _ROW_BYTES if end < len(rows) else 0
+            size -= _ROW_BYTES if end < len(self.responses) else 0
+            end += 1
+        is_last = end >= max(len(rows), len(self.responses))
+        return rows[start:end], self.responses[start:end], 0 if is_last else end
+
+
+def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -> Iterator[Part]:
+    batches: list[Batch] = []
+    size = 0
+    try:
+        for batch in history.read(location, bookmark):
+            batches.append(batch)
+            size += sum(len(item.text) for item in batch.items)
+            size += _ROW_BYTES * (len(batch.items) + len(batch.facts.responses) + 4)
+            if size >= _PART_BYTES:
+                joined, batches, size = batches, [], 0
+                yield _part(joined)
+    except Exception:
+        if batches:  # what came before a fault is kept
+            yield _part(batches)
+        raise
+    if batches:
+        yield _part(batches)
+
+
+def _part(batches: list[Batch]) -> Part:
+    latest: dict[str, Item] = {}
+    responses: list[Response] = []
+    for batch in batches:
+        for item in batch.items:
+            latest[item.id] = updated(latest.get(item.id), item)
+        responses += batch.facts.take_responses()
+    rows, last = [row_of(within_limits(item)) for item in latest.values()], batches[-1]
+    return Part(rows, responses, last.facts, last.bookmark, last.done, last.total)

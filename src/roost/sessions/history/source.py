@@ -1,0 +1,139 @@
+"""Where a `Reading` gets its parts: from a thread or, when there is much to read, from a worker process.
+
+Parsing in a thread holds the interpreter's lock, and so delays every key and request. The worker has a lock
+of its own and a low priority, and takes its memory with it. It only reads: whatever ends it, the thread goes
+on from the last bookmark, and meets the error itself if the file is at fault.
+"""
+
+import asyncio
+import gc
+import logging
+import os
+import pickle
+import select
+import sys
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
+from typing import Any, Self, TypeVar
+
+from msgspec import DecodeError, msgpack
+
+from roost import __version__, providers
+from roost.providers.history import History
+from roost.sessions.history.parts import Part, parts_of
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+_THREAD_BYTES = 1024 * 1024
+"""So much is read in the thread first: starting the worker costs more than most readings do."""
+_NICENESS = 5
+_SIZE_BYTES = 8
+_parts = msgpack.Decoder(Part | None)
+_thread = ThreadPoolExecutor(1, "history")  # one, so that a reader may keep a database open between batches
+
+
+async def in_thread(call: Callable[..., T], *args: object) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_thread, call, *args)
+
+
+class Source:
+    """Serves one reading after another. Leaving its `async with` ends its worker."""
+
+    def __init__(self) -> None:
+        self._worker: _Worker | None = None
+        self._read_in_thread = 0
+        self._thread_limit = _THREAD_BYTES
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self._end_worker()
+
+    async def parts(
+        self, history: History, location: str, bookmark: dict[str, Any] | None
+    ) -> AsyncGenerator[Part, None]:
+        # A plug-in's history may rely on state that a copy in another process would lack.
+        is_portable = type(history).__module__.startswith(f"{providers.__name__}.")
+        while True:
+            if is_portable and self._read_in_thread > self._thread_limit:
+                try:
+                    self._worker = self._worker or await _Worker.start()
+                    await self._worker.begin(history, location, bookmark)
+                    while part := await self._worker.next():
+                        bookmark = part.bookmark
+                        yield part
+                    return
+                except (OSError, EOFError, DecodeError) as error:
+                    log.info("The process that read %s has ended: %r", location, error)
+                    self._read_in_thread, self._thread_limit = 0, 2 * self._thread_limit
+                    await self._end_worker()
+            parts = parts_of(history, location, bookmark)
+            while not (is_portable and self._read_in_thread > self._thread_limit):
+                if not (part := await in_thread(next, parts, None)):
+                    return
+                bookmark = part.bookmark
+                self._read_in_thread += part.size
+                yield part
+
+    async def _end_worker(self) -> None:
+        if worker := self._worker:
+            self._worker = None
+            await worker.end()
+
+
+class _Worker:
+    """The daemon's end of `serve`."""
+
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout
+        self._process, self._requests, self._answers = process, process.stdin, process.stdout
+        self._is_reading = False
+
+    @classmethod
+    async def start(cls) -> Self:
+        command = (sys.executable, "-P", "-c", f"import {__name__} as source; source.serve({__version__!r})")
+        return cls(await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL))
+
+    async def begin(self, history: History, location: str, bookmark: dict[str, Any] | None) -> None:
+        if self._requests.is_closing():
+            raise BrokenPipeError
+        self._requests.write(pickle.dumps((history, location, bookmark)))
+        while self._is_reading:  # the rest of a reading that was given up
+            await self.next()
+        self._is_reading = True
+
+    async def next(self) -> Part | None:
+        size = int.from_bytes(await self._answers.readexactly(_SIZE_BYTES))
+        part: Part | None = _parts.decode(await self._answers.readexactly(size))
+        self._is_reading = part is not None
+        return part
+
+    async def end(self) -> None:
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        await self._process.communicate()
+
+
+def serve(daemon_version: str) -> None:
+    """The worker: answers each request with its parts and a None. It ends when the daemon's pipes close."""
+    os.nice(_NICENESS)
+    gc.set_threshold(50_000)  # records are many and short-lived, and form no cycles
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+
+    def send(part: Part | None) -> None:
+        data = msgpack.encode(part)
+        answers.write(len(data).to_bytes(_SIZE_BYTES) + data)
+        answers.flush()
+
+    while daemon_version == __version__:  # else the package was upgraded under the daemon
+        history, location, bookmark = pickle.load(requests)
+        for part in parts_of(history, location, bookmark):
+            send(part)
+            if select.select([requests], [], [], 0)[0]:
+                break
+        send(None)

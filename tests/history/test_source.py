@@ -1,0 +1,122 @@
+"""Much history is read in a worker process, with the same result as in the daemon's thread."""
+
+import pickle
+from contextlib import aclosing, suppress
+
+import psutil
+import pytest
+
+from roost.providers import registry
+from roost.providers.claude.history import ClaudeHistory
+from roost.sessions.history import parts, source
+from roost.sessions.history.parts import parts_of
+from roost.sessions.history.source import Source
+from roost.system import daemon
+from tests.history.transcripts import Transcript, found
+from tests.rig.waiting import has_ended, until
+
+
+class PlugIn(ClaudeHistory):
+    pass
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """The worker takes over after the first part."""
+    monkeypatch.setattr(source, "_THREAD_BYTES", 0)
+    monkeypatch.setattr(parts, "_PART_BYTES", 1)
+
+
+def long_transcript(turns):
+    transcript = Transcript().user("/model").user("첫 질문")
+    for turn in range(turns):
+        transcript.call(f"call-{turn}", "Read", file_path="a").result(f"call-{turn}", f"줄 {turn} " * 20)
+        transcript.reply(f"Done {turn}", usage={"input_tokens": 2, "output_tokens": 1})
+    return transcript
+
+
+def workers(parent=None):
+    children = psutil.Process(parent).children()
+    return [child for child in children if source.__name__ in " ".join(command_of(child))]
+
+
+def command_of(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.cmdline()
+    return []
+
+
+def content(read):
+    rows = {row.id: row for part in read for row in part.rows if row.role != "open call"}
+    return list(rows.values()), [each for part in read for each in part.responses], read[-1].facts
+
+
+@pytest.mark.usefixtures("eager")
+async def test_a_worker_that_is_killed_or_given_other_work_changes_no_result(tmp_path):
+    history = ClaudeHistory()
+    long, short = (str(long_transcript(turns).save(tmp_path / f"{turns}.jsonl")) for turns in (1500, 3))
+    async with Source() as reading:
+        read, killed = [], None
+        async for part in reading.parts(history, long, None):
+            read.append(part)
+            if len(read) == 2:
+                [killed] = workers()
+                killed.kill()
+        assert content(read) == content(list(parts_of(history, long, None)))
+
+        async with aclosing(reading.parts(history, long, None)) as given_up:
+            await anext(given_up)
+        read = [part async for part in reading.parts(history, short, None)]
+        assert content(read) == content(list(parts_of(history, short, None)))
+        assert workers() not in ([], [killed])
+    assert workers() == []
+
+
+async def test_a_file_that_the_worker_cannot_read_gives_its_own_error(tmp_path):
+    history, path = ClaudeHistory(), long_transcript(300).save(tmp_path / "a.jsonl")
+    async with Source() as reading:
+        assert sum([part.size async for part in reading.parts(history, str(path), None)]) > 2**20
+        with pytest.raises(FileNotFoundError):
+            await anext(reading.parts(history, str(tmp_path / "gone.jsonl"), None))
+
+
+@pytest.mark.usefixtures("eager")
+async def test_a_plug_in_is_read_in_the_daemon(tmp_path):
+    path = str(long_transcript(100).save(tmp_path / "a.jsonl"))
+    async with Source() as reading:
+        assert len([part async for part in reading.parts(PlugIn(), path, None)]) > 2
+        assert workers() == []
+
+
+def test_every_built_in_history_can_be_sent_to_the_worker():
+    histories = [provider.history for provider in registry.built_in() if provider.history]
+    assert [type(pickle.loads(pickle.dumps(each))) for each in histories] == list(map(type, histories))
+
+
+def test_what_was_read_before_a_fault_is_kept(tmp_path):
+    class Faulty(ClaudeHistory):
+        def read(self, location, bookmark):
+            yield from super().read(location, bookmark)
+            raise LookupError
+
+    read = parts_of(Faulty(), str(Transcript().chat("a", "b").save(tmp_path / "a.jsonl")), None)
+    assert len(next(read).rows) == 2
+    with pytest.raises(LookupError):
+        next(read)
+
+
+def test_the_worker_ends_with_a_killed_daemon_and_the_next_one_goes_on(roost):
+    transcript = long_transcript(2000)
+    pid = daemon.running(roost.home).pid
+    transcript.place(roost)
+    [worker] = until(lambda: workers(pid))
+    worker.suspend()  # so that the daemon cannot finish first
+    roost.kill()
+    worker.resume()
+    until(lambda: has_ended(worker.pid))
+
+    session = found(roost.start(), transcript, lambda now: now.usage and now.usage.output_tokens == 2000)
+    assert (session.title, session.last_line, session.active_at) == ("첫 질문", "Done 1999", transcript.at)
+    items = roost.items(session.id)
+    assert [item.text for item in items if item.kind == "assistant"] == [f"Done {n}" for n in range(2000)]
+    assert [item.tool.status for item in items if item.tool] == ["completed"] * 2000
