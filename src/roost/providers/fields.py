@@ -1,18 +1,26 @@
 """Takes values out of another program's JSON. An odd side field must never cost a message, so none raises."""
 
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from roost.model import diffs, wire
 from roost.model.item import Item, Tool, one_line
-from roost.model.session import Todo
+from roost.model.session import Failure, Todo
 
 _NUMBERS = (int, float)
 _SUMMARY_KEYS = (
     *("command", "pattern", "file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path"),
     *("url", "query", "description", "skill", "task", "prompt", "message", "input", "name", "title"),
 )
+_STRING_OR_COMMENT = rb'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/'
+_FAILURES: dict[Literal["usage_limit", "login", "server", "other"], str] = {
+    "usage_limit": r"quota|usage limit|RESOURCE_EXHAUSTED|\b429\b",
+    "login": r"API key|UNAUTHENTICATED|\b401\b",
+    "server": r"overloaded|high demand|UNAVAILABLE|fetch failed|Connection error|\b50[0234]\b",
+}
 
 
 def text_or_none(value: object) -> str | None:
@@ -82,3 +90,16 @@ def object_at(path: Path) -> dict[str, Any]:
         return wire.foreign_object(path.read_bytes()) or {}
     except OSError:
         return {}
+
+
+def commented_json(path: Path) -> Any:
+    """What a settings file holds that may have comments; None if it is missing or damaged."""
+    with suppress(OSError, ValueError, RecursionError):
+        return json.loads(re.sub(_STRING_OR_COMMENT, rb"\1", path.read_bytes()))
+
+
+def failure_in(text: str) -> Failure:
+    """An error of a model's service, for an agent that passes on only its words."""
+    return Failure(
+        text, next((kind for kind, sign in _FAILURES.items() if re.search(sign, text, re.I)), "other")
+    )

@@ -11,12 +11,12 @@ def program_processes(groups: Iterable[int]) -> list[psutil.Process]:
     """The leaders of these process groups, and the real programs under those that are only launchers.
 
     A launcher hands on its group and its output. A tool's output is a pipe, and a shell's job has a group
-    of its own. Where /proc does not show outputs, the group alone decides.
+    of its own. Where /proc shows no outputs, or the leader has ended first, the group alone decides.
     """
     outputs = {group: _output_of(group) for group in groups}
     found: list[psutil.Process] = []
     for pid in psutil.pids():
-        if (group := group_of(pid)) in outputs and _output_of(pid) == outputs[group]:
+        if (group := group_of(pid)) in outputs and outputs[group] in (None, _output_of(pid)):
             with suppress(psutil.Error):
                 found.append(psutil.Process(pid))
     return found
