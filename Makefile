@@ -38,8 +38,8 @@ contract-newest: build .tools/agents/ready $(MORE_AGENTS)
 	$(NODE) $(BIN)/python -m tests.tools.newest_agents .tools/newest; installed=$$?; \
 		NEWEST_AGENTS=1 $(BIN)/pytest -n $(WORKERS) --dist loadfile tests/contract $(ARGS) && exit $$installed
 
-soak: build .tools/agents/ready
-	SOAK_MESSAGES=$(or $(MESSAGES),20000) SOAK_SEED=$(or $(SEED),1) $(BIN)/pytest -s tests/soak
+soak: build .tools/agents/ready machines
+	$(BIN)/python -m tests.soak $(AGENT) $(MESSAGES:%=--messages %) $(MINUTES:%=--minutes %) $(SEED:%=--seed %)
 
 bench: build .tools/agents/ready browser machines
 	command -v ttyd || test -x .tools/ttyd/bin/ttyd || micromamba create -qy -p .tools/ttyd -c conda-forge ttyd

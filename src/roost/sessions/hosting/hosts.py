@@ -1,7 +1,7 @@
 """The runtimes' folders, and the sessions that are joined to a runtime now."""
 
 import asyncio
-from collections import defaultdict
+from weakref import WeakValueDictionary
 
 from roost.providers.base import Provider
 from roost.sessions.hosting.hosted import Hosted
@@ -21,7 +21,7 @@ class Hosts:
         self.home = home
         self.hosted: dict[str, Hosted] = {}
         """By session id, until the runtime has been let go."""
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def folder(self, session_id: str) -> RuntimeFolder:
         return RuntimeFolder(self.home.runtimes / session_id)
@@ -31,7 +31,7 @@ class Hosts:
 
     def turn(self, session_id: str) -> asyncio.Lock:
         """The lock that is held while a session's runtime is being started, taken up or stopped."""
-        return self._turns[session_id]
+        return self._turns.setdefault(session_id, asyncio.Lock())
 
     def running(self, live: LiveSession) -> Hosted | None:
         return self.hosted.get(live.session.id) if live.session.state != "ended" else None
