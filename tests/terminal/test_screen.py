@@ -130,3 +130,16 @@ def test_any_output_leaves_a_screen_that_can_be_read():
             screen.resize(chance.randint(2, 20), chance.randint(1, 6))
             assert len(screen.lines()) == len(state(screen)[1]) == screen.size[1]
             Screen(*screen.size).feed(screen.snapshot() + screen.outline())
+
+
+def test_text_that_was_read_before_follows_each_change():
+    screen = Screen(10, 3)
+    screen.feed("a한e\u0301\x1b[2mb\x1b[0m cdefg".encode())
+    assert screen.text() == "a한e\u0301b cdef\ng"
+    assert [(cell.text, cell.faint) for cell in screen.cells(0)[:6]] == [
+        *(("a", False), ("한", False), ("", False), ("e\u0301", False), ("b", True), (" ", False))
+    ]
+    screen.resize(20, 3)
+    assert screen.text() == "a한e\u0301b cdefg"
+    screen.feed(b"h")
+    assert screen.text().endswith("gh")

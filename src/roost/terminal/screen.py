@@ -5,7 +5,7 @@ import re
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
@@ -52,6 +52,7 @@ class Screen:
     def _adopt(self, terminal: Any) -> None:
         self._lagging, self._backlog = terminal, Backlog()
         self._kept_lines = 0
+        self._text: str | None = None  # a driver reads it several times between two changes
         # Not `terminal.on_reply`: its reference cycle would keep megabytes until a full collection.
         self._replies: list[bytes] = []
         self._replies_handle = ffi.new_handle(self._replies)
@@ -63,8 +64,7 @@ class Screen:
 
     @property
     def _terminal(self) -> Any:
-        while self._backlog.size:
-            self.catch_up(backlog.LIMIT)
+        self.catch_up()
         return self._lagging
 
     @property
@@ -77,25 +77,28 @@ class Screen:
 
     def feed(self, data: bytes) -> bytes:
         """Take output, and return the answers to any queries in it."""
+        self._text = None
         if (self._backlog.size or len(data) > PROMPT_BYTES) and backlog.is_plain(data) and self._can_wait():
             for due in self._backlog.add(data, self._kept_lines):
                 self._write(due)
             return b""
-        lib.ghostty_terminal_vt_write(self._handle, data, len(data))
+        if self._backlog.size:
+            self.catch_up()
+        self._write(data)
         return self._take_replies() if self._replies else b""
 
     @property
     def is_behind(self) -> bool:
         return bool(self._backlog.size)
 
-    def catch_up(self, size: int) -> None:
-        """Take about so many bytes of the backlog, to spare the next reader the wait."""
+    def catch_up(self, size: int = backlog.LIMIT) -> None:
+        """Take about so many bytes of the backlog; by default all."""
         while size > 0 and self._backlog.size:
             self._write(due := self._backlog.take(size))
             size -= len(due)
 
-    def _write(self, plain: bytes) -> None:
-        lib.ghostty_terminal_vt_write(self._lagging._t[0], plain, len(plain))
+    def _write(self, data: bytes) -> None:
+        lib.ghostty_terminal_vt_write(self._lagging._t[0], data, len(data))
 
     def _can_wait(self) -> bool:
         """Whether plain output would scroll the whole screen: no sequence is open, and no margin is set."""
@@ -109,6 +112,7 @@ class Screen:
 
     def resize(self, cols: int, rows: int) -> bytes:
         """Returns the report for a program that has asked to hear of resizes."""
+        self._text = None
         self._terminal.resize(cols, rows)
         return self._take_replies()
 
@@ -137,7 +141,9 @@ class Screen:
 
     def text(self) -> str:
         """The visible rows, without trailing blanks."""
-        return str(self._terminal.text())
+        if self._text is None:
+            self._text = str(self._terminal.text())
+        return self._text
 
     def lines(self) -> list[str]:
         """One string for each visible row, so that `lines()[y]` is the row of `cursor` and `cells`."""
@@ -154,11 +160,15 @@ class Screen:
             raise IndexError(f"row {row} of {rows}")
         place, style = self._terminal.ref(0, row), init_sized("GhosttyStyle")
         cell, width = ffi.new("GhosttyCell*"), ffi.new("GhosttyCellWide*")
+        read_cell = lib.ghostty_grid_ref_cell
         points, count = ffi.new("uint32_t[]", 64), ffi.new("size_t*")
         cells = []
         for place.x in range(cols):
+            read_cell(place, cell)
+            if simple := _simple_cell(cell[0]):
+                cells.append(simple)
+                continue
             lib.ghostty_grid_ref_style(place, style)
-            lib.ghostty_grid_ref_cell(place, cell)
             lib.ghostty_cell_get(cell[0], lib.GHOSTTY_CELL_DATA_WIDE, width)
             if lib.ghostty_grid_ref_graphemes(place, points, len(points), count):
                 text = "\N{REPLACEMENT CHARACTER}"  # more combining marks than any script has
@@ -287,15 +297,27 @@ class Screen:
             lib.ghostty_formatter_free(formatter[0])
 
 
+def _of_cell(cell: int, name: str, kind: str) -> Any:
+    value = ffi.new(f"{kind}*")
+    lib.ghostty_cell_get(cell, getattr(lib, f"GHOSTTY_CELL_DATA_{name}"), value)
+    return value[0]
+
+
+@lru_cache(maxsize=1024)
+def _simple_cell(cell: int) -> Cell | None:
+    """A cell whose value says all about it, as most do. None if its style or text is kept elsewhere."""
+    get = partial(_of_cell, cell)
+    is_one_point = get("CONTENT_TAG", "GhosttyCellContentTag") == lib.GHOSTTY_CELL_CONTENT_CODEPOINT
+    if not is_one_point or get("HAS_STYLING", "bool"):
+        return None
+    is_second_half = get("WIDE", "GhosttyCellWide") == lib.GHOSTTY_CELL_WIDE_SPACER_TAIL
+    return Cell("" if is_second_half else chr(get("CODEPOINT", "uint32_t") or 32), False, False, False, True)
+
+
 @lru_cache(maxsize=1024)
 def _describe_cell(cell: int) -> tuple[bool, bool, bytes]:
     """Whether it holds (part of) a character, whether that is styled, and the SGR of an erased cell."""
-
-    def get(name: str, kind: str) -> Any:
-        value = ffi.new(f"{kind}*")
-        lib.ghostty_cell_get(cell, getattr(lib, f"GHOSTTY_CELL_DATA_{name}"), value)
-        return value[0]
-
+    get = partial(_of_cell, cell)
     content = get("CONTENT_TAG", "GhosttyCellContentTag")
     if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:
         return False, False, b";48;5;%d" % get("COLOR_PALETTE", "uint8_t")
