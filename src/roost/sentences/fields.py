@@ -105,8 +105,11 @@ def _add_codes(value: object, kinds: tuple[type, ...]) -> bool:
         return False
     added = 0
     for kind in kinds:
-        added += sum(_add_codes(value.get(name), inner) for name, inner in _inner(kind).items())
-        coded = {name: found for name in FIELDS.get(kind, ()) if (found := _coded(kind, value, name))}
+        for name, inner in _inner(kind).items():
+            if part := value.get(name):
+                added += _add_codes(part, inner)
+        filled = filter(value.get, FIELDS.get(kind, ()))
+        coded = {name: found for name in filled if (found := _coded(kind, value, name))}
         if coded:
             value["sentences"] = coded
             added += 1

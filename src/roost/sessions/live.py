@@ -289,7 +289,10 @@ class LiveSession:
         """Log the session as it is now. `changed` leaves that to the next commit."""
         self.session.name = self.session.name if self.session.named else self.session.title
         if self.session != self._published:
-            self._published = deepcopy(self.session)
+            # Nobody changes what was published, so the new copy shares the fields that are the same.
+            known = vars(self._published) if self._published else {}
+            changed = {name: now for name, now in vars(self.session).items() if known.get(name, ...) != now}
+            self._published = (self._published or self.session).but(**deepcopy(changed))
             self.log.append(events.SessionChanged(self._published))
 
     def _settle(self) -> None:
