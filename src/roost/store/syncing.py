@@ -119,7 +119,8 @@ class Checkpointer:
         def take() -> None:
             if not taken.cancelled():
                 try:
-                    taken.set_result(step())
+                    step()
+                    taken.set_result(None)
                 except sqlite3.Error as error:
                     taken.set_exception(error)
 

@@ -97,7 +97,7 @@ def take_frame(buffer: bytearray) -> tuple[int, bytes] | None:
     end = HEADER.size + length
     if len(buffer) < end:
         return None
-    payload = bytes(buffer[HEADER.size : end])
+    payload = bytes(memoryview(buffer)[HEADER.size : end])
     del buffer[:end]
     return kind, payload
 
@@ -192,22 +192,25 @@ class Ring:
     def __init__(self) -> None:
         self.start = self.end = 0
         self.blocks: dict[int, mmap.mmap] = {}
+        self.spare: mmap.mmap | None = None  # a flood reuses the oldest block: new pages are slow
 
     def append(self, data: bytes) -> None:
         while data:
             index, at = divmod(self.end, self.BLOCK)
             if at == 0:
-                self.blocks[index] = mmap.mmap(-1, self.BLOCK, mmap.MAP_PRIVATE)
+                self.blocks[index] = self.spare or mmap.mmap(-1, self.BLOCK, mmap.MAP_PRIVATE)
+                self.spare = None
             part, data = data[: self.BLOCK - at], data[self.BLOCK - at :]
             self.blocks[index][at : at + len(part)] = part
             self.end += len(part)
-        self.trim(self.end - RING_LIMIT)
+        if self.end - self.start > RING_LIMIT:
+            self.trim(self.end - RING_LIMIT, is_full=True)
 
-    def trim(self, start: int) -> None:
+    def trim(self, start: int, is_full: bool = False) -> None:
         if self.start < start <= self.end:
             for index in range(self.start // self.BLOCK, start // self.BLOCK):
-                self.blocks.pop(index).close()
-            self.start = start
+                self.spare = self.blocks.pop(index)
+            self.start, self.spare = start, self.spare if is_full else None
 
     def read(self, start: int, end: int) -> bytes:
         """The first part of a range."""

@@ -62,7 +62,7 @@ class StatusParser:
         data, self.held = data[:end], data[end:]
         pieces: list[bytes | Sequence] = []
         done = 0
-        if (first := data.find(_START)) >= 0:
+        if b"]" in data and (first := data.find(_START)) >= 0:  # one byte is found ten times as fast
             for match in _SEQUENCE.finditer(data, first):
                 if match.start() > done:
                     pieces.append(data[done : match.start()])

@@ -53,7 +53,7 @@ class Viewer:
                 if audience.ended:
                     break
                 self._keeps_up = True
-                self._waiter = asyncio.get_running_loop().create_future()
+                self._waiter = audience.loop.create_future()
                 await self._waiter
             elif isinstance(head := self._queue[0], asyncio.Future):
                 if head.done():
@@ -81,10 +81,11 @@ class Viewer:
             raise Invalid(f"A terminal takes at most {TYPING_LIMIT >> 20} MiB at once. Paste less.")
         if self._closed or not (data := without_answers(data)):
             return
+        audience = self._audience
         if not is_passive(data):
-            self._audience.last_typed_at = asyncio.get_running_loop().time()
-            self.claim_size()
-        self._audience.type(data)
+            audience.last_typed_at = audience.loop.time()
+            audience.put_first(self)
+        audience.type(data)
 
     def set_size(self, cols: int, rows: int) -> None:
         """The size that would fit this viewer. It applies while they are the last to have typed."""
@@ -134,7 +135,7 @@ class Audience:
     def __init__(self, link: Link, screen: Screen, on_snapshot: Callable[[], None]) -> None:
         self._link = link
         self._on_snapshot = on_snapshot
-        self._loop = asyncio.get_running_loop()
+        self.loop = asyncio.get_running_loop()
         self._viewers: list[Viewer] = []
         self._typists: list[Viewer] = []  # the latest last
         self._awaited: dict[Viewer, asyncio.TimerHandle] = {}
@@ -187,7 +188,7 @@ class Audience:
 
     def wait_for(self, viewer: Viewer) -> None:
         if viewer not in self._awaited:
-            self._awaited[viewer] = self._loop.call_later(PATIENCE_SECONDS, viewer.start_over)
+            self._awaited[viewer] = self.loop.call_later(PATIENCE_SECONDS, viewer.start_over)
             self._link.pause()
 
     def stop_waiting_for(self, viewer: Viewer) -> None:
@@ -215,7 +216,7 @@ class Audience:
     def ask_for_redraw(self) -> None:
         # Many programs ignore SIGWINCH unless the size has really changed when they look.
         self._link.send(holder.RESIZE, self._size[0] + 1, self._size[1])
-        self._loop.call_later(0.3, lambda: self._link.send(holder.RESIZE, *self._size))
+        self.loop.call_later(0.3, lambda: self._link.send(holder.RESIZE, *self._size))
 
     # Input
 
