@@ -1,13 +1,14 @@
 """The user's end of a terminal: a bare PTY, ttyd and Roost, each read by the same plain blocking code."""
 
 import json
+import multiprocessing
 import os
 import pty
 import shutil
 import socket
 import subprocess
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from urllib.parse import quote
 
@@ -135,9 +136,26 @@ class Hosted(End):
         client = self._roost.client
         return WebSocket(client.socket_url(f"sessions/{self.session}/terminal"), client.headers)
 
+    def read_screen(self) -> None:
+        self._roost.client.screen(self.session)
+
     def close(self) -> None:
         self._socket.close()
         self._roost.client.stop(self.session)
+
+
+@contextmanager
+def meanwhile(endless: Callable[[], None]) -> Iterator[None]:
+    """Runs it in another process, so that it does not hold up the typist."""
+    process = multiprocessing.get_context("fork").Process(target=endless)
+    process.start()
+    try:
+        yield
+        if not process.is_alive():
+            raise AssertionError("The load ended before the measurement did")
+    finally:
+        process.kill()
+        process.join()
 
 
 @contextmanager
@@ -151,7 +169,8 @@ def ttyd_server(roost: Roost) -> Iterator[str]:
             return attempt.connect_ex(("127.0.0.1", port)) == 0
 
     program = shutil.which("ttyd") or TOOLS / "ttyd/bin/ttyd"
-    argv = [program, "-i", "127.0.0.1", "-p", str(port), "-d", "0", "--writable", "--url-arg", "sh", "-c"]
+    argv = [program, "-i", "127.0.0.1", "-p", str(port), "-d", "0", "--writable", "--url-arg"]
+    argv += ["--ping-interval", "3600", "sh", "-c"]  # an end that waits for its turn answers no ping
     with subprocess.Popen(argv, env=roost.env) as server:
         try:
             until(listens)
