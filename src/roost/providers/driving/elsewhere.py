@@ -95,6 +95,13 @@ def command_line(command: str, words: list[str]) -> list[str]:
     return [word for word in words if word] if words and Path(words[0]).stem == command else []
 
 
+def runs_under(pid: int, agent: int) -> bool:
+    """Whether a live process is the agent's own, or one that the agent has started."""
+    with suppress(psutil.Error):
+        return pid == agent or any(parent.pid == agent for parent in psutil.Process(pid).parents())
+    return False
+
+
 def _is_holder(process: psutil.Process) -> bool:
     with suppress(psutil.AccessDenied):
         return any(word.endswith("/holder.pyc") for word in process.cmdline())

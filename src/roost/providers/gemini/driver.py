@@ -2,12 +2,9 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 from roost.model import wire
 from roost.model.approval import Answer, Approval, Choice
@@ -19,6 +16,7 @@ from roost.model.session import BackgroundTask, Command, Setting, State
 from roost.providers.base import NotSent
 from roost.providers.driving.composer import Typed
 from roost.providers.driving.driver import TypedDriver
+from roost.providers.driving.elsewhere import runs_under
 from roost.providers.driving.judge import Evidence
 from roost.providers.driving.receipts import Receipts, same_text
 from roost.providers.gemini import activity, approvals, commands, screen, tools
@@ -148,7 +146,7 @@ class GeminiDriver(TypedDriver):
         memory, session = self.memory, self.report.session
         if self._is_asking():
             memory.asking.review(self.report, memory.place, screen.dialog(self.lines))
-        running = [task for task in session.background if _runs_under(int(task.id), self.runtime.pid)]
+        running = [task for task in session.background if runs_under(int(task.id), self.runtime.pid)]
         self.report.describe(model=self._reader.facts.model or session.model, background=running)
         if verdict.state == "idle":
             self.end_turn()
@@ -221,9 +219,3 @@ def _stands_for(shown: str, message: Message) -> bool:
     """Hints that were waiting together, some typed in the terminal, become one record."""
     is_hint = message.now and message.status == "accepted"
     return normalised(message.prompt) in normalised(shown) if is_hint else same_text(shown, message)
-
-
-def _runs_under(pid: int, agent: int) -> bool:
-    with suppress(psutil.Error):
-        return any(parent.pid == agent for parent in psutil.Process(pid).parents())
-    return False

@@ -1,7 +1,5 @@
 """Where Gemini CLI keeps its settings, key bindings and conversations."""
 
-import json
-import re
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -9,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from roost.providers.driving import keyboard
-from roost.providers.fields import objects_in, text_in
+from roost.providers.fields import commented_json, objects_in, text_in
 from roost.system.home import user_home
 
 CHATS = "*/chats/session-*.json*"
@@ -22,7 +20,6 @@ DEFAULT_KEYS = {
     "app.cycleApprovalMode": ["shift+tab"],
 }
 _SYSTEM = Path("/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli")
-_STRING_OR_COMMENT = re.compile(rb'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.S)
 
 
 def home(env: Mapping[str, str]) -> Path:
@@ -71,14 +68,14 @@ def setting(env: Mapping[str, str], cwd: str | None, section: str, key: str) -> 
         Path(env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or _SYSTEM / "system-defaults.json"),
     ):
         with suppress(LookupError, TypeError):
-            return _commented_json(path)[section][key]
+            return commented_json(path)[section][key]
     return None
 
 
 def bound_keys(env: Mapping[str, str]) -> dict[str, str]:
     """A key for each command that Roost gives, after the user's own bindings. Empty if none is left."""
     bound = {command: list(keys) for command, keys in DEFAULT_KEYS.items()}
-    for entry in objects_in(_commented_json(home(env) / "keybindings.json")):
+    for entry in objects_in(commented_json(home(env) / "keybindings.json")):
         command, keys = text_in(entry.get("command")), entry.get("keys")
         for key in filter(text_in, [entry.get("key"), *(keys if isinstance(keys, list) else [])]):
             with suppress(LookupError, ValueError):
@@ -87,8 +84,3 @@ def bound_keys(env: Mapping[str, str]) -> dict[str, str]:
                 (bound[command[1:]].remove if command[0] == "-" else bound[command].append)(key)
     bound["input.submit"] = [key for key in bound["input.submit"] if key not in bound["input.newline"]]
     return {command: next(iter(keys), "") for command, keys in bound.items()}
-
-
-def _commented_json(path: Path) -> Any:
-    with suppress(OSError, ValueError, RecursionError):
-        return json.loads(_STRING_OR_COMMENT.sub(rb"\1", path.read_bytes()))

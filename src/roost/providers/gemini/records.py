@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from roost.model.item import Item, cut_off, is_open_call
-from roost.model.session import Context, Failure
+from roost.model.session import Context
 from roost.model.usage import Tokens
-from roost.providers.fields import number_in, object_in, objects_in, text_in, todos_in
+from roost.providers.fields import failure_in, number_in, object_in, objects_in, text_in, todos_in
 from roost.providers.gemini import files, tools
 from roost.providers.transcript import Reader, UnknownRecord, checked
 
@@ -29,11 +29,6 @@ _STEERING = re.compile(r"User steering update:\s<user_input>\s(.*)\s</user_input
 _WORKSPACE = re.compile(r"\*\*Workspace Directories:\*\*\n  - (.+)")
 _CANCELLED = ("Request cancelled.", "User cancelled the request.")
 _MODEL_SET = re.compile(r"Model set to (\S+)")
-_FAILURES: dict[Literal["usage_limit", "login", "server", "other"], str] = {
-    "usage_limit": r"quota|usage limit|RESOURCE_EXHAUSTED|\b429\b",
-    "login": r"API key|UNAUTHENTICATED|\b401\b",
-    "server": r"overloaded|high demand|UNAVAILABLE|fetch failed|\b50[0234]\b",
-}
 _DROPPED = "Gemini CLI dropped this from the conversation."
 _TURN_MESSAGES = 40
 
@@ -139,8 +134,7 @@ class GeminiReader(Reader):
 
     def _note(self, kind: str, text: str) -> None:
         if kind == "error":
-            kinds = (kind for kind, sign in _FAILURES.items() if re.search(sign, text, re.I))
-            self.facts.ending = Failure(text, next(kinds, "other"))
+            self.facts.ending = failure_in(text)
         elif text in _CANCELLED:
             self.facts.ending = "interrupted"
         elif model := _MODEL_SET.match(text):

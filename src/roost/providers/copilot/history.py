@@ -1,0 +1,60 @@
+"""Where Copilot CLI keeps its conversations: a folder for each, with its events, its name and its locks."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from roost.providers.copilot.records import CopilotReader
+from roost.providers.history import Batch, Found, LineHistory
+from roost.system.home import user_home
+
+# Any other name is only the start of the first prompt.
+_NAME = re.compile(r"""^name: (["']?)(?![|>])(.+)\1$(?=[\s\S]*^user_named: true)""", re.M)
+_CLOCK_SLACK = 5.0
+
+
+class CopilotHistory(LineHistory):
+    reader = CopilotReader
+    pattern = "*/events.jsonl"
+
+    def roots(self, env: Mapping[str, str]) -> list[Path]:
+        return [Path(env.get("COPILOT_HOME") or user_home(env) / ".copilot") / "session-state"]
+
+    def find(self, env: Mapping[str, str]) -> Iterator[Found]:
+        """A new name changes only the file beside the events."""
+        for found in super().find(env):
+            with suppress(OSError):
+                found.version += f":{_about(found.location).stat().st_mtime_ns}"
+            yield found
+
+    def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
+        path = self.roots(env)[0] / Path(native_id).name / "events.jsonl"
+        return str(path) if path.is_file() else None
+
+    def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
+        named = None
+        with suppress(OSError):
+            named = _NAME.search(_about(location).read_text("utf-8-sig", errors="replace"))
+        for batch in super().read(location, bookmark):
+            batch.facts.title = named[2] if named else ""
+            yield batch
+
+    def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
+        """A lock outlasts a process that is killed, whose id a later one may have."""
+        for lock in (self.roots(env)[0] / Path(native_id).name).glob("inuse.*.lock"):
+            with suppress(OSError, ValueError, OverflowError, psutil.Error):
+                process = psutil.Process(int(lock.name.split(".")[1]))
+                if (
+                    process.create_time() < lock.stat().st_mtime + _CLOCK_SLACK
+                    and process.status() != "zombie"
+                ):
+                    return f"`copilot` (process {process.pid}, in {process.cwd()})"
+        return ""
+
+
+def _about(location: str) -> Path:
+    return Path(location).with_name("workspace.yaml")
