@@ -90,6 +90,10 @@ class JudgedDriver(HostedDriver):
                     self.report.state(None, source)
         return verdict.state
 
+    def require_idle(self) -> None:
+        if self.look() in ("working", "blocked") or self.report.session.state != "idle":
+            raise NotNow
+
     def on_status(self, status: Status) -> None:
         self.on_caught_up()
 
@@ -199,10 +203,6 @@ class TypedDriver(JudgedDriver):
             self.require_idle()
             await controls.cycle(self.terminal, self.keys("mode"), self.shown_mode, mode, self._is_idle)
         self.report.describe(mode=mode)
-
-    def require_idle(self) -> None:
-        if self.look() in ("working", "blocked") or self.report.session.state != "idle":
-            raise NotNow
 
     def _is_idle(self) -> bool:
         return self.look() == "idle"

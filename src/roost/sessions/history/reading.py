@@ -118,7 +118,11 @@ class Reading:
         """Some of the part has been committed."""
 
     def session(self) -> Session | None:
-        stored = self._tables.sessions.by_native_id(self.roster.machine, self.info.name, self.native_id or "")
+        """The agent's own, or else the one that had this conversation under another provider, as over ACP."""
+        sessions, machine, native_id = self._tables.sessions, self.roster.machine, self.native_id or ""
+        stored = sessions.by_native_id(machine, self.info.name, native_id) or next(
+            (each for each in sessions.with_native_id(machine, native_id) if each.kind == "headless"), None
+        )
         live = self.roster.live.get(stored.id) if stored else None
         return live.session if live else stored
 
