@@ -109,6 +109,8 @@ class Checkpointer:
             other = sqlite3.connect(uri, uri=True, check_same_thread=False)
             await asyncio.get_running_loop().run_in_executor(self._thread, _copy, other)
             await self._in_a_pause(self._begin_anew)
+        if self._size() > _USUAL_BYTES:  # a reader was in the way, and not every commit need try again
+            await asyncio.sleep(_LOOK_SECONDS)
 
     async def _in_a_pause(self, step: Callable[[], None]) -> None:
         """Take a step between two transactions, while nobody types."""

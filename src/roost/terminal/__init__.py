@@ -12,6 +12,9 @@ records to one listener, answers terminal queries, and hands the bytes on to `vi
 told everything exactly once, across any number of crashes. The screen has a place of its own, kept
 in a `checkpoint` in the runtime's `folder`; a replay starts at the earlier of the two.
 
+In a flood of plain text the screen lags, by a bounded `backlog`, and skips what would scroll away. Viewers
+get every byte, and whoever reads the screen finds it caught up.
+
 A keystroke and its echo pass no timer and no thread. A flood is paced by whoever is reading: viewers
 hold back the runtime, the runtime the holder, the holder the program. Each waits only briefly for a
 reader that has stopped. Then a viewer gets a new snapshot, and the holder lets its oldest output go.
