@@ -164,7 +164,6 @@ def connect(path: Path, vfs: str = "unix") -> sqlite3.Connection:
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync leaves the data in the drive's cache
         db.execute("PRAGMA secure_delete = ON")  # or deleted text stays in the file's free pages
-        db.execute("PRAGMA journal_size_limit = 16777216")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
         former.attach(db, path)

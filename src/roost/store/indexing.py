@@ -105,6 +105,7 @@ async def convert(log: Log) -> None:
             if not items.is_converting():
                 log.commit(items.end_conversion, durable=True)  # a power cut must not undo the last steps
                 items.detach_former()
+                await log.synced()  # the file is the only other copy
                 await asyncio.to_thread(file.unlink)
             elif await asyncio.to_thread(has_room, log.path.parent, _SPARE_BYTES):
                 await _convert_some(log)
