@@ -21,12 +21,20 @@ from roost.terminal.runtime import Runtime
 log = logging.getLogger(__name__)
 
 ENTRY_POINT_GROUP = "roost.providers"
-_BUILT_IN = ["claude", "codex", "pi", "opencode", "gemini", "demo", "bridge", "acp", "shell", "herdr", "ide"]
+_BUILT_IN = [
+    *("claude", "codex", "pi", "opencode", "gemini", "qwen", "vibe"),
+    *("demo", "bridge", "acp", "shell", "herdr", "ide"),
+]
 
 
 def built_in() -> list[Provider]:
     """Each built-in package, like each plug-in's entry point, gives a list named `PROVIDERS`."""
     return [each for name in _BUILT_IN for each in import_module(f"roost.providers.{name}").PROVIDERS]
+
+
+def _gives_way(provider: Provider) -> bool:
+    """Whether a user's file of its name takes its place: it is a provider file itself, or users wrote one."""
+    return isinstance(provider, Custom | Preset) or provider.info.name == "qwen"
 
 
 class Registry(ChainMap[str, Provider]):
@@ -51,7 +59,7 @@ class Registry(ChainMap[str, Provider]):
         from_files, broken = dict[str, Provider](), []
         for path in sorted(self._folder.glob("[!.]*.toml")) if self._folder else []:
             try:
-                if path.stem in self._installed:
+                if path.stem in self._installed and not _gives_way(self._installed[path.stem]):
                     raise Invalid(f"{path}: Roost already has a provider of this name.")
                 found = definition.read(path)
                 from_files[path.stem] = (Preset if found.protocol == "acp" else Custom)(path.stem, found)
