@@ -1,5 +1,6 @@
 """What a person does in each golden case. `record` plays it on the real agent."""
 
+import json
 from dataclasses import dataclass, field
 
 ESCAPE, UP, ENTER = "\x1b", "\x1b[A", "\r"
@@ -20,6 +21,14 @@ class Case:
     settings: dict = field(default_factory=dict)
 
 
+def change_settings(path, **changes):
+    """A section keeps the keys that it is not given."""
+    settings = json.loads(path.read_text())
+    for key, value in changes.items():
+        settings[key] = settings.get(key, {}) | value if isinstance(value, dict) else value
+    path.write_text(json.dumps(settings))
+
+
 def claude(text):
     return [f"\x1b[200~{text}\x1b[201~", 0.4, ENTER]
 
@@ -28,8 +37,12 @@ def gemini(text):
     return [f"\x1b[200~{text}\x1b[201~", 0.6, "\x05", 0.4, ENTER]
 
 
-SETTINGS = {"claude": ".claude/settings.json", "gemini": ".gemini/settings.json"}
-READY = {"claude": [See("❯"), 1.5], "gemini": [See("\n >   "), 3]}
+def qwen(text):
+    return [f"\x1b[200~{text}\x1b[201~", 1.5, ENTER]
+
+
+SETTINGS = {agent: f".{agent}/settings.json" for agent in ("claude", "gemini", "qwen")}
+READY = {"claude": [See("❯"), 1.5], "gemini": [See("\n >   "), 3], "qwen": [See("Ask permissions"), 3]}
 REFUSING = {"type": "command", "command": "grep -q forbidden && echo 'No such words' >&2 && exit 2; exit 0"}
 SERVER = '@@tool Bash {"command":"sleep 6","run_in_background":true} ;; @@say Started.'
 
