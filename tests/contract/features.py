@@ -58,7 +58,7 @@ def an_image_reaches_the_model_as_an_image(run, subject):
 def the_context_meter_has_the_last_request(run, subject):
     run.ask(subject.say("Measured."))
     context = run.wait(lambda now: now.context and now.context.limit).context
-    assert 150 <= context.used <= 192 < context.limit
+    assert context.used in subject.context_used and context.limit > max(context.used, 192)
 
 
 @scenario("todos", "send")

@@ -42,7 +42,10 @@ def a_reply_streams_and_is_then_stored_once(run, subject):
 
 @scenario("send", "replies")
 def a_tool_has_its_real_name_and_its_output(run, subject):
-    run.ask(subject.command(f"echo {(word := run.word())}"))
+    run.send(subject.command(f"echo {(word := run.word())}"))
+    if subject.asks_for_any_command:
+        run.roost.answer(run.id, "allow")
+    run.rest()
     [call] = run.items("tool")
     assert (call.tool.name, call.tool.status) == (subject.tool, "completed")
     assert word in call.tool.summary

@@ -50,6 +50,10 @@ class Subject:
     counts_usage = True
     stalls = True
     project_commands = True
+    asks_for_any_command = False
+    """Whether no setting lets `command` run unasked while `guarded` asks."""
+    context_used = range(150, 193)
+    """What the context meter may show after a request that the model counts as 150 tokens in and 42 out."""
 
     def prepare(self, roost):
         """Change the scratch home or `roost.env`, before the first launch."""

@@ -5,7 +5,6 @@ The agent then has the models `mock-1` and `mock-2`, and asks before it runs `to
 """
 
 import json
-import subprocess
 
 MODELS = ("mock-1", "mock-2")
 
@@ -50,16 +49,29 @@ def qwen(roost):
     roost.env |= {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": _api(roost), "OPENAI_MODEL": MODELS[0]}
 
 
+def spare_install(config_folder):
+    """Keep Kilo from trying to install its package for plugins there."""
+    (config_folder / "node_modules").mkdir(parents=True)
+    lock = {"packages": {"": {"dependencies": {"@kilocode/plugin": "*"}}}}
+    (config_folder / "package-lock.json").write_text(json.dumps(lock))
+
+
 def kilo(roost):
     """It takes OpenCode's configuration."""
     _write(roost, ".config/kilo/kilo.json", (roost.user_home / ".config/opencode/opencode.json").read_text())
+    spare_install(roost.user_home / ".config/kilo")
     roost.env |= {"KILO_DISABLE_AUTOUPDATE": "1", "KILO_DISABLE_MODELS_FETCH": "1"}
 
 
 def omp(roost):
     """It takes Pi's table of providers. JSON is YAML too."""
     _write(roost, ".omp/agent/models.yml", (roost.user_home / ".pi/agent/models.json").read_text())
-    _write(roost, ".omp/agent/config.yml", {"modelRoles": {"default": f"mock/{MODELS[0]}"}})
+    settings = {
+        "modelRoles": {"default": f"mock/{MODELS[0]}"},
+        "images": {"autoResize": False},
+        "todo": {"reminders": False},  # each would be answered with the script once more
+    }
+    _write(roost, ".omp/agent/config.yml", settings)
 
 
 def vibe(roost):
@@ -83,6 +95,12 @@ backend = "generic"
 
 
 def cline(roost):
-    roost.env |= {"CLINE_API_KEY": "dummy", "CLINE_PROVIDER": "openai-compatible"}
-    sign_in = ["cline", "auth", "-p", "openai-compatible", "-k", "dummy", "-m", MODELS[0], "-b", _api(roost)]
-    subprocess.run(sign_in, env=roost.env, cwd=roost.work, check=True, capture_output=True)
+    """Over ACP it takes a key of the user's own only from the environment, and only models that it lists."""
+    name = "openai-compatible"
+    settings = {"provider": name, "apiKey": "dummy", "model": MODELS[0], "baseUrl": _api(roost)}
+    saved = {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
+    providers = {"version": 1, "lastUsedProvider": name, "providers": {name: saved}}
+    _write(roost, ".cline/data/settings/providers.json", providers)
+    models = {each: {"id": each, "name": each, "capabilities": ["tools", "images"]} for each in MODELS}
+    _write(roost, ".cline/data/settings/models.json", {"version": 1, "providers": {name: {"models": models}}})
+    roost.env |= {"CLINE_API_KEY": "dummy", "CLINE_PROVIDER": name, "CLINE_MODEL": MODELS[0]}

@@ -20,6 +20,7 @@ from roost.sessions.roster import Roster, new_session_id
 from roost.sessions.workspace import join_marks
 
 _DELETED = "deleted"
+_ANY = "*"  # a conversation that was driven over ACP is in the transcripts of another provider
 
 
 class Conversations:
@@ -52,14 +53,16 @@ class Conversations:
 
     def deleted_at(self, provider: str, native_id: str | None) -> float | None:
         """When the user deleted this conversation, whose transcript the agent may still have."""
-        return self._tables.records.get(_DELETED, f"{provider}:{native_id}", float)
+        times = (self._tables.records.get(_DELETED, f"{at}:{native_id}", float) for at in (provider, _ANY))
+        return max(filter(None, times), default=None)
 
     def delete(self, live: LiveSession) -> None:
         if live.session.state not in ("ended", "disconnected"):
             raise Conflict("This session is still running. Stop it before you delete it.")
         self._log.commit()  # on a full disk it is refused before anything goes
         if live.session.native_id:
-            key = f"{live.session.provider}:{live.session.native_id}"
+            owner = _ANY if live.session.kind == "headless" else live.session.provider
+            key = f"{owner}:{live.session.native_id}"
             self._log.append(partial(self._tables.records.put, _DELETED, key, time.time()))
         live.remove()
         self._log.commit()

@@ -2,12 +2,13 @@ import shutil
 
 import pytest
 
+from tests.contract.adapter import AlsoRead
 from tests.contract.subject import LivedIn, Subject
 
 pytestmark = pytest.mark.slow
 
 
-class TestGeminiAcp(Subject):
+class TestGeminiAcp(AlsoRead, Subject):
     provider = "gemini-acp"
     tool = "run_shell_command"
     model, mode = "gemini-2.5-pro", "autoEdit"
@@ -18,6 +19,7 @@ class TestGeminiAcp(Subject):
 
 class TestGeminiAcpLivedIn(LivedIn, TestGeminiAcp):
     settings = "elsewhere/.gemini/settings.json"
+    test_history_has_the_conversation_once_and_each_token_once = None  # the daemon does not know that folder
 
     def live_in(self, roost):
         (home := roost.user_home / "elsewhere").mkdir()

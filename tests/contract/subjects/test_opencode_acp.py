@@ -23,6 +23,9 @@ class TestOpenCodeAcp(Subject):
         todos = [{"content": text, "status": status, "priority": "high"} for text, status in statuses]
         return f"@@tool todowrite {json.dumps({'todos': todos})} ;; @@say Planned."
 
+    def test_the_session_is_not_named_by_its_command_line(self, run):
+        assert "opencode" not in run.ask(self.say("Named.")).name
+
 
 class TestOpenCodeAcpLivedIn(LivedIn, TestOpenCodeAcp):
     settings = "elsewhere/opencode/opencode.json"

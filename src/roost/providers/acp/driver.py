@@ -6,7 +6,7 @@ import logging
 import os
 import secrets
 import time
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +17,20 @@ from roost.model.approval import Answer, Approval, Choice
 from roost.model.errors import Conflict, Invalid, Unavailable
 from roost.model.item import Item
 from roost.model.message import Message
-from roost.model.session import Capability, Command, Context, Failure, Todo
+from roost.model.session import Capability, Command, Context, Failure, Todo, Usage
 from roost.model.transitions import TurnOutcome
+from roost.providers.acp.dialects import Dialect, dialect_of
 from roost.providers.acp.handshake import Handshake, Opening
-from roost.providers.acp.permissions import Asked, Permissions
-from roost.providers.acp.rpc import Id, Peer, error_text, failure
+from roost.providers.acp.permissions import Asked, Permissions, approval_of
+from roost.providers.acp.rpc import Id, Peer, error_text, failure, parsed
 from roost.providers.acp.settings import Options
+from roost.providers.acp.signing_in import SignIn
+from roost.providers.acp.tokens import growth, usage_in
 from roost.providers.acp.turn import Turn
 from roost.providers.driving.driver import JudgedDriver
 from roost.providers.driving.judge import Evidence
 from roost.providers.driving.keyboard import is_slash_command
-from roost.providers.fields import number_in, object_in, todos_in
+from roost.providers.fields import object_in, todos_in
 from roost.providers.reporter import Reporter
 from roost.providers.transcript import counted_up
 from roost.system.tasks import within
@@ -53,6 +56,8 @@ class Memory:
     turn: Turn | None = None
     asked: dict[str, Asked] = field(default_factory=dict)
     commands: list[Command] = field(default_factory=list)
+    used: Usage = field(default_factory=Usage)
+    """The last total of an agent that counts its tokens since its launch."""
 
 
 class AcpDriver(JudgedDriver):
@@ -63,12 +68,18 @@ class AcpDriver(JudgedDriver):
         self.memory = wire.convert(memory, Memory)
         self._peer = Peer(runtime)
         self._awaited: dict[str, asyncio.Future[dict[str, Any]]] = {}
-        self._handshake = Handshake(report, self._peer, self.memory.opening, self.memory.options)
+        opening = self.memory.opening
+        sign_in = SignIn(report, self._peer, opening.methods, self.memory.run)
+        self._handshake = Handshake(report, self._peer, opening, self.memory.options, sign_in)
         self._permissions = Permissions(report, self._peer, self.memory.asked)
 
     @property
     def _session_id(self) -> str:
         return self.report.session.native_id or ""
+
+    @property
+    def _dialect(self) -> Dialect:
+        return dialect_of(self.memory.opening.agent)
 
     def evidence(self) -> list[Evidence]:
         if self.memory.opening.stage != "open":
@@ -85,7 +96,8 @@ class AcpDriver(JudgedDriver):
         offers: dict[Capability, object] = {"models": session.models, "modes": session.modes}
         offers |= {"resume": opening.resumable, "images": opening.takes_images}
         offers["commands"] = self.memory.commands
-        self.fallback.note("offers", "", [name for name, offered in offers.items() if not offered])
+        missing = [name for name, offered in offers.items() if not offered]
+        self.fallback.note("offers", "", [*missing, *self._dialect.feigns])
 
     async def commands(self) -> list[Command]:
         return self.memory.commands
@@ -110,8 +122,10 @@ class AcpDriver(JudgedDriver):
         self.look()
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
-        assert choice is not None
-        self._permissions.answer(approval.id, choice)
+        if approval.kind == "dialog" and choice:
+            self._handshake.answer(choice)
+        else:
+            self._permissions.answer(approval, choice, answer)
 
     async def interrupt(self) -> None:
         if turn := self.memory.turn:
@@ -131,7 +145,7 @@ class AcpDriver(JudgedDriver):
 
     def end_turn(self) -> None:
         if self.memory.turn:
-            self.memory.turn.end_speech(self.report)
+            self.memory.turn.end(self.report)
 
     async def _ask(self, setting: str, value: str) -> None:
         method, params = self.memory.options.request(self._session_id, setting, value)
@@ -174,7 +188,7 @@ class AcpDriver(JudgedDriver):
         method, _, about = request_id.partition(" ")
         if method == "session/prompt":
             self._on_turn_over(about, response)
-        elif method in ("initialize", "session/new", "session/load", "session/resume"):
+        elif method in ("initialize", "authenticate", "session/new", "session/load", "session/resume"):
             self._handshake.on_response(method, response)
         else:
             if (waiter := self._awaited.get(request_id)) and not waiter.done():
@@ -195,15 +209,17 @@ class AcpDriver(JudgedDriver):
 
     def _on_update(self, params: dict[str, Any]) -> None:
         if params["update"]["sessionUpdate"] == "available_commands_update":  # it may come before the id
-            listed = schema.AvailableCommandsUpdate.model_validate(params["update"]).available_commands
+            listed = parsed(schema.AvailableCommandsUpdate, params["update"]).available_commands
             self.memory.commands = [Command(each.name.removeprefix("/"), each.description) for each in listed]
             self.report.describe(command_prefixes=["/"] if listed else [])
             self.report.changed()
         if not self._handshake.passes_update() or params["sessionId"] != self._session_id:
             return
+        if params["update"]["sessionUpdate"] == "tool_call":
+            params["update"].setdefault("status", "pending")
         if params["update"]["sessionUpdate"].startswith("tool_call"):  # no title or place is needed for one
             params["update"] |= {"sessionUpdate": "tool_call_update", "locations": None}
-        update, report = schema.SessionNotification.model_validate(params).update, self.report
+        update, report = parsed(schema.SessionNotification, params).update, self.report
         if isinstance(update, schema.CurrentModeUpdate):
             report.describe(mode=update.current_mode_id)
         elif isinstance(update, schema.ConfigOptionUpdate):
@@ -212,14 +228,18 @@ class AcpDriver(JudgedDriver):
             report.describe(title=update.title or "")
         elif isinstance(update, schema.UsageUpdate):
             report.describe(context=Context(update.used, update.size or None))
+        elif isinstance(update, schema.UserMessageChunk):
+            self._current_turn()
         elif isinstance(update, schema.AgentMessageChunk | schema.AgentThoughtChunk):
-            if isinstance(update.content, schema.TextContentBlock) and (turn := self._current_turn()):
+            self._count(object_in(update.field_meta).get("usage"))  # Qwen Code's, for each call of the model
+            text = update.content.text if isinstance(update.content, schema.TextContentBlock) else ""
+            if (turn := self._current_turn()) and text:
                 is_thought = isinstance(update, schema.AgentThoughtChunk)
-                turn.speak(report, "thinking" if is_thought else "assistant", update.content.text)
+                turn.speak(report, "thinking" if is_thought else "assistant", text, update.message_id)
         elif isinstance(update, schema.AgentPlanUpdate):
             report.describe(todos=[Todo(entry.content, entry.status) for entry in update.entries])
         elif isinstance(update, schema.ToolCallProgress) and (turn := self._current_turn()):
-            item_id, tool = turn.call(report, update)
+            item_id, tool = turn.call(report, update, self._dialect.shell)
             if tool.status == "completed" and tool.name == "todowrite":  # OpenCode sends no plan
                 report.describe(todos=todos_in(tool.input.get("todos"), "content"))
             if tool.status != "running":
@@ -229,11 +249,13 @@ class AcpDriver(JudgedDriver):
         if method != "session/request_permission":
             self._peer.refuse(request_id, RequestError.method_not_found(method))
             return
-        request = schema.RequestPermissionRequest.model_validate(params)
+        request = parsed(schema.RequestPermissionRequest, params)
         approval_id = self._next_key()
         turn = self._current_turn() or Turn(approval_id, "", None)
-        item_id, tool = turn.call(self.report, request.tool_call)
-        self._permissions.open(approval_id, Asked(request_id, item_id), request, tool)
+        pending = request.tool_call.model_copy(update={"status": "pending"})  # its content is no output
+        item_id, tool = turn.call(self.report, pending, self._dialect.shell)
+        kind = turn.running.get(item_id)
+        self._permissions.open(approval_of(approval_id, request, item_id, tool, kind), request_id)
         if turn.cancelled:
             self._permissions.withdraw()
 
@@ -242,19 +264,29 @@ class AcpDriver(JudgedDriver):
         if turn is None or turn.message != message_id:
             return
         self.memory.turn = None
-        turn.end_speech(self.report)
-        self._permissions.withdraw()
-        result = object_in(response.get("result"))
+        result, dialect = object_in(response.get("result")), self._dialect
         reason = str(result.get("stopReason"))
-        outcome: TurnOutcome = Failure(_CUT_SHORT[reason]) if reason in _CUT_SHORT else "completed"
+        error = _CUT_SHORT.get(reason) or turn.take_failure(dialect.failure)
+        turn.end(self.report)
+        self._permissions.withdraw()
+        outcome: TurnOutcome = Failure(error) if error else "completed"
         outcome = failure(response["error"]) if "error" in response else outcome
         is_cut_off = "error" in response or reason == "cancelled"
-        is_dropped = is_cut_off and turn.is_droppable and self.memory.opening.agent == "gemini-cli"
+        is_dropped = is_cut_off and turn.is_droppable and dialect.forgets_cut_turns
         outcome = "interrupted" if turn.cancelled or reason == "cancelled" else outcome
         self._end(outcome, undoes=f"{turn.key}:user" if is_dropped else None)
-        if used := object_in(result.get("usage")):
-            counts = (number_in(used.get(key)) for key in ("inputTokens", "outputTokens", "cachedReadTokens"))
-            self.report.describe(usage=counted_up(self.report.session.usage, *counts))
+        self._count(result.get("usage"))  # the SDK no longer knows this field, which most agents send
+        if isinstance(outcome, Failure) and outcome.kind == "login" and self.memory.opening.methods.choices:
+            self._handshake.ask_to_sign_in(outcome.text)
+
+    def _count(self, told: object) -> None:
+        if not (used := usage_in(told)):
+            return
+        since = self._dialect.usage_since
+        if since == "launch":
+            used, self.memory.used = growth(self.memory.used, used), used
+        before = None if since == "beginning" else self.report.session.usage
+        self.report.describe(usage=counted_up(before, *astuple(used)))
 
     def _end(self, outcome: TurnOutcome, undoes: str | None = None) -> None:
         if outcome != "completed":

@@ -1,14 +1,17 @@
-"""Opening an ACP session: a new one, or the one to resume."""
+"""Opening an ACP session: a new one, or the one to resume, after a sign-in if the agent asks for one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from acp import PROTOCOL_VERSION, schema
 
 from roost import __version__
+from roost.model.approval import Choice
 from roost.model.session import Failure
-from roost.providers.acp.rpc import Peer, error_text, failure
+from roost.providers.acp.dialects import dialect_of
+from roost.providers.acp.rpc import Peer, error_text, failure, parsed
 from roost.providers.acp.settings import Options
+from roost.providers.acp.signing_in import Methods, SignIn
 from roost.providers.driving.judge import Evidence
 from roost.providers.fields import object_in
 from roost.providers.reporter import Reporter
@@ -25,6 +28,9 @@ class Opening:
     takes_images: bool = False
     lost: str | None = None
     """Why the conversation to resume could not be loaded."""
+    method: str = "session/new"
+    """The one that opens the conversation."""
+    methods: Methods = field(default_factory=Methods)
     problem: str | None = None
     """Why no conversation could be opened."""
 
@@ -35,6 +41,7 @@ class Handshake:
     _peer: Peer
     _opening: Opening
     _options: Options
+    _sign_in: SignIn
     _replayed: int = 0
 
     def go_on(self) -> None:
@@ -59,23 +66,46 @@ class Handshake:
         return self._opening.stage == "open"
 
     def on_response(self, method: str, response: dict[str, Any]) -> None:
-        if self._opening.stage not in ("launched", "opening"):  # a crash may have repeated a request
-            return
         result, opening = object_in(response.get("result")), self._opening
-        if "error" in response and method in ("session/load", "session/resume"):
+        if method == "authenticate":
+            self._on_signed_in(response)
+        elif opening.stage not in ("launched", "opening"):  # a crash may have repeated a request
+            return
+        elif "error" in response and method != "initialize" and failure(response["error"]).kind == "login":
+            self.ask_to_sign_in(error_text(response["error"]))
+        elif "error" in response and method in ("session/load", "session/resume"):
             self._start_afresh(error_text(response["error"]))
         elif "error" in response:
             self._cannot_open(failure(response["error"]))
         elif method == "initialize":
-            self._open(schema.InitializeResponse.model_validate(result))
+            opening.methods.read(result.get("authMethods"))
+            self._open(parsed(schema.InitializeResponse, result))
         else:
             if method == "session/new":
-                self._report.identity(schema.NewSessionResponse.model_validate(result).session_id)
+                self._report.identity(parsed(schema.NewSessionResponse, result).session_id)
             opening.stage = "open" if method == "session/new" else "replaying"
+            self._sign_in.close()
             self._options.read(self._report, result)
 
+    def ask_to_sign_in(self, reason: str) -> None:
+        self._sign_in.ask(reason, dialect_of(self._opening.agent), is_open=self._opening.stage == "open")
+
+    def answer(self, choice: Choice) -> None:
+        """Act on the choice of the card for signing in."""
+        if not self._sign_in.choose(choice, is_open=self._opening.stage == "open"):
+            self._request()
+
+    def _on_signed_in(self, response: dict[str, Any]) -> None:
+        if not self._sign_in.is_shown:  # the person has got further in another way
+            return
+        if "error" in response:
+            self.ask_to_sign_in(error_text(response["error"]))
+        else:
+            self._sign_in.close()
+            self._request()
+
     def _open(self, agent: schema.InitializeResponse) -> None:
-        opening, cwd = self._opening, self._report.session.cwd
+        opening = self._opening
         can = agent.agent_capabilities or schema.AgentCapabilities()
         resumes = bool(can.session_capabilities and can.session_capabilities.resume)
         opening.stage, opening.resumable = "opening", resumes or bool(can.load_session)
@@ -85,18 +115,27 @@ class Handshake:
             versions = f"ACP version {agent.protocol_version}, and Roost version {PROTOCOL_VERSION}"
             self._cannot_open(Failure(f"The agent speaks {versions}"))
         elif opening.resume and opening.resumable:
-            request = schema.LoadSessionRequest(session_id=opening.resume, cwd=cwd, mcp_servers=[])
-            self._peer.request("session/resume" if resumes else "session/load", request)
+            opening.method = "session/resume" if resumes else "session/load"
+            self._request()
         else:
             self._start_afresh(opening.resume and "it cannot load conversations")
 
     def _start_afresh(self, cause: str | None) -> None:
         """With a `cause`, the queue was written for a conversation that is lost, so it waits for a person."""
-        request = schema.NewSessionRequest(cwd=self._report.session.cwd, mcp_servers=[])
-        self._peer.request("session/new", request)
-        self._opening.lost = cause
+        self._opening.method, self._opening.lost = "session/new", cause
+        self._request()
+
+    def _request(self) -> None:
+        opening, cwd = self._opening, self._report.session.cwd
+        if opening.stage != "opening":
+            return
+        if opening.resume and opening.method != "session/new":
+            load = schema.LoadSessionRequest(session_id=opening.resume, cwd=cwd, mcp_servers=[])
+            self._peer.request(opening.method, load)
+        else:
+            self._peer.request("session/new", schema.NewSessionRequest(cwd=cwd, mcp_servers=[]))
 
     def _cannot_open(self, failure: Failure) -> None:
-        cure = " Sign in with the agent's own command." if failure.kind == "login" else ""
-        self._opening.problem = f"The agent did not open a session: {failure.text.rstrip('.')}.{cure}"
+        self._sign_in.close()
+        self._opening.problem = f"The agent did not open a session: {failure.text.rstrip('.')}."
         self._report.turn_ended(Failure(self._opening.problem, failure.kind))

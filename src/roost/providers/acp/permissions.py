@@ -2,20 +2,69 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from acp import schema
 
-from roost.model.approval import Approval, Choice
+from roost.model.approval import Answer, Approval, Choice, Option, Question
 from roost.model.item import Tool, cut_off, is_open_call
+from roost.providers.acp import calls
 from roost.providers.acp.rpc import Id, Peer
-from roost.providers.acp.turn import text_of
-from roost.providers.fields import pretty
+from roost.providers.fields import object_in, objects_in, text_in
 from roost.providers.reporter import Reporter
 
 Request = schema.RequestPermissionRequest
 
 _ALLOWS: dict[str, Literal["allow", "allow_always"]] = {"allow_once": "allow", "allow_always": "allow_always"}
+_SUBMIT = "proceed_once"  # the option with which Qwen Code takes the answers to its questions
+
+
+def approval_of(approval_id: str, request: Request, item_id: str, tool: Tool, kind: str | None) -> Approval:
+    """The card for a request. `tool` and `kind` are its call's, of which the request may tell only the id."""
+    call, command = request.tool_call, calls.command_in(tool.input) if kind in ("execute", None) else ""
+    approval = Approval(approval_id, "tool", tool.name, _choices(request), diff=tool.diff, call=item_id)
+    title = "" if _repeats(call.title or "", tool.name, command) else call.title or ""
+    notes = [calls.text_of(call, command)]
+    if questions := objects_in(object_in(call.field_meta).get("qwenQuestions")):
+        approval.kind, approval.title, approval.questions = "question", "Question", _questions(questions)
+        approval.choices = [choice for choice in approval.choices if choice.effect == "deny"]
+    elif kind == "switch_mode" and (plan := text_in(tool.input.get("plan"))):
+        approval.kind, approval.title, approval.text, notes = "plan", "Plan", plan, []
+    elif command:
+        others = {k: v for k, v in tool.input.items() if k not in (*calls.COMMAND_KEYS, "description")}
+        approval.text = command
+        notes = [title or text_in(tool.input.get("description")), *notes, calls.readable(others)]
+    elif tool.input and not tool.diff:
+        approval.text, notes = calls.readable(tool.input), [title, *notes]
+    else:
+        approval.text = title or tool.summary
+    approval.description = "\n".join(filter(None, notes))
+    return approval
+
+
+def _repeats(title: str, name: str, command: str) -> bool:
+    return title == name or title.startswith(f"{name}: ") or bool(command and command in title)
+
+
+def _choices(request: Request) -> list[Choice]:
+    """To allow or deny means the first choice with that effect, which must not be a standing one."""
+    options = sorted(request.options, key=lambda o: (o.kind not in _ALLOWS, o.kind.endswith("always")))
+    return [Choice(option.option_id, option.name, _ALLOWS.get(option.kind, "deny")) for option in options]
+
+
+def _questions(asked: list[dict[str, Any]]) -> list[Question]:
+    def options(listed: object) -> list[Option]:
+        return [Option(text_in(o.get("label")), text_in(o.get("description"))) for o in objects_in(listed)]
+
+    return [
+        Question(
+            text_in(each.get("question")),
+            options(each.get("options")),
+            text_in(each.get("header")),
+            multiple=each.get("multiSelect") is True,
+        )
+        for each in asked
+    ]
 
 
 @dataclass
@@ -30,24 +79,20 @@ class Permissions:
     _peer: Peer
     _asked: dict[str, Asked]
 
-    def open(self, approval_id: str, asked: Asked, request: Request, tool: Tool) -> None:
-        self._asked[approval_id] = asked
-        call, command = request.tool_call, tool.input.get("command")
-        whole = pretty(tool.input) if tool.input and not tool.diff else ""
-        choices = [Choice(o.option_id, o.name, _ALLOWS.get(o.kind, "deny")) for o in request.options]
-        # "Deny" means the first choice that denies, which must not be a standing refusal.
-        always = {option.option_id for option in request.options if option.kind.endswith("always")}
-        choices.sort(key=lambda choice: (choice.effect == "deny", choice.id in always))
-        text = command if isinstance(command, str) else whole or call.title or tool.summary
-        self._report.open_approval(
-            Approval(approval_id, "tool", tool.name, choices, text, text_of(call), tool.diff, call=asked.call)
-        )
+    def open(self, approval: Approval, request: Id) -> None:
+        assert approval.call
+        self._asked[approval.id] = Asked(request, approval.call)
+        self._report.open_approval(approval)
 
-    def answer(self, approval_id: str, choice: Choice) -> None:
-        asked = self._asked.pop(approval_id)
-        outcome = schema.AllowedOutcome(outcome="selected", option_id=choice.id)
-        self._peer.respond(asked.request, schema.RequestPermissionResponse(outcome=outcome))
-        if choice.effect == "deny" and (call := self._report.stored_item(asked.call)) and is_open_call(call):
+    def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
+        asked = self._asked.pop(approval.id)
+        outcome = schema.AllowedOutcome(outcome="selected", option_id=choice.id if choice else _SUBMIT)
+        response: dict[str, Any] = {"outcome": outcome}
+        if answer.answers:
+            response["answers"] = {str(at): ", ".join(given) for at, given in enumerate(answer.answers)}
+        self._peer.respond(asked.request, response)
+        call = self._report.stored_item(asked.call)
+        if choice and choice.effect == "deny" and call and is_open_call(call):
             self._report.item(cut_off(call, "denied"))
 
     def withdraw(self, which: Callable[[Asked], bool] = lambda asked: True) -> None:

@@ -1,8 +1,8 @@
 """JSON-RPC over the pipes that the holder owns, with no state that a restart could lose."""
 
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from acp import RequestError
+from acp import WIRE_VALIDATION_CONTEXT, RequestError
 from pydantic import BaseModel
 
 from roost.model import wire
@@ -11,6 +11,7 @@ from roost.providers.fields import object_in
 from roost.terminal.runtime import Runtime
 
 Id = int | str | None
+Model = TypeVar("Model", bound=BaseModel)
 
 _STDIO = 0
 _FAILURES: dict[object, Literal["login", "usage_limit"]] = {-32000: "login", 429: "usage_limit"}
@@ -29,7 +30,7 @@ class Peer:
     def notify(self, method: str, params: BaseModel) -> None:
         self._write(method=method, params=params)
 
-    def respond(self, request_id: Id, result: BaseModel) -> None:
+    def respond(self, request_id: Id, result: BaseModel | dict[str, Any]) -> None:
         self._write(id=request_id, result=result)
 
     def refuse(self, request_id: Id, error: RequestError) -> None:
@@ -37,6 +38,11 @@ class Peer:
 
     def _write(self, **fields: object) -> None:
         self._runtime.reply(_STDIO, wire.encode({"jsonrpc": "2.0", **fields}, enc_hook=_plain) + b"\n")
+
+
+def parsed(model: type[Model], value: object) -> Model:
+    """What the agent has sent. In this context the SDK drops an odd side field, and keeps the message."""
+    return model.model_validate(value, context=WIRE_VALIDATION_CONTEXT)
 
 
 def error_text(error: object) -> str:

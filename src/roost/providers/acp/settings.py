@@ -6,6 +6,7 @@ from typing import Any
 from acp import schema
 
 from roost.model.session import Setting
+from roost.providers.acp.rpc import parsed
 from roost.providers.fields import object_in, objects_in, text_in, text_or_none
 from roost.providers.reporter import Reporter
 
@@ -18,7 +19,7 @@ class Options:
     mode: str | None = None
 
     def read(self, report: Reporter, result: dict[str, Any]) -> None:
-        offered = schema.LoadSessionResponse.model_validate(result)
+        offered = parsed(schema.LoadSessionResponse, result)
         if modes := offered.modes:
             listed = [Setting(mode.id, mode.name) for mode in modes.available_modes]
             report.describe(mode=modes.current_mode_id, modes=listed)

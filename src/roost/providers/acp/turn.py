@@ -5,17 +5,14 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from acp import schema
-
-from roost.model import diffs
 from roost.model.item import Item, Tool, ToolStatus, one_line
+from roost.providers.acp import calls
+from roost.providers.fields import object_in
 from roost.providers.reporter import Reporter
 
-Call = schema.ToolCallProgress | schema.ToolCallUpdate
 Speech = Literal["assistant", "thinking"]
 
 _STATUSES: dict[str | None, ToolStatus] = {"completed": "completed", "failed": "failed"}
-_NAMED_ID = re.compile(r"([a-z]+(?:_[a-z]+)*?)(?:__|-\d{13})")  # Gemini CLI names the tool only in the id
 
 
 @dataclass
@@ -28,22 +25,41 @@ class Turn:
     blocks: int = 0
     speaking: Speech | None = None
     said: str = ""
+    last_chunk: int = 0
+    """Where in `said` it begins."""
+    reply: str | None = None
+    """The agent's id for the reply that it is giving."""
     running: dict[str, str | None] = field(default_factory=dict)
     """The kind of each call that has not ended, by item id."""
+    outputs: dict[str, str] = field(default_factory=dict)
+    """What each running command has printed so far, by item id."""
     cancelled: bool = False
     is_droppable: bool = True
-    """Gemini CLI forgets a turn that fails before its first call, or that is stopped outside of one."""
+    """Whether an agent that `forgets_cut_turns` would forget it."""
 
     def confirm(self, report: Reporter) -> None:
         if self.prompt is not None:
             report.item(Item(f"{self.key}:user", time.time(), "user", self.prompt), message=self.message)
             self.prompt = None
 
-    def speak(self, report: Reporter, kind: Speech, text: str) -> None:
-        if kind != self.speaking:
+    def speak(self, report: Reporter, kind: Speech, text: str, reply: str | None) -> None:
+        if kind != self.speaking or (reply and self.reply and reply != self.reply):
             self.end_speech(report)
-        self.speaking, self.said = kind, self.said + text
+        self.speaking, self.reply, self.last_chunk, self.said = kind, reply, len(self.said), self.said + text
         report.tail(f"{self.key}:{self.blocks}", kind, text)
+
+    def take_failure(self, pattern: re.Pattern[str] | None) -> str:
+        """Take the last chunk out of the reply, if it is an error by this `Dialect.failure`."""
+        if not (pattern and self.speaking == "assistant" and pattern.match(self.said, self.last_chunk)):
+            return ""
+        self.said, error = self.said[: self.last_chunk], self.said[self.last_chunk :]
+        return error.strip()
+
+    def end(self, report: Reporter) -> None:
+        """Keep what was cut off."""
+        self.end_speech(report)
+        for item_id in list(self.outputs):
+            self._end_output(report, item_id, self.outputs[item_id])
 
     def end_speech(self, report: Reporter) -> None:
         item_id = f"{self.key}:{self.blocks}"
@@ -53,46 +69,39 @@ class Turn:
             report.drop_tail(item_id)
         self.blocks, self.speaking, self.said = self.blocks + 1, None, ""
 
-    def call(self, report: Reporter, call: Call) -> tuple[str, Tool]:
-        """An update names only what has changed."""
+    def call(self, report: Reporter, call: calls.Call, shell: str) -> tuple[str, Tool]:
+        """An update names only what has changed. `shell` is the agent's `Dialect.shell`."""
         item_id, self.is_droppable = f"{self.key}:call:{call.tool_call_id}", False
         item = report.stored_item(item_id)
         if item is None or item.tool is None:
             self.end_speech(report)
-            tool, item = Tool(_name(call)), Item(item_id, time.time(), "tool")
+            tool, item = Tool(calls.name_of(call, shell)), Item(item_id, time.time(), "tool")
         else:
             tool = replace(item.tool, name=call.name or item.tool.name)
         kind = self.running[item_id] = call.kind or self.running.get(item_id)
-        if isinstance(call.raw_input, dict) and call.raw_input:
-            tool.input = call.raw_input
-        command = tool.input.get("command")
-        tool.summary = one_line(command if isinstance(command, str) else call.title or tool.summary)
-        tool.diff = _diff(call) or tool.diff
-        if tool.status == "running":
-            tool.status = _STATUSES.get(call.status, "running")
-        text = text_of(call) if tool.status != "running" else ""
-        shows_output = kind == "execute" and tool.status == "completed"
-        report.item(replace(item, tool=tool, text=item.text if shows_output else text or item.text))
-        if shows_output and text:
-            report.item(Item(f"{item_id}:output", time.time(), "terminal", text, call=item_id))
+        tool.input = object_in(call.raw_input) or tool.input
+        command = calls.command_in(tool.input)
+        tool.summary = one_line(command or calls.summary_of(call, tool.name) or tool.summary)
+        tool.diff = calls.diff_of(call) or tool.diff
+        if tool.status == "running" and call.status in _STATUSES:
+            tool.status = "failed" if calls.has_failed(call.raw_output) else _STATUSES[call.status]
+        text = "" if call.status == "pending" else calls.text_of(call, command)
+        if not (text or calls.diff_of(call)):
+            text = calls.raw_text_of(call.raw_output)
+        text = text or self.outputs.get(item_id, "")
+        is_output = kind == "execute" and tool.status in ("running", "completed")
+        report.item(replace(item, tool=tool, text=item.text if is_output else text or item.text))
         if tool.status != "running":
             del self.running[item_id]
+            self._end_output(report, item_id, text if is_output else "")
+        elif is_output and text != (shown := self.outputs.get(item_id, "")):
+            self.outputs[item_id], grows = text, text.startswith(shown)
+            report.tail(f"{item_id}:output", "terminal", text[len(shown) :] if grows else text, append=grows)
         return item_id, tool
 
-
-def text_of(call: Call) -> str:
-    parts = [part.content for part in call.content or [] if isinstance(part, schema.ContentToolCallContent)]
-    return "\n".join(part.text for part in parts if isinstance(part, schema.TextContentBlock))
-
-
-def _name(call: Call) -> str:
-    if call.name:
-        return call.name
-    if named := _NAMED_ID.match(call.tool_call_id):
-        return named[1]
-    return call.title if call.title and " " not in call.title else call.kind or "tool"
-
-
-def _diff(call: Call) -> str:
-    edits = [part for part in call.content or [] if isinstance(part, schema.FileEditToolCallContent)]
-    return "\n".join(diffs.excerpt(edit.path, edit.old_text or "", edit.new_text) for edit in edits)
+    def _end_output(self, report: Reporter, item_id: str, text: str) -> None:
+        has_tail = self.outputs.pop(item_id, None)
+        if text:
+            report.item(Item(f"{item_id}:output", time.time(), "terminal", text, call=item_id))
+        elif has_tail:
+            report.drop_tail(f"{item_id}:output")

@@ -72,23 +72,27 @@ class Bookmark:
 class OpenCodeHistory(History):
     has_subfolders = False  # beside its database lie whole checkouts and their snapshots
 
+    def __init__(self, program: str = "opencode") -> None:
+        """A fork of OpenCode keeps the same database under its own name."""
+        self._program = program
+
     def roots(self, env: Mapping[str, str]) -> list[Path]:
-        return [store.path(env).parent]
+        return [store.path(env, self._program).parent]
 
     def find(self, env: Mapping[str, str]) -> list[Found]:
-        with suppress(OSError), store.opened(file := store.path(env)) as database:
+        with suppress(OSError), store.opened(file := store.path(env, self._program)) as database:
             listed = database.conversations()
             return [Found(f"{file}#{each}", f"{at}:{title}", at / 1000) for each, at, title, _ in listed]
         return []
 
     def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
-        with suppress(OSError), store.opened(store.path(env)) as database:
+        with suppress(OSError), store.opened(store.path(env, self._program)) as database:
             listed = [Conversation(each, cwd, at / 1000) for each, at, _, cwd in database.conversations()]
-            return opened_by("opencode", native_id, listed, hosted_until)
+            return opened_by(self._program, native_id, listed, hosted_until)
         return ""
 
     def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
-        with suppress(OSError), store.opened(file := store.path(env)) as database:
+        with suppress(OSError), store.opened(file := store.path(env, self._program)) as database:
             if database.session(native_id):
                 return f"{file}#{native_id}"
         return None

@@ -23,9 +23,9 @@ _CONVERSATIONS = """
 """
 
 
-def path(env: Mapping[str, str]) -> Path:
+def path(env: Mapping[str, str], program: str = "opencode") -> Path:
     data = env.get("XDG_DATA_HOME") or user_home(env) / ".local/share"
-    return Path(data, "opencode", env.get("OPENCODE_DB") or "opencode.db").absolute()
+    return Path(data, program, env.get(f"{program.upper()}_DB") or f"{program}.db").absolute()
 
 
 @contextmanager

@@ -56,7 +56,7 @@ class Supervisor:
             if "send" not in session.capabilities:
                 raise Invalid(f"{provider.info.title} cannot take a prompt. Start it without one.")
         with self._launcher.secret_arguments.hidden(session.provider, request.args) as session.args:
-            if provider.info.takes_command:
+            if provider.info.takes_command and provider.info.kind != "headless":  # that has only a chat
                 session.title = command_title(session.args)
             if (request.setup or "").strip() and not request.worktree:
                 raise Invalid("A set-up command runs in a new worktree. Ask for one, with --worktree.")
