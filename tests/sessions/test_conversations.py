@@ -13,6 +13,7 @@ from roost.model.history import Filter
 from roost.model.item import Item
 from roost.model.requests import NewMessage
 from roost.model.workspace import Marks
+from roost.providers.acp import Acp
 from roost.providers.demo import Demo
 from roost.sessions import commands
 from roost.sessions.conversations import Conversations
@@ -222,3 +223,12 @@ async def test_a_large_file_is_written_anew_only_once_enough_is_deleted(desk, mo
     desk.delete(long)
     assert desk.tables.index.needs_purging()
     await until(lambda: not desk.tables.index.needs_purging())
+
+
+async def test_a_conversation_driven_over_acp_is_deleted_for_its_agents_history_too(desk):
+    adapted = desk.roster.adopt(desk.roster.blank(Acp.info, "/"))
+    adapted.identity("adapted")
+    for live in (adapted, desk.tab("own")):
+        desk.delete(live)
+    assert desk.conversations.deleted_at("other", "adapted")
+    assert not desk.conversations.deleted_at("other", "own")

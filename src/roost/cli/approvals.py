@@ -57,7 +57,8 @@ def _open_approval(session: Session, wanted: str | None) -> Approval:
             raise Invalid(f"Several approvals are open ({ids}). Name one with --approval.")
     if wanted:
         raise Conflict(f"The approval {wanted} is not open: it was answered, or the agent moved on.")
-    cure = "Answer its dialog with `roost attach`" if session.state == "blocked" else "See `roost show`"
+    has_dialog = session.state == "blocked" and "terminal" in session.capabilities
+    cure = "Answer its dialog with `roost attach`" if has_dialog else "See `roost show`"
     raise Conflict(f"No approval is open; the session is {session.state}. {cure}.")
 
 
