@@ -22,7 +22,7 @@ from benchmarks.figures import Figure, ms, own_processes, pss_mb, seconds
 from roost.store.index import is_caught_up
 from tests.rig.roost import TOOLS, Roost
 
-SMALL, LARGE = 20_000_000, 200_000_000
+SMALL, LARGE = 30_000_000, 300_000_000
 _AGENTSVIEW = TOOLS / "agentsview/agentsview/bin/agentsview"
 _OFFLINE = {"DO_NOT_TRACK": "1", "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1", "AGENTSVIEW_NO_DAEMON": "1"}
 _FOLDERS = (".claude/projects", ".codex/sessions")

@@ -31,14 +31,16 @@ class Part:
         return sum(row.size for row in self.rows) + _ROW_BYTES * (len(self.rows) + len(self.responses) + 4)
 
     def step(self, start: int, size: int) -> tuple[list[Row], list[Response], int]:
-        """About `size` bytes of work from the place `start` on, and the next place, which is 0 at the end."""
-        end, rows = start, self.rows
-        while size > 0 and (end < len(rows) or end < len(self.responses)):
-            size -= len(rows[end].body) + _ROW_BYTES if end < len(rows) else 0
-            size -= _ROW_BYTES if end < len(self.responses) else 0
+        """About `size` bytes of work from the place `start` on, and the next place, which is 0 at the end.
+
+        The places count the rows and then the responses, so that a short step writes to few tables.
+        """
+        end, count = start, len(self.rows)
+        while size > 0 and end < count + len(self.responses):
+            size -= _ROW_BYTES + (len(self.rows[end].body) if end < count else 0)
             end += 1
-        is_last = end >= max(len(rows), len(self.responses))
-        return rows[start:end], self.responses[start:end], 0 if is_last else end
+        responses = self.responses[max(start - count, 0) : max(end - count, 0)]
+        return self.rows[start:end], responses, end if end < count + len(self.responses) else 0
 
 
 def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -> Iterator[Part]:
@@ -65,7 +67,7 @@ def _part(batches: list[Batch]) -> Part:
     responses: list[Response] = []
     for batch in batches:
         for item in batch.items:
-            latest[item.id] = updated(latest.get(item.id), item)
+            latest[item.id] = updated(latest[item.id], item) if item.id in latest else item
         responses += batch.facts.take_responses()
     rows, last = [row_of(within_limits(item)) for item in latest.values()], batches[-1]
     return Part(rows, responses, last.facts, last.bookmark, last.done, last.total)

@@ -38,7 +38,7 @@ PAUSE_SECONDS = 0.002
 _NO_TRANSCRIPT = "The agent does not have this conversation's transcript, so it cannot be continued"
 _NO_FOLDER = "Its transcript does not say in which folder it ran, so it can only be continued in the agent"
 _ITEM_EVENTS = 200
-_SHORT_STEP_BYTES = 48 * 1024
+_SHORT_STEP_BYTES = 32 * 1024
 """For while someone types or makes requests. Long steps take far less time in all."""
 _LONG_STEP_BYTES = 1024 * 1024
 _OPENING_ITEMS = 100
@@ -84,13 +84,15 @@ class Reading:
         self._log, self._tables = self.roster.log, self.roster.log.tables
         self._copied = Copied()
         self._session_id: str | None = None
-        self._changed = False
+        self._is_stored = self._changed = False
         self._events_left = 0
         self._floor = -inf
         """The chat up to this time is settled: nothing is added to it."""
         self._has_news = False
         self._undoes: str | None = None
         """Where an item that was left out went back to. The next one goes back there in its place."""
+        self._noted: Part | None = None
+        """The part whose title and last line the session has already."""
         self._project: tuple[str, str] | None = None
         """The session's folder, and the project to which its tokens are booked."""
 
@@ -171,16 +173,14 @@ class Reading:
 
     async def _copy(self, parts: list[Part]) -> bool:
         for part in parts:
-            place = 0
+            part.facts, place = parts[-1].facts, 0
             while True:
                 session = self.session()
-                if self.must_wait(parts[-1].facts) or self._session_id not in (None, session and session.id):
+                if self.must_wait(part.facts) or self._session_id not in (None, session and session.id):
                     return False  # resumed or deleted meanwhile
                 if self._session_id is None and session:
                     self._open(session)
-                session = session or self._new_session(parts)
-                rows, responses, place = part.step(place, self._step_size(session))
-                self._commit(session, rows, responses, parts[-1], ends_part=not place and part is parts[-1])
+                place = self._commit(session or self._new_session(parts), part, place)
                 self.on_step(part)
                 await asyncio.sleep(PAUSE_SECONDS)
                 if not place:
@@ -196,7 +196,7 @@ class Reading:
         return self._events_left <= 0 and self._floor == -inf and session.id not in self.roster.live
 
     def _open(self, session: Session) -> None:
-        self._session_id, self._events_left = session.id, _ITEM_EVENTS
+        self._session_id, self._is_stored, self._events_left = session.id, True, _ITEM_EVENTS
         self.conversations.being_read.append(session.id)
         self._copied = self._tables.conversations.record(self._record_kind, session.id, Copied) or Copied()
         is_settled = self._copied.is_outdated or not session.external  # a driver chose what it shows
@@ -212,50 +212,63 @@ class Reading:
         self.conversations.being_read.append(session.id)
         return session
 
-    def _commit(
-        self, session: Session, rows: list[Row], responses: list[Response], part: Part, *, ends_part: bool
-    ) -> None:
-        before, live, added = wire.encode(session), self.roster.live.get(session.id), list[Row]()
+    def _commit(self, session: Session, part: Part, place: int) -> int:
+        """Store one step of a part. Gives the place of the next, or 0."""
+        rows, responses, place = part.step(place, self._step_size(session))
+        before = wire.encode(session) if self._is_stored else None
+        news, added = self._take(session, part, rows)
+        goes_back = any(item.undoes for item in news) or any(row.undoes for row in added)
+        if news or added or session.external:
+            _describe(session, part.facts)
+        self.locate(session)
+        self._has_news |= bool(news or added)
+        self._events_left -= len(news) + len(added)
+        copied = Copied(
+            self._copied.bookmark if place else part.bookmark,
+            self._copied.unannounced or self._events_left < 0 or goes_back,
+            self._copied.is_outdated and bool(place or part.done < part.total),
+            self._copied.uncounted or bool(responses),
+        )
+        changes = [self._storing(session.id, item) for item in news]
+        is_changed = wire.encode(session) != before
+        if is_changed or news:
+            changes.insert(0, partial(self._tables.sessions.put, session))
+        if added:
+            changes.append(partial(self._tables.items.add, session.id, added))
+        if responses:
+            project = self._project_of(session.cwd)
+            changes.append(partial(book_responses, self._tables, session, self.info.name, project, responses))
+        if copied != self._copied:
+            changes.append(self._saving(session.id, copied))
+        if changes:
+            self._log.commit(*changes)
+        self._copied, self._is_stored = copied, True
+        self._changed |= is_changed
+        if goes_back:
+            self._noted = None
+            renew_last_line(session, self._tables.items)
+            self._log.append(partial(self._tables.sessions.put, session))
+        return place
+
+    def _take(self, session: Session, part: Part, rows: list[Row]) -> tuple[list[Item], list[Row]]:
+        """The items to store, and the rows to add unopened. The session and its chat take note of them."""
+        added: list[Row] = []
         if self._is_in_bulk(session):
-            known = self._tables.items.known(session.id, [row.id for row in rows])
-            added, rows = [r for r in rows if r.id not in known], [r for r in rows if r.id in known]
-        news = self._news(session.id, _items(rows))
-        for item in (*news, *_telling(added, has_title=bool(session.title))):
+            known = self._tables.items.known(session.id, [row.id for row in rows]) if rows else set()
+            added = [row for row in rows if row.id not in known]
+            news = self._news(session.id, _items(row for row in rows if row.id in known))
+            # Ahead of the rows: after a crash they would be no news, and nothing would be noted of them.
+            noted = [] if part is self._noted else list(_telling(part.rows, has_title=bool(session.title)))
+            self._noted = part
+        else:
+            noted = news = self._news(session.id, _items(rows))
+        live = self.roster.live.get(session.id)
+        for item in noted:
             if item.parent is None and item.at >= self._floor and not item.undone:
                 transitions.note_item(session, item)
             if live:
                 live.chat.note_call(item)
-        has_news = bool(news or added)
-        goes_back = any(item.undoes for item in news) or any(row.undoes for row in added)
-        if has_news or session.external:
-            _describe(session, part.facts)
-        self.locate(session)
-        self._has_news |= has_news
-        self._events_left -= len(news) + len(added)
-        copied = Copied(
-            part.bookmark if ends_part else self._copied.bookmark,
-            self._copied.unannounced or self._events_left < 0 or goes_back,
-            self._copied.is_outdated and not (ends_part and part.done >= part.total),
-            self._copied.uncounted or bool(responses),
-        )
-        is_changed = wire.encode(session) != before
-        if has_news or responses or is_changed or copied != self._copied:
-            changes: list[Change] = [
-                partial(self._tables.sessions.put, session),
-                self._saving(session.id, copied),
-            ]
-            changes += (self._storing(session.id, item) for item in news)
-            if added:
-                changes.append(partial(self._tables.items.add, session.id, added))
-            if responses:
-                booked = (session, self.info.name, self._project_of(session.cwd), responses)
-                changes.append(partial(book_responses, self._tables, *booked))
-            self._log.commit(*changes)
-        self._copied = copied
-        self._changed |= is_changed
-        if goes_back:
-            renew_last_line(session, self._tables.items)
-            self._log.append(partial(self._tables.sessions.put, session))
+        return news, added
 
     def _project_of(self, folder: str) -> str:
         if self._project is None or self._project[0] != folder:
