@@ -18,7 +18,6 @@ from roost.model import events, transitions, wire
 from roost.model.item import Item, ToolStatus, is_open_call, one_line, updated
 from roost.model.provider import ProviderInfo
 from roost.model.session import Session
-from roost.model.usage import Response
 from roost.providers.base import Provider
 from roost.providers.history import History
 from roost.providers.transcript import Facts
