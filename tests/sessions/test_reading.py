@@ -3,11 +3,13 @@
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 from roost.model.item import Item, Tool
+from roost.model.usage import Response, Tokens
 from roost.providers.claude import PROVIDERS
 from roost.providers.demo import Demo
 from roost.providers.history import Batch, History
@@ -99,3 +101,31 @@ async def test_a_session_that_remembers_no_home_has_it_worked_out_from_its_trans
     session.native_id, session.transcript_path = transcript.id, str(path)
     home = home_of(claude, session, {"HOME": str(tmp_path), "CLAUDE_CONFIG_DIR": "/another"})
     assert home == {"CLAUDE_CONFIG_DIR": None if folder == ".claude" else str(tmp_path / folder)}
+
+
+@pytest.mark.parametrize("failing_step", range(4))
+async def test_a_reading_that_is_cut_short_at_any_step_ends_like_one_that_is_not(
+    history, monkeypatch, failing_step
+):
+    said = [Item(f"{at}", at, "user", f"prompt {at}") for at in range(1, 41)]
+    used = [Response(f"r{at}", at, "m", Tokens(output=1)) for at in range(40)]
+    batch = partial(Batch, [*said, Item("inner", 41, "assistant", "no last line", parent="call")])
+    history.read = lambda *_: iter([batch(Facts("native", "/", responses=used[:]), {}, 1, 1)])
+    history.log.is_in_demand, steps = lambda: True, count()
+
+    def on_step(reading, part):
+        session = reading.session()
+        assert session.last_line in [
+            item.text for item in history.log.tables.items.after(session.id, 0, 99).items
+        ]
+        if next(steps) == failing_step:
+            monkeypatch.setattr(Reading, "_announce", lambda _: None)  # as in a crash
+            raise InterruptedError
+
+    monkeypatch.setattr(Reading, "on_step", on_step)
+    with pytest.raises(InterruptedError):
+        await history.grow()
+    monkeypatch.undo()
+    assert [item.id for item in await history.grow()] == [*(item.id for item in said), "inner"]
+    session = history.session
+    assert (session.title, session.last_line, session.usage.output_tokens) == ("prompt 1", "prompt 40", 40)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from math import inf
 from typing import Any
 
@@ -90,8 +91,6 @@ class Reading:
         self._has_news = False
         self._undoes: str | None = None
         """Where an item that was left out went back to. The next one goes back there in its place."""
-        self._noted: Part | None = None
-        """The part whose title and last line the session has already."""
         self._project: tuple[str, str] | None = None
         """The session's folder, and the project to which its tokens are booked."""
 
@@ -195,9 +194,10 @@ class Reading:
         return self._events_left <= 0 and self._floor == -inf and session.id not in self.roster.live
 
     def _open(self, session: Session) -> None:
-        self._session_id, self._is_stored, self._events_left = session.id, True, _ITEM_EVENTS
+        self._session_id, self._is_stored = session.id, True
         self.conversations.being_read.append(session.id)
         self._copied = self._tables.conversations.record(self._record_kind, session.id, Copied) or Copied()
+        self._events_left = 0 if self._copied.unannounced else _ITEM_EVENTS  # it goes on as it was cut short
         is_settled = self._copied.is_outdated or not session.external  # a driver chose what it shows
         if is_settled and (last := self._tables.items.last(session.id)):
             self._floor = last.at
@@ -215,7 +215,7 @@ class Reading:
         """Store one step of a part. Gives the place of the next, or 0."""
         rows, responses, place = part.step(place, self._step_size(session))
         before = wire.encode(session) if self._is_stored else None
-        news, added = self._take(session, part, rows)
+        news, added = self._take(session, rows, [] if place else part.rows)
         goes_back = any(item.undoes for item in news) or any(row.undoes for row in added)
         if news or added or session.external:
             _describe(session, part.facts)
@@ -244,21 +244,22 @@ class Reading:
         self._copied, self._is_stored = copied, True
         self._changed |= is_changed
         if goes_back:
-            self._noted = None
             renew_last_line(session, self._tables.items)
             self._log.append(partial(self._tables.sessions.put, session))
         return place
 
-    def _take(self, session: Session, part: Part, rows: list[Row]) -> tuple[list[Item], list[Row]]:
-        """The items to store, and the rows to add unopened. The session and its chat take note of them."""
+    def _take(self, session: Session, rows: list[Row], ended: list[Row]) -> tuple[list[Item], list[Row]]:
+        """The items to store, and the rows to add unopened. The session and its chat take note of them.
+
+        `ended` has all the rows of the part, if this is its last step.
+        """
         added: list[Row] = []
         if self._is_in_bulk(session):
             known = self._tables.items.known(session.id, [row.id for row in rows]) if rows else set()
             added = [row for row in rows if row.id not in known]
             news = self._news(session.id, _items(row for row in rows if row.id in known))
-            # Ahead of the rows: after a crash they would be no news, and nothing would be noted of them.
-            noted = [] if part is self._noted else list(_telling(part.rows, has_title=bool(session.title)))
-            self._noted = part
+            prompts = (row for row in rows if row.role == "prompt" and not session.title)
+            noted: Iterable[Item] = chain(_items(prompts), _last_items(ended))
         else:
             noted = news = self._news(session.id, _items(rows))
         live = self.roster.live.get(session.id)
@@ -363,14 +364,12 @@ def _items(rows: Iterable[Row]) -> Iterator[Item]:
     return (item_in(row.body) for row in rows)
 
 
-def _telling(rows: list[Row], *, has_title: bool) -> Iterator[Item]:
-    """The few items of these rows that give a session its title, its last line and its time."""
-    if not has_title:
-        yield from _items(row for row in rows if row.role == "prompt")
+def _last_items(rows: list[Row]) -> Iterator[Item]:
+    """The few at the end of these rows that give a session its last line and its time."""
     last: list[Item] = []
     for item in _items(reversed(rows)):
         if item.parent is None and not item.undone:
             last.append(item)
             if transitions.gives_last_line(item):
                 break
-    yield from reversed(last)
+    return reversed(last)
