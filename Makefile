@@ -43,6 +43,7 @@ soak: build .tools/agents/ready machines
 
 bench: build .tools/agents/ready browser machines
 	command -v ttyd || test -x .tools/ttyd/bin/ttyd || micromamba create -qy -p .tools/ttyd -c conda-forge ttyd
+	test -d .tools/agentsview || $(BIN)/pip install --quiet --no-deps --target .tools/agentsview agentsview==0.46.1
 	$(BIN)/python -m benchmarks
 	$(BIN)/python -m benchmarks.fleet
 

@@ -88,11 +88,11 @@ class ItemTable:
             last = max(last, position)
             placed.append((self._new_key(row.at, taken), position, row))
             if row.undoes:
-                self._write(conversation, placed)
+                self._write(conversation, placed, are_new=True)
                 self._undo(conversation, row.undoes)
                 placed = []
         if placed:
-            self._write(conversation, placed)
+            self._write(conversation, placed, are_new=True)
 
     def open_calls(self, session: str) -> list[str]:
         """The ids of the tool calls that have no result."""
@@ -204,12 +204,13 @@ class ItemTable:
             raise Damaged("an item is in an index, and not in its table")
         return stored_item(*row)
 
-    def _write(self, conversation: str, placed: list[tuple[int, int, Row]]) -> None:
+    def _write(self, conversation: str, placed: list[tuple[int, int, Row]], *, are_new: bool = False) -> None:
         """Store rows, each with its key and position."""
         keys, size = [key for key, _, _ in placed], sum(row.size for _, _, row in placed)
         pack = self._index.take(conversation, keys, size)
+        verb = "IGNORE" if are_new else "REPLACE"  # being ready to replace doubles the time
         self._db.executemany(
-            "INSERT OR REPLACE INTO main.items VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            f"INSERT OR {verb} INTO main.items VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [(key, conversation, r.id, at, pack, r.role, r.preview, r.body) for key, at, r in placed],
         )
 
