@@ -1,5 +1,6 @@
 """The ACP driver, with the test as its agent."""
 
+import asyncio
 import json
 from contextlib import closing
 from types import SimpleNamespace
@@ -54,7 +55,7 @@ async def play(tmp_path):
             live.on_identity = lambda live, native_id, _: setattr(live.session, "native_id", native_id)
             sessions.append(live)
             live.sent = []
-            runtime = SimpleNamespace(caught_up=True, exited=False)
+            runtime = SimpleNamespace(caught_up=True, exited=False, screen_change=asyncio.sleep)
             runtime.reply = lambda _, line: live.sent.append(json.loads(line))
             live.driver = driver.AcpDriver(live, runtime, {"run": "r", **memory})
             tell(live, *lines[: len(OPENING)])
@@ -219,6 +220,15 @@ async def test_output_shows_while_a_command_runs_and_stays_however_it_ends(play)
         assert live.stored_item("r-1:call:1:output").call == "r-1:call:1" and not live.chat.tails.whole()
 
 
+async def test_a_command_that_a_stop_cut_short_has_not_failed(play):
+    live = await play([*OPENING, RUNS])
+    stopping = asyncio.ensure_future(live.driver.interrupt())
+    await asyncio.sleep(0)
+    tell(live, call("Aborted", status="failed"), ends("cancelled"))
+    await stopping
+    assert chat(live)[1] == ("tool", "interrupted")
+
+
 @pytest.mark.parametrize(
     ("raw", "status", "text"),
     [
@@ -250,7 +260,7 @@ TOUCH = {"kind": "execute", "rawInput": {"command": "touch a"}}
         (
             "other",
             {**TOUCH, "rawInput": {"command": ["ls", "a b"], "cwd": "/"}},
-            ("shell", "ls 'a b'", "cwd: /"),
+            ("shell", "ls 'a b'", "\ncwd: /"),
         ),
         (
             "cline",
@@ -338,6 +348,13 @@ ONE, TWO, THREE = (tokens(10 * calls, calls, 11 * calls) for calls in (1, 2, 3))
     [
         ("oh-my-pi", [[ends(usage=ONE)]] * 3),
         ("qwen-code", [[says("", _meta={"usage": ONE}), ends()]] * 3),
+        (
+            "other",
+            [
+                [update("usage_update", used=1, size=9, cumulativeUsage=used), ends(usage=ONE)]
+                for used in (ONE, TWO, THREE)
+            ],
+        ),
         ("Copilot", [[ends(usage=used)] for used in (ONE, TWO, ONE)]),
         ("@mistralai/mistral-vibe", [[ends(usage=used)] for used in (ONE, TWO, THREE)]),
     ],

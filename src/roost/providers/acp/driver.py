@@ -32,7 +32,7 @@ from roost.providers.driving.judge import Evidence
 from roost.providers.driving.keyboard import is_slash_command
 from roost.providers.fields import object_in, todos_in
 from roost.providers.reporter import Reporter
-from roost.providers.transcript import counted_up
+from roost.providers.transcript import MISREADINGS, counted_up
 from roost.system.tasks import within
 from roost.terminal.runtime import Runtime, SideRecord
 
@@ -58,6 +58,8 @@ class Memory:
     commands: list[Command] = field(default_factory=list)
     used: Usage = field(default_factory=Usage)
     """The last total of an agent that counts its tokens since its launch."""
+    tells_total: bool = False
+    """Whether the agent has sent the conversation's total, which then is all that counts."""
 
 
 class AcpDriver(JudgedDriver):
@@ -177,7 +179,7 @@ class AcpDriver(JudgedDriver):
                 self._on_update(object_in(message.get("params")))
             elif message["method"] == "$/cancel_request":
                 self._permissions.withdraw(lambda asked: asked.request == message["params"]["requestId"])
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
+        except MISREADINGS as error:
             log.debug("Skipped an ACP message: %s", error)
             self.report.describe(skipped_records=self.report.session.skipped_records + 1)
             if "method" in message and "id" in message:
@@ -228,6 +230,9 @@ class AcpDriver(JudgedDriver):
             report.describe(title=update.title or "")
         elif isinstance(update, schema.UsageUpdate):
             report.describe(context=Context(update.used, update.size or None))
+            if total := usage_in(params["update"].get("cumulativeUsage")):
+                self.memory.tells_total = True
+                report.describe(usage=total)
         elif isinstance(update, schema.UserMessageChunk):
             self._current_turn()
         elif isinstance(update, schema.AgentMessageChunk | schema.AgentThoughtChunk):
@@ -280,7 +285,7 @@ class AcpDriver(JudgedDriver):
             self._handshake.ask_to_sign_in(outcome.text)
 
     def _count(self, told: object) -> None:
-        if not (used := usage_in(told)):
+        if self.memory.tells_total or not (used := usage_in(told)):
             return
         since = self._dialect.usage_since
         if since == "launch":

@@ -33,7 +33,9 @@ def approval_of(approval_id: str, request: Request, item_id: str, tool: Tool, ki
     elif command:
         others = {k: v for k, v in tool.input.items() if k not in (*calls.COMMAND_KEYS, "description")}
         approval.text = command
-        notes = [title or text_in(tool.input.get("description")), *notes, calls.readable(others)]
+        # What else it asks for must not stand on the first line, which a notification may leave out.
+        more = "".join(f"\n{note}" for note in (*notes, calls.readable(others)) if note)
+        notes = [(title or text_in(tool.input.get("description"))) + more]
     elif tool.input and not tool.diff:
         approval.text, notes = calls.readable(tool.input), [title, *notes]
     else:

@@ -12,8 +12,6 @@ from roost.providers.reporter import Reporter
 
 Speech = Literal["assistant", "thinking"]
 
-_STATUSES: dict[str | None, ToolStatus] = {"completed": "completed", "failed": "failed"}
-
 
 @dataclass
 class Turn:
@@ -83,8 +81,10 @@ class Turn:
         command = calls.command_in(tool.input)
         tool.summary = one_line(command or calls.summary_of(call, tool.name) or tool.summary)
         tool.diff = calls.diff_of(call) or tool.diff
-        if tool.status == "running" and call.status in _STATUSES:
-            tool.status = "failed" if calls.has_failed(call.raw_output) else _STATUSES[call.status]
+        if tool.status == "running" and call.status in ("completed", "failed"):
+            failed: ToolStatus = "interrupted" if self.cancelled else "failed"
+            has_failed = call.status == "failed" or calls.has_failed(call.raw_output)
+            tool.status = failed if has_failed else "completed"
         text = "" if call.status == "pending" else calls.text_of(call, command)
         if not (text or calls.diff_of(call)):
             text = calls.raw_text_of(call.raw_output)
