@@ -5,6 +5,7 @@ import json
 import pytest
 
 from roost.providers import registry
+from tests.rig import more_agents
 
 PLUG_IN = """
 from roost.model.health import Check
@@ -100,8 +101,12 @@ def test_doctor_reports_even_when_the_daemon_cannot_start(stopped_roost):
 
 
 @pytest.mark.slow
-def test_each_real_agent_is_the_version_that_its_provider_names_as_tested(shared_roost):
-    _, checks = doctor(shared_roost, PATH=shared_roost.env["PATH"])
+@pytest.mark.parametrize("further", [False, pytest.param(True, marks=pytest.mark.more_agents)])
+def test_each_real_agent_is_the_version_that_its_provider_names_as_tested(shared_roost, further):
+    left_out = ("/agents/",) if further else ("/more-agents/", "/vibe/")
+    folders = [each for each in shared_roost.env["PATH"].split(":") if not any(x in each for x in left_out)]
+    _, checks = doctor(shared_roost, PATH=":".join(folders))
     tested = [provider.info for provider in registry.built_in() if provider.info.tested_version]
-    found = {info.name: about(checks, info.name)[0] for info in tested if info.command and info.launchable}
+    tested = [info for info in tested if info.command and (info.command in more_agents.COMMANDS) == further]
+    found = {info.name: about(checks, info.name)[0] for info in tested if info.launchable}
     assert found and not [check for check in found.values() if check["status"] != "ok"]

@@ -6,6 +6,7 @@ The agent then has the models `mock-1` and `mock-2`, and asks before it runs `to
 
 import json
 
+COMMANDS = ("copilot", "qwen", "cline", "kilo", "omp", "vibe", "vibe-acp")
 MODELS = ("mock-1", "mock-2")
 
 
