@@ -35,7 +35,10 @@ def soak(agent, messages, minutes, seed, folder):
         if time.monotonic() - began > 60 * minutes:
             traffic.wind_down()
 
-    with two_machines(folder, 64 + messages // 250) as (pair, disks), closing(Traffic(pair, seed)) as traffic:
+    with (
+        two_machines(folder, 128 + messages // 250) as (pair, disks),
+        closing(Traffic(pair, seed)) as traffic,
+    ):
         for far in far_ones:
             traffic.open(agent, far=far, asking=asking)
         holders = traffic.holders()

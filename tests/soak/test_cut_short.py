@@ -4,6 +4,7 @@ import time
 from contextlib import closing
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from roost.store import database
@@ -21,5 +22,8 @@ def test_a_message_that_was_typed_and_never_submitted_arrives_once_by_itself(roo
     roost.kill()
     with closing(database.connect(roost.home.database)) as db:  # as if that draft were Roost's own paste
         MessageTable(db).put(replace(message, status="sending", sent_at=time.time()))
-    roost.start().rest(session)
+    (holder := psutil.Process(roost.holder_pid(session))).suspend()  # so it is not seen idle throughout
+    roost.start().wait(session, "disconnected")
+    holder.resume()
+    roost.rest(session)
     assert roost.texts(session, "user") == [text] and roost.model.conversation().count(text) == 1

@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(1000)]
 
 
 def test_no_message_is_lost_doubled_reordered_or_taken_for_an_answer(tmp_path):
-    with two_machines(tmp_path, 64) as (pair, disks), closing(Traffic(pair, SEED)) as traffic:
+    with two_machines(tmp_path, 128) as (pair, disks), closing(Traffic(pair, SEED)) as traffic:
         claude = traffic.open("claude", far=False, asking=0.15)
         demos = [traffic.open("demo", far=far, asking=0.15) for far in (False, False, False, True, True)]
         holders, viewers = traffic.holders(), Viewers(pair.near, [tab.id for tab in traffic.tabs], SEED)

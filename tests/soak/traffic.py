@@ -42,6 +42,8 @@ class Tab:
     unconfirmed: set[tuple[str, float]] = field(default_factory=set)
     """The hand-overs that were seen so."""
     answering: list = field(default_factory=list)
+    moved_at: float = 0.0
+    """When it last took a message, or had nothing to do."""
 
 
 class Traffic:
@@ -64,17 +66,17 @@ class Traffic:
 
     def run(self, after_each=lambda: None, is_calm=lambda: True):
         """Send until each tab has its goal, all is delivered, and `is_calm`."""
-        moved_at = time.monotonic()
+        for tab in self.tabs:
+            tab.moved_at = time.monotonic()
         while True:
-            before, was_calm = self.counts["messages"], is_calm()
+            was_calm = is_calm()
             with suppress(Unavailable):
                 sessions = {each.id: each for each in self._client.sessions()}
                 busy = [tab for tab in self.tabs if self._attend(tab, sessions[tab.id], after_each)]
                 if was_calm and not busy:
                     return
-            if self.counts["messages"] > before:
-                moved_at = time.monotonic()
-            assert time.monotonic() - moved_at < 2 * PATIENCE, self._describe_the_stuck()
+            for tab in self.tabs:
+                assert time.monotonic() - tab.moved_at < 4 * PATIENCE, self._describe(tab)
             time.sleep(0.1)
 
     def wind_down(self):
@@ -137,7 +139,10 @@ class Traffic:
                 if len(tab.sent) < tab.goal:
                     self._send(tab)
                     after_each()
-        return not is_done or session.sending or session.queue_length or tab.answering
+        is_busy = not is_done or session.sending or session.queue_length or tab.answering
+        if not is_busy:
+            tab.moved_at = time.monotonic()
+        return is_busy
 
     def _send(self, tab):
         """A message that is refused, or gets no answer, is tried again with its id."""
@@ -151,7 +156,7 @@ class Traffic:
             self.counts["tried again"] += 1
         self._client.send(tab.id, tab.unanswered)
         tab.sent.append(tab.unanswered.text)
-        tab.unanswered = None
+        tab.unanswered, tab.moved_at = None, time.monotonic()
         self.counts["messages"] += 1
         if dice.random() < _REPEATS:
             with suppress(Unavailable):
@@ -189,12 +194,12 @@ class Traffic:
         with suppress(Conflict, Unavailable, ConnectionClosed, OSError):
             tab.roost.type(tab.id, "3")
 
-    def _describe_the_stuck(self):
-        told = [self.pair.describe()[-6000:]]
-        for tab in self.tabs:
-            for client in {self.pair.near: self._client, tab.roost: tab.roost.client}.values():
-                if (session := client.session(tab.id)).queue_length or session.state != "idle":
-                    told += [session, *client.queue(tab.id)[:2], tab.roost.client.screen(tab.id)]
+    def _describe(self, tab):
+        told = [self.pair.describe()[-6000:], tab.unconfirmed]
+        for client in (self._client, tab.roost.client):
+            told += [client.session(tab.id), *client.queue(tab.id)[:2]]
+        with suppress(Conflict):
+            told.append(tab.roost.client.screen(tab.id))
         return "\n".join(map(str, told))
 
 

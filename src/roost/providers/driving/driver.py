@@ -177,12 +177,13 @@ class TypedDriver(JudgedDriver):
             self.receipts.taken(message)
 
     def recall(self, message: Message) -> bool:
-        session = self.report.session
-        has_whole_record = self.follower and not (session.limitation or self.runtime.missed_output)
-        has_rested = self._is_idle() and session.state_since < (message.sent_at or 0)
-        if not (has_whole_record and has_rested and self.receipts.never_arrived(message)):
+        """Text that is still in the box was never submitted. An empty box proves less."""
+        if not (self.follower and self._is_idle() and self.receipts.never_arrived(message)):
             return False
-        return self.composer.reclaim(message)
+        session = self.report.session
+        may_have_run = session.state_since > (message.sent_at or 0) or self.runtime.missed_output
+        is_proven = self.composer.holds(message) or not (may_have_run or session.limitation)
+        return is_proven and self.composer.reclaim(message)
 
     async def interrupt(self) -> None:
         terminal = self.terminal
