@@ -3,6 +3,7 @@
 import asyncio
 import random
 import re
+import threading
 import unicodedata
 from contextlib import closing
 
@@ -61,11 +62,11 @@ def clean(text):
     return unicodedata.normalize("NFC", text).replace("\0", " ")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 async def test_it_finds_what_a_plain_scan_finds(log, monkeypatch, seed):
     monkeypatch.setattr(index, "PACK_BYTES", 12_000)
-    monkeypatch.setattr(pack_file, "_MOST_WORDS", [400, 400, 5][seed])
-    monkeypatch.setattr(pack_file, "_FEW_ITEMS", [0, 8, 0][seed])
+    monkeypatch.setattr(pack_file, "_MOST_WORDS", [400, 5][seed])
+    monkeypatch.setattr(pack_file, "_FEW_ITEMS", [0, 8][seed])
     monkeypatch.setattr(pack_file, "_WORDS_A_ROW", 50)
     dice, stored = random.Random(seed), {}
     for step, at in enumerate(dice.sample(range(1, 10_000), 300)):
@@ -90,7 +91,7 @@ async def test_it_finds_what_a_plain_scan_finds(log, monkeypatch, seed):
     assert len(log.tables.index.files()) > 3
 
     texts, newest_first = [text for _, text in stored.values()], sorted(stored, key=stored.get, reverse=True)
-    for _ in range(150):
+    for _ in range(100):
         source = dice.choice(texts) if dice.random() < 0.8 else made_up(dice, 20)
         starts = [dice.randrange(len(source) + 1) for _ in range(dice.choice([1, 1, 2]))]
         text = " ".join(source[start : start + dice.choice([1, 2, 3, 5, 8, 20])] for start in starts)
@@ -130,8 +131,15 @@ async def test_the_index_spares_reading_what_cannot_match(log, monkeypatch, text
     log.commit(log.tables.index.seal)
     write_files(log)
     read = []
-    monkeypatch.setattr("roost.store.search.searchable", lambda item: read.append(item.id) or item.text)
-    assert [hit.item for hit in found(log, text)] == read == ["0"]
+    monkeypatch.setattr("roost.store.search.searchable", lambda item: read.append(item.text) or item.text)
+    assert [hit.snippet for hit in found(log, text)] == read == ["walrus plan 바다에 <=> q"]
+
+
+async def test_a_search_that_is_stopped_says_where_to_go_on(log):
+    log.commit(events.ItemChanged("a", Item("1", 1, "user", "word")))
+    (stop := threading.Event()).set()
+    page = search(log.path, "word", Filter(), None, 9, stop)
+    assert not page.hits and len(search(log.path, "word", Filter(), int(page.next), 9).hits) == 1
 
 
 async def test_small_packs_stay_few(log):

@@ -21,7 +21,7 @@ from roost.sessions.history.retention import Retention
 from roost.sessions.queue.attachments import Attachments
 from roost.sessions.roster import Roster
 from roost.sessions.saved import LAST_SCREEN
-from roost.store import index
+from roost.store import erasing
 from roost.store.log import Log
 from roost.store.search import search
 from tests.sessions.support import files_holding
@@ -214,15 +214,15 @@ async def test_no_stray_copy_of_a_deleted_row_stays_in_the_file(desk):
 
 
 async def test_a_large_file_is_written_anew_only_once_enough_is_deleted(desk, monkeypatch):
-    monkeypatch.setattr(index, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(erasing, "_SMALL_BYTES", 0)
     short, long = desk.tab("first"), desk.tab("second")
     desk.say(short, "the walrus plan")
     desk.say(long, random.Random(1).randbytes(50_000).hex())
     desk.delete(short)
-    assert not desk.tables.index.needs_purging()
+    assert not desk.tables.erase.is_rewrite_due()
     desk.delete(long)
-    assert desk.tables.index.needs_purging()
-    await until(lambda: not desk.tables.index.needs_purging())
+    assert desk.tables.erase.is_rewrite_due()
+    await until(lambda: not desk.tables.erase.is_rewrite_due())
 
 
 async def test_a_conversation_driven_over_acp_is_deleted_for_its_agents_history_too(desk):

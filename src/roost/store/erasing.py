@@ -10,17 +10,23 @@ from typing import TypeVar
 from roost.model import events, wire
 from roost.model.session import Session
 from roost.model.workspace import Workspace
+from roost.store.records import Records
 
 T = TypeVar("T")
 
 _WITHOUT_TEXT = "CAST(json_set(CAST(body AS TEXT), '{0}.text', '', '{0}.attachments', json('[]')) AS BLOB)"
 _TYPE = "json_extract(CAST(body AS TEXT), '$.type')"
 _HAS_ARGUMENTS = """instr(body, CAST('"args":["' AS BLOB))"""
+_REMOVED = ("owed", "purge")
+"""The record of how many bytes of items were removed since a rewrite of the file was last due."""
+_SMALL_BYTES = 64 * 2**20
+_REMOVED_SHARE = 20
 
 
 class Eraser:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._records = Records(db)
 
     def conversation(self, conversation: str, session: str) -> None:
         """What the conversation of a deleted session left with the tabs that had it before.
@@ -63,6 +69,19 @@ class Eraser:
         )
         return logged + reported
 
+    def note_removed(self, size: int) -> None:
+        if size:
+            self._records.put(*_REMOVED, self._removed() + size)
+
+    def is_rewrite_due(self) -> bool:
+        """A rewrite costs as much as the file is large, so a large one waits until enough is removed."""
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        worth = _REMOVED_SHARE * self._removed()
+        return worth > 0 and self._db.execute(query).fetchone()[0] <= _SMALL_BYTES + worth
+
+    def forget_removed(self) -> None:
+        self._records.remove(*_REMOVED)
+
     def free_pages(self) -> bool:
         """Write the whole file anew, which takes as long as it is large. False if there is no room."""
         # The log's own connection keeps temporary tables in memory, and would build the new file there.
@@ -84,6 +103,9 @@ class Eraser:
             return False
         finally:
             self._db.execute(f"PRAGMA busy_timeout = {patience}")
+
+    def _removed(self) -> int:
+        return self._records.get(*_REMOVED, int) or 0
 
     def _has_messages(self, conversation: str) -> bool:
         query = "SELECT 1 FROM messages WHERE conversation = ?"

@@ -19,12 +19,13 @@ PACK = 0
 """The pack of every unconverted item."""
 
 _COPIED = ("events", "records", "sessions", "messages", "discarded")
+# With the casts both halves have the same types, without which SQLite would sort a whole chat for a page.
 _VIEW = f"""CREATE TEMP VIEW items AS SELECT * FROM main.items UNION ALL
-    SELECT key, session, id, position, {PACK}, CASE
+    SELECT key, session, id, position, CAST({PACK} AS INTEGER), CAST(CASE
         WHEN instr(preview, CAST('"kind":"user"' AS BLOB)) THEN 'prompt'
         WHEN instr(preview, CAST('"status":"running"' AS BLOB))
-            OR instr(preview, CAST('"status":"unknown"' AS BLOB)) THEN 'open call' END,
-        preview, coalesce(whole, preview)
+            OR instr(preview, CAST('"status":"unknown"' AS BLOB)) THEN 'open call' END AS TEXT),
+        preview, CAST(coalesce(whole, preview) AS BLOB)
     FROM former.items AS old
     WHERE key <= (SELECT CAST(body AS INTEGER) FROM main.records WHERE (kind, key) = {PROGRESS})
         AND key NOT IN main.removed_former_items

@@ -11,17 +11,13 @@ from contextlib import closing
 from pathlib import Path
 
 from roost.store import former
-from roost.store.records import Records
+from roost.store.erasing import Eraser
 from roost.store.words import searchable as searchable
 
-PACK_BYTES = 16 * 2**20
+PACK_BYTES = 32 * 2**20
 LEAST_PACK_BYTES = 256 * 1024
 """Less than this is read about as quickly as a file is asked."""
 _NEW_NAME = "lower(hex(randomblob(8)))"
-_REMOVED = ("owed", "purge")
-"""The record of how many bytes of items were removed since the database file was last written anew."""
-_SMALL_BYTES = 64 * 2**20
-_REMOVED_SHARE = 20
 
 
 def folder_of(database: Path) -> Path:
@@ -44,7 +40,6 @@ class Index:
         self.on_change: Callable[[], object] = lambda: None
         """Called when there may be a pack to seal, or a file to write or remove."""
         self._db = db
-        self._records = Records(db)
 
     def take(self, conversation: str, keys: list[int], size: int) -> int:
         """Count some items of a conversation into the open pack, and give its number."""
@@ -105,19 +100,8 @@ class Index:
 
     roll_back = write
 
-    def note_removed(self, size: int) -> None:
-        self._records.put(*_REMOVED, self._removed() + size)
-
     def needs_purging(self) -> bool:
-        """A rewrite costs as much as the file is large, so a large one waits until enough is removed."""
-        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        removed = self._removed()
-        return (
-            removed > 0 and self._db.execute(query).fetchone()[0] <= _SMALL_BYTES + _REMOVED_SHARE * removed
-        )
+        return Eraser(self._db).is_rewrite_due()
 
     def purge(self) -> None:
-        self._records.remove(*_REMOVED)
-
-    def _removed(self) -> int:
-        return self._records.get(*_REMOVED, int) or 0
+        Eraser(self._db).forget_removed()

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sys
+from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 from pathlib import Path
 
@@ -84,9 +85,7 @@ class Indexer:
         if not await asyncio.to_thread(has_room, private_folder(self._folder), _SPARE_BYTES):
             raise OSError("the disk is nearly full")
         command = (sys.executable, "-P", "-m", "roost.store.pack_file", self._log.path.absolute(), file)
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=asyncio.subprocess.DEVNULL, stderr=asyncio.subprocess.PIPE
-        )
+        process = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE)
         try:
             _, said = await process.communicate()
         finally:
@@ -100,10 +99,13 @@ class Indexer:
 async def convert(log: Log) -> None:
     """Move the items of format 1 into the database, a few at a time, and then remove their file."""
     items, file = log.tables.items, former.path_of(log.path)
-    while items.is_converting() or file.exists():
+    if items.is_converting() and not file.exists():
+        logger.error("%s is missing, and with it some chats. Put it back, and restart Roost", file)
+    while file.exists():
         try:
             if not items.is_converting():
-                log.commit(items.end_conversion, durable=True)  # a power cut must not undo the last steps
+                log.commit(items.end_conversion, durable=True)
+                await log.synced()  # a power cut must not undo the last steps
                 items.detach_former()
                 await log.synced()  # the file is the only other copy
                 await asyncio.to_thread(file.unlink)

@@ -17,6 +17,7 @@ from roost.model.item import Item, ItemPage, is_open_call, preview
 from roost.store import former
 from roost.store.conversations import ConversationTable
 from roost.store.database import Damaged
+from roost.store.erasing import Eraser
 from roost.store.index import Index
 from roost.store.records import Records
 from roost.store.rows import Row, item_in, row_of
@@ -53,6 +54,7 @@ class ItemTable:
         self._index = index
         self._conversations = ConversationTable(db)
         self._records = Records(db)
+        self._eraser = Eraser(db)
 
     def put(self, session: str, item: Item, replaces: str | None = None, *, as_given: bool = False) -> Item:
         """Store the item in the place of the one with its id, or the one it replaces. Gives its preview.
@@ -124,6 +126,7 @@ class ItemTable:
         stale |= {place[0] for item_id, place in known.items() if place and place[1] != wanted[item_id]}
         if conversation and stale:
             self._remove(stale)
+            self._eraser.note_removed(len(stale) * _ROW_BYTES)
             self._index.outdate(conversation)
         for item in items:
             self.put(session, item, as_given=True)
@@ -166,9 +169,6 @@ class ItemTable:
             self._records.remove(*former.PROGRESS)
 
     def end_conversion(self) -> None:
-        """This always writes a page, so that a durable commit of it puts the earlier steps on disk."""
-        self._records.put(*former.PROGRESS, 0)
-        self._records.remove(*former.PROGRESS)
         self._db.execute("DELETE FROM removed_former_items")
 
     def detach_former(self) -> None:
@@ -228,6 +228,7 @@ class ItemTable:
         query = "SELECT length(body), key, position FROM items WHERE conversation = ? ORDER BY position"
         rows, more = self._step_of(query, conversation)
         self._remove(key for _, key, _ in rows)
+        self._eraser.note_removed(sum(size for size, _, _ in rows))
         return more
 
     def _undo(self, conversation: str, item_id: str | None) -> None:
@@ -293,12 +294,10 @@ class ItemTable:
             first = end
 
     def _remove(self, keys: Iterable[int]) -> None:
-        listed, chosen = (wire.encode(list(keys)).decode(),), "WHERE key IN (SELECT value FROM json_each(?))"
-        [size] = self._db.execute(f"SELECT total(length(body)) FROM items {chosen}", listed).fetchone()
-        self._db.execute(f"DELETE FROM main.items {chosen}", listed)
-        self._db.execute(f"INSERT INTO removed_former_items SELECT key FROM items {chosen}", listed)
-        if size:
-            self._index.note_removed(int(size))
+        """An item that still shows after its deletion is in the file of format 1."""
+        rows = [(key,) for key in keys]
+        self._db.executemany("DELETE FROM main.items WHERE key = ?", rows)
+        self._db.executemany("INSERT INTO removed_former_items SELECT key FROM items WHERE key = ?", rows)
 
     def _next_position(self, conversation: str) -> int:
         query = "SELECT position FROM items WHERE conversation = ? ORDER BY position DESC LIMIT 1"

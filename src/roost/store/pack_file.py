@@ -15,7 +15,7 @@ from pathlib import Path
 
 from roost.model import wire
 from roost.store import words
-from roost.store.rows import item_in
+from roost.store.rows import decoded
 
 _SCHEMA = f"""
     PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;
@@ -23,13 +23,16 @@ _SCHEMA = f"""
         text, content='', columnsize=0, detail=none, tokenize="{words.TOKENIZER}");
     INSERT INTO words (words, rank) VALUES ('hashsize', 8388608);
     CREATE VIRTUAL TABLE temp.listed USING fts5vocab (main, words, row);
-    CREATE TABLE vocabulary (words BLOB);
+    CREATE TABLE vocabulary (is_hex INTEGER, words BLOB);
     CREATE TABLE keys (keys BLOB);
     BEGIN;
 """
-_KEYS = "SELECT key FROM items, packs WHERE file = ? AND pack BETWEEN first AND last"
-_BODY = """SELECT body FROM items JOIN conversations ON conversations.id = conversation WHERE key = ?"""
-_WORDS_A_ROW = 8192
+_KEYS = "SELECT key FROM items, packs WHERE file = ? AND pack BETWEEN first AND last ORDER BY key"
+_BODIES = """SELECT key, body FROM items CROSS JOIN conversations ON conversations.id = conversation
+    WHERE key IN (SELECT value FROM json_each(?))"""
+_ITEMS_A_READ = 256  # a long read would keep the daemon from emptying its write-ahead log
+_WORDS_A_ROW = 4096
+_HEX = b"0123456789abcdef "
 _MOST_WORDS = 400  # a part of more words than this is so common that reading the items is quicker
 _FEW_ITEMS = 8  # and so is reading these, against looking for one more part
 
@@ -43,38 +46,57 @@ def write(database: Path, file: Path) -> None:
         closing(sqlite3.connect(draft, isolation_level=None)) as db,
     ):
         db.executescript(_SCHEMA)
-        keys = array("q", (key for (key,) in source.execute(_KEYS, (file.name,))))
+        keys = array("q")
+        db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", _texts(source, file.name, keys))
         db.execute("INSERT INTO keys VALUES (?)", (keys.tobytes(),))
-        db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", _texts(source, keys))
         db.execute("COMMIT")
         db.execute("BEGIN")
-        listed = db.execute("SELECT CAST(term AS BLOB) FROM listed")
-        while rows := listed.fetchmany(_WORDS_A_ROW):
-            db.execute("INSERT INTO vocabulary VALUES (?)", (b" %b " % b" ".join(row[0] for row in rows),))
+        _write_vocabulary(db)
         db.execute("COMMIT")
+    with suppress(FileNotFoundError), open(f"{database}-wal", "rb") as journal:
+        os.fsync(journal)  # or a power cut could bring back items that the file has left out
     draft.rename(file)
 
 
 def keys_with(file: Path, parts: list[bytes]) -> list[int] | None:
-    """The keys of the items that may have all these parts of words. None if the file rules none out."""
+    """The rising keys of the items that may have all these parts. None if the file rules none out."""
     try:
         with closing(sqlite3.connect(f"{file.as_uri()}?immutable=1&mode=ro", uri=True)) as db:
+            db.execute("PRAGMA cache_size = 8")  # each page is read once, and fresh memory is slow
             numbers = _numbers_with(db, parts)
             keys = array("q", db.execute("SELECT keys FROM keys").fetchone()[0] if numbers else b"")
             return None if numbers is None else [keys[number] for number in numbers]
-    except sqlite3.OperationalError:  # it is not written yet, or was just removed
-        return None
-    except (sqlite3.DatabaseError, ValueError, TypeError, IndexError):
-        file.unlink(missing_ok=True)  # it is damaged, and will be written anew
+    except (sqlite3.Error, ValueError, TypeError, IndexError) as error:
+        if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_CANTOPEN:  # not yet written, or removed
+            with suppress(OSError):
+                file.unlink()  # it is damaged, and will be written anew
         return None
 
 
-def _texts(source: sqlite3.Connection, keys: "array[int]") -> Iterator[tuple[int, bytes]]:
-    """Each is read by itself: a long read would keep the daemon from emptying its write-ahead log."""
-    for number, key in enumerate(keys):
-        for (body,) in source.execute(_BODY, (key,)).fetchall():
-            with suppress(wire.DecodeError):  # the daemon deals with damage when it meets it
-                yield number, words.indexed(words.searchable(item_in(body)))
+def _texts(source: sqlite3.Connection, name: str, keys: "array[int]") -> Iterator[tuple[int, bytes]]:
+    """The number and indexed text of each item. Its key is put at that number in `keys`."""
+    listed = [key for (key,) in source.execute(_KEYS, (name,))]
+    for start in range(0, len(listed), _ITEMS_A_READ):
+        for key, body in source.execute(_BODIES, (json.dumps(listed[start : start + _ITEMS_A_READ]),)):
+            try:
+                text = words.searchable(decoded(body, words.Texts))
+            except wire.DecodeError:  # the daemon deals with damage when it meets it
+                continue
+            keys.append(key)
+            yield len(keys) - 1, words.indexed(text)
+
+
+def _write_vocabulary(db: sqlite3.Connection) -> None:
+    """Hashes and numbers can be most of it. They have rows of their own, which most searches pass over."""
+    listed = db.execute("SELECT CAST(term AS BLOB) FROM listed")
+    while rows := listed.fetchmany(_WORDS_A_ROW):
+        for is_hex in (False, True):
+            if chosen := [word for (word,) in rows if _is_hex(word) == is_hex]:
+                db.execute("INSERT INTO vocabulary VALUES (?, ?)", (is_hex, b" %b " % b" ".join(chosen)))
+
+
+def _is_hex(word: bytes) -> bool:
+    return not word.strip(_HEX)
 
 
 def _numbers_with(db: sqlite3.Connection, parts: list[bytes]) -> list[int] | None:
@@ -97,7 +119,7 @@ def _words_with(db: sqlite3.Connection, part: bytes) -> list[bytes]:
     if part.startswith(b" ") and part.endswith(b" "):
         return [part.strip()]
     found = []
-    for (listed,) in db.execute("SELECT words FROM vocabulary"):
+    for (listed,) in db.execute("SELECT words FROM vocabulary WHERE is_hex <= ?", (_is_hex(part),)):
         end = 0
         while (at := listed.find(part, end)) >= 0:
             start, end = listed.rindex(b" ", 0, at + 1) + 1, listed.index(b" ", at + 1)

@@ -1,7 +1,7 @@
 """An item as the table of items keeps it. Nothing here touches the database, so any thread may do it."""
 
 import sys
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from roost.model import wire
 from roost.model.item import Item, is_open_call, preview
@@ -11,6 +11,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+T = TypeVar("T")
 Role = Literal["prompt", "open call"]
 
 _PLAIN_BYTES = 1024  # compressing less takes more time than it is worth
@@ -47,8 +48,12 @@ def row_of(item: Item) -> Row:
 
 def item_in(body: bytes) -> Item:
     """The item in a row's body or preview. Its position is not set: that is a column of its own."""
+    return decoded(body, Item)
+
+
+def decoded(body: bytes, shape: type[T]) -> T:
     try:
-        return wire.decode(body if body[:1] == b"{" else zstd.decompress(body), Item)
+        return wire.decode(body if body[:1] == b"{" else zstd.ZstdDecompressor().decompress(body), shape)
     except (zstd.ZstdError, UnicodeError, TypeError) as error:
         raise wire.DecodeError(str(error)) from error
 

@@ -8,41 +8,52 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from math import inf
 from pathlib import Path
+from threading import Event
 
 from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.history import Filter, Hit, SearchPage
-from roost.model.item import Item
 from roost.model.session import Session
 from roost.store import damage, former, index, pack_file
 from roost.store.database import Damaged
 from roost.store.items import first_key, stored_item
+from roost.store.rows import decoded
 from roost.store.sessions import SessionTable, conditions
-from roost.store.words import folded, normal, parts, searchable
+from roost.store.words import Texts, folded, normal, parts, searchable
 
 QUERY_CHARS = 500
 _BEFORE_CHARS = 50
 _SNIPPET_CHARS = 200
+_KEYS_A_READ = 256
 _CJK = re.compile(
     "[\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
     "\U00020000-\U0003ffff]"
 )
 
 
-def search(database: Path, text: str, only: Filter, cursor: int | None, limit: int) -> SearchPage:
-    """Items that contain every word of `text`, in which no character has a special meaning."""
+def search(
+    database: Path, text: str, only: Filter, cursor: int | None, limit: int, stop: Event | None = None
+) -> SearchPage:
+    """Items that contain every word of `text`, in which no character has a special meaning.
+
+    Once `stop` is set, the page ends where the search has come to.
+    """
     terms = _terms(text)
     sought = list(map(folded, terms))
     phrase = re.compile(r"\s+".join(map(re.escape, sought)))
+    since, until = _period(only)
     hits: list[Hit] = []
     following = None
     with _reading(database) as db:
-        for key, session, item in _items(db, _candidates(db, database, terms, only, cursor)):
-            in_period = (only.since is None or item.at >= only.since) and (
-                only.until is None or item.at < only.until
-            )
-            lowered = folded(content := searchable(item))
-            if not (in_period and all(term in lowered for term in sought)):
+        for key, session, body, position in _rows(db, _candidates(db, database, terms, only, cursor)):
+            if stop and stop.is_set():
+                following = str(key)
+                break
+            lowered = folded(content := searchable(decoded(body, Texts)))
+            if not all(term in lowered for term in sought):
+                continue
+            item = stored_item(body, position)
+            if not since <= item.at < until:
                 continue
             if len(hits) == limit:
                 following = str(key)
@@ -60,7 +71,7 @@ def named(database: Path, text: str, only: Filter, limit: int) -> list[Session]:
     """Sessions, with a tab or in history, whose name contains every word of `text`."""
     words = [term.casefold() for term in _terms(text)]
     clauses, values = conditions(only)
-    values += [-inf if only.since is None else only.since, inf if only.until is None else only.until]
+    values += _period(only)
     clause = " AND ".join([*clauses, "active_at >= ? AND active_at < ?"])
     with _reading(database) as db:
         rows = db.execute(f"SELECT id, name FROM sessions WHERE {clause} ORDER BY active_at DESC", values)
@@ -79,6 +90,10 @@ def _reading(database: Path) -> Iterator[sqlite3.Connection]:
             if damage.is_damage(error):
                 raise Damaged(error) from error
             raise
+
+
+def _period(only: Filter) -> tuple[float, float]:
+    return -inf if only.since is None else only.since, inf if only.until is None else only.until
 
 
 def _terms(text: str) -> list[str]:
@@ -114,9 +129,10 @@ def _candidates(
         keys = pack_file.keys_with(index.folder_of(database) / file, sought) if file else None
         if keys is None:
             yield from keys_in("main.items INDEXED BY items_by_pack WHERE pack BETWEEN ? AND ?", first, last)
-        elif keys:  # an item that has changed since is in a later pack
+        while keys:  # the pack is checked too, since an item that has changed is in a later one
             rows = "main.items WHERE key IN (SELECT value FROM json_each(?)) AND +pack BETWEEN ? AND ?"
-            yield from keys_in(rows, wire.encode(keys).decode(), first, last)
+            yield from keys_in(rows, wire.encode(keys[-_KEYS_A_READ:]).decode(), first, last)
+            del keys[-_KEYS_A_READ:]
 
     query = f"""SELECT first, last, newest, file FROM packs WHERE newest >= ? AND oldest <= ?
         AND EXISTS (SELECT 1 FROM packed WHERE pack BETWEEN first AND last AND {wanted})"""
@@ -125,15 +141,15 @@ def _candidates(
     return (key for key, is_item in merged if is_item)
 
 
-def _items(db: sqlite3.Connection, keys: Iterator[int]) -> Iterator[tuple[int, str, Item]]:
-    """Each item with its key and its session. Those of a deleted conversation have none, and are left out."""
+def _rows(db: sqlite3.Connection, keys: Iterator[int]) -> Iterator[tuple[int, str, bytes, int]]:
+    """Each item's key, session, body and position. One of a deleted conversation is left out."""
     query = """SELECT (SELECT session FROM conversations WHERE conversations.id = conversation
         AND EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session)), body, position
         FROM items WHERE key = ?"""
     for key in keys:
         for session, body, position in db.execute(query, (key,)).fetchall():
             if session:
-                yield key, session, stored_item(body, position)
+                yield key, session, body, position
 
 
 def _snippet(content: str, found: re.Match[str] | None) -> str:

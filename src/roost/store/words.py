@@ -10,6 +10,8 @@ import string
 import unicodedata
 from collections.abc import Iterator
 
+import msgspec
+
 from roost.model.item import Item
 
 TOKENIZER = "ascii tokenchars '_'"
@@ -24,12 +26,26 @@ _PART_BYTES = 64
 _SAME_LETTERS = {"\u03c2": "\u03c3", "\u017f": "s", "\u00b5": "\u03bc"}  # final sigma, long s, micro
 
 
+class _Call(msgspec.Struct):
+    name: str
+    input: object = None
+    summary: str = ""
+    diff: str | None = None
+
+
+class Texts(msgspec.Struct):
+    """The fields of an item that search looks at. They decode in a third of the time that the item takes."""
+
+    text: str = ""
+    tool: _Call | None = None
+
+
 def normal(text: str) -> str:
     """macOS gives file names decomposed, and SQLite takes a NUL for the end of a text."""
     return unicodedata.normalize("NFC", text).replace("\0", " ")
 
 
-def searchable(item: Item) -> str:
+def searchable(item: Item | Texts) -> str:
     """The text of an item that search can find."""
     if item.tool:
         given = "\n".join([*_strings(item.tool.input), item.tool.diff or ""]).strip() or item.tool.summary
@@ -53,6 +69,8 @@ def indexed(text: str) -> bytes:
     """The text and its marks, for FTS5. Slices overlap, so that each part is whole in one of them."""
     data = folded(text).encode()
     data = b" ".join([data, *set(data.translate(_MARKS, _WORD_BYTES).split())])
+    if len(data) <= _SLICE:
+        return data
     return b" ".join(data[start : start + _SLICE + _PART_BYTES] for start in range(0, len(data), _SLICE))
 
 

@@ -1,10 +1,11 @@
 """Past conversations: listing, search, import and export."""
 
 import asyncio
+import threading
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import Depends, Query
+from fastapi import Depends, Query, Request
 from fastapi.responses import StreamingResponse
 
 from roost.model.history import Filter, HistoryChoices, HistoryPage, Import, SearchPage
@@ -13,6 +14,7 @@ from roost.server.context import Stored, TheDaemon
 from roost.server.routing import api_router
 from roost.sessions.history import export, importing
 from roost.store import search
+from roost.system.tasks import spawn
 
 router = api_router("history")
 
@@ -58,6 +60,7 @@ async def import_transcript(daemon: TheDaemon, request: Import) -> Session:
 
 @router.get("/search")
 async def search_items(
+    request: Request,
     daemon: TheDaemon,
     text: str,
     only: Only,
@@ -65,7 +68,18 @@ async def search_items(
     limit: Limit = 50,
 ) -> SearchPage:
     """The items of all sessions that contain every word of `text`, newest first."""
-    return await asyncio.to_thread(search.search, daemon.log.path, text, only, cursor, limit)
+    stop = threading.Event()  # whoever types on abandons a search, and slow ones would take every thread
+    waiting = spawn(_until_abandoned(request))
+    waiting.add_done_callback(lambda _: stop.set())
+    try:
+        return await asyncio.to_thread(search.search, daemon.log.path, text, only, cursor, limit, stop)
+    finally:
+        waiting.cancel()
+
+
+async def _until_abandoned(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
 
 
 @router.get("/search/sessions")
