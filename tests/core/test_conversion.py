@@ -38,7 +38,7 @@ CHATS = {name: chat(name) for name in ("walrus", "otter")}
 @pytest.fixture
 def path(tmp_path, monkeypatch):
     """A database as the release wrote it, whose conversion takes a step for each item."""
-    monkeypatch.setattr(items, "STEP_CHARS", 1)
+    monkeypatch.setattr(items, "_STEP_BYTES", 1)
     (path := tmp_path / "home/roost.db").parent.mkdir()
     with closing(sqlite3.connect(path)) as db:
         db.executescript(f"PRAGMA journal_mode = WAL; {MIGRATIONS[0]} PRAGMA user_version = 1;")

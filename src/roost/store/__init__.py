@@ -4,7 +4,7 @@ A change that is appended to the `Log` is written at once into an open transacti
 into its table, so every later read sees it. The transaction is committed when that turn of the event loop
 ends, and only then are followers told. One connection does all the writing, on the event loop.
 
-Items are compressed `rows`, and writing one indexes nothing. They gather in packs (`index`), for each of which
+Items are compressed `rows`, and writing one indexes nothing. They gather in packs (`index`), and for each
 another process writes a `pack_file` of their `words`. `search` asks those files which items to read.
 
 On a full disk the transaction stays open, in memory, until there is space. Followers are told of its

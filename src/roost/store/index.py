@@ -12,7 +12,6 @@ from pathlib import Path
 
 from roost.store import former
 from roost.store.erasing import Eraser
-from roost.store.words import searchable as searchable
 
 PACK_BYTES = 32 * 2**20
 LEAST_PACK_BYTES = 256 * 1024

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 _KEYS_A_SECOND = 4096
 _LAST_SECOND = 2**40
-STEP_CHARS = 64 * 1024
+_STEP_BYTES = 64 * 1024
 """About as many bytes of rows as can be converted or removed without holding up live sessions."""
 _ROW_BYTES = 500  # a row, however short, takes as long as this many bytes do
 _SHOWN = "coalesce(preview, body)"
@@ -218,7 +218,7 @@ class ItemTable:
         """A step's worth of rows, whose first column is a size, and whether there are more."""
         rows, size = [], 0
         with closing(self._db.execute(query, values)) as found:
-            while size < STEP_CHARS and (row := found.fetchone()):
+            while size < _STEP_BYTES and (row := found.fetchone()):
                 rows.append(row)
                 size += row[0] + _ROW_BYTES
             return rows, found.fetchone() is not None
