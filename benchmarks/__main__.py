@@ -6,11 +6,17 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import history, resources, startup, terminals
+from benchmarks import history, resources, search, startup, terminals
 from tests.rig import network
 from tests.rig.roost import Roost
 
-GROUPS = {"terminals": terminals, "resources": resources, "history": history, "startup": startup}
+GROUPS = {
+    "terminals": terminals,
+    "resources": resources,
+    "history": history,
+    "search": search,
+    "startup": startup,
+}
 
 
 def main() -> None:

@@ -49,7 +49,6 @@ class Transaction:
 
     def commit(self) -> None:
         if self._db.in_transaction:
-            self._tables.index.write()
             self._db.execute("COMMIT")
         self._committed_seq, self._changes, self.logged_bytes = self._events.written, [], 0
 
@@ -64,7 +63,6 @@ class Transaction:
         return news
 
     def roll_back(self) -> None:
-        self._tables.index.roll_back()
         self._db.rollback()
         self._events.written, self._changes, self.logged_bytes = self._committed_seq, [], 0
 

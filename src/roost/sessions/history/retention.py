@@ -59,12 +59,11 @@ class Retention:
         expired = [session for session in old if session.id not in unfinished]
         for session in expired:
             self._roster.get(session.id).remove()
-        if expired or not tables.index.needs_purging():
+        if expired or not tables.erase.is_rewrite_due():
             return bool(expired)
-        self._log.commit(tables.index.purge)
+        self._log.commit(tables.erase.forget_removed)
         self._has_deleted = True
-        if not tables.index.needs_purging():
-            self._rewrite_file()
+        self._rewrite_file()
         return True
 
     def _rewrite_file(self) -> None:
