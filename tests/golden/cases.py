@@ -88,4 +88,24 @@ CASES = {
         {"general": {"vimMode": True, "enableAutoUpdate": False, "enableAutoUpdateNotification": False}},
     ),
     "gemini/picker": Case([*gemini("/model"), See("Select Model"), 1.5, ESCAPE]),
+    "qwen/allowed": Case(
+        [*qwen("@@think Hm. @@sh touch a ;; @@say Ran."), See("allow once"), 1.5, "1", See("◆ Ran."), 1]
+    ),
+    "qwen/denied": Case(
+        [*qwen("@@sh touch a ;; @@say Ran."), See("allow once"), 1.5, ESCAPE, See("Type your")]
+    ),
+    "qwen/dropped": Case(
+        [*qwen("@@say One."), See("◆ One."), 2, *qwen("use port 8123 @@wait 20"), See("(3s"), ESCAPE, 4]
+    ),
+    "qwen/failed": Case([*qwen("@@error 400"), See("API Error"), 1]),
+    "qwen/untitled": Case(
+        [*qwen("@@wait 6 @@say Late."), See("◆ Late."), 1], {"ui": {"showStatusInTitle": False}}
+    ),
+    "qwen/rewound": Case(
+        [
+            *(*qwen("@@say One."), See("◆ One."), 2, *qwen("@@say Two."), See("◆ Two."), 2),
+            *(ESCAPE, 0.6, ESCAPE, See("Rewind Conversation"), 2, ENTER, See("Rewind to:"), 3, ENTER, 4),
+            *("\x15", 1, *qwen("@@say Three."), See("◆ Three."), 1),
+        ]
+    ),
 }

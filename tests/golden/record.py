@@ -19,8 +19,8 @@ from roost.providers import registry
 from roost.providers.base import Launch
 from roost.terminal.folder import RuntimeFolder
 from roost.terminal.runtime import Runtime
-from tests.golden.cases import CASES, READY, SETTINGS, See
-from tests.rig import network
+from tests.golden.cases import CASES, READY, SETTINGS, See, change_settings
+from tests.rig import more_agents, network
 from tests.rig.roost import CHECKOUT, TOOLS, Roost
 from tests.rig.waiting import PATIENCE
 
@@ -32,6 +32,8 @@ _FILES = (
     ".claude/sessions/*.json",
     ".gemini/tmp/*/.project_root",
     ".gemini/tmp/**/*.json*",
+    ".qwen/projects/*/chats/*.jsonl",
+    "../roost/*/golden/new-events.jsonl",
 )
 _LONGEST_TEXT = 500
 
@@ -105,7 +107,12 @@ async def play(runtime, steps):
 async def record(name, roost):
     agent, case = name.partition("/")[0], CASES[name]
     settings = roost.user_home / SETTINGS[agent]
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | case.settings))
+    if agent == "qwen":  # it draws its whole screen for each step of the spinner, so that is kept bare
+        more_agents.qwen(roost)
+        roost.env["NO_COLOR"] = "1"
+        bare = {"hideBanner": True, "hideTips": True, "useTerminalBuffer": False}
+        change_settings(settings, ui=bare, tools={"useRipgrep": False})
+    change_settings(settings, **case.settings)
     (roost.work / ".claude/commands").mkdir(parents=True)
     (roost.work / ".claude/commands/deploy.md").write_text("Deploy it. $ARGUMENTS")
     (folder := RuntimeFolder(roost.home.runtimes / "golden")).create()

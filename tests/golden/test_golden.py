@@ -5,7 +5,10 @@ the chat.
 """
 
 import json
+import re
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,7 +20,9 @@ from roost.model.session import Session
 from roost.providers import registry
 from roost.store import database
 from roost.store.tables import Tables
+from roost.system.home import Home
 from roost.terminal import status
+from roost.terminal.folder import RuntimeFolder
 from roost.terminal.runtime import Progress, SideRecord
 from roost.terminal.screen import Screen
 from tests.golden.cases import CASES
@@ -89,8 +94,11 @@ class Listener:
             yield f"{'undone ' * item.undone}{item.kind}: {text[:70].strip()}"
 
 
-def replay(name, folder):
+def replay(name, folder, cleanup):
     text = (Path(__file__).parent / name / "signals.jsonl").read_text()
+    text = text.replace(
+        ".qwen/projects/-scratch", f".qwen/projects/{re.sub('[^a-zA-Z0-9]', '-', str(folder))}"
+    )
     signals = [json.loads(line) for line in text.splitlines()]
     start, *signals = (
         each if "output" in each else json.loads(json.dumps(each).replace(FOLDER, str(folder)))
@@ -98,7 +106,14 @@ def replay(name, folder):
     )
     runtime = SimpleNamespace(screen=Screen(120, 36), progress=Progress(), pid=start["pid"], last_typed_at=-1)
     vars(runtime).update(caught_up=True, exited=False, is_watched=False, hang_up=lambda connection: None)
+    runtime.folder = RuntimeFolder(Home(folder / "roost").runtimes / "golden")
     (folder / "work").mkdir()
+
+    @cache
+    def growing(path):
+        """It stays open, as it does in the agent, so that it may be renamed."""
+        return cleanup.enter_context(path.open("a", buffering=1))
+
     report = Listener(name.partition("/")[0], folder)
     driver = PROVIDERS[report.session.provider].driver(report, runtime, start["memory"])
     now = start["at"]
@@ -109,7 +124,7 @@ def replay(name, folder):
             driver.look()
             report.note_state()
         now = signal["at"]
-        deliver(signal, driver, runtime, folder / "home")
+        deliver(signal, driver, runtime, folder / "home", growing)
         report.note_state()
     driver.close()
     story = "\n".join([*report.story, "", *report.chat(), ""])
@@ -117,7 +132,7 @@ def replay(name, folder):
     return story
 
 
-def deliver(signal, driver, runtime, home):
+def deliver(signal, driver, runtime, home, growing):
     match signal:
         case {"output": output}:
             runtime.screen.feed(output.encode())
@@ -130,12 +145,14 @@ def deliver(signal, driver, runtime, home):
             driver.on_side(SideRecord(**side | {"data": side["data"].encode()}))
         case {"file": name}:
             (home / name).parent.mkdir(parents=True, exist_ok=True)
-            with (home / name).open("a" if "lines" in signal else "w") as file:
-                file.write(
-                    signal.get("text") or "".join(f"{json.dumps(x)}\n" for x in signal.get("lines", ()))
-                )
+            if "lines" in signal:
+                growing(home / name).write("".join(f"{json.dumps(line)}\n" for line in signal["lines"]))
+            else:
+                (home / name).write_text(signal["text"])
 
 
 @pytest.mark.parametrize("name", CASES)
 async def test_the_recorded_signals_give_the_expected_states_and_chat(name, tmp_path):
-    assert replay(name, tmp_path) == (Path(__file__).parent / name / "expected.txt").read_text()
+    with ExitStack() as cleanup:
+        story = replay(name, tmp_path, cleanup)
+    assert story == (Path(__file__).parent / name / "expected.txt").read_text()

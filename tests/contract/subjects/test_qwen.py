@@ -40,8 +40,10 @@ class TestQwenLivedIn(LivedIn, TestQwen):
 
     def live_in(self, roost):
         (home := roost.user_home / ".qwen").rename(home := home.with_name("elsewhere"))
+        path = home / "settings.json"
+        path.write_text(path.read_text().replace("127.0.0.1", "localhost"))
         change_settings(
-            home / "settings.json",
+            path,
             general={"vimMode": True},
             hooks={"UserPromptSubmit": [{"hooks": [REFUSING]}]},
             advanced={"runtimeOutputDir": "~/output"},

@@ -14,6 +14,7 @@ from roost.providers.fields import objects_in, pretty, text_in, tool_call
 from roost.providers.qwen.records import SHELL
 from roost.providers.qwen.screen import View
 
+_MOUNT_SECONDS = 0.25  # a view is drawn a moment before it takes keys
 _LASTING = re.compile(r"always|auto-accept", re.I)
 
 
@@ -54,7 +55,7 @@ async def answer_questions(
     if not re.search(r"❯ (\[ \] )?1\. ", rows) or re.search(r"✓|\S +▸", rows):
         raise Conflict("Someone has begun to answer in the terminal. Finish there.")
     for key, text, sign in _steps(questions, answers):
-        if dialog() is None:
+        if await terminal.shows(lambda: dialog() is None, _MOUNT_SECONDS):
             return
         await (terminal.press(key) if key else terminal.paste([text]))
         if not await terminal.shows(partial(shows, sign), KEY_SECONDS):
@@ -73,7 +74,7 @@ def _steps(questions: list[Question], answers: list[list[str]]) -> Iterator[tupl
         elif given[0] in labels:
             yield str(labels.index(given[0]) + 1), "", moved_on
         else:
-            yield str(len(labels) + 1), "", rf"❯ {len(labels) + 1}\. "
+            yield str(len(labels) + 1), "", rf"❯ {len(labels) + 1}\."
             yield (
                 "",
                 (text := " ".join(given[0].split())),

@@ -18,7 +18,7 @@ from roost.model.outbox import normalised
 from roost.model.session import Command
 from roost.providers.base import NotSent
 from roost.providers.driving import controls, menus
-from roost.providers.driving.box import ends_like
+from roost.providers.driving.box import InputBox, ends_like
 from roost.providers.driving.controls import KEY_SECONDS
 from roost.providers.driving.driver import JudgedDriver
 from roost.providers.driving.elsewhere import runs_under
@@ -222,9 +222,13 @@ class QwenDriver(JudgedDriver):
 
     def on_verdict(self, verdict: Evidence) -> None:
         memory, reader, session = self.memory, self.memory.reader, self.report.session
-        is_first = session.state == "starting" or memory.menu.card
-        if verdict.state == "blocked" and verdict.source != "api" and (self.view.said or is_first):
-            self._own.review(self.view.menu)  # a subagent's call, or a question before the first prompt
+        is_first = not self.view.said and (session.state == "starting" or memory.menu.card)
+        if (
+            verdict.state == "blocked"
+            and (is_first or self.view.is_asked_by_subagent)
+            and not self._request()
+        ):
+            self._own.review(self.view.menu)  # no event tells of these
         set_by_command, reader.mode = reader.mode if reader.at >= memory.launched_at else None, None
         has_left_yolo = memory.mode == "yolo" and self.view.sign == ">"
         memory.mode = self.view.mode or set_by_command or (None if has_left_yolo else memory.mode)
@@ -344,21 +348,34 @@ class QwenDriver(JudgedDriver):
         """Escape does nothing under a draft, and without one may drop the prompt, which a resume then brings
         back. Ctrl+C over some text does neither. What it does to the box is then undone."""
         terminal, draft, queued = self.terminal, self.view.draft, self.view.queued
+        own = [each.id for each in self.report.in_flight if each.now and each.status == "accepted"]
+        has_theirs = queued > len(own)  # it empties its queue into the box, where a person's messages stay
+        if draft and has_theirs:
+            raise Conflict("Qwen Code did not stop, and its turn goes on. Interrupt it in its terminal.")
         if not (draft or queued):
             await terminal.paste(["."])
             await terminal.shows(lambda: self.view.draft, KEY_SECONDS)
-        own = [each.id for each in self.report.in_flight if each.now and each.status == "accepted"]
         await terminal.press("ctrl+c")
         if not await self._sees(lambda: self.look() == "idle"):
             raise Conflict("Qwen Code did not stop, and its turn goes on. Interrupt it in its terminal.")
-        # It has emptied its queue into the box. What a person had put there stays in the box.
-        has_theirs = queued > len(own)
-        for message in [each for each in self.report.in_flight if each.id in own and not has_theirs]:
-            self.report.returned(message.id)
-        for _ in range(_MOST_UNDONE):
-            if not self.view.draft if has_theirs else self.view.draft != draft:
-                await controls.press(terminal, "ctrl+z", lambda: self.view.draft, _RECORD_SECONDS)
+        if not has_theirs:
+            for message in [each for each in self.report.in_flight if each.id in own]:
+                self.report.returned(message.id)
+            await self._restore(draft)
+        elif not self.view.draft:
+            await controls.press(terminal, "ctrl+z", lambda: self.view.draft)
         await terminal.shows(lambda: False, _QUIT_SECONDS)
+
+    async def _restore(self, draft: str) -> None:
+        """Where it has forgotten what to undo, the draft is put back as the screen showed it."""
+        for _ in range(_MOST_UNDONE):
+            is_back = self.view.draft == draft
+            if is_back or not await controls.press(
+                self.terminal, "ctrl+z", lambda: self.view.draft, _RECORD_SECONDS
+            ):
+                break
+        if draft and not self.view.draft:
+            await self.terminal.paste(InputBox().pieces(draft))
 
     def _give(self, *commands: dict[str, object]) -> None:
         with (self._folder / INPUT).open("ab") as file:

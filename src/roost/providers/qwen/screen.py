@@ -64,16 +64,21 @@ class View:
 
     @property
     def dialog(self) -> list[str]:
-        """The rows of the dialog that has the place of the input box."""
+        """The rows of the dialog that has the place of the input box, from its frame or its call on."""
         tops = [row for row, line in enumerate(self.lines) if _DIALOG_TOP.match(line)]
         pointer = max((row for row, line in enumerate(self.lines) if re.match(r"\s*[›❯] ", line)), default=-1)
-        top = max((row + 1 for row in tops if row < pointer), default=0)
+        top = max((row for row in tops if row < pointer), default=0)
         return [] if self.box or pointer < 0 else self.lines[top:]
 
     @property
     def menu(self) -> menus.Menu | None:
         """Its rows are wrapped only where they are numbered, so the width is of no account."""
-        return menus.menu_in([line.ljust(1000) for line in self.dialog])
+        return menus.menu_in([line.ljust(1000) for line in self.dialog[1:]])
+
+    @property
+    def is_asked_by_subagent(self) -> bool:
+        """Then the dialog stands under a call that is running."""
+        return "".join(self.dialog[:1]).lstrip().startswith("⊷")
 
     @property
     def refusal(self) -> str | None:
