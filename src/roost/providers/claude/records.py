@@ -68,7 +68,9 @@ class FileReader(Reader):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
-        return record.get("type") in ("user", "assistant") and {"uuid", "message"} <= record.keys()
+        """Qwen Code's records have the same frame, around a message of `parts`."""
+        is_said = record.get("type") in ("user", "assistant") and {"uuid", "message"} <= record.keys()
+        return is_said and "parts" not in object_in(record["message"])
 
     @property
     def rests_since(self) -> float | None:

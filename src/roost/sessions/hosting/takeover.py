@@ -126,6 +126,9 @@ def _end(outside: _Outside, history: History, native_id: str, env: Mapping[str, 
         family = [process, *(each for each in program_processes([group_of(process.pid)]) if each in below)]
         _refuse_unless_idle(process, history, native_id, env)
         process.terminate()
+        for real in family[1:]:  # not every launcher hands the signal on
+            with suppress(psutil.NoSuchProcess):
+                real.terminate()
     except psutil.Error as error:
         raise Conflict(_UNSURE) from error
     deadline = time.monotonic() + _END_SECONDS
