@@ -12,6 +12,7 @@ import { takeOverEarlierText } from "./composer/upgrade";
 import { startLanguage } from "./i18n/language";
 import { startAnnouncing } from "./notifications/announce";
 import { startSync } from "./sync/connection";
+import { prepareFormats } from "./ui/format";
 import { keepFocusInRows } from "./ui/rows";
 import { dropStrayClicks } from "./ui/steady";
 
@@ -22,10 +23,11 @@ followKeyboard();
 dropStrayClicks();
 keepFocusInRows();
 preloadSessionPage();
-startLanguage().then(() =>
+startLanguage().then(() => {
+  prepareFormats();
   createRoot(document.getElementById("root") as HTMLElement).render(
     <I18nProvider i18n={i18n}>
       <App />
     </I18nProvider>,
-  ),
-);
+  );
+});

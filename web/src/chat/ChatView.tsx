@@ -11,6 +11,7 @@ import { Notices } from "../session/Notices";
 import type { ViewProps } from "../session/views";
 import { can, isLive } from "../state/selectors";
 import { NONE, useStore } from "../state/store";
+import { useTails } from "../state/tails";
 import { Empty } from "../ui/Page";
 import { SessionContext } from "./context";
 import { ItemList } from "./ItemList";
@@ -41,7 +42,7 @@ function Conversation({ session, active }: ViewProps) {
   const transcript = useMemo(() => new Transcript(session.id), [session.id]);
   useEffect(() => transcript.open(place.anchor), [transcript, place]);
   const window = useWindow(transcript.store);
-  const tails = useStore((state) => (window.more_after ? NONE : (state.tails[session.id] ?? NONE)));
+  const tails = useTails((all) => (window.more_after ? NONE : (all[session.id] ?? NONE)));
   const showActivity = useStore((state) => state.workspace.settings.show_activity);
   const rows = useMemo(
     () => toRows(window.items, tails, showActivity, target),

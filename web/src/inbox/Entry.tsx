@@ -1,6 +1,9 @@
 import { t } from "@lingui/core/macro";
+import { useLingui } from "@lingui/react";
 import { Check, Play, Reply, Square } from "lucide-react";
+import { memo } from "react";
 import { Link } from "wouter";
+import { useShallow } from "zustand/shallow";
 import type { Attention, Session } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { ApprovalCard } from "../approvals/ApprovalCard";
@@ -29,59 +32,74 @@ import { useMoving } from "../ui/steady";
 
 export function Entry({ entry, place }: { entry: Attention; place: number }) {
   const moving = useMoving(place);
-  const all = useStore((state) => state.sessions);
-  const sessions = sessionsOf(entry).flatMap((id) => all[id] ?? []);
-  const [session, ...others] = sessions;
-  if (!session) return null;
-  const approval = session.approvals.find(({ id }) => id === entry.approval);
+  const sessions = useStore(
+    useShallow((state) => sessionsOf(entry).flatMap((id) => state.sessions[id] ?? [])),
+  );
+  const [session] = sessions;
   return (
-    <li className="entry" data-row data-moving={moving}>
-      <StatusIcon status={statusOf(session, entry)} />
-      <div className="entry-title">
-        <Link href={sessionUrl(session.id)} className="truncate">
-          {titleOf(session)}
-        </Link>
-        <Whereabouts session={session} />
-      </div>
-      <span className="entry-age">
-        <Age since={entry.since} />
-      </span>
-      {approval ? (
-        <ApprovalCard session={session} approval={approval} />
-      ) : (
-        <div className="entry-body">
-          <div className="grow">
-            <p className="entry-text">{said(entry, "text")}</p>
-            {(entry.reason === "error" || entry.reason === "interrupted") && (
-              <Outlook session={sessions.find((each) => !each.continuation) ?? session} />
-            )}
-            {others.length > 0 && (
-              <p className="entry-others">
-                {t`Also`}{" "}
-                {others.map((other) => (
-                  <Link key={other.id} href={sessionUrl(other.id)}>
-                    {titleOf(other)}
-                  </Link>
-                ))}
-              </p>
-            )}
-          </div>
-          <div className="entry-actions row">
-            <Recovery entry={entry} session={session} sessions={sessions} />
-            {clearsOnReading(entry) && (
-              <IconButton
-                icon={Check}
-                label={t`Mark read`}
-                data-dismiss
-                onClick={() => Promise.all(sessions.map(({ id }) => mark(id, { read: true })))}
-              />
-            )}
-          </div>
-        </div>
-      )}
-    </li>
+    session && (
+      <li className="entry" data-row data-moving={moving}>
+        <Content entry={entry} session={session} sessions={sessions} />
+      </li>
+    )
   );
 }
+
+/** Apart from its row, since one entry that comes or goes moves all the others. */
+const Content = memo(
+  ({ entry, session, sessions }: { entry: Attention; session: Session; sessions: Session[] }) => {
+    useLingui(); // `memo` would keep it in the earlier language
+    const others = sessions.slice(1);
+    const approval = session.approvals.find(({ id }) => id === entry.approval);
+    return (
+      <>
+        <StatusIcon status={statusOf(session, entry.reason)} />
+        <div className="entry-title">
+          <Link href={sessionUrl(session.id)} className="truncate">
+            {titleOf(session)}
+          </Link>
+          <Whereabouts session={session} />
+        </div>
+        <span className="entry-age">
+          <Age since={entry.since} />
+        </span>
+        {approval ? (
+          <ApprovalCard session={session} approval={approval} />
+        ) : (
+          <div className="entry-body">
+            <div className="grow">
+              <p className="entry-text">{said(entry, "text")}</p>
+              {(entry.reason === "error" || entry.reason === "interrupted") && (
+                <Outlook session={sessions.find((each) => !each.continuation) ?? session} />
+              )}
+              {others.length > 0 && (
+                <p className="entry-others">
+                  {t`Also`}{" "}
+                  {others.map((other) => (
+                    <Link key={other.id} href={sessionUrl(other.id)}>
+                      {titleOf(other)}
+                    </Link>
+                  ))}
+                </p>
+              )}
+            </div>
+            <div className="entry-actions row">
+              <Recovery entry={entry} session={session} sessions={sessions} />
+              {clearsOnReading(entry) && (
+                <IconButton
+                  icon={Check}
+                  label={t`Mark read`}
+                  data-dismiss
+                  onClick={() => Promise.all(sessions.map(({ id }) => mark(id, { read: true })))}
+                />
+              )}
+            </div>
+          </div>
+        )}
+      </>
+    );
+  },
+);
 
 function Recovery({ entry, session, sessions }: { entry: Attention; session: Session; sessions: Session[] }) {
   const isCutOff = useIsCutOff(session.machine);

@@ -8,6 +8,7 @@ import { clearsOnReading, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
 import { Empty, Page } from "../ui/Page";
+import { useGradually } from "../ui/useGradually";
 import { Entry } from "./Entry";
 
 const headings = (): Record<Attention["reason"], string> => ({
@@ -27,7 +28,8 @@ export function markAllRead(): Promise<unknown> {
 
 export function InboxPage() {
   const inbox = useStore((state) => state.inbox);
-  const reasons = [...new Set(inbox.map(({ reason }) => reason))];
+  const drawn = useGradually(inbox);
+  const reasons = [...new Set(drawn.map(({ reason }) => reason))];
   return (
     <Page
       title={t`Inbox`}
@@ -45,7 +47,7 @@ export function InboxPage() {
         <section key={reason} className="inbox-group" aria-label={headings()[reason]}>
           <h2>{headings()[reason]}</h2>
           <ul className="card">
-            {inbox
+            {drawn
               .filter((entry) => entry.reason === reason)
               .map((entry) => (
                 <Entry

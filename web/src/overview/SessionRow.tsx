@@ -1,6 +1,7 @@
 import { plural, t } from "@lingui/core/macro";
+import { useLingui } from "@lingui/react";
 import { BellOff, CircleAlert, Clock, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { Session } from "../api/types";
 import { sessionUrl } from "../app/location";
@@ -8,6 +9,7 @@ import { failedCount, waitingCount } from "../composer/counts";
 import { said } from "../i18n/said";
 import { BackgroundBadge } from "../session/Background";
 import { sessionCommands } from "../session/commands";
+import { ChildMark } from "../session/Parent";
 import { StatusIcon, useStatus } from "../session/status";
 import { Whereabouts } from "../session/Whereabouts";
 import { titleOf } from "../state/selectors";
@@ -21,11 +23,14 @@ import { Menu } from "../ui/Menu";
 
 interface Props {
   session: Session;
+  /** How many rows it stands under. */
+  level: number;
   selected: boolean;
-  onSelect: (selected: boolean) => void;
+  onSelect: (ids: string[], selected: boolean) => void;
 }
 
-export function SessionRow({ session, selected, onSelect }: Props) {
+export const SessionRow = memo(({ session, level, selected, onSelect }: Props) => {
+  useLingui(); // `memo` would keep it in the earlier language
   const status = useStatus(session);
   const marks = useStore((state) => state.marks[session.id]);
   const title = useStore(() => titleOf(session));
@@ -33,21 +38,22 @@ export function SessionRow({ session, selected, onSelect }: Props) {
   const failed = useStore((state) => failedCount(state, session));
   const queued = useStore((state) => waitingCount(state, session));
   return (
-    <li className="session-row" data-row data-selected={selected}>
+    <li className="session-row" data-row data-level={level} data-selected={selected}>
       <input
         type="checkbox"
         aria-label={t`Select ${title}`}
         checked={selected}
-        onChange={(event) => onSelect(event.target.checked)}
+        onChange={(event) => onSelect([session.id], event.target.checked)}
       />
       <div className="session-row-title row">
+        {level > 0 && <ChildMark session={session} />}
         <Link href={sessionUrl(session.id)} className="truncate">
           {title}
         </Link>
         {marks?.hidden && <EyeOff role="img" aria-label={t`Hidden tab`} />}
         {marks?.muted && <BellOff role="img" aria-label={t`Muted`} />}
       </div>
-      <Whereabouts session={session} />
+      <Whereabouts session={session} isNested={level > 0} />
       <div className="session-row-status row toned" data-tone={status.tone}>
         <StatusIcon status={status} />
         {status.label}
@@ -76,7 +82,7 @@ export function SessionRow({ session, selected, onSelect }: Props) {
       </Menu>
     </li>
   );
-}
+});
 
 /** What it waits for, or else the last thing that it said. */
 function latestLine(session: Session): ReactNode {

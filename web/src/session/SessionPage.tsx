@@ -3,7 +3,7 @@ import { t } from "@lingui/core/macro";
 import { SearchX } from "lucide-react";
 import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { Link, useParams, useSearchParams } from "wouter";
-import type { Session } from "../api/types";
+import { useShallow } from "zustand/shallow";
 import { useGet } from "../api/useGet";
 import { go, sessionUrl } from "../app/location";
 import { leaveTarget } from "../chat/places";
@@ -19,8 +19,9 @@ import { chooseView } from "./viewChoice";
 export default function SessionPage() {
   const { id = "" } = useParams();
   const phone = usePhone();
-  const sessions = useStore((state) => state.sessions);
-  const split = useStore((state) => state.workspace.split).filter((other) => other in sessions);
+  const split = useStore(
+    useShallow(({ workspace, sessions }) => workspace.split.filter((other) => other in sessions)),
+  );
   const shown = !phone && split.includes(id) ? split : [id];
   const panes = useRef<HTMLDivElement>(null);
   useViewing(useInSight(panes, shown));
@@ -42,19 +43,14 @@ export default function SessionPage() {
   return (
     <div ref={panes} className="panes">
       {shown.map((each) => (
-        <SessionPane
-          key={each}
-          id={each}
-          live={sessions[each]}
-          active={each === id}
-          split={shown.length > 1}
-        />
+        <SessionPane key={each} id={each} active={each === id} split={shown.length > 1} />
       ))}
     </div>
   );
 }
 
-function SessionPane({ id, live, ...pane }: { id: string; live?: Session; active: boolean; split: boolean }) {
+function SessionPane({ id, ...pane }: { id: string; active: boolean; split: boolean }) {
+  const live = useStore((state) => state.sessions[id]);
   const stored = useStoredSession(live ? null : id);
   // The address may have a name, or the id of a session whose conversation another has taken over.
   const current = !live && stored.data?.id !== id && stored.data?.id;

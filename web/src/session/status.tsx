@@ -34,7 +34,7 @@ const waitNames = () => ({
   form: t`Form to fill in`,
 });
 
-export function statusOf(session: Session, attention?: Attention): Status {
+export function statusOf(session: Session, reason?: Attention["reason"]): Status {
   const approval = session.approvals[0];
   if (session.state === "disconnected") return { label: t`Disconnected`, tone: "error", icon: Unplug };
   if (approval || session.state === "blocked") {
@@ -56,7 +56,7 @@ export function statusOf(session: Session, attention?: Attention): Status {
       icon: CirclePause,
     };
   }
-  if (attention?.reason === "completed") return { label: t`Done`, tone: "done", icon: CircleCheck };
+  if (reason === "completed") return { label: t`Done`, tone: "done", icon: CircleCheck };
   if (session.state === "unknown") return { label: t`Unknown`, tone: "neutral", icon: CircleHelp };
   if (session.state === "idle") return { label: t`Idle`, tone: "neutral", icon: Circle };
   return {
@@ -86,7 +86,7 @@ export const sourceOf = ({ state_source }: Session) => sourceNames()[state_sourc
 export function useStatus(session: Session): Status {
   return statusOf(
     session,
-    useStore((state) => attentionFor(state, session.id)),
+    useStore((state) => attentionFor(state, session.id)?.reason),
   );
 }
 

@@ -1,5 +1,6 @@
-import type { Event, Message, Tail } from "../api/types";
+import type { Event, Message } from "../api/types";
 import { type State, useStore } from "./store";
+import { noteTails } from "./tails";
 
 const listeners = new Set<(event: Event) => void>();
 
@@ -11,6 +12,7 @@ export function onEvent(listener: (event: Event) => void): () => void {
 
 export function receive(event: Event): void {
   useStore.setState((state) => changes(state, event) ?? state);
+  noteTails(event);
   for (const listener of listeners) listener(event);
 }
 
@@ -25,7 +27,6 @@ function changes(state: State, event: Event): Partial<State> | undefined {
         marks: Object.fromEntries(event.marks.map((marks) => [marks.session, marks])),
         queues: event.messages.reduce(withMessage, {}),
         workspace: event.workspace,
-        tails: {},
         storage: undefined,
       };
     case "session":
@@ -37,19 +38,10 @@ function changes(state: State, event: Event): Partial<State> | undefined {
       return {
         sessions: without(state.sessions, event.session),
         queues: without(state.queues, event.session),
-        tails: without(state.tails, event.session),
         marks: without(state.marks, event.session),
       };
     case "message":
       return { queues: withMessage(state.queues, event.message) };
-    case "item":
-      return dropTails(state, event.session, [event.item.id, event.replaces]);
-    case "tail":
-      return {
-        tails: { ...state.tails, [event.session]: withTail(state.tails[event.session] ?? [], event) },
-      };
-    case "tail_dropped":
-      return dropTails(state, event.session, [event.id]);
     case "workspace":
       return { workspace: event.workspace };
     case "marks":
@@ -59,7 +51,7 @@ function changes(state: State, event: Event): Partial<State> | undefined {
     case "machine_removed":
       return { machines: without(state.machines, event.machine) };
     case "inbox":
-      return { inbox: event.inbox };
+      return { inbox: reusing(state.inbox, event.inbox) };
     case "progress":
       return {
         progress:
@@ -81,20 +73,14 @@ export function without<T>(record: Record<string, T>, key: string): Record<strin
   return key in record ? rest : record;
 }
 
+/** The new list, with the old object for each entry that is the same, so that its row is not drawn again. */
+function reusing<T>(before: T[], now: T[]): T[] {
+  const known = new Map(before.map((entry) => [JSON.stringify(entry), entry]));
+  return now.map((entry) => known.get(JSON.stringify(entry)) ?? entry);
+}
+
 function withMessage(queues: State["queues"], message: Message): State["queues"] {
   const queue = (queues[message.session] ?? []).filter(({ id }) => id !== message.id);
   if (message.status !== "delivered" && message.status !== "cancelled") queue.push(message);
   return { ...queues, [message.session]: queue.sort((a, b) => a.position - b.position) };
-}
-
-function withTail(tails: Tail[], tail: Tail): Tail[] {
-  const known = tails.find(({ id }) => id === tail.id);
-  if (!known) return [...tails, tail];
-  const text = tail.append ? known.text + tail.text : tail.text;
-  return tails.map((other) => (other === known ? { ...tail, text } : other));
-}
-
-function dropTails(state: State, session: string, ids: (string | null)[]): Partial<State> | undefined {
-  const tails = state.tails[session];
-  return tails && { tails: { ...state.tails, [session]: tails.filter(({ id }) => !ids.includes(id)) } };
 }

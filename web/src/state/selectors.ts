@@ -1,6 +1,7 @@
 import { t } from "@lingui/core/macro";
 import type { Attention, Capability, Session } from "../api/types";
 import { said } from "../i18n/said";
+import { isParent, nest } from "./family";
 import { type State, useStore } from "./store";
 
 export function can(session: Session, capability: Capability): boolean {
@@ -19,12 +20,17 @@ export const canInterrupt = (session: Session) =>
 
 /** Every session that has a tab, hidden or not, in tab order. */
 export function orderedSessions({ sessions, workspace: { order } }: State): Session[] {
-  const place = ({ id }: Session) => (order.includes(id) ? order.indexOf(id) : order.length);
+  const places = new Map(order.map((id, place) => [id, place]));
+  const place = ({ id }: Session) => places.get(id) ?? order.length;
   return Object.values(sessions).sort((a, b) => place(a) - place(b) || a.created_at - b.created_at);
 }
 
 export function shownTabs(state: State): Session[] {
-  return orderedSessions(state).filter(({ id }) => !state.marks[id]?.hidden);
+  return nest(orderedSessions(state).filter(({ id }) => !state.marks[id]?.hidden)).map((tab) => tab.session);
+}
+
+export function parentOf({ sessions }: State, child: Session): Session | undefined {
+  return child.parent ? Object.values(sessions).find((other) => isParent(other, child)) : undefined;
 }
 
 export function sessionsOf(entry: Attention): string[] {
@@ -36,9 +42,16 @@ export function sessionsInNeed({ inbox, sessions }: State): Session[] {
   return [...new Set(inbox.flatMap(sessionsOf))].flatMap((id) => sessions[id] ?? []);
 }
 
+/** Each row asks after each event, so an inbox is gone through only once. */
+const attentionIn = new WeakMap<Attention[], Map<string, Attention>>();
+
 /** The most urgent inbox entry about a session. */
-export function attentionFor(state: State, id: string): Attention | undefined {
-  return state.inbox.find((entry) => sessionsOf(entry).includes(id));
+export function attentionFor({ inbox }: State, id: string): Attention | undefined {
+  const bySession =
+    attentionIn.get(inbox) ??
+    new Map(inbox.toReversed().flatMap((entry) => sessionsOf(entry).map((session) => [session, entry])));
+  attentionIn.set(inbox, bySession);
+  return bySession.get(id);
 }
 
 /** Reading clears an entry unless the agent is still waiting on it. */

@@ -8,7 +8,6 @@ import type {
   ProviderInfo,
   Schema,
   Session,
-  Tail,
   Workspace,
 } from "../api/types";
 
@@ -22,7 +21,6 @@ export interface State {
   sessions: Record<string, Session>;
   /** Undelivered messages by session, in order. */
   queues: Record<string, Message[]>;
-  tails: Record<string, Tail[]>;
   marks: Record<string, Marks>;
   workspace: Workspace;
   inbox: Attention[];
@@ -41,7 +39,6 @@ export const useStore = create<State>(() => ({
   machines: {},
   sessions: {},
   queues: {},
-  tails: {},
   marks: {},
   // Nothing that reads the settings is shown before the first snapshot.
   workspace: { order: [], split: [], presets: [], settings: {} as Workspace["settings"] },

@@ -4,6 +4,7 @@ import { api, openSocket } from "../api/client";
 import type { Event } from "../api/types";
 import { onEvent, receive } from "../state/events";
 import { useStore } from "../state/store";
+import { clearTails } from "../state/tails";
 
 export const GRACE_MS = 5_000;
 /** How long a request that is repeated until it is answered may take. */
@@ -78,7 +79,8 @@ function connect(): void {
   socket = openSocket("events", { query: { cursor: log && `${log}:${seq}` } });
   socket.onopen = () => {
     useSync.setState({ connected: true });
-    useStore.setState({ tails: {}, progress: {}, storage: undefined });
+    clearTails();
+    useStore.setState({ progress: {}, storage: undefined });
     setViewing(viewing);
   };
   socket.onmessage = ({ data }) => take(JSON.parse(data));

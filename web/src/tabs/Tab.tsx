@@ -6,6 +6,7 @@ import { Link } from "wouter";
 import type { Session } from "../api/types";
 import { sessionUrl } from "../app/location";
 import { rename, sessionCommands } from "../session/commands";
+import { ChildMark } from "../session/Parent";
 import { StatusIcon, useStatus } from "../session/status";
 import { attentionFor, machineName, titleOf } from "../state/selectors";
 import { useStore } from "../state/store";
@@ -28,7 +29,14 @@ export function moveCommands({ id }: Session): Command[] {
 const placeOf = ({ branch, cwd }: Session) =>
   branch && branch !== "main" && branch !== "master" ? branch : baseName(cwd);
 
-export const Tab = memo(({ session, current }: { session: Session; current: boolean }) => {
+interface Props {
+  session: Session;
+  current: boolean;
+  /** How many tabs it stands under. */
+  level?: number;
+}
+
+export const Tab = memo(({ session, current, level = 0 }: Props) => {
   useLingui(); // `memo` would keep it in the earlier language
   const { id } = session;
   const status = useStatus(session);
@@ -61,6 +69,7 @@ export const Tab = memo(({ session, current }: { session: Session; current: bool
     <li
       ref={element}
       className="tab"
+      data-level={level}
       data-unread={unread}
       data-drop={dropTarget}
       onDragStart={(event) => event.dataTransfer.setData(DRAGGED_TAB, id)}
@@ -72,6 +81,7 @@ export const Tab = memo(({ session, current }: { session: Session; current: bool
         setMenuOpen(true);
       }}
     >
+      {level > 0 && <ChildMark session={session} />}
       <Link
         href={sessionUrl(id)}
         aria-current={current ? "page" : undefined}

@@ -4,8 +4,10 @@ import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { useRoute } from "wouter";
 import { useShallow } from "zustand/shallow";
+import { nest } from "../state/family";
 import { attentionFor, orderedSessions, shownTabs } from "../state/selectors";
 import { useStore } from "../state/store";
+import { useGradually } from "../ui/useGradually";
 import { Tab } from "./Tab";
 
 /** Runs down the sidebar on a wide screen, and along the top on a phone. */
@@ -16,6 +18,7 @@ export function TabStrip() {
     useShallow((state) => orderedSessions(state).filter(({ id }) => state.marks[id]?.hidden)),
   );
   const waiting = useStore((state) => hidden.filter(({ id }) => attentionFor(state, id)).length);
+  const drawn = useGradually(nest(shown));
   const [open, setOpen] = useState(false);
   return (
     <nav className="tabs" aria-label={t`Sessions`}>
@@ -23,8 +26,8 @@ export function TabStrip() {
         {t`Sessions`} <span>{shown.length || ""}</span>
       </h2>
       <ul aria-label={t`Tabs`}>
-        {shown.map((session) => (
-          <Tab key={session.id} session={session} current={session.id === current} />
+        {drawn.map(({ session, level }) => (
+          <Tab key={session.id} session={session} level={level} current={session.id === current} />
         ))}
       </ul>
       {hidden.length > 0 && (

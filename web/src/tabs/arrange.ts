@@ -1,5 +1,7 @@
+import type { Session } from "../api/types";
 import { currentSessionId, go, sessionUrl } from "../app/location";
 import { editWorkspace, mark } from "../state/actions";
+import { isParent } from "../state/family";
 import { orderedSessions, shownTabs } from "../state/selectors";
 import { useStore } from "../state/store";
 
@@ -13,9 +15,12 @@ export function moveTab(id: string, target: string): void {
   if (hidden !== !!state.marks[id]?.hidden) mark(id, { hidden });
 }
 
-/** The shown tab that is `step` places from this one. */
+/** The shown tab that is `step` places from this one, of those under the same parent. */
 export function neighbour(id: string, step: number): string | undefined {
-  const tabs = shownTabs(useStore.getState());
+  const state = useStore.getState();
+  const shown = shownTabs(state);
+  const above = (tab?: Session) => tab && shown.find((other) => isParent(other, tab));
+  const tabs = shown.filter((tab) => above(tab) === above(state.sessions[id]));
   const place = tabs.findIndex((tab) => tab.id === id);
   return place < 0 ? undefined : tabs[place + step]?.id;
 }

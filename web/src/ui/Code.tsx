@@ -1,25 +1,27 @@
 import { t } from "@lingui/core/macro";
 import { useLingui } from "@lingui/react";
 import "./code.css";
-import { memo, Suspense } from "react";
+import { memo, Suspense, useDeferredValue } from "react";
 import { CopyButton } from "./CopyButton";
 import { onDemand } from "./onDemand";
 
 // Plain text is a fine result if the highlighter is gone, as after an update.
-export const Highlighted = onDemand(
-  () => import("./highlight"),
+const Highlighted = onDemand(
+  async () => (await import("./highlight")).prepared(),
   ({ text }) => text,
 );
 
 export const Code = memo(({ text, language }: { text: string; language?: string }) => {
   useLingui(); // `memo` would keep it in the earlier language
+  // Colours move nothing, so they can wait until the page has time.
+  const grammar = useDeferredValue(language, "");
   return (
     <div className="code">
       <pre>
         <code>
-          {language ? (
+          {grammar ? (
             <Suspense fallback={text}>
-              <Highlighted text={text} language={language} />
+              <Highlighted text={text} language={grammar} />
             </Suspense>
           ) : (
             text

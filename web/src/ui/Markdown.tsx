@@ -18,7 +18,25 @@ export const Markdown = memo(({ text }: { text: string }) => {
   );
 });
 
-const Blocks = ({ text }: { text: string }) => renderAll(lexer(text));
+// The parser's patterns are compiled when first used, which would add to the first chat's render.
+setTimeout(() =>
+  lexer("# a\n\n- **b** *c* _d_ ~~e~~ `f` [g](h)\n\n| i |\n|---|\n| j |\n\n```\nk\n```\n".repeat(2)),
+); // untranslated
+
+function Blocks({ text }: { text: string }) {
+  const tokens = lexer(text);
+  const links = JSON.stringify(tokens.links);
+  return tokens.map((token, at) => <Block key={at} token={token} links={links} />);
+}
+
+/** While a reply streams, only its last block changes, and those with a link that is defined further on. */
+const Block = memo(
+  ({ token }: { token: Token; links: string }) => {
+    useLingui();
+    return render(token as MarkedToken);
+  },
+  (before, now) => before.token.raw === now.token.raw && before.links === now.links,
+);
 
 function renderAll(tokens: Token[] = []): ReactNode {
   return tokens.map((token, at) => <Fragment key={at}>{render(token as MarkedToken)}</Fragment>);

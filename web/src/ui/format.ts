@@ -12,6 +12,7 @@ const language = () => i18n.locale || "en";
 
 /** Making a format costs far more than using one, and ages are drawn each second. */
 const numberFormats = new Map<string, Intl.NumberFormat>();
+const timeFormats = new Map<string, Intl.DateTimeFormat>();
 
 export function formatNumber(value: number, options: Intl.NumberFormatOptions = {}): string {
   const key = language() + JSON.stringify(options);
@@ -32,7 +33,13 @@ export function formatTime(
   options: Intl.DateTimeFormatOptions = { dateStyle: "medium", timeStyle: "short" },
 ): string {
   const regional = navigator.languages.find((tag) => tag.startsWith(`${language()}-`));
-  return new Date(at * 1000).toLocaleString(regional ?? language(), options);
+  const date = new Date(at * 1000);
+  if (Number.isNaN(date.getTime())) return "";
+  // A format keeps the time zone that it was made in, and a device may travel.
+  const key = JSON.stringify([regional ?? language(), options, date.getTimezoneOffset()]);
+  const format = timeFormats.get(key) ?? new Intl.DateTimeFormat(regional ?? language(), options);
+  timeFormats.set(key, format);
+  return format.format(date);
 }
 
 /** A time of day, with its date unless that is today. */
@@ -69,4 +76,11 @@ export function formatBytes(bytes: number): string {
     minimumFractionDigits: digits,
     maximumFractionDigits: digits,
   });
+}
+
+/** A browser's first formats load their language's data, which is slow. This keeps that out of the first render. */
+export function prepareFormats(): void {
+  formatTime(Date.now() / 1000);
+  formatDuration(0);
+  formatCount(0);
 }

@@ -3,9 +3,18 @@ import { common, createLowlight } from "lowlight";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 
 const LONGEST = 50_000;
-const lowlight = createLowlight(common);
+const lowlight = createLowlight();
 
-export default function Highlighted({ text, language }: { text: string; language: string }) {
+/** Takes the grammars in with pauses, since all at once would block the page. */
+export async function prepared() {
+  for (const [place, [name, grammar]] of Object.entries(common).entries()) {
+    lowlight.register(name, grammar);
+    if (place % 8 === 0) await new Promise((resolve) => setTimeout(resolve));
+  }
+  return { default: Highlighted };
+}
+
+function Highlighted({ text, language }: { text: string; language: string }) {
   if (text.length > LONGEST || !lowlight.registered(language)) return text;
   return toJsxRuntime(lowlight.highlight(language, text), { Fragment, jsx, jsxs });
 }

@@ -1,0 +1,121 @@
+"""How long the dashboard is blocked at most, with many sessions and a slow processor."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.figures import Figure, ms
+from tests.rig.roost import Roost
+
+SESSIONS, STREAMING = 100, 10
+SLOWDOWN = 4
+WATCH_SECONDS = 15
+
+_SECTION = """## Step {number}
+
+The handler in `server/app.py` **retries** each request, and [the notes](https://example.org) say why.
+It keeps the first error, since the later ones only repeat it.
+
+- Read the settings once, in `load()`.
+- Pass them on, and *never* read them again.
+
+```python
+def deliver(event: Event, attempts: int = {number}) -> None:
+    for delay in backoff(attempts):
+        if post(event.url, json=event.payload).status_code < 500:
+            return
+        sleep(delay)
+```
+
+| Case | Before | After |
+|---|---|---|
+| A timeout | Lost | Sent again |
+"""
+REPLY = "\n".join(_SECTION.format(number=number) for number in range(20))
+"""10 kB of Markdown, which the demo agent streams in 200 pieces, some 80 a second."""
+TURNS = (f"say {REPLY}", "tool pytest -q", "slow 40 0.05")
+
+
+@dataclass
+class Task:
+    seconds: float
+    cpu_seconds: float
+
+
+def measure(roost: Roost) -> Iterator[Figure]:
+    busy = prepare(roost)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=roost.env)
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.goto(f"{roost.url}/overview?token={roost.token}")
+        page.locator(".session-row").nth(SESSIONS - 1).wait_for(state="attached")
+        page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+        for name, action in scenes(page, busy[0]).items():
+            keep_streaming(roost, busy)
+            tasks = traced(page, action)
+            longest = max(tasks, key=lambda task: task.seconds)
+            measured = f"{len(tasks)} tasks; the longest had the processor for {ms(longest.cpu_seconds)}"
+            yield Figure(f"Longest block of the page: {name}", measured, longest.seconds * 1000, " ms", 100)
+
+
+def prepare(roost: Roost) -> list[str]:
+    """Start the sessions, and give those that are to stream. The first has a conversation already."""
+    sessions = [roost.new("demo", name=f"Task {number}", ready=None) for number in range(SESSIONS)]
+    for session in sessions:
+        roost.client.send(session, "say Ready.")
+    for text in ("long 200", *TURNS):
+        roost.client.send(sessions[0], text)
+    for session in sessions:
+        roost.rest(session)
+    return sessions[:STREAMING]
+
+
+def keep_streaming(roost: Roost, sessions: list[str]) -> None:
+    """Queue more turns than a scene lasts. Each session is at another point of them."""
+    for place, session in enumerate(sessions):
+        for turn in range(roost.client.session(session).queue_length, 5 * len(TURNS)):
+            roost.client.send(session, TURNS[(place + turn) % len(TURNS)])
+
+
+def scenes(page: Page, session: str) -> dict[str, Callable[[], None]]:
+    def watch(seconds: float = WATCH_SECONDS) -> None:
+        page.wait_for_timeout(seconds * 1000)
+
+    def follow(link: str) -> None:
+        # Playwright's own search for an element would be the longest task.
+        page.evaluate("link => document.querySelector(`.sidebar a[href$='${link}']`).click()", link)
+        watch(2)
+
+    def switch() -> None:
+        for link in (session, "/overview", "/inbox", session, "/overview", session):
+            follow(link)
+
+    def load() -> None:
+        page.reload()
+        watch(5)
+
+    return {
+        "loading it": load,
+        "the overview": watch,
+        "going between the overview, the inbox and a chat": switch,
+        "a chat that streams": watch,
+    }
+
+
+def traced(page: Page, action: Callable[[], None]) -> list[Task]:
+    """What the page's main thread has run meanwhile."""
+    browser = page.context.browser
+    assert browser
+    browser.start_tracing(page=page, categories=["disabled-by-default-devtools.timeline"])
+    action()
+    events = json.loads(browser.stop_tracing())["traceEvents"]
+    threads = (event for event in events if event["name"] == "thread_name")
+    main = {(each["pid"], each["tid"]) for each in threads if each["args"]["name"] == "CrRendererMain"}
+    return [
+        Task(event["dur"] / 1e6, event.get("tdur", 0) / 1e6)
+        for event in events
+        if event["name"] == "RunTask" and "dur" in event and (event["pid"], event["tid"]) in main
+    ]
