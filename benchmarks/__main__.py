@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import history, resources, search, startup, terminals
+from benchmarks import history, page, resources, search, startup, terminals
 from tests.rig import network
 from tests.rig.roost import Roost
 
@@ -15,6 +15,7 @@ GROUPS = {
     "resources": resources,
     "history": history,
     "search": search,
+    "page": page,
     "startup": startup,
 }
 

@@ -29,7 +29,8 @@ PLAN = Setting("plan", "Plan")
 CUSTOM = Setting("custom", "Custom permissions")
 BUILT_IN = [Setting("default", "Default"), PLAN, *(Setting(mode, it.label) for mode, it in LEVELS.items())]
 
-_ASKING = "--ask-for-approval on-request --config approvals_reviewer=user"
+_REVIEWER = "--config approvals_reviewer=user"
+_ASKING = f"--ask-for-approval on-request {_REVIEWER}"
 _CONFINED = (
     "--config sandbox_workspace_write.network_access=false --config sandbox_workspace_write.writable_roots=[]"
 )
@@ -37,7 +38,7 @@ GATES = {
     "read-only": Gate("ask", f"--sandbox read-only {_ASKING}"),
     "workspace": Gate("sandbox", f"--sandbox workspace-write {_ASKING} {_CONFINED}"),
     "auto-review": Gate("auto", f"--approve-for-me {_CONFINED}"),
-    "full-access": Gate("full", "--sandbox danger-full-access --ask-for-approval never"),
+    "full-access": Gate("full", f"--sandbox danger-full-access --ask-for-approval never {_REVIEWER}"),
 }
 
 _OWN = "profile:"  # begins the mode of a permission profile from the user's settings
