@@ -11,7 +11,6 @@ from contextlib import closing
 from pathlib import Path
 
 from roost.store import former
-from roost.store.erasing import Eraser
 
 PACK_BYTES = 32 * 2**20
 LEAST_PACK_BYTES = 256 * 1024
@@ -93,14 +92,3 @@ class Index:
         self._db.execute("DELETE FROM packed WHERE conversation = ?", (conversation,))
         query = "DELETE FROM packs WHERE NOT EXISTS (SELECT 1 FROM packed WHERE pack BETWEEN first AND last)"
         self._db.execute(query)
-
-    def write(self) -> None:
-        """Nothing waits for the end of a transaction."""
-
-    roll_back = write
-
-    def needs_purging(self) -> bool:
-        return Eraser(self._db).is_rewrite_due()
-
-    def purge(self) -> None:
-        Eraser(self._db).forget_removed()
