@@ -2,12 +2,16 @@
 
 import pickle
 from contextlib import aclosing, suppress
+from math import nan
 
 import psutil
 import pytest
 
+from roost.model.item import Item
 from roost.providers import registry
 from roost.providers.claude.history import ClaudeHistory
+from roost.providers.history import Batch
+from roost.providers.transcript import Facts
 from roost.sessions.history import parts, source
 from roost.sessions.history.parts import parts_of
 from roost.sessions.history.source import Source
@@ -103,6 +107,18 @@ def test_what_was_read_before_a_fault_is_kept(tmp_path):
     assert len(next(read).rows) == 2
     with pytest.raises(LookupError):
         next(read)
+
+
+def test_an_item_that_could_not_be_read_back_is_left_out():
+    class Careless(ClaudeHistory):
+        def read(self, location, bookmark):
+            odd = [Item("kind", 1.0, "shout"), Item("time", nan, "user"), Item("text", 1.0, "user", None)]
+            yield Batch(
+                [*odd, Item("half", 1.0, "user", "\ud83d"), Item("fine", 1, "user")], Facts(), {}, 1, 1
+            )
+
+    [part] = parts_of(Careless(), "anywhere", None)
+    assert [row.id for row in part.rows] == ["fine"]
 
 
 def test_the_worker_ends_with_a_killed_daemon_and_the_next_one_goes_on(roost):

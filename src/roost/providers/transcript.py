@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
+from math import isfinite
 from operator import add
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar, get_args
@@ -180,6 +181,8 @@ def counted_up(total: Usage | None, *tokens: int) -> Usage:
 
 def checked(item: Item) -> Item:
     """Raises if the file gave a field the wrong type. A reader checks an item before it remembers it."""
+    if not isfinite(item.at):
+        raise ValueError("JSON has no such number")
     tool = item.tool
     is_usual = (  # the full check takes ten times as long
         type(item.id) is type(item.text) is str

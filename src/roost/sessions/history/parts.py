@@ -1,14 +1,18 @@
 """A transcript's batches, made ready to store. This is all the work that needs no database."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from roost.model.item import Item, updated, within_limits
 from roost.model.usage import Response
+from roost.providers.fields import text_in
 from roost.providers.history import Batch, History
-from roost.providers.transcript import Facts
+from roost.providers.transcript import MISREADINGS, Facts, checked
 from roost.store.rows import Row, row_of
+
+log = logging.getLogger(__name__)
 
 _PART_BYTES = 1024 * 1024
 _ROW_BYTES = 1536  # a row or a response, however short, takes as long as this many bytes do
@@ -49,7 +53,7 @@ def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -
     try:
         for batch in history.read(location, bookmark):
             batches.append(batch)
-            size += sum(len(item.text) for item in batch.items)
+            size += sum(len(text_in(item.text)) for item in batch.items)
             size += _ROW_BYTES * (len(batch.items) + len(batch.facts.responses) + 4)
             if size >= _PART_BYTES:
                 joined, batches, size = batches, [], 0
@@ -69,5 +73,10 @@ def _part(batches: list[Batch]) -> Part:
         for item in batch.items:
             latest[item.id] = updated(latest[item.id], item) if item.id in latest else item
         responses += batch.facts.take_responses()
-    rows, last = [row_of(within_limits(item)) for item in latest.values()], batches[-1]
+    rows, last = list[Row](), batches[-1]
+    for item in latest.values():
+        try:  # a plug-in's history may give anything, and a row that cannot be read back counts as damage
+            rows.append(row_of(within_limits(checked(item))))
+        except MISREADINGS as error:
+            log.warning("Left out an item that cannot be stored: %r", error)
     return Part(rows, responses, last.facts, last.bookmark, last.done, last.total)
