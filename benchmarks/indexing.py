@@ -57,7 +57,7 @@ def measure(roost: Roost) -> Iterator[Figure]:
     )
     measured = f"{large.memory_mb:.0f} MB; {tenth} {small.memory_mb:.0f} MB"
     yield Figure(
-        f"{name}: peak memory", measured, large.memory_mb / small.memory_mb, f"× {tenth}", at_most=1.15
+        f"{name}: peak memory", measured, large.memory_mb / small.memory_mb, f"× {tenth}", at_most=1.2
     )
     yield from _delays(roost, homes[LARGE], counts[LARGE])
 

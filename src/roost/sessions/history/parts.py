@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from roost import providers
 from roost.model.item import Item, updated, within_limits
 from roost.model.usage import Response
 from roost.providers.fields import text_in
@@ -47,6 +48,10 @@ class Part:
         return self.rows[start:end], responses, end if end < count + len(self.responses) else 0
 
 
+def is_built_in(history: History) -> bool:
+    return type(history).__module__.startswith(f"{providers.__name__}.")
+
+
 def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -> Iterator[Part]:
     batches: list[Batch] = []
     size = 0
@@ -57,26 +62,26 @@ def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -
             size += _ROW_BYTES * (len(batch.items) + len(batch.facts.responses) + 4)
             if size >= _PART_BYTES:
                 joined, batches, size = batches, [], 0
-                yield _part(joined)
+                yield _part(history, joined)
     except Exception:
         if batches:  # what came before a fault is kept
-            yield _part(batches)
+            yield _part(history, batches)
         raise
     if batches:
-        yield _part(batches)
+        yield _part(history, batches)
 
 
-def _part(batches: list[Batch]) -> Part:
+def _part(history: History, batches: list[Batch]) -> Part:
     latest: dict[str, Item] = {}
     responses: list[Response] = []
     for batch in batches:
         for item in batch.items:
             latest[item.id] = updated(latest[item.id], item) if item.id in latest else item
         responses += batch.facts.take_responses()
-    rows, last = list[Row](), batches[-1]
+    rows, last, is_checked = list[Row](), batches[-1], is_built_in(history)
     for item in latest.values():
         try:  # a plug-in's history may give anything, and a row that cannot be read back counts as damage
-            rows.append(row_of(within_limits(checked(item))))
+            rows.append(row_of(within_limits(item if is_checked else checked(item))))
         except MISREADINGS as error:
             log.warning("Left out an item that cannot be stored: %r", error)
     return Part(rows, responses, last.facts, last.bookmark, last.done, last.total)

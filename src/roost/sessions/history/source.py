@@ -20,9 +20,9 @@ from typing import Any, Self, TypeVar
 
 from msgspec import DecodeError, msgpack
 
-from roost import __version__, providers
+from roost import __version__
 from roost.providers.history import History
-from roost.sessions.history.parts import Part, parts_of
+from roost.sessions.history.parts import Part, is_built_in, parts_of
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ class Source:
         self, history: History, location: str, bookmark: dict[str, Any] | None
     ) -> AsyncGenerator[Part, None]:
         # A plug-in's history may rely on state that a copy in another process would lack.
-        is_portable = type(history).__module__.startswith(f"{providers.__name__}.")
+        is_portable = is_built_in(history)
         while True:
             if is_portable and self._read_in_thread > self._thread_limit:
                 try:
