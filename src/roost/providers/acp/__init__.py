@@ -19,6 +19,7 @@ from roost.model import wire
 from roost.model.errors import Invalid
 from roost.model.provider import ProviderInfo
 from roost.providers.base import HostedDriver, Launch, Provider
+from roost.providers.copilot.history import CopilotHistory
 from roost.providers.custom import describe
 from roost.providers.custom.definition import Definition, words
 from roost.providers.opencode.history import OpenCodeHistory
@@ -27,7 +28,7 @@ from roost.terminal.runtime import Runtime
 from roost.terminal.spec import Spec
 
 _OWN_KEYS = {"tested", "lacks", "notes"}
-_HISTORIES = {"kilo-acp": OpenCodeHistory("kilo")}
+_HISTORIES = {"kilo-acp": OpenCodeHistory("kilo"), "copilot-acp": CopilotHistory()}
 """Of the agents that have no other provider to read theirs."""
 
 
