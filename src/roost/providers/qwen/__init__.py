@@ -8,15 +8,11 @@ transcript, with text streamed ahead by the events. The state is its title, weig
 from typing import Any
 
 from roost.model.provider import ProviderInfo
-from roost.model.session import Setting
 from roost.providers.base import CHAT, EXTRAS, HOSTED, HostedDriver, Provider
 from roost.providers.qwen import launch as launching
 from roost.providers.qwen.history import QwenHistory
 from roost.providers.reporter import Reporter
 from roost.terminal.runtime import Runtime
-
-MODES = [Setting("default", "Manual"), Setting("auto-edit", "Accept edits"), Setting("plan", "Plan")]
-MODES += [Setting("auto", "Auto")]
 
 
 class Qwen(Provider):
@@ -59,7 +55,7 @@ class Qwen(Provider):
     inside_marker = "QWEN_CODE"
     gates = launching.GATES
     project_settings = (".qwen", ".env", ".mcp.json")
-    modes = MODES
+    modes = launching.MODES
 
     def driver(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> HostedDriver:
         from roost.providers.qwen.driver import QwenDriver

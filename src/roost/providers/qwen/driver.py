@@ -25,9 +25,9 @@ from roost.providers.driving.elsewhere import runs_under
 from roost.providers.driving.follower import Follower
 from roost.providers.driving.judge import Evidence
 from roost.providers.driving.receipts import Receipts, token
-from roost.providers.qwen import MODES, approvals, files
+from roost.providers.qwen import approvals, files
 from roost.providers.qwen.events import Events, News
-from roost.providers.qwen.launch import EVENTS, INPUT
+from roost.providers.qwen.launch import EVENTS, INPUT, MODES
 from roost.providers.qwen.records import QwenReader
 from roost.providers.qwen.screen import View
 from roost.providers.reporter import Reporter

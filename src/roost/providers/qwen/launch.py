@@ -8,6 +8,7 @@ from pathlib import Path
 
 from roost.model import wire
 from roost.model.errors import Conflict
+from roost.model.session import Setting
 from roost.providers.base import Launch
 from roost.providers.driving.arguments import Flags
 from roost.providers.fields import text_or_none
@@ -44,6 +45,8 @@ FLAGS = QwenFlags(
     | {"-o": "--output-format", "-e": "--extensions", "-l": "--list-extensions", "-d": "--debug"}
     | {"-s": "--sandbox", "-y": "--yolo"},
 )
+MODES = [Setting("default", "Manual"), Setting("auto-edit", "Accept edits"), Setting("plan", "Plan")]
+MODES += [Setting("auto", "Auto")]
 GATES = {
     "default": Gate("ask", "--approval-mode default"),
     "plan": Gate("ask", "--approval-mode plan"),
