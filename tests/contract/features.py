@@ -44,11 +44,12 @@ def commands_are_listed_and_the_projects_own_runs(run, subject):
 
 @scenario("images", "send", main=True)
 def an_image_reaches_the_model_as_an_image(run, subject):
-    Image.new("RGB", (64, 48), _RED).save(path := run.roost.folder / "화면 1.png")
+    Image.new("RGB", subject.image_size, _RED).save(path := run.roost.folder / "화면 1.png")
     run.roost.cli("send", run.id, text := subject.say(run.word()), "--attach", str(path))
     run.rest()
     image = Image.open(io.BytesIO(subject.received_images(run)[-1]))
-    assert image.size == (64, 48) and image.convert("RGB").getpixel((9, 9)) == pytest.approx(_RED, abs=4)
+    assert image.size == subject.image_size
+    assert image.convert("RGB").getpixel((9, 9)) == pytest.approx(_RED, abs=4)
     [item] = run.items("user")
     assert item.text.strip() == text and [file.media_type for file in item.attachments] == ["image/png"]
     assert not run.items("tool")

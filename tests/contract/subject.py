@@ -52,6 +52,8 @@ class Subject:
     project_commands = True
     asks_for_any_command = False
     """Whether no setting lets `command` run unasked while `guarded` asks."""
+    image_size = (64, 48)
+    """That of an image which the agent passes on as it is."""
     context_used = range(150, 193)
     """What the context meter may show after a request that the model counts as 150 tokens in and 42 out."""
 

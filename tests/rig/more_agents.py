@@ -69,7 +69,6 @@ def omp(roost):
     _write(roost, ".omp/agent/models.yml", (roost.user_home / ".pi/agent/models.json").read_text())
     settings = {
         "modelRoles": {"default": f"mock/{MODELS[0]}"},
-        "images": {"autoResize": False},
         "todo": {"reminders": False},  # each would be answered with the script once more
     }
     _write(roost, ".omp/agent/config.yml", settings)

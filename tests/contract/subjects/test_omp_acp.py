@@ -14,6 +14,7 @@ class TestOmpAcp(Subject):
     model, mode = "mock/mock-2", "plan"
     settings = ".omp/agent/config.yml"
     asks_for_any_command = True
+    image_size = (320, 240)  # it enlarges a smaller one
     stalls = False
     command_file = ".omp/commands/errand.md"
 
