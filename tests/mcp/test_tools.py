@@ -8,10 +8,13 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
+from roost.client.transport import Transport
 from roost.mcp import replies, tools
 from roost.model.approval import Approval
+from roost.model.errors import Unavailable
 from roost.model.history import Hit
 from roost.model.session import Failure, Session
+from tests.machines.simulated import Simulated
 from tests.mcp.agent import Agent
 from tests.rig.roost import ROOST
 from tests.workspace.repository import Repository
@@ -59,6 +62,32 @@ def test_a_wait_ends_at_its_limit_at_a_failure_and_when_a_person_is_needed(roost
     roost.answer(child, "allow")
     agent("send_message", session=child, text="error")
     assert (waited := agent.finish(child))["outcome"] == "failed" and waited["failure"]
+
+
+def test_a_message_whose_answer_is_lost_arrives_once(roost, agent, monkeypatch):
+    child, request = agent.start(), Transport.request
+
+    def lose_the_answer(client, method, path, *more, **query):
+        answer = request(client, method, path, *more, **query)
+        if path.endswith("/messages"):
+            monkeypatch.undo()
+            raise Unavailable("The daemon has gone.")
+        return answer
+
+    monkeypatch.setattr(Transport, "request", lose_the_answer)
+    agent("send_message", session=child, text="say Once.")
+    roost.rest(child)
+    assert Transport.request is request and roost.texts(child, "user") == ["say Once."]
+
+
+async def test_another_machine_knows_the_parent(tmp_path):
+    near, far = (Simulated(tmp_path / f"{name}.db", name) for name in ("near", "far"))
+    child = far.session(parent=(parent := far.session()), depth=1)
+    near.watch(far)
+    await near.equals(far)
+    assert near.tables.sessions.get(child).parent == parent
+    await near.close()
+    await far.close()
 
 
 def test_a_long_transcript_and_its_search_come_whole_in_pages(roost, agent):

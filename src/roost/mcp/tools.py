@@ -14,7 +14,7 @@ from roost.mcp import replies
 from roost.mcp.replies import Facts, present
 from roost.model.changes import Changes
 from roost.model.directing import Access, Caller, Instruction, NewChild, Scope
-from roost.model.errors import NotFound
+from roost.model.errors import NotFound, Unavailable
 from roost.model.history import SearchPage
 from roost.model.item import Item, ItemPage
 from roost.model.message import Message
@@ -86,10 +86,13 @@ class Tools:
     def send_message(self, session: Reference, text: str) -> Facts:
         """Queue a message for a session, which takes it once it is idle; then call wait_for_session.
         It cannot be a command, and never answers an approval or a question: only a person can."""
-        client = self._client()
-        path = route("directing", "sessions", _id(client, session), "messages")
-        message = client.call(Message, "POST", path, Instruction(self._caller, text, os.urandom(6).hex()))
-        return {"message": message.id} | replies.of_session(client.session(message.session))
+        path = route("directing", "sessions", _id(self._client(), session), "messages")
+        request = Instruction(self._caller, text, os.urandom(6).hex())
+        try:
+            message = self._client().call(Message, "POST", path, request)
+        except Unavailable:  # the daemon may have taken it, and a model's own retry would send it twice
+            message = self._client().call(Message, "POST", path, request)
+        return {"message": message.id} | replies.of_session(self._client().session(message.session))
 
     def wait_for_session(
         self,
