@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from roost.providers.copilot.records import CopilotReader
 from roost.providers.history import Batch, Found, LineHistory
+from roost.providers.transcript import Reader
 from roost.system.home import user_home
 
 # Any other name is only the start of the first prompt.
@@ -18,8 +19,13 @@ _CLOCK_SLACK = 5.0
 
 
 class CopilotHistory(LineHistory):
-    reader = CopilotReader
     pattern = "*/events.jsonl"
+
+    @cached_property
+    def reader(self) -> type[Reader]:  # type: ignore[override]
+        from roost.providers.copilot.records import CopilotReader
+
+        return CopilotReader
 
     def roots(self, env: Mapping[str, str]) -> list[Path]:
         return [Path(env.get("COPILOT_HOME") or user_home(env) / ".copilot") / "session-state"]

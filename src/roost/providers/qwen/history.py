@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import psutil
@@ -11,15 +12,19 @@ from roost.model.session import Failure, State
 from roost.providers.driving.elsewhere import command_line
 from roost.providers.history import LineHistory
 from roost.providers.qwen import files
-from roost.providers.qwen.records import QwenReader
-from roost.providers.transcript import records
+from roost.providers.transcript import Reader, records
 
 _TAIL_BYTES = 256 * 1024
 
 
 class QwenHistory(LineHistory):
-    reader = QwenReader
     pattern = "*/chats/????????-????-????-????-????????????.jsonl"
+
+    @cached_property
+    def reader(self) -> type[Reader]:  # type: ignore[override]
+        from roost.providers.qwen.records import QwenReader
+
+        return QwenReader
 
     def roots(self, env: Mapping[str, str]) -> list[Path]:
         return [files.output(env) / "projects", files.home(env) / "sessions"]
@@ -54,6 +59,8 @@ def _launcher_of(pid: int) -> int:
 
 def _state_in(transcript: Path) -> State:
     """What its end tells. It has no approvals, so a call may await one, and a failure may be tried again."""
+    from roost.providers.qwen.records import QwenReader
+
     reader, has_chat = QwenReader(), False
     with suppress(FileNotFoundError), transcript.open("rb") as file:
         is_cut = file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0)) > 0
