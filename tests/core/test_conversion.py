@@ -146,6 +146,44 @@ async def test_a_former_file_that_was_left_behind_can_be_put_back(path, tmp_path
         assert_holds(log, CHATS)
 
 
+async def test_each_rename_is_on_disk_before_the_next(path, monkeypatch):
+    steps, rename = [], Path.replace
+    monkeypatch.setattr(former, "sync_file", lambda file: steps.append(f"sync {file.name}"))
+    monkeypatch.setattr(Path, "replace", lambda file, to: steps.append(to.name) or rename(file, to))
+    former.upgrade(path, *MIGRATIONS[:2])
+    assert steps == [
+        "sync roost.db.upgraded",
+        *("sync home", "roost.db-former"),
+        *("sync home", "roost.db"),
+        "sync home",
+    ]
+
+
+@pytest.mark.parametrize("successor", ["nothing", "an empty database", "a restored backup"])
+async def test_a_former_file_that_has_lost_its_successor_is_kept(path, successor):
+    copy = path.read_bytes()
+    former.upgrade(path, *MIGRATIONS[:2])
+    path.unlink()
+    if successor == "an empty database":  # which the release makes when it finds none
+        with closing(sqlite3.connect(path)) as db:
+            db.executescript(f"{MIGRATIONS[0]} PRAGMA user_version = 1;")
+    elif successor == "a restored backup":
+        path.write_bytes(copy)
+    with closing(Log(path, "here")) as log:
+        await indexing.convert(log)
+        assert_holds(log, CHATS if successor == "a restored backup" else {})
+    assert [file.read_bytes() == copy for file in path.parent.glob("*.damaged-*")] == [True]
+
+
+async def test_what_a_killed_release_left_in_its_write_ahead_log_is_kept(path, tmp_path):
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute("DELETE FROM items WHERE session = 'otter' AND position = 4")
+        left = shutil.copytree(path.parent, tmp_path / "left") / path.name
+    assert Path(f"{left}-wal").stat().st_size
+    with closing(Log(left, "here")) as log:
+        assert_holds(log, CHATS | {"otter": CHATS["otter"][:3]})
+
+
 async def test_no_read_of_one_chat_goes_through_all_the_former_items(path):
     with closing(Log(path, "here")) as log:
         db, statements = log.tables.items._db, []

@@ -3,6 +3,9 @@
 import asyncio
 import random
 import re
+import sqlite3
+import subprocess
+import sys
 import threading
 import unicodedata
 from contextlib import closing
@@ -133,6 +136,31 @@ async def test_the_index_spares_reading_what_cannot_match(log, monkeypatch, text
     read = []
     monkeypatch.setattr("roost.store.search.searchable", lambda item: read.append(item.text) or item.text)
     assert [hit.snippet for hit in found(log, text)] == read == ["walrus plan 바다에 <=> q"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "text"),
+    [
+        ('say "A\\B"', '"a\\b"'),
+        ("x\0=\0Y", "x = y"),
+        ("\x1b[0M", "\x1b[0m"),
+        ("10\u212a", "10k"),
+        ("a\ufffdb", "a\ud83db"),
+    ],
+    ids=["escapes", "NUL", "control", "Kelvin", "half a character"],
+)
+async def test_what_json_spells_otherwise_is_found(log, stored, text):
+    log.commit(events.ItemChanged("a", Item("1", 1, "user", stored)))
+    assert len(found(log, text)) == 1
+
+
+def test_the_writer_of_a_file_ends_with_the_daemon(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "roost.db")) as db:
+        db.execute("CREATE TABLE items (key)")
+        db.execute("BEGIN EXCLUSIVE")  # so that it cannot end by itself first
+        command = [sys.executable, "-m", "roost.store.pack_file", path, tmp_path / "file"]
+        ended = subprocess.run(command, input=b"", capture_output=True, timeout=PATIENCE)
+    assert (ended.returncode, ended.stderr) == (1, b"")
 
 
 async def test_a_search_that_is_stopped_says_where_to_go_on(log):

@@ -10,8 +10,11 @@ names `main.items`. Whether a former item still counts is recorded in the new fi
 
 import os
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
+
+from roost.store.syncing import sync_file
 
 PROGRESS = ("owed", "conversion")
 """The record of the highest key that may still be unconverted."""
@@ -38,12 +41,15 @@ def path_of(database: Path) -> Path:
 
 def upgrade(database: Path, schema: str, migration: str) -> None:
     """Put a file of format 2 in the place of one of format 1, which is unchanged if this fails."""
-    draft = _draft_of(database)
+    draft, file = _draft_of(database), path_of(database)
+    if file.exists():  # of an earlier upgrade, after which a backup was restored or the old release ran
+        file.rename(f"{database}.damaged-{time.time_ns()}")
     draft.unlink(missing_ok=True)
     draft.touch(mode=0o600)
     try:
         with closing(sqlite3.connect(draft, isolation_level=None)) as db:
-            db.executescript(f"PRAGMA journal_mode = OFF; PRAGMA secure_delete = ON; BEGIN; {schema} COMMIT;")
+            db.executescript("PRAGMA journal_mode = OFF; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON")
+            db.executescript(f"BEGIN; {schema} COMMIT;")
             db.execute("ATTACH ? AS former", (os.fspath(database.absolute()),))
             if db.execute("PRAGMA former.wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise sqlite3.OperationalError("another program has it open")
@@ -57,20 +63,22 @@ def upgrade(database: Path, schema: str, migration: str) -> None:
                     FROM former.items ORDER BY key DESC LIMIT 1;
                 PRAGMA main.user_version = 2; COMMIT;""")
             has_items = db.execute("SELECT 1 FROM former.items").fetchone()
+        for suffix in ("-wal", "-shm"):
+            Path(f"{database}{suffix}").unlink(missing_ok=True)
+        sync_file(draft)
+        sync_file(database.parent)  # or after a power cut the old log could be applied to the new file
     except BaseException:
         draft.unlink()
         raise
-    for suffix in ("-wal", "-shm"):
-        Path(f"{database}{suffix}").unlink(missing_ok=True)
     if has_items:
-        database.replace(path_of(database))
-    draft.replace(database)
+        _rename(database, file)
+    _rename(draft, database)
 
 
 def finish_upgrade(database: Path) -> None:
     """Make the upgrade's last rename, if the daemon was killed just before it."""
     if not database.exists() and path_of(database).exists() and _draft_of(database).exists():
-        _draft_of(database).replace(database)
+        _rename(_draft_of(database), database)
 
 
 def attach(db: sqlite3.Connection, database: Path) -> None:
@@ -89,9 +97,16 @@ def attach(db: sqlite3.Connection, database: Path) -> None:
 
 
 def detach(db: sqlite3.Connection) -> None:
+    """Undo `attach`, so that the former file can be removed."""
     db.execute("DROP VIEW IF EXISTS temp.items")
     if db.execute("SELECT 1 FROM pragma_database_list WHERE name = 'former'").fetchall():
         db.execute("DETACH former")
+
+
+def _rename(file: Path, to: Path) -> None:
+    """Rename a file so that no power cut undoes that and keeps a later step."""
+    file.replace(to)
+    sync_file(to.parent)
 
 
 def _draft_of(database: Path) -> Path:

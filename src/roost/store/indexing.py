@@ -71,7 +71,7 @@ class Indexer:
         return await asyncio.to_thread(remove)
 
     async def _remove_files_for(self, seconds: float) -> None:
-        """While nothing can be written, deleted words must still go."""
+        """Only remove outdated files for a time: deleted words must go even when nothing can be written."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while True:
@@ -82,12 +82,15 @@ class Indexer:
                     await self._news.wait()
 
     async def _write(self, file: Path) -> None:
+        """Have a child process write one pack's file."""
         if not await asyncio.to_thread(has_room, private_folder(self._folder), _SPARE_BYTES):
             raise OSError("the disk is nearly full")
         command = (sys.executable, "-P", "-m", "roost.store.pack_file", self._log.path.absolute(), file)
-        process = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE)
+        process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=DEVNULL, stderr=PIPE)
+        assert process.stderr
         try:
-            _, said = await process.communicate()
+            said = await process.stderr.read()  # `communicate` would close its input, which ends it
+            await process.wait()
         finally:
             if process.returncode is None:
                 process.kill()
@@ -118,7 +121,7 @@ async def convert(log: Log) -> None:
 
 
 async def _convert_some(log: Log) -> None:
-    """Far less than the spare room."""
+    """Take some steps of the conversion, which together need far less than the spare room."""
     for _ in range(100):
         log.commit(log.tables.items.convert)
         await asyncio.sleep(_PAUSE_SECONDS)

@@ -12,6 +12,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from threading import Thread
 
 from roost.model import wire
 from roost.store import words
@@ -87,7 +88,7 @@ def _texts(source: sqlite3.Connection, name: str, keys: "array[int]") -> Iterato
 
 
 def _write_vocabulary(db: sqlite3.Connection) -> None:
-    """Hashes and numbers can be most of it. They have rows of their own, which most searches pass over."""
+    """List the indexed words. Hashes and numbers have rows of their own, which most searches pass over."""
     listed = db.execute("SELECT CAST(term AS BLOB) FROM listed")
     while rows := listed.fetchmany(_WORDS_A_ROW):
         for is_hex in (False, True):
@@ -100,6 +101,7 @@ def _is_hex(word: bytes) -> bool:
 
 
 def _numbers_with(db: sqlite3.Connection, parts: list[bytes]) -> list[int] | None:
+    """The numbers in this file of the items that may have all the parts. None if every part is too common."""
     numbers, clauses = None, list[bytes]()
     for part in parts:
         found = _words_with(db, part)
@@ -129,6 +131,13 @@ def _words_with(db: sqlite3.Connection, part: bytes) -> list[bytes]:
     return found
 
 
+def _end_with_daemon() -> None:
+    """The daemon holds this program's input open. A file that came after its end might keep deleted words."""
+    os.read(0, 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
     os.nice(10)
+    Thread(target=_end_with_daemon, daemon=True).start()
     write(*map(Path, sys.argv[1:]))

@@ -26,7 +26,7 @@ _PARTS = ("", "-wal", "-shm")
 def connect_sound(path: Path, machine: str) -> sqlite3.Connection:
     try:
         former.finish_upgrade(path)
-        if not path.exists() and not backup.folder_of(path).exists():
+        if not any(each.exists() for each in (path, backup.folder_of(path), former.path_of(path))):
             with _successor(path) as db:
                 Tables(db, machine)
             _put_in_place(path)
@@ -47,7 +47,7 @@ def connect_sound(path: Path, machine: str) -> sqlite3.Connection:
 
 
 def mark_damaged(path: Path) -> None:
-    """If this daemon ends before it has replaced the file, the next one does."""
+    """Leave a mark beside a damaged file, so that the next daemon replaces it if this one ends first."""
     with suppress(OSError):
         _mark(path).touch(mode=0o600)
 
@@ -75,7 +75,7 @@ def replace(
 
 
 def _checked(path: Path, machine: str) -> sqlite3.Connection | None:
-    """None if it is damaged."""
+    """A connection to the database, or None if that is damaged."""
     if _mark(path).exists():
         return None
     try:

@@ -52,9 +52,17 @@ def item_in(body: bytes) -> Item:
 
 
 def decoded(body: bytes, shape: type[T]) -> T:
+    """The fields that `shape` has, of a body or of its JSON. Any damage raises `DecodeError`."""
     try:
-        return wire.decode(body if body[:1] == b"{" else zstd.ZstdDecompressor().decompress(body), shape)
-    except (zstd.ZstdError, UnicodeError, TypeError) as error:
+        return wire.decode(json_in(body), shape)
+    except UnicodeError as error:
+        raise wire.DecodeError(str(error)) from error
+
+
+def json_in(body: bytes) -> bytes:
+    try:
+        return body if body[:1] == b"{" else zstd.ZstdDecompressor().decompress(body)
+    except (zstd.ZstdError, TypeError) as error:
         raise wire.DecodeError(str(error)) from error
 
 

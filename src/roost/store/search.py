@@ -17,7 +17,7 @@ from roost.model.session import Session
 from roost.store import damage, former, index, pack_file
 from roost.store.database import Damaged
 from roost.store.items import first_key, stored_item
-from roost.store.rows import decoded
+from roost.store.rows import decoded, json_in
 from roost.store.sessions import SessionTable, conditions
 from roost.store.words import Texts, folded, normal, parts, searchable
 
@@ -25,6 +25,7 @@ QUERY_CHARS = 500
 _BEFORE_CHARS = 50
 _SNIPPET_CHARS = 200
 _KEYS_A_READ = 256
+_UNESCAPED = re.compile(rb"[!#-\[\]-~]+")  # JSON has these characters as they are
 _CJK = re.compile(
     "[\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f"
     "\U00020000-\U0003ffff]"
@@ -40,20 +41,29 @@ def search(
     """
     terms = _terms(text)
     sought = list(map(folded, terms))
+    pieces = sorted(_UNESCAPED.findall(" ".join(sought).encode()), key=len, reverse=True)
     phrase = re.compile(r"\s+".join(map(re.escape, sought)))
     since, until = _period(only)
     hits: list[Hit] = []
     following = None
     with _reading(database) as db:
-        for key, session, body, position in _rows(db, _candidates(db, database, terms, only, cursor)):
+        for key in _candidates(db, database, terms, only, cursor):
             if stop and stop.is_set():
                 following = str(key)
                 break
-            lowered = folded(content := searchable(decoded(body, Texts)))
+            row = db.execute(
+                "SELECT body, position, conversation FROM items WHERE key = ?", (key,)
+            ).fetchone()
+            if row is None:
+                raise Damaged("an item is in an index, and not in its table")
+            body, position, conversation = row
+            if _lacks_one(data := json_in(body), pieces):
+                continue
+            lowered = folded(content := searchable(decoded(data, Texts)))
             if not all(term in lowered for term in sought):
                 continue
-            item = stored_item(body, position)
-            if not since <= item.at < until:
+            session, item = _session_with(db, conversation), stored_item(data, position)
+            if not (session and since <= item.at < until):
                 continue
             if len(hits) == limit:
                 following = str(key)
@@ -97,9 +107,10 @@ def _period(only: Filter) -> tuple[float, float]:
 
 
 def _terms(text: str) -> list[str]:
+    """What a hit must contain: each word of the search text, or the whole of it."""
     if len(text) > QUERY_CHARS:
         raise Invalid(f"The search text is over {QUERY_CHARS} characters. Search for a part of it.")
-    words = normal(text).split()
+    words = normal(wire.whole_characters(text)).split()
     if not words:
         raise Invalid("The search text is empty. Give a word or a piece of code.")
     # Nearly everything contains the words of `x = 1`; only together do they say something.
@@ -141,15 +152,19 @@ def _candidates(
     return (key for key, is_item in merged if is_item)
 
 
-def _rows(db: sqlite3.Connection, keys: Iterator[int]) -> Iterator[tuple[int, str, bytes, int]]:
-    """Each item's key, session, body and position. One of a deleted conversation is left out."""
-    query = """SELECT (SELECT session FROM conversations WHERE conversations.id = conversation
-        AND EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session)), body, position
-        FROM items WHERE key = ?"""
-    for key in keys:
-        for session, body, position in db.execute(query, (key,)).fetchall():
-            if session:
-                yield key, session, body, position
+def _lacks_one(data: bytes, pieces: list[bytes]) -> bool:
+    """Whether an item's JSON plainly lacks one of these pieces of ASCII, which spares decoding it."""
+    return data.isascii() and not all(
+        map(data.lower().__contains__, pieces)
+    )  # other letters may fold to them
+
+
+def _session_with(db: sqlite3.Connection, conversation: str) -> str | None:
+    """The session that has a conversation. None if that is deleted."""
+    query = """SELECT session FROM conversations JOIN sessions ON sessions.id = session
+        WHERE conversations.id = ?"""
+    row = db.execute(query, (conversation,)).fetchone()
+    return row[0] if row else None
 
 
 def _snippet(content: str, found: re.Match[str] | None) -> str:

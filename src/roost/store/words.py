@@ -41,7 +41,7 @@ class Texts(msgspec.Struct):
 
 
 def normal(text: str) -> str:
-    """macOS gives file names decomposed, and SQLite takes a NUL for the end of a text."""
+    """The text composed, since macOS decomposes file names, and without NUL, where SQLite ends a text."""
     return unicodedata.normalize("NFC", text).replace("\0", " ")
 
 
