@@ -103,6 +103,9 @@ def test_doctor_reports_even_when_the_daemon_cannot_start(stopped_roost):
 @pytest.mark.slow
 @pytest.mark.parametrize("further", [False, pytest.param(True, marks=pytest.mark.more_agents)])
 def test_each_real_agent_is_the_version_that_its_provider_names_as_tested(shared_roost, further):
+    if further:
+        more_agents.copilot(shared_roost)
+        more_agents.kilo(shared_roost)
     left_out = ("/agents/",) if further else ("/more-agents/", "/vibe/")
     folders = [each for each in shared_roost.env["PATH"].split(":") if not any(x in each for x in left_out)]
     _, checks = doctor(shared_roost, PATH=":".join(folders))
