@@ -20,7 +20,7 @@ interface Streamed extends Omit<Given, "type" | "ask" | "say"> {
 }
 
 interface Message {
-  grpc_response?: { message?: Streamed & { stateJson?: string } };
+  grpc_response?: { request_id?: string; message?: Streamed & { stateJson?: string } };
 }
 
 /** Streamed messages that came ahead of the state that they belong to. */
@@ -73,10 +73,11 @@ const CLINE_SAYS: Record<number, string> = {
   35: "use_subagents",
   38: "plan_completion_result",
 };
+const SWITCH = "togglePlanActModeProto";
 const NOTHING_ATTACHED = { images: [], files: [] };
 
 function clineCall(service: string, method: string, message = {}) {
-  const request_id = `roost-${Math.random().toString(36).slice(2)}`;
+  const request_id = `roost-${method}-${Math.random().toString(36).slice(2)}`;
   const grpc_request = {
     service: `cline.${service}Service`,
     method,
@@ -93,7 +94,11 @@ export const clineDialect: Dialect<Message> = {
   respond: ({ response, text }) =>
     clineCall("Task", "askResponse", { responseType: response, text, ...NOTHING_ATTACHED }),
   cancel: () => clineCall("Task", "cancelTask"),
-  mode: ({ mode }) => clineCall("State", "togglePlanActModeProto", { mode: mode === "plan" ? 0 : 1 }),
+  /** Its state has the new mode at once, but only the reply says that the task is ready in it. */
+  mode({ mode }, task) {
+    task.switching = { mode: task.facts.mode };
+    return clineCall("State", SWITCH, { mode: mode === "plan" ? 0 : 1 });
+  },
   open: ({ id }) =>
     id ? clineCall("Task", "showTaskWithId", { value: id }) : clineCall("Task", "clearTask"),
   erasesDraft: [],
@@ -101,7 +106,9 @@ export const clineDialect: Dialect<Message> = {
   /** It listens to the panel's own subscriptions, so Roost leaves none behind. */
   hear(task, { grpc_response }) {
     const message = grpc_response?.message;
-    if (typeof message?.stateJson === "string") hearClineState(task, JSON.parse(message.stateJson));
+    if (task.switching && grpc_response?.request_id?.startsWith(`roost-${SWITCH}`))
+      [task.facts.mode, task.switching] = [task.switching.mode, undefined];
+    else if (typeof message?.stateJson === "string") hearClineState(task, JSON.parse(message.stateJson));
     else if (typeof message?.ts === "number" && "partial" in message) hearClineMessage(task, message);
     else return false;
     return true;
@@ -126,9 +133,9 @@ function hearClineState(task: Task, state: State) {
   for (const message of early.get(task)?.splice(0) ?? []) hearClineMessage(task, message);
   task.remember(state.taskHistory ?? []);
   facts.id = state.currentTaskItem?.id ?? (isSameTask ? facts.id : undefined);
+  (task.switching ?? facts).mode = typeof state.mode === "string" ? state.mode : undefined;
   Object.assign(facts, {
     heard: true,
-    mode: typeof state.mode === "string" ? state.mode : undefined,
     modes: CLINE_MODES,
     queued: state.queuedPrompts?.length ?? 0,
   });
@@ -141,5 +148,9 @@ function hearClineMessage(task: Task, message: Streamed) {
   } else if (epoch === task.epoch) {
     const kinds = { type: type === 0 ? "ask" : "say", ask: CLINE_ASKS[ask], say: CLINE_SAYS[say] };
     task.update({ ts, text, partial, seq, ...kinds }, { add: true });
+    // A turn begins before its prompt is echoed, but the state that says so is sent later.
+    if (kinds.type === "say" && kinds.say === "user_feedback" && seq && seq > task.turn) {
+      [task.facts.phase, task.facts.anchor, task.turn] = ["streaming", undefined, seq];
+    }
   }
 }

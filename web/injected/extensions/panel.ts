@@ -6,16 +6,23 @@ import { type Details, Task, type Verb } from "./task";
 
 declare function __vscode_post_message__(channel: string, data: object): void;
 
+/** A hidden one serves to measure text. */
+const INPUT = "textarea:not([aria-hidden])";
+
 /** Runs in the webview's host page. Only what `task` has picked from the extension's state leaves it. */
 export function main(provider: "roo" | "cline") {
   if (!document.getElementById("active-frame")) return null;
   const dialect = { roo: rooDialect, cline: clineDialect }[provider];
-  const tell = (message: object) => __vscode_post_message__("onmessage", { message });
   let task = new Task();
   let frame: Window | undefined;
   let shownAt = 0;
   let sent: Task["messages"] = [];
 
+  function tell(what: Verb, details: Details = {}) {
+    for (const message of [dialect[what](details, task)].flat()) {
+      __vscode_post_message__("onmessage", { message });
+    }
+  }
   function hear({ data }: MessageEvent) {
     if (data && dialect.hear(task, data)) changes.note();
   }
@@ -26,7 +33,7 @@ export function main(provider: "roo" | "cline") {
   const unfollow = followFrame((window) => {
     [frame, task, shownAt] = [window, new Task(), window.performance.timeOrigin];
     frame.addEventListener("message", hear);
-    tell(dialect.hello({}));
+    tell("hello");
   });
 
   return {
@@ -57,11 +64,14 @@ export function main(provider: "roo" | "cline") {
 
     /** An answer names no question, so it goes only to a task that still stands as Roost last read it. */
     tell(_: string, { what, stamp, ...details }: Details & { what: Verb; stamp?: string }) {
-      if (stamp && stamp !== task.stamp()) return refuse("The agent has moved on.");
-      if (dialect.erasesDraft.includes(what) && frame?.document.querySelector("textarea")?.value.trim()) {
+      if (stamp && (task.switching || stamp !== task.stamp())) return refuse("The agent has moved on.");
+      if (
+        dialect.erasesDraft.includes(what) &&
+        frame?.document.querySelector<HTMLTextAreaElement>(INPUT)?.value.trim()
+      ) {
         return refuse("There is a draft in the extension's input box. Send or clear it there.");
       }
-      tell(dialect[what](details));
+      tell(what, details);
     },
   };
 }

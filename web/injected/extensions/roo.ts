@@ -21,6 +21,9 @@ type Message =
   | { type: "taskHistoryUpdated"; taskHistory: GivenPast[] }
   | { type: "taskHistoryItemUpdated"; taskHistoryItem: GivenPast };
 
+/** The ask whose command was the last to exit. */
+const exited = new WeakMap<Task, number>();
+
 const ROO_MODES = ["Architect", "Code", "Ask", "Debug", "Orchestrator"].map(
   (label) => [label.toLowerCase(), label] as const,
 );
@@ -30,7 +33,12 @@ export const rooDialect: Dialect<Message> = {
   hello: () => ({ type: "webviewDidLaunch" }),
   start: ({ text }) => ({ type: "newTask", text }),
   respond: ({ response, text }) => ({ type: "askResponse", askResponse: response, text: text || undefined }),
-  cancel: () => ({ type: "cancelTask" }),
+  /** Cancelling alone leaves a command running. One that is aborted exits with 0. */
+  cancel(_, task) {
+    const { running, cut_short } = task.facts;
+    if (running && running !== exited.get(task)) cut_short[running] = "interrupted";
+    return [{ type: "terminalOperation", terminalOperation: "abort" }, { type: "cancelTask" }];
+  },
   mode: ({ mode }) => ({ type: "mode", text: mode }),
   open: ({ id }) => (id ? { type: "showTaskWithId", text: id } : { type: "clearTask" }),
   erasesDraft: ["start"],
@@ -39,8 +47,7 @@ export const rooDialect: Dialect<Message> = {
     if (message.type === "state") hearRooState(task, message.state ?? {});
     else if (message.type === "messageUpdated") task.update(message.clineMessage, { add: false });
     else if (message.type === "interactionRequired") task.facts.confirmed = lastAsk(task);
-    else if (message.type === "commandExecutionStatus")
-      task.facts.running = Number(JSON.parse(message.text).executionId);
+    else if (message.type === "commandExecutionStatus") hearRooCommand(task, JSON.parse(message.text));
     else if (message.type === "taskHistoryUpdated") task.remember(message.taskHistory);
     else if (message.type === "taskHistoryItemUpdated") hearRooPast(task, message.taskHistoryItem);
     else return false;
@@ -49,6 +56,13 @@ export const rooDialect: Dialect<Message> = {
 };
 
 const lastAsk = (task: Task) => task.messages.findLast(({ asks }) => asks)?.ts;
+
+function hearRooCommand(task: Task, news: { executionId: string; status: string; exitCode?: number }) {
+  const ask = Number(news.executionId);
+  task.facts.running = ask;
+  if (news.status === "exited") exited.set(task, ask);
+  if (news.exitCode) task.facts.cut_short[ask] ??= "failed";
+}
 
 function hearRooPast(task: Task, item: GivenPast) {
   const others = task.past.filter(({ id }) => id !== item.id);

@@ -41,13 +41,14 @@ interface Facts {
   automatic?: boolean;
   confirmed?: number;
   running?: number;
+  cut_short: Record<number, "failed" | "interrupted">;
 }
 
 export type Verb = "hello" | "start" | "respond" | "cancel" | "mode" | "open";
 export type Details = { text?: string; response?: string; mode?: string; id?: string | null };
 
-/** How one extension talks with its panel: the message for each verb, and what those that it sends mean. */
-export interface Dialect<Message> extends Record<Verb, (details: Details) => object> {
+/** How one extension talks with its panel: the messages for each verb, and what those that it sends mean. */
+export interface Dialect<Message> extends Record<Verb, (details: Details, task: Task) => object | object[]> {
   erasesDraft: Verb[];
   /** Whether the message is about the task. */
   hear(task: Task, message: Message): boolean;
@@ -55,13 +56,15 @@ export interface Dialect<Message> extends Record<Verb, (details: Details) => obj
 
 /** A copy of the panel's task that holds named fields only: the extension's state has API keys in it. */
 export class Task {
-  readonly facts: Facts = { heard: false };
+  readonly facts: Facts = { heard: false, cut_short: {} };
   messages: Said[] = [];
   past: { id: string; text: string; ts: number }[] = [];
   /** These order what the extension sends. */
   version = -1;
   epoch = 0;
   turn = -1;
+  /** The extension is changing its mode. It would lose a message that came now. */
+  switching?: { mode?: string };
   private readonly secrets = new Set<string>();
 
   /** Unchanged messages keep their identity, which is how changes are found. */

@@ -14,6 +14,8 @@ class Entry:
     streaming: bool = False
     restored: bool = False
     """It may come from the IDE's own store, which keeps less of it than Roost may have seen."""
+    series: str | None = None
+    """Where its id holds only for one `drawing` of the chat: the name under which it gets one that lasts."""
 
     def tells_less_than(self, stored: Item) -> bool:
         is_ahead = not is_open_call(stored) if stored.tool else stored.text.startswith(self.item.text)
@@ -25,6 +27,8 @@ class Ending:
     turn: str
     outcome: Literal["completed", "interrupted", "failed"]
     error: str = ""
+    may_recur: bool = False
+    """The turn can be taken up again under the same name, and then ends once more."""
 
 
 @dataclass
@@ -37,6 +41,8 @@ class Chat:
     label: str | None = None
     entries: list[Entry] = field(default_factory=list)
     """Those that are new or changed."""
+    drawing: str | None = None
+    """Changes when the IDE gives the entries other ids. They then all come again."""
     kept: list[str] | None = None
     """The ids of the items that the agent has, in order. One also stands for those named `ID:…` after it."""
     dropped: str | None = None

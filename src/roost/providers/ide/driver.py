@@ -20,6 +20,7 @@ from roost.providers.base import Driver, NotSent, RemoteView
 from roost.providers.driving.fallback import Fallback
 from roost.providers.driving.receipts import Receipts
 from roost.providers.ide.chat import Chat, Entry
+from roost.providers.ide.redrawn import Redrawn
 from roost.providers.reporter import Reporter
 from roost.system.tasks import spawn
 
@@ -59,6 +60,7 @@ class ChatDriver(Driver):
         self._receipts = Receipts(report, stands_for=channel.shows)
         self._tails: dict[str, str] = {}
         self._kept: list[str] | None = None
+        self._redrawn = Redrawn(lambda item_id: report.stored_item(self._live_id(item_id)))
 
     def show(self, chat: Chat) -> None:
         report, self.chat = self.report, chat
@@ -66,6 +68,7 @@ class ChatDriver(Driver):
             report.identity(chat.id, chat.transcript_path)
         if dropped := chat.dropped or self._first_missing(chat.kept):
             self._go_back(self._live_id(dropped))
+        self._redrawn.learn(chat.drawing, chat.entries)
         for entry in chat.entries:
             self._show_entry(entry)
         chat.entries = []
@@ -160,6 +163,7 @@ class ChatDriver(Driver):
 
     def _live_id(self, item_id: str) -> str:
         """An IDE may use the id of an undone item again, which makes a new item. A transcript never does."""
+        item_id = self._redrawn.lasting(item_id)
         while not self.chat.transcript_path and (old := self.report.stored_item(item_id)) and old.undone:
             item_id += _AGAIN
         return item_id
@@ -189,7 +193,7 @@ class ChatDriver(Driver):
 
     def _show_ending(self, chat: Chat) -> None:
         ending, memory = chat.ending, self.memory
-        if ending and ending.turn != memory.ended_turn:
+        if ending and (ending.turn != memory.ended_turn or (ending.may_recur and memory.mid_turn)):
             memory.ended_turn = ending.turn
             if memory.seen and ending.outcome == "interrupted":
                 self._show_entry(Entry(Item(f"{ending.turn}:stopped", time.time(), "notice", "Interrupted")))

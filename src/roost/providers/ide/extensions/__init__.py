@@ -16,7 +16,7 @@ from roost.model.errors import Conflict
 from roost.model.health import Check
 from roost.model.provider import ProviderInfo
 from roost.providers.ide.channel import Channel, Workbench
-from roost.providers.ide.chat import Chat, Ending
+from roost.providers.ide.chat import Chat
 from roost.providers.ide.extensions import calls
 from roost.providers.ide.extensions.task import Standing, Task, standing_of
 from roost.providers.ide.extensions.transcript import Transcript
@@ -91,17 +91,16 @@ class Panel(Channel):
             chat.without.remove("remote_view")
         if not task.id:
             return chat
-        transcript = Transcript(task, standing, answered, is_roo=self.info.name == "roo")
+        transcript = Transcript(task, standing, answered, self.info.name)
         chat.entries, chat.kept = list(transcript.entries()), transcript.kept()
+        chat.drawing = str(task.messages[0].ts) if task.messages else None
         if task.queued:
             chat.hold = "Waiting for the messages that are queued in the extension"
         if ask := standing.ask:
             call = transcript.ids[task.messages.index(ask)]
-            self._approval = calls.approval_of(ask, f"{self._run}:{ask.ts}", call)
+            self._approval = calls.approval_of(self.info.name, ask, f"{self._run}:{ask.ts}", call)
             chat.approvals = [self._approval]
-        if standing.outcome:
-            last = next(filter(None, reversed(transcript.ids)), "")
-            chat.ending = Ending(last, standing.outcome, transcript.error())
+        chat.ending = transcript.ending()
         return chat
 
     async def _send(self, text: str) -> None:

@@ -69,6 +69,8 @@ class Task:
     confirmed: int | None = None
     running: int | None = None
     """The ask whose command has started."""
+    cut_short: dict[str, Literal["failed", "interrupted"]] = field(default_factory=dict)
+    """By ask, how a command of Roo Code's has ended, if not well. Its messages do not tell."""
 
 
 @dataclass
@@ -83,13 +85,17 @@ def standing_of(task: Task, answered: dict[int, bool]) -> Standing:
     if not task.heard:
         return Standing("unknown")
     if not task.id:
-        return Standing("working" if task.messages or task.phase == "streaming" else "idle")
+        is_starting = task.phase == "streaming" if task.phase else task.messages
+        return Standing("working" if is_starting else "idle")
     standing = _by_phase(task) if task.phase else _by_last_message(task)
     return Standing("working") if standing.ask and standing.ask.ts in answered else standing
 
 
 def _by_phase(task: Task) -> Standing:
-    ask = next((said for said in reversed(task.messages) if said.ts == task.anchor and said.asks), None)
+    anchor = next((said for said in reversed(task.messages) if said.ts == task.anchor), None)
+    ask = anchor if anchor and anchor.asks else None
+    if task.phase == "awaiting_approval" and anchor and not ask:  # the call has begun, ahead of the phase
+        return Standing("working")
     if task.phase == "awaiting_approval" or (task.phase == "awaiting_followup" and ask):
         return Standing("blocked", ask)
     if task.phase in _PHASES:
