@@ -1,6 +1,6 @@
 """Real VS Code and the dashboard in real Chromium.
 
-The scenarios are in `vscode/`. They are one file to pytest so that they share one IDE, and run in order.
+The scenarios are in `vscode/`. They are one file to pytest so that they share one IDE, in any order.
 """
 
 import json
@@ -32,5 +32,6 @@ def watch(desk, open_page):  # noqa: F811
 
 @pytest.fixture(autouse=True)
 def chat_is_true_afterwards(desk):
+    desk.sit_down()
     yield
     assert_chat_is_true(desk.roost)

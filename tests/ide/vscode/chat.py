@@ -28,7 +28,7 @@ class TestChat:
         assert desk.roost.texts(session, "thinking") == ["Let me see."]
 
     def test_korean_lines_arrive_exactly_and_leave_the_draft_and_the_focus(self, desk, watch):
-        session, window = desk.shown(), desk.window
+        session, window = desk.fresh(), desk.window
         page = watch(session)
         window.type_in_chat("half a thought")
         window.js("document.querySelector('.statusbar a').focus()")
@@ -41,7 +41,7 @@ class TestChat:
         window.clear_draft()
 
     def test_an_approved_command_makes_its_file_and_a_skipped_one_does_not(self, desk, watch):
-        session, made, skipped = desk.shown(), desk.file(), desk.file()
+        session, made, skipped = desk.fresh(), desk.file(), desk.file()
         page = watch(session)
         for path, choice in ((skipped, "Skip"), (made, "Allow")):
             desk.client.send(session, f"@@sh touch {path} ;; @@say Over.")
@@ -54,7 +54,7 @@ class TestChat:
         assert tools == [("run_in_terminal", "denied"), ("run_in_terminal", "completed")]
 
     def test_a_message_waits_out_an_approval_that_is_answered_in_the_ide(self, desk):
-        session, path = desk.shown(), desk.file()
+        session, path = desk.fresh(), desk.file()
         desk.client.send(session, f"@@sh touch {path}")
         approval = desk.roost.approval(session)
         desk.client.send(session, NewMessage("yes", now=True))
@@ -66,7 +66,7 @@ class TestChat:
             desk.client.answer(session, approval.id, Answer("allow"))
 
     def test_a_question_is_answered(self, desk):
-        session = desk.shown()
+        session = desk.fresh()
         question = {
             "header": "Colour",
             "question": "Which?",
@@ -97,7 +97,7 @@ class TestChat:
         assert not desk.roost.model.aborted
 
     def test_stop_keeps_what_was_said_and_takes_back_a_steer(self, desk, watch):
-        session = desk.shown()
+        session = desk.fresh()
         gate = desk.hold(session)
         desk.client.send(session, NewMessage("not lost", now=True))
         desk.roost.until(session, lambda: desk.client.queue(session)[0].status == "accepted")
@@ -113,7 +113,7 @@ class TestChat:
         assert desk.roost.texts(session, "user").count("not lost") == 1
 
     def test_stop_cuts_off_a_call_that_waits_or_runs(self, desk):
-        session = desk.shown()
+        session = desk.fresh()
         desk.client.send(session, f"@@sh touch {desk.file()}")
         desk.roost.approval(session)
         desk.client.interrupt(session)
@@ -125,7 +125,7 @@ class TestChat:
         assert [item.tool.status for item in desk.roost.items(session, "tool")] == ["interrupted"] * 2
 
     def test_an_edit_names_its_file(self, desk):
-        session, path = desk.shown(), str(desk.file())
+        session, path = desk.fresh(), str(desk.file())
         change = {"filePath": path, "oldString": "one", "newString": "two"}
         calls = {"create_file": {"filePath": path, "content": "one\n"}, "replace_string_in_file": change}
         desk.roost.ask(session, " ;; ".join(f"@@tool {name} {json.dumps(calls[name])}" for name in calls))
@@ -136,8 +136,8 @@ class TestChat:
         desk.window.click('[aria-label^="Keep All Edits"]')
 
     def test_the_model_and_the_mode_switch(self, desk, watch):
-        session = desk.shown()
-        page = watch(session)
+        session = desk.fresh()
+        page, first = watch(session), desk.client.session(session).model
         dashboard.choose(page, page.get_by_role("button", name="Mock A"), "Mock B")
         desk.window.wait_for(".model-picker-name", "Mock B")
         desk.roost.ask(session, "which model?")
@@ -148,25 +148,26 @@ class TestChat:
             desk.roost.ask(session, "which mode?")
             tools = [tool["function"]["name"] for tool in desk.roost.model.requests[-1]["tools"]]
             assert ("create_file" in tools) == edits
+        desk.client.edit(session, SessionEdit(model=first))  # new chats would keep the other
 
     def test_a_failed_request_is_an_error(self, desk):
-        session = desk.shown()
+        session = desk.fresh()
         assert desk.roost.ask(session, "@@error 400").failure
         assert desk.roost.items(session)[-1].is_error
 
     def test_a_command_that_would_act_on_the_window_is_not_sent(self, desk):
-        session = desk.shown()
+        session = desk.fresh()
         message = desk.client.send(session, "/clear")
         desk.roost.until(session, lambda: desk.client.queue(session)[0].status == "failed")
         assert message.is_command and "remote view" in desk.client.queue(session)[0].problem
         desk.client.cancel(session, message.id)
 
     def test_a_message_that_the_ide_refuses_fails_and_the_queue_goes_on(self, desk):
-        session = desk.shown()
+        session = desk.fresh()
         desk.refuse_next_send()
         refused = desk.client.send(session, "refused")
         desk.client.send(session, "@@say Taken.")
-        desk.roost.until(session, lambda: desk.roost.texts(session, "assistant")[-1] == "Taken.")
+        desk.roost.until(session, lambda: desk.roost.texts(session, "assistant") == ["Taken."])
         (left,) = desk.client.queue(session)
         assert (left.status, left.problem) == ("failed", "The IDE refused it: Session is read-only")
         desk.client.cancel(session, refused.id)
@@ -179,7 +180,8 @@ class TestChat:
         desk.roost.ask(session, "allowed")  # VS Code keeps the prompt, and now gives the model both
 
     def test_a_new_chat_runs_in_the_background(self, desk, watch):
-        shown, path = desk.shown(), desk.file()
+        shown, path = desk.fresh(), desk.file()
+        desk.roost.ask(shown, "@@say On show.")
         page = watch(shown)
         dashboard.choose(page, dashboard.button(page, "Session menu"), "New chat in this window")
         page.wait_for_url(lambda url: shown not in url)
@@ -203,7 +205,7 @@ class TestChat:
         desk.client.stop(session)
 
     def test_a_long_chat_is_whole_when_roost_first_sees_it(self, desk):
-        session = desk.shown()
+        session = desk.fresh()
         prompts = [f"@@slow 12 0 @@say End of turn {number}." for number in range(6)]
         for prompt in prompts:
             desk.roost.ask(session, prompt)
@@ -217,17 +219,15 @@ class TestChat:
         assert desk.transcript(desk.shown()) == said
 
     def test_past_chats_open_from_the_ides_history(self, desk, watch):
-        shown = desk.shown()
-        while len(past := desk.past(shown)) < 3:
-            desk.roost.ask(shown := desk.fresh(), "one more")
-        by_native_id = {session.native_id: session.id for session in desk.client.sessions(history=True)}
-        oldest, older = (by_native_id[chat.native_id] for chat in past[:-3:-1])
+        desk.roost.ask(oldest := desk.fresh(), "@@say The oldest.")
+        desk.roost.ask(older := desk.fresh(), "@@say An older one.")
+        shown, native_id = desk.fresh(), desk.client.session(oldest).native_id
         assert desk.client.resume(older).state == "idle"
         said = desk.transcript(oldest)
         desk.client.delete(oldest)
-        page = watch(shown)
+        page, place = watch(shown), [chat.native_id for chat in desk.past(shown)].index(native_id)
         dashboard.choose(page, dashboard.button(page, "Session menu"), "Past chats…")
-        page.get_by_role("option").last.click()
+        page.get_by_role("option").nth(place).click()
         page.wait_for_url(lambda url: shown not in url)
         opened = page.url.rpartition("/")[2]
         assert desk.transcript(opened) == said

@@ -46,6 +46,13 @@ class Desk:
     def window(self):
         return self.ide.window
 
+    def sit_down(self):
+        """The IDE is open and watched, and the model has heard nothing, whichever scenario came before."""
+        if not self.ide.is_open:
+            self.ide.open()
+            until(lambda: self.roost.run("ide", "add", self.ide.link.address).returncode == 0)
+        self.roost.model.log.clear()
+
     def shown(self, folder=None):
         """The session of the chat that a window shows: the only one that Roost cannot close."""
         cwd = str(folder or self.ide.work)

@@ -18,18 +18,23 @@ def row_of(word):
     return f".monaco-list-row.request:not(.monaco-tree-sticky-row)[aria-label*={json.dumps(word)}]"
 
 
+def two_turns(desk):
+    session = desk.fresh()
+    for word in ("one", "two"):
+        desk.roost.ask(session, f"@@say {word}")
+    return session
+
+
 class TestGoingBack:
     def test_retry_marks_the_first_try(self, desk):
-        session = desk.fresh()
-        for word in ("one", "two"):
-            desk.roost.ask(session, f"@@say {word}")
+        session = two_turns(desk)
         desk.window.click('.chat-most-recent-response [aria-label="Retry"]')
         desk.roost.until(session, lambda: len(desk.roost.items(session, "assistant")) == 3)
         expect(desk, session, "one", "two")
         assert [item.text for item in desk.roost.items(session) if item.undone] == ["@@say two", "two"]
 
     def test_a_restored_checkpoint_can_be_redone_or_gone_on_from(self, desk):
-        session, restore = desk.shown(), f'{row_of("two")} [aria-label^="Restores"]'
+        session, restore = two_turns(desk), f'{row_of("two")} [aria-label^="Restores"]'
         desk.window.click(restore)
         expect(desk, session, "one")
         desk.window.click('.checkpoint-restore-container:not(.hidden) [aria-label^="Reapply"]')
@@ -41,7 +46,7 @@ class TestGoingBack:
         desk.window.clear_draft()
 
     def test_a_request_that_is_edited_while_the_link_is_cut_undoes_all_after_it(self, desk):
-        session, window = desk.shown(), desk.window
+        session, window = two_turns(desk), desk.window
         with desk.ide.link.cut():
             desk.roost.wait(session, "disconnected")
             window.click(f"{row_of('one')} .rendered-markdown")

@@ -118,7 +118,7 @@ class TestRemoteView:
 
     def test_the_wheel_scrolls_and_the_view_follows_a_new_chat(self, desk, watch):
         open_file(desk, "\n".join(f"row{number}." for number in range(500)))
-        session = desk.shown()
+        session = desk.fresh()
         desk.roost.ask(session, "hello")
         page = watch(session)
         picture = show(page)

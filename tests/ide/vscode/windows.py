@@ -20,7 +20,7 @@ class TestWindows:
         assert desk.roost.texts(session, "terminal") == ["made"]
 
     def test_a_call_is_unknown_while_the_link_is_cut(self, desk):
-        session = desk.shown()
+        session = desk.fresh()
         gate = desk.run_command(session)
         for meanwhile, status in ((lambda: None, "running"), (gate.touch, "completed")):
             with desk.ide.link.cut():
@@ -31,8 +31,8 @@ class TestWindows:
         desk.drained(session)
 
     def test_a_reload_loses_nothing(self, desk):
-        session = desk.shown()
-        desk.saved("Done.")
+        desk.roost.ask(session := desk.fresh(), f"@@think First. @@say Before reload {desk.file().name}.")
+        desk.saved(desk.roost.texts(session, "assistant")[-1])
         gate = desk.hold(session)
         desk.client.send(session, "after the reload")
         said = desk.transcript(session)
@@ -64,7 +64,7 @@ class TestWindows:
         assert desk.client.session(first).state == "idle"
 
     def test_an_ide_that_closes_and_returns_is_the_same_chat(self, desk):
-        session = desk.shown()
+        desk.roost.ask(session := desk.fresh(), "before the IDE closes")
         gate = desk.run_command(session)
         desk.saved(gate.name)
         desk.ide.close()
@@ -80,7 +80,7 @@ class TestWindows:
         desk.drained(session)
         now = desk.transcript(session)
         assert now[: len(said) - 1] == said[:-1] and now[-2][2] == "welcome back"
-        assert "after the reload" in desk.roost.model.conversation()
+        assert "before the IDE closes" in desk.roost.model.conversation()
 
     def test_the_sessions_of_an_ide_that_is_closed_and_forgotten_end(self, desk):
         desk.client.send(session := desk.shown(), "goodbye")
