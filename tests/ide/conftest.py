@@ -1,7 +1,6 @@
 """`ide` is real VS Code, watched by `shared_roost`. It is costly, so the tests of a file share one.
 
-A module's `EXTENSIONS` lists the ids of the stand-in extensions to install in it. Its `FILES` are in the
-project from the start, since VS Code may never notice one that comes later.
+A module's `FILES` are in the project from the start, since VS Code may never notice one that comes later.
 """
 
 import pytest
@@ -15,7 +14,7 @@ def ide(shared_roost, request):
     for name, text in getattr(request.module, "FILES", {}).items():
         (path := shared_roost.work / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
-    with Ide(shared_roost, getattr(request.module, "EXTENSIONS", ())) as ide:
+    with Ide(shared_roost) as ide:
         ide.window.enable_chat()
         ide.link = Tap(ide.debug_port)
         shared_roost.cli("ide", "add", ide.link.address)

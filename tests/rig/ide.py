@@ -14,7 +14,6 @@ from contextlib import ExitStack, suppress
 import psutil
 from websockets.sync.client import connect
 
-from tests.rig import ide_extension
 from tests.rig.roost import TOOLS
 from tests.rig.waiting import PATIENCE, until
 
@@ -72,11 +71,13 @@ def end(process):
 class Ide:
     """It runs in the HOME of one test's Roost, so no other daemon takes it for its user's."""
 
-    def __init__(self, roost, extensions=()):
+    def __init__(self, roost):
         self.folder, self.work = roost.folder / "ide", roost.work
         self.env = {name: roost.env[name] for name in ("HOME", "PATH", "LANG", "SHELL")}
         self.port, self.debug_port = free_port(), free_port()
-        self._model_url, self._extensions = roost.model.url, extensions
+        self.settings, self.model_url = dict(SETTINGS), roost.model.url
+        self.loads = 0
+        """How often `reload` has run."""
         self._server = self._browser = None
 
     def __enter__(self):
@@ -103,6 +104,10 @@ class Ide:
     def address(self):
         return f"127.0.0.1:{self.debug_port}"
 
+    @property
+    def is_open(self):
+        return self._browser.poll() is None
+
     def url(self, folder=None, *, separate_webviews=False):
         """With `separate_webviews` each webview is a target of its own, as on the desktop (see ide.mk)."""
         shape = "&separate-webviews" if separate_webviews else ""
@@ -112,6 +117,12 @@ class Ide:
         profile, port = f"--user-data-dir={self.folder}/browser", f"--remote-debugging-port={self.debug_port}"
         self._browser = self._run("browser", chromium(), *BROWSER_FLAGS.split(), profile, port, self.url())
         self.window = Window(until(lambda: self._target("url", self.url()), timeout=STARTUP))
+
+    def reload(self, *, separate_webviews):
+        self.loads += 1
+        self.window.js("window.stale = true")
+        self.window.call("Page.navigate", url=self.url(separate_webviews=separate_webviews))
+        until(lambda: self.window.js("!window.stale"))
 
     def close(self):
         self.window.post("Browser.close")
@@ -134,14 +145,12 @@ class Ide:
     def _write_settings(self):
         user = self.folder / "data/User"
         user.mkdir(parents=True)
-        (user / "settings.json").write_text(json.dumps(SETTINGS))
+        (user / "settings.json").write_text(json.dumps(self.settings))
         limits = {"toolCalling": True, "thinking": True, "maxInputTokens": 128000, "maxOutputTokens": 8000}
-        url = f"{self._model_url}/v1/chat/completions"
+        url = f"{self.model_url}/v1/chat/completions"
         models = [{"id": f"mock-{x}", "name": f"Mock {x.upper()}", "url": url, **limits} for x in "ab"]
         group = {"name": "Mock", "vendor": "customendpoint", "apiType": "chat-completions", "models": models}
         (user / "chatLanguageModels.json").write_text(json.dumps([group]))
-        for extension_id in self._extensions:
-            ide_extension.install(self.folder / "extensions", extension_id)
 
 
 class Window:

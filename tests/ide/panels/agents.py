@@ -98,11 +98,11 @@ def everywhere(roost, panel):
 
 class TestAgentPanels:
     def test_a_claude_chat_that_history_found_first_is_one_extension_session(self, bench):
-        roost, client, panel = bench.roost, bench.client, ClaudePanel(bench.ide, bench.roost)
+        roost, client, panel = bench.roost, bench.client, bench.panels["claude-extension"]
         panel.run("@@say From the **transcript**")
         until(lambda: everywhere(roost, panel))
         panel.turns = [("@@say From the transcript", "The page's own rendering")]
-        panel.open()
+        panel.open().draw()
         session = session_of(roost, panel.provider, lambda s: s.native_id == panel.conversation)
         assert everywhere(roost, panel) == [(session, "claude-extension", "extension")]
 
@@ -128,7 +128,7 @@ class TestAgentPanels:
         assert (session, "claude", "cli") in everywhere(roost, panel)
 
     def test_a_codex_chat_that_begins_in_roost_is_one_extension_session(self, bench):
-        roost, panel = bench.roost, CodexPanel(bench.ide, bench.roost).open()
+        roost, panel = bench.roost, bench.panels["codex-extension"].open()
         session = session_of(roost, panel.provider)
         bench.client.send(session, "@@say From the rollout")
         roost.wait(session, "working")

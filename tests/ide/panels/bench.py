@@ -28,8 +28,9 @@ def chat_of(roost, session):
 
 
 class Bench:
-    def __init__(self, roost, ide):
+    def __init__(self, roost, ide, panels):
         self.roost, self.ide, self.client = roost, ide, roost.client
+        self.panels = {panel.provider: panel for panel in panels}
         self.tap = Tap(ide.debug_port)
         override(roost, "vscode", "live_model = false")
         roost.cli("ide", "add", self.tap.address)

@@ -1,192 +1,92 @@
-"""A recording of Roo Code 3.52.1, replayed in a real webview."""
+"""Roo Code. `TEST_ROO` names the folder of a real one."""
 
-import itertools
 import json
-import time
-from pathlib import Path
+import os
 
-import pytest
+from tests.ide.panels.bench import KEY
+from tests.ide.panels.task_panel import TaskPanel, messages_of, only, tool
+from tests.rig.ide import CODE_SERVER
 
-from roost.client.transport import route
-from roost.model.approval import Answer
-from roost.model.errors import RoostError
-from roost.model.requests import SessionEdit
-from tests.ide.panels.bench import KEY, chat_of, session_of
-from tests.rig.ide import get
-from tests.rig.ide_extension import Panel
-from tests.rig.waiting import until
-
-RECORDING = Path(__file__).with_name("roo-3.52.1-webview.jsonl").read_text().replace('"dummy"', f'"{KEY}"')
-KOREAN = "첫째 줄\n\n    if (a) {\n\t둘째 @"
+_COMMANDS = (
+    "newTask",
+    "askResponse",
+    "cancelTask",
+    "terminalOperation",
+    "mode",
+    "showTaskWithId",
+    "clearTask",
+)
 
 
-class Roo(Panel):
-    id = "RooVeterinaryInc.roo-cline"
-    is_deaf = False
+class Roo(TaskPanel):
+    id, provider, built = "RooVeterinaryInc.roo-cline", "roo", os.environ.get("TEST_ROO")
+    counter = "clineMessagesSeq"
+    empty = {"clineMessages": [], "clineMessagesSeq": 0}  # noqa: RUF012
+    clear = {"type": "clearTask"}  # noqa: RUF012
+    shell, reader, writer, other_mode = "execute_command", "read_file", "write_to_file", "ask"
 
-    def __init__(self, ide):
-        self._numbers, self._tasks, self._script = itertools.count(1), {}, []
-        super().__init__(ide)
+    def configure(self):
+        model = {"apiProvider": "openai", "openAiModelId": "mock-a", "openAiApiKey": KEY}
+        model["openAiBaseUrl"] = f"{self.ide.model_url}/v1"
+        profiles = {"currentApiConfigName": "mock", "apiConfigs": {"mock": {"id": "mock", **model}}}
+        settings = {"mode": "code", "telemetrySetting": "disabled", "writeDelayMs": 0}
+        path = self.ide.folder / "roo.json"
+        path.write_text(json.dumps({"providerProfiles": profiles, "globalSettings": settings}))
+        self.ide.settings["roo-cline.autoImportSettingsPath"] = str(path)
+        # It hangs unless ripgrep is where older versions of VS Code had it.
+        packages = CODE_SERVER / "lib/vscode/node_modules/@vscode"
+        if not (packages / "ripgrep/bin").exists():
+            system = "linux-arm64" if os.uname().machine == "aarch64" else "linux-x64"
+            (packages / "ripgrep").mkdir(exist_ok=True)
+            (packages / "ripgrep/bin").symlink_to(f"../ripgrep-universal/bin/{system}")
 
-    def on_load(self):
-        self.state = {"clineMessages": [], "mode": "code", "apiConfiguration": {"openAiApiKey": KEY}}
+    def begin(self, scenario):
+        super().begin(scenario)
+        if self.built:  # it takes the focus at will, and with it what is being typed into the palette
+            self.post({"type": "invoke", "invoke": "newChat"})
 
-    def rewind(self, run):
-        """Each run has tasks of its own."""
-        text = RECORDING.replace('"currentTaskId": "', f'"currentTaskId": "{run}-')
-        self._script = [json.loads(line) for line in text.splitlines()]
+    def finish(self, text):
+        return tool("attempt_completion", result=text)
 
-    def play(self):
-        """The next thing that the user did in the recording, and all that followed."""
-        self._script.pop(0)
-        while self._script and self._script[0]["dir"] == "to_webview":
-            message = self._script.pop(0)["message"]
-            self.show(message["state"]) if message["type"] == "state" else self.post(message)
+    def run(self, command):
+        return tool(self.shell, command=command)
 
-    def show(self, state):
-        self.state = self._tasks[state.get("currentTaskId")] = state
-        self.post({"type": "state", "state": state | {"clineMessagesSeq": next(self._numbers)}})
+    def read(self, path):
+        return tool(self.reader, path=path.name)
 
-    def add(self, *messages):
-        earlier = self.state["clineMessages"]
-        first = max(earlier[-1]["ts"] + 1, int(time.time() * 1000))
-        new = [{"ts": first + n, "type": "ask" if "ask" in m else "say", **m} for n, m in enumerate(messages)]
-        self.show(self.state | {"clineMessages": earlier + new})
+    def write(self, path, text):
+        return tool(self.writer, path=path.name, content=text)
 
-    def hear(self, message):
+    def question(self, text, *options):
+        return tool("ask_followup_question", question=text, follow_up=[{"text": each} for each in options])
+
+    def edit(self, prompt, text):
+        return {"type": "editMessageConfirm", "messageTs": prompt["ts"], "text": text}
+
+    @staticmethod
+    def command_in(message):
+        return message["type"] in _COMMANDS and message
+
+    @staticmethod
+    def trimmed(message):
         match message:
-            case _ if self._script and message == self._script[0]["message"]:
-                self.play()
-            case {"type": "webviewDidLaunch"}:
-                self.show(self.state)
-            case {"type": "mode", "text": mode}:
-                self.post({"type": "state", "state": {"mode": mode}})
-            case {"type": "showTaskWithId", "text": task}:
-                self.show(self._tasks[task])
-            case {"type": "clearTask"}:
-                self.show({"clineMessages": []})
-            case {"askResponse": "messageResponse", "text": text}:
-                self.add({"say": "user_feedback", "text": text}, {"say": "api_req_started"})
-            case {"askResponse": "noButtonClicked"} if not self.is_deaf:
-                self.add({"say": "api_req_started"})
+            case {"type": "state", "state": state}:
+                names = ("clineMessagesSeq", "currentTaskId", "mode", "autoApprovalEnabled", "messageQueue")
+                kept = only(state, *names)
+                if "clineMessages" in state:
+                    kept["clineMessages"] = messages_of(state)
+                if task := state.get("currentTaskId"):
+                    kept["currentTaskItem"] = {"id": task}
+                if "apiConfiguration" in state:
+                    kept["apiConfiguration"] = only(state["apiConfiguration"], "openAiApiKey")
+                return {"state": kept}
+            case {"type": "messageUpdated", "clineMessage": said}:
+                return {"posted": message | {"clineMessage": messages_of({"clineMessages": [said]})[0]}}
+            case {"type": "taskHistoryItemUpdated", "taskHistoryItem": item}:
+                return {"posted": message | {"taskHistoryItem": only(item, "id", "task")}}
+            case {"type": "interactionRequired" | "commandExecutionStatus"}:
+                return {"posted": message}
 
-    def finish(self):
-        self.add({"say": "completion_result", "text": "Done."}, {"ask": "completion_result", "text": ""})
-
-
-@pytest.fixture(scope="module")
-def roo(bench):
-    return Roo(bench.ide).open()
-
-
-def replay(bench, roo, run):
-    """Gives the session of the recording's second task, which was stopped."""
-    roost, client = bench.roost, bench.client
-    session = session_of(roost, "roo", lambda s: s.state == "idle" and s.native_id.startswith("empty:"))
-    roo.rewind(run)
-    client.send(session, "RUNCMD please")
-    approval = roost.approval(session)
-    assert (approval.title, approval.text) == ("command", "touch /workspace/ran-4185.txt")
-    assert client.session(session).kind == "extension"
-    roost.answer(session, "allow")
-    roost.wait(session, "idle")
-    assert chat_of(roost, session)[:-1] == [
-        ("user", "RUNCMD please"),
-        ("thinking", "Let me think about this request."),
-        ("assistant", "I will run a command."),
-        ("tool", ("command", "completed")),
-        ("thinking", "Let me think about this request."),
-    ]
-    assert roost.texts(session, "assistant")[-1].startswith("**Echo**")
-
-    roo.play()  # a new task, typed in the panel
-    roost.wait(session, "ended")
-    second = session_of(roost, "roo", lambda s: s.state == "working" and s.title == "SLOW please")
-    heard = len(bench.tap.heard)
-    roo.play()
-    until(lambda: b"tick5" in bench.tap.heard[heard:])
-    client.interrupt(second)
-    roost.wait(second, "idle")
-    assert roost.texts(second, "assistant")[0].startswith("tick0 tick1 tick2 tick3 tick4 tick5")
-    return second
-
-
-def webview_targets(bench):
-    return [t for t in get(f"http://{bench.ide.address}/json/list") if "roo-cline" in t["url"]]
-
-
-class TestRoo:
-    def test_the_recording_in_a_webview_that_is_a_frame(self, bench, roo):
-        replay(bench, roo, "frame")
-        assert not webview_targets(bench)
-
-    def test_a_queued_message_answers_nothing(self, bench, roo):
-        roost, client, session = bench.roost, bench.client, session_of(bench.roost, "roo")
-        client.send(session, KOREAN)
-        roost.wait(session, lambda now: now.state == "working" and not now.queue_length)
-        client.send(session, "afterwards")
-        until(lambda: roo.received[-1].get("text") == KOREAN)
-        roo.received.clear()
-        roo.add({"ask": "command", "text": "rm -r build"})
-        late = roost.answer(session, "deny", reason="Keep it")
-        roo.add({"ask": "followup", "text": '{"question": "Why?"}'})
-        question = roost.wait(session, lambda now: now.approvals).approvals[0]
-        with pytest.raises(RoostError):
-            client.answer(session, late.id, Answer("allow"))
-        client.answer(session, question.id, Answer(answers=[["Because"]]))
-        until(lambda: len(roo.received) == 2)
-        roo.finish()
-        until(lambda: len(roo.received) == 3)
-        roo.finish()
-        roost.wait(session, "idle")
-        assert [(m["askResponse"], m["text"]) for m in roo.received] == [
-            ("noButtonClicked", "Keep it"),
-            ("messageResponse", "Because"),
-            ("messageResponse", "afterwards"),
-        ]
-        assert roost.texts(session, "user") == ["SLOW please", KOREAN, "Because", "afterwards"]
-        assert ("tool", ("command", "denied")) in chat_of(roost, session)
-
-    def test_messages_that_are_deleted_in_the_panel_are_undone(self, bench, roo):
-        roost, session = bench.roost, session_of(bench.roost, "roo")
-        messages = roo.state["clineMessages"]
-        place = next(n for n, message in enumerate(messages) if message.get("text") == "afterwards")
-        roo.show(roo.state | {"clineMessages": messages[:place]})
-        undone = roost.until(session, lambda: [item.text for item in roost.items(session) if item.undone])
-        assert undone == ["afterwards", "Done."]
-
-    def test_an_answer_that_has_no_effect_fails_and_leaves_the_approval(self, bench, roo):
-        roost, session = bench.roost, session_of(bench.roost, "roo")
-        roo.add({"say": "api_req_started"}, {"ask": "command", "text": "rm -r dist"})
-        roo.is_deaf = True
-        with pytest.raises(RoostError, match="did not take the answer"):
-            roost.answer(session, "deny")
-        roo.is_deaf = False
-        roost.answer(session, "deny")
-        roo.finish()
-        roost.wait(session, "idle")
-
-    def test_mode(self, bench, roo):
-        session = session_of(bench.roost, "roo")
-        assert bench.client.edit(session, SessionEdit(mode="architect")).mode == "architect"
-
-    def test_a_reload_brings_the_same_chat_back(self, bench, roo):
-        roost, session = bench.roost, session_of(bench.roost, "roo")
-        before, loads = chat_of(roost, session), roo.loads
-        bench.ide.window.call("Page.navigate", url=bench.ide.url(separate_webviews=True))
-        roost.wait(session, "disconnected")
-        roo.open(loads)
-        until(lambda: roo.received[-1]["type"] == "showTaskWithId")
-        roost.wait(session, "idle")
-        assert chat_of(roost, session) == before
-
-    def test_the_recording_in_a_webview_that_is_a_target(self, bench, roo):
-        bench.client.call(dict, "POST", route("sessions", session_of(bench.roost, "roo"), "chats"), {})
-        replay(bench, roo, "target")
-        assert [target["type"] for target in webview_targets(bench)] == ["iframe"]
-
-    def test_no_key_reaches_roost(self, bench, roo):
-        roost, session = bench.roost, session_of(bench.roost, "roo")
-        roo.add({"ask": "api_req_failed", "text": f"401 Incorrect API key: {KEY}"})
-        assert roost.approval(session).text == "401 Incorrect API key: [key hidden]"
-        bench.assert_key_was_kept("Incorrect API key")
+    @staticmethod
+    def as_posted(record):
+        return record.get("posted") or {"type": "state", **record}
