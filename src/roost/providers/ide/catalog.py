@@ -6,15 +6,14 @@ from roost.model.provider import ProviderInfo
 from roost.model.session import Capability, SessionKind
 
 _THROUGH_THE_PAGE: list[Capability] = ["send", "approve", "interrupt", "remote_view"]
+_BROWSER_NOTE = "Tested as code-server in Chromium. The desktop applications are unverified."
 _SELECTOR_NOTE = "Its selectors have not met the real program. `roost doctor` shows which match."
 
 
-def _unverified(
-    name: str, title: str, kind: SessionKind, description: str, *more: Capability, note: str = _SELECTOR_NOTE
-) -> ProviderInfo:
-    capabilities = [*_THROUGH_THE_PAGE, *more]
+def _unverified(name: str, title: str, kind: SessionKind, description: str) -> ProviderInfo:
+    capabilities, notes = [*_THROUGH_THE_PAGE], [_SELECTOR_NOTE]
     return ProviderInfo(
-        name, title, capabilities, "unverified", kind, description=description, launchable=False, notes=[note]
+        name, title, capabilities, "unverified", kind, description=description, launchable=False, notes=notes
     )
 
 
@@ -27,7 +26,7 @@ VSCODE = ProviderInfo(
     tested_version="1.139.1",
     kind="ide",
     launchable=False,
-    notes=["Tested as code-server in Chromium. The desktop applications are unverified."],
+    notes=[_BROWSER_NOTE],
 )
 CURSOR = _unverified("cursor", "Cursor", "ide", "Cursor's agent chat")
 WINDSURF = _unverified("windsurf", "Windsurf", "ide", "Cascade in Windsurf and Devin Desktop")
@@ -35,13 +34,27 @@ KIRO = _unverified("kiro", "Kiro", "ide", "Kiro's chat")
 ANTIGRAVITY = _unverified("antigravity", "Antigravity", "ide", "Antigravity's agent panel")
 
 EXTENSIONS = {
-    "rooveterinaryinc.roo-cline": _unverified(
-        *("roo", "Roo Code", "extension", "The Roo Code extension in an IDE", "modes", "chats", "resume"),
-        note="Tested against a recording of version 3.52.1, not against the extension itself.",
+    "rooveterinaryinc.roo-cline": ProviderInfo(
+        name="roo",
+        title="Roo Code",
+        description="The Roo Code extension in an IDE",
+        capabilities=[*_THROUGH_THE_PAGE, "modes", "chats", "resume"],
+        support="verified",
+        tested_version="3.52.1",
+        kind="extension",
+        launchable=False,
+        notes=[_BROWSER_NOTE],
     ),
-    "saoudrizwan.claude-dev": _unverified(
-        *("cline", "Cline", "extension", "The Cline extension in an IDE", "modes", "chats", "resume"),
-        note="Built from the source of version 4.1.13, and tested against a stand-in.",
+    "saoudrizwan.claude-dev": ProviderInfo(
+        name="cline",
+        title="Cline",
+        description="The Cline extension in an IDE",
+        capabilities=[*_THROUGH_THE_PAGE, "modes", "chats", "resume"],
+        support="verified",
+        tested_version="4.1.13",
+        kind="extension",
+        launchable=False,
+        notes=[_BROWSER_NOTE],
     ),
     "anthropic.claude-code": _unverified(
         "claude-extension", "Claude Code extension", "extension", "Claude Code's panel in an IDE"
