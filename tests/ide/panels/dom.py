@@ -21,7 +21,7 @@ class TestOwnChatThroughTheDom:
     def session(self, bench, own_chat):
         """A new chat."""
         if bench.roost.items(before := session_of(bench.roost, "vscode")):
-            bench.ide.window.click('.part.auxiliarybar a[aria-label^="New Chat"]')
+            bench.ide.window.click('a[aria-label^="New Chat"]')
             bench.roost.wait(before, "ended")
         bench.roost.model.log.clear()
         yield session_of(bench.roost, "vscode")
