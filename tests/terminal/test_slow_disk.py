@@ -3,16 +3,19 @@
 import asyncio
 import errno
 import json
+import os
 import sqlite3
 import threading
 from contextlib import closing
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from roost.machines.protocol import Cursor
 from roost.machines.source import Source
 from roost.model import events
+from roost.model.errors import Unavailable
 from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.requests import NewMessage
@@ -30,15 +33,16 @@ from tests.terminal.support import until
 
 @pytest.fixture
 def disk(monkeypatch):
-    """Each sync waits until the disk is `ready`, and then meets its `error`, if any."""
+    """Each sync waits until the disk is `ready`. Only one meets its `error`, as on Linux."""
     disk, sync = SimpleNamespace(ready=threading.Event(), syncs=0, error=None), syncing.sync_file
 
-    def slow(path):
+    def slow(file):
         disk.syncs += 1
         assert disk.ready.wait(PATIENCE)
-        if disk.error:
-            raise disk.error
-        sync(path)
+        error, disk.error = disk.error, None
+        if error:
+            raise error
+        sync(file)
 
     monkeypatch.setattr(syncing, "sync_file", slow)
     return disk
@@ -56,14 +60,14 @@ def promise(log):
     log.commit(events.MessageChanged(Message("m", "s", "text")), durable=True)
 
 
-async def status_of_a_request(log):
+async def status_of_a_request(log, action=promise, method="POST"):
     async def app(scope, receive, send):
-        promise(log)
+        action(log)
         await send({"type": "http.response.start", "status": 200})
         await send({"type": "http.response.body", "body": b"{}"})
 
     sent = asyncio.Queue()
-    await committing(app, log)({"type": "http"}, None, sent.put)
+    await committing(app, log)({"type": "http", "method": method}, None, sent.put)
     assert sent.qsize() == 2
     return sent.get_nowait()["status"]
 
@@ -93,9 +97,25 @@ async def test_a_promise_made_during_a_sync_gets_its_own(log, disk):
 
 async def test_a_sync_that_fails_is_no_acknowledgement(log, disk):
     disk.error = OSError(errno.EIO, "Input/output error")
+    promise(log)
+    methods = ("POST", "POST", "GET")
+    answers = asyncio.gather(*(status_of_a_request(log, lambda log: None, method) for method in methods))
+    await until(lambda: disk.syncs)
     disk.ready.set()
-    assert await status_of_a_request(log) == 503
+    # After a 503 the dashboard would offer the text to send again, though the message is stored.
+    assert await answers == [500, 500, 200]
     assert "Input/output error" in log.failure
+    assert await status_of_a_request(log, lambda log: None) == 200  # an agent can still be interrupted
+
+
+async def test_a_failure_counts_even_if_its_waiter_has_left(log, disk):
+    disk.error = OSError(errno.EIO, "Input/output error")
+    left = asyncio.create_task(status_of_a_request(log))
+    await until(lambda: disk.syncs)
+    left.cancel()
+    disk.ready.set()
+    with pytest.raises(Unavailable):
+        await log.synced()
 
 
 class Taking(Driver):
@@ -150,3 +170,19 @@ async def test_the_journal_is_emptied_in_a_pause_of_typing_or_at_its_limit(log, 
     with closing(sqlite3.connect(f"{log.path.as_uri()}?immutable=1", uri=True)) as without_journal:
         query = "SELECT length(body) FROM records WHERE kind = 'large'"
         assert without_journal.execute(query).fetchone() == (len(value) + 2,)
+
+
+async def test_a_database_behind_a_link_is_synced(tmp_path):
+    Log(tmp_path / "elsewhere.db", "here").close()
+    (tmp_path / "roost.db").symlink_to("elsewhere.db")
+    with closing(Log(tmp_path / "roost.db", "here")) as log:
+        assert await status_of_a_request(log) == 200
+
+
+async def test_a_sync_needs_no_free_descriptor(log, disk, monkeypatch):
+    promise(log)
+    disk.ready.set()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", Mock(side_effect=OSError(errno.EMFILE, "Too many open files")))
+        await log.synced()
+    assert (disk.syncs, log.failure) == (1, None)

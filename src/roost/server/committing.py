@@ -2,13 +2,14 @@
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from roost.model.errors import Unavailable
+from roost.model.errors import RoostError, Unavailable
 from roost.server.guard import problem
 from roost.store.log import Log
 
 
 def committing(app: ASGIApp, log: Log) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        may_promise = scope.get("method") not in ("GET", "HEAD") and not log.is_lossy
         is_refused = False
 
         async def commit_and_send(message: Message) -> None:
@@ -19,8 +20,9 @@ def committing(app: ASGIApp, log: Log) -> ASGIApp:
                 try:
                     await log.synced()
                 except Unavailable as error:
-                    is_refused = True
-                    await problem(error)(scope, receive, send)
+                    if is_refused := may_promise:
+                        # Not 503, which says that nothing was stored, so that a message may be sent anew.
+                        await problem(RoostError(str(error)))(scope, receive, send)
             if not is_refused:
                 await send(message)
 

@@ -25,6 +25,8 @@ _RETRY_SECONDS = 1.0
 
 
 class Log:
+    """The one way to change the database, and the source of the events that tell of each change."""
+
     def __init__(self, path: Path, machine: str) -> None:
         self.path = path
         self.listeners: list[Listener] = []
@@ -32,8 +34,8 @@ class Log:
         """Set once a lossy log can be closed and opened anew, which is what mends it."""
         self.is_someone_typing: Callable[[], bool] = lambda: False
         """While it says so, upkeep that would hold up the event loop is put off."""
-        self._syncer = Syncer(path)
         self._saver = Saver(path, machine, self._on_failure_changed, self)
+        self._syncer = Syncer(path)
         self._pacer = Pacer(self.flush)
         self.tables, self.events, self.halt = self._saver.tables, self._saver.events, self._saver.halt
         self.held, self.unhurried = self._pacer.held, self._pacer.unhurried
@@ -67,22 +69,22 @@ class Log:
         self.append(partial(self.tables.records.remove, *RECOVERY), self.storage)
 
     def append(self, *changes: Change) -> None:
-        """Reads see these at once. The values inside must not be changed afterwards."""
+        """Add changes to the next commit. Reads see them at once. Their values must stay as they are."""
         self._saver.add(changes)
         self._pacer.request()
 
     def before_commit(self, callback: Callable[[], None]) -> None:
-        """Called once before the next commit, to append what must be atomic with it."""
+        """Call this once before the next commit, to append what must be atomic with it."""
         self._before[callback] = None
         self._pacer.request()
 
     def after_commit(self, callback: Callable[[], object]) -> None:
-        """Called once, when all that has been appended is on disk. Equal callbacks count as one."""
+        """Call this once, when all that has been appended is on disk. Equal callbacks count as one."""
         self._after[callback] = None
         self._pacer.request()
 
     def commit(self, *changes: Change, durable: bool = False) -> None:
-        """For a promise: all is on disk when this returns. Else it raises, and `changes` are forgotten.
+        """Put these and all earlier changes on disk now. If that fails it raises, and forgets `changes`.
 
         `durable` changes also survive a power cut once `synced` returns. Answers, followers and other
         machines wait for that by themselves; whoever else acts on such a change must await it first.

@@ -9,6 +9,7 @@ import fcntl
 import os
 import sqlite3
 import sys
+import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -24,46 +25,60 @@ _LOOK_SECONDS = 0.25
 
 
 class Syncer:
-    """Syncs the write-ahead log when someone waits for that. Those who wait together share one sync."""
+    """Syncs the write-ahead log when someone waits for that. Those who wait together share one sync.
+
+    A failure is final: Linux tells of it once, and the next sync succeeds without the data.
+    """
 
     def __init__(self, database: Path) -> None:
-        self._wal = Path(f"{database}-wal")  # SQLite has no lock on it, which closing it would drop
+        # Kept open, it also hears of a failure that SQLite met first. Closing it drops no lock: it has none.
+        self._wal = os.open(_wal_of(database), os.O_RDONLY)
+        self._close_wal = weakref.finalize(self, os.close, self._wal)
         self._thread = ThreadPoolExecutor(1)
         self._turn = asyncio.Lock()
         self._asked = self._done = 0
+        self._failure: OSError | None = None
 
     def request(self) -> None:
-        """What is committed so far is to survive a power cut."""
+        """Note that what is committed so far is to survive a power cut."""
         self._asked += 1
 
     async def wait(self) -> None:
-        """Until all earlier requests are met. Raises OSError if the disk fails."""
+        """Wait until all earlier requests are met. Raises OSError if the disk has failed."""
         if self._done >= (wanted := self._asked):
             return
         async with self._turn:
-            if self._done < wanted:
-                covered = self._asked
-                await asyncio.get_running_loop().run_in_executor(self._thread, sync_file, self._wal)
-                self._done = max(self._done, covered)
+            if self._done < wanted and not self._failure:
+                await asyncio.get_running_loop().run_in_executor(self._thread, self._sync, self._asked)
+        if self._done < wanted and self._failure:
+            raise self._failure.with_traceback(None)
 
     def close(self) -> None:
         self._thread.shutdown()
-        if self._done < self._asked:
-            with suppress(OSError):
+        self._sync(self._asked)
+        self._close_wal()
+
+    def _sync(self, covered: int) -> None:
+        """Meet so many requests. It keeps the outcome itself, since whoever waits may be cancelled."""
+        if self._done < covered and not self._failure:
+            try:
                 sync_file(self._wal)
-                self._done = self._asked
+                self._done = covered
+            except OSError as error:
+                self._failure = error
 
 
-def sync_file(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        if sys.platform == "darwin":  # where a plain fsync leaves the data in the drive's cache
-            with suppress(OSError):  # not every file system has it
-                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-                return
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def sync_file(descriptor: int) -> None:
+    if sys.platform == "darwin":  # where a plain fsync leaves the data in the drive's cache
+        with suppress(OSError):  # not every file system has it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def _wal_of(database: Path) -> str:
+    """The path of the write-ahead log. SQLite puts it beside the real file, not beside a link to that."""
+    return f"{database.resolve()}-wal"
 
 
 class Moments(Protocol):
@@ -85,7 +100,7 @@ class Checkpointer:
         page_size = db.execute("PRAGMA page_size").fetchone()[0]
         db.execute(f"PRAGMA wal_autocheckpoint = {_MOST_BYTES // page_size}")
         db.execute(f"PRAGMA journal_size_limit = {_USUAL_BYTES}")  # so a longer file means a longer log
-        self._database, self._wal = database, f"{database}-wal"
+        self._database, self._wal = database, _wal_of(database)
         self._db = db
         self._moments = moments
         self._thread = ThreadPoolExecutor(1)
@@ -105,9 +120,7 @@ class Checkpointer:
         # 3.51.3 may then lose pages: https://sqlite.org/wal.html#walresetbug. So it is given a page.
         with suppress(sqlite3.Error):  # the next commit meets the cause too, or leads to another try
             await self._in_a_pause(self._write_a_page)
-            uri = f"{self._database.absolute().as_uri()}?mode=rw"
-            other = sqlite3.connect(uri, uri=True, check_same_thread=False)
-            await asyncio.get_running_loop().run_in_executor(self._thread, _copy, other)
+            await asyncio.get_running_loop().run_in_executor(self._thread, _copy, self._database)
             await self._in_a_pause(self._begin_anew)
         if self._size() > _USUAL_BYTES:  # a reader was in the way, and not every commit need try again
             await asyncio.sleep(_LOOK_SECONDS)
@@ -144,7 +157,7 @@ class Checkpointer:
             return 0
 
 
-def _copy(db: sqlite3.Connection) -> None:
-    with closing(db):
+def _copy(database: Path) -> None:
+    with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=rw", uri=True)) as db:
         db.execute("PRAGMA fullfsync = ON")
         db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
