@@ -76,6 +76,25 @@ def test_lines_that_do_not_return_to_the_margin():
     assert_same([b"x" * 3 + b"\n" * (number % 2 + 1) for number in range(SCROLLBACK_LINES + 3000)])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_flood_cut_anywhere_then_resized_and_saved(seed):
+    dice = random.Random(seed)
+    data = b"\x1b[35m" + b"".join(flood(dice, PLAIN + COLOURS if seed % 2 else PLAIN[:6]))
+    skipping, exact = Screen(40, 8), Screen(40, 8)
+    while data:
+        size = dice.choice([1, 7, 3000, 9000])
+        piece, data = data[:size], data[size:]
+        skipping.feed(piece)
+        exact.feed(piece)
+        exact.catch_up()
+    skipping = Screen.load(skipping.save()) if seed < 2 else skipping
+    for screen in (skipping, exact):
+        screen.resize(25, 12)
+        screen.feed(b"end")
+    assert skipping.cursor == exact.cursor
+    assert [*map(skipping.cells, range(12))] == [*map(exact.cells, range(12))]
+
+
 def test_most_of_a_flood_is_skipped_and_little_waits():
     waiting, taken = backlog.Backlog(), 0
     for _ in range(200):
@@ -95,5 +114,6 @@ out(b"line\\r\\n" * 50_000 + answer[2:])
 wait_for("never")
 """)
     )
-    await until(lambda: runtime.progress.output > 600_007 and not runtime.screen.is_behind)
-    assert runtime.screen.lines()[-1] == f"{runtime.screen.size[1]};4R"
+    answer = f"{runtime.screen.size[1]};4R"
+    await until(lambda: runtime.progress.output >= 600_007 + len(answer) and not runtime.screen.is_behind)
+    assert runtime.screen.lines()[-1] == answer
