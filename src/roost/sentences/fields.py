@@ -98,7 +98,7 @@ def _inner(kind: type) -> dict[str, tuple[type, ...]]:
 
 
 def _add_codes(value: object, kinds: tuple[type, ...]) -> bool:
-    """Gives whether it added any."""
+    """Add the code of each sentence in a JSON value, and say whether there was any."""
     if isinstance(value, list):
         return sum(_add_codes(each, kinds) for each in value if isinstance(each, dict)) > 0
     if not isinstance(value, dict):
@@ -135,7 +135,7 @@ def _is_quoted(kind: type, owner: Json, name: str) -> bool:
 
 
 def _title(notification: Json) -> Sentence | None:
-    """Taken apart by what is known of it, since a session's name may itself have "on" or "and" in it."""
+    """A notification's title, split by its other fields, since a name may have "on" or "and" in it."""
     headline, _, subject = notification["title"].partition(": ")
     if not subject:
         return None

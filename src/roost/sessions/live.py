@@ -203,7 +203,7 @@ class LiveSession:
         self.changed()
 
     def rename(self, name: str) -> None:
-        """With no name it goes by its title."""
+        """Name the session. With no name it goes by its title."""
         self.session.name, self.session.named = name, bool(name)
         self.changed()
 
@@ -218,7 +218,7 @@ class LiveSession:
         self.declared = list(info.capabilities)
 
     def begin(self, *, external: bool = False) -> None:
-        """A process has it open now: under a runtime of Roost's own, or else an `external` one."""
+        """Note that a process has the session open: under a runtime of Roost's own, or an `external` one."""
         session = self.session
         kept = (session.paused, session.failure) if external and session.state != "ended" else (None, None)
         transitions.begin(session, time.time())
@@ -237,7 +237,7 @@ class LiveSession:
             driver.close()
 
     def break_off(self, status: ToolStatus, spared: Callable[[Item], bool] = lambda call: False) -> None:
-        """No more will come of this turn. Text that was cut off is still what the agent said."""
+        """Close what a turn has left open. Text that was cut off is still what the agent said."""
         for item, replaces in self.chat.unfinished():
             self.item(item, replaces=replaces)
         self.chat.mark_open_calls(status, spared)

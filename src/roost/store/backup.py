@@ -50,6 +50,8 @@ _Subject = tuple[str, str, str]
 
 @dataclass
 class Entry:
+    """One thing in the backup, as its file holds it."""
+
     kind: str
     """`SESSION`, `MESSAGE`, or the kind of a record."""
     key: str
@@ -68,7 +70,7 @@ def entries(database: Path) -> Iterator[Entry]:
 
 
 class Backup:
-    """Learns of changes from triggers, so no way of writing to the tables passes it by."""
+    """Keeps the backup's files current. It learns of changes from triggers, so no write passes it by."""
 
     def __init__(self, database: Path, db: sqlite3.Connection, tables: Tables) -> None:
         self._folder = folder_of(database)
@@ -95,7 +97,7 @@ class Backup:
                     file.unlink()
 
     def update(self) -> None:
-        """Call it when all is committed. What cannot be written now is tried again the next time."""
+        """Copy what has changed, once all is committed. What cannot be written is tried again next time."""
         failure = None
         for subject in list(self._changed):
             try:

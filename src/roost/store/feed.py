@@ -15,7 +15,7 @@ _BACKLOG_BYTES = 8 * 1024 * 1024
 
 
 class Feed:
-    """Remembers the live events that are still current, for followers who come later."""
+    """Passes the log's events to followers. It keeps the current live ones for those who come later."""
 
     def __init__(self, log: Log) -> None:
         self.log = log
@@ -94,7 +94,7 @@ class Follower:
         self._ready.set()
 
     def start_over(self) -> None:
-        """The next frame is a snapshot."""
+        """Drop the waiting frames, so that the next one is a snapshot."""
         self._frames.clear()
         self._synced, self._fell_behind = 0, True
         self._ready.set()

@@ -28,7 +28,7 @@ _DAMAGED = "Roost's database is damaged. It is rebuilt in a moment, if there is 
 
 
 class Saver:
-    """Goes through up to three stages of trouble.
+    """The owner of the writing connection. It saves changes, through up to three stages of trouble.
 
     With a `failure`, changes stay in memory until they can be saved. Once it `is_lossy` they will never be
     saved: chats are dropped, and the rest only keeps the state true. Once halted it takes nothing.
@@ -97,7 +97,7 @@ class Saver:
         return is_saved
 
     def has_room(self) -> bool:
-        """Each changed page is written twice: to SQLite's own log, and from there to its place."""
+        """Whether the disk can take the unsaved pages twice: in SQLite's own log, and in their place."""
         transaction = self._transaction
         changed = 0 if self.is_lossy else transaction.growth() + min(transaction.logged_bytes, _UNSAVED_BYTES)
         return has_room(self._path.parent, 2 * changed + _SPARE_BYTES)
@@ -147,7 +147,7 @@ class Saver:
             self._fail(_FULL.format(error))
 
     def _begin_epoch(self) -> None:
-        """A crash would give the numbers of unsaved events to others, so they get an epoch of their own."""
+        """Give unsaved events an epoch of their own, since a crash would give their numbers to others."""
         identity = self.tables.identity = Identity(self.tables.identity.machine, secrets.token_hex(4))
         self._transaction.add([partial(self.tables.records.put, "identity", "", identity)])
         self._is_marked = True

@@ -21,7 +21,7 @@ _REDONE_CHANGES = 1000
 
 
 class Transaction:
-    """SQLite undoes a transaction whose commit fails, so the changes are remembered, to be made again."""
+    """The open transaction. It remembers its changes, to make them again if a failed commit undoes them."""
 
     def __init__(self, db: sqlite3.Connection, tables: Tables, event_table: EventTable) -> None:
         db.execute("PRAGMA cache_spill = OFF")  # with the next, nothing needs the disk before the commit

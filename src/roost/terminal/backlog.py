@@ -22,7 +22,7 @@ def is_plain(data: bytes) -> bool:
 
 
 class Backlog:
-    """Its methods give the bytes that the screen must take now."""
+    """A queue of pieces of plain output. Its methods give the bytes that the screen must take now."""
 
     def __init__(self) -> None:
         self.size = 0
@@ -30,7 +30,7 @@ class Backlog:
         self._lines = 0
 
     def add(self, plain: bytes, kept_lines: int) -> Iterator[bytes]:
-        """After `kept_lines` new lines, the screen and its scrollback show nothing of what came before."""
+        """Queue a piece. After `kept_lines` new lines, not even the scrollback shows what came before."""
         # Until a carriage return, where a line starts still depends on the earlier ones.
         lines = plain.count(b"\n", start) if (start := plain.find(b"\r")) >= 0 else 0
         self._pieces.append((plain, lines))
@@ -58,7 +58,7 @@ class Backlog:
 
 
 def _last_colour(plain: bytes) -> bytes:
-    """The part of it that decides the colour of what follows."""
+    """The part of a piece that decides the colour of what follows."""
     if not (end := plain.rfind(b"\x1b") + 1):
         return b""
     for reset in _RESETS:

@@ -20,6 +20,8 @@ SOCKET_PATH_LIMIT = 103  # macOS; Linux allows 107
 
 @dataclass(frozen=True)
 class RuntimeFolder:
+    """The private folder of one holder, with its sockets, scripts, pid and saved state."""
+
     path: Path
 
     def create(self) -> None:

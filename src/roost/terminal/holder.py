@@ -151,7 +151,7 @@ def signal_group(group: int, number: int) -> bool:
 
 
 class LaunchError(Exception):
-    pass
+    """The reason why a program or a companion did not start."""
 
 
 def spawn(argv: list[bytes], spec: "dict[str, Any]", stdio: tuple[int, int, int]) -> int:
@@ -325,6 +325,8 @@ class Connection:
 
 
 class Companion:
+    """A process that runs beside the program, and the end of its output."""
+
     def __init__(self, number: int, argv: list[bytes], spec: "dict[str, Any]") -> None:
         self.name, self.log, self.tail = argv[0].decode(errors="replace"), f"companion-{number}.log", b""
         self.output, sink = os.pipe()
@@ -354,6 +356,8 @@ class Companion:
 
 
 class Holder:
+    """The loop that serves the program's terminal, its side channels and the daemon."""
+
     def __init__(self) -> None:
         self.stream = Stream()
         self.servers: list[tuple[_socket.socket, bytes, str | None]] = []

@@ -35,7 +35,7 @@ _TYPING_SECONDS = 1.0
 
 
 async def start_holder(folder: RuntimeFolder, spec: Spec) -> None:
-    """Return once the program runs."""
+    """Start a holder in this folder, and return once its program runs."""
     request = _encode(spec)
     if folder.holder_pid() is not None:
         raise Conflict("This session's program is already running.")
@@ -68,7 +68,7 @@ def end_holder(folder: RuntimeFolder) -> None:
 
 
 async def end_holder_and_wait(folder: RuntimeFolder) -> None:
-    """For a holder that may not answer. If it outstays its grace, it is killed with all under it."""
+    """End a holder that may not answer. If it outstays its grace, it is killed with all under it."""
     with suppress(psutil.NoSuchProcess):
         if (pid := folder.holder_pid()) is None:
             return

@@ -35,7 +35,7 @@ def is_stopped(process: psutil.Process) -> bool:
 
 
 def terminal_of(process: psutil.Process) -> str | None:
-    """psutil knows only the terminals that there were when it was first asked."""
+    """The path of a process's terminal. psutil knows only those that there were when it was first asked."""
     output = _output_of(process.pid) or ""
     return output if output.startswith(("/dev/pts/", "/dev/tty")) else process.terminal()
 

@@ -26,7 +26,7 @@ class SideRecord:
 
 
 class Listener(Protocol):
-    """Called in stream order. The runtime's `progress` already includes what is being reported."""
+    """Hears what a runtime reports, in stream order. The runtime's `progress` already includes that."""
 
     def on_status(self, status: Status) -> None: ...
 

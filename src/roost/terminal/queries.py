@@ -32,10 +32,10 @@ def without_queries(output: bytes) -> bytes:
 
 
 def without_answers(typed: bytes) -> bytes:
-    """Less what a viewer's terminal says by itself, to queries that the daemon leaves unanswered."""
+    """A viewer's input, less its terminal's own answers to queries that the daemon leaves unanswered."""
     return typed if b"\x1b" not in typed or b"\x1b[200~" in typed else _ANSWER.sub(b"", typed)
 
 
 def is_passive(typed: bytes) -> bool:
-    """Whether this comes from looking at a terminal and not from using it."""
+    """Whether input comes from looking at a terminal and not from using it."""
     return typed[:1] == b"\x1b" and _PASSIVE.fullmatch(typed) is not None

@@ -33,7 +33,7 @@ _PAUSE_SECONDS = 0.02  # after this long without output, a flood is over
 
 
 class Runtime:
-    """Get one from `launch` or `attach`, then `start` it."""
+    """A program under a holder: its screen, input and viewers. `launch` or `attach` one, then `start` it."""
 
     def __init__(
         self, folder: RuntimeFolder, link: Link, hello: tuple[int, ...], shown: Checkpoint, progress: Progress
@@ -78,7 +78,7 @@ class Runtime:
 
     @classmethod
     async def launch(cls, folder: RuntimeFolder, spec: Spec) -> Self:
-        """Raises Invalid or Unavailable with the reason if the program cannot start."""
+        """Start a program under a new holder. Raises Invalid or Unavailable if it cannot start."""
         await start_holder(folder, spec)
         try:
             (folder.path / "screen").unlink(missing_ok=True)
@@ -92,7 +92,7 @@ class Runtime:
 
     @classmethod
     async def attach(cls, folder: RuntimeFolder, progress: Progress) -> Self:
-        """Raises Unavailable if no holder answers, and Conflict if it lives but cannot serve this daemon."""
+        """Join a running holder. Raises Unavailable if none answers, Conflict if it refuses this daemon."""
         shown = await asyncio.to_thread(Checkpoint.read, folder) or Checkpoint(Screen(Spec.cols, Spec.rows))
         link, hello = await Link.attach(folder, min(shown.offset, progress.output), progress.side)
         return cls(folder, link, hello, shown, progress)
@@ -119,7 +119,7 @@ class Runtime:
         self._link.send(holder.HANG_UP, connection)
 
     def exclusive_input(self) -> AbstractAsyncContextManager[None]:
-        """Viewers' keys wait, and are written afterwards."""
+        """A span in which only Roost types. Viewers' keys wait, and are written afterwards."""
         return self._audience.keys_held()
 
     async def sync(self) -> None:
@@ -144,7 +144,7 @@ class Runtime:
             self._screen_waiters.discard(changed)
 
     def add_viewer(self, *, from_start: bool = False) -> Viewer:
-        """`from_start`, between `launch` and `start`: it gets all output, and so needs no snapshot."""
+        """A new viewer. One `from_start`, added before `start`, gets all output and needs no snapshot."""
         return self._audience.add(from_start=from_start)
 
     def watch_keys(self, watcher: Callable[[bytes], None]) -> None:
@@ -163,7 +163,7 @@ class Runtime:
     # Keeping
 
     def acknowledge(self, progress: Progress) -> None:
-        """This progress is committed: no later `attach` will ask for anything before it."""
+        """Tell the holder that this progress is committed: no `attach` will ask for anything before it."""
         self._committed = progress
         asyncio.get_running_loop().call_soon(self._send_acknowledgement)  # after followers have the commit
 
@@ -176,7 +176,7 @@ class Runtime:
         )
 
     def save_note_soon(self) -> None:
-        """After followers have the commit, and before the next `acknowledge` lets the holder forget."""
+        """Save the note after followers have the commit, and before the holder is told to forget."""
         asyncio.get_running_loop().call_soon(self.save_note)
 
     def save_note(self) -> None:
@@ -292,8 +292,10 @@ class Runtime:
             self._screen_changed()
 
     def _let_screen_catch_up(self, quiet_at: int) -> None:
-        """In slices, once output has paused. While someone types it does not wait, so that a reader of the
-        screen finds no backlog to hold up their echo with."""
+        """Feed the screen its backlog in slices, once output has paused.
+
+        While someone types it does not wait, or a reader of the screen would hold up their echo.
+        """
         loop = asyncio.get_running_loop()
         if not self.screen.is_behind:
             self._catching_up = None
@@ -316,7 +318,7 @@ class Runtime:
             self._tell(lambda listener: listener.on_status(report))
 
     def _skip_to(self, offset: int) -> None:
-        """The holder no longer has the output before this place."""
+        """Go on from this place, since the holder no longer has the output before it."""
         self._parsed, self._parser = offset, status.StatusParser()
         if offset > self._told:
             self._told = self._last_report = offset

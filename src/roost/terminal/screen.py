@@ -44,7 +44,10 @@ class Cell(NamedTuple):
 
 
 class Screen:
-    """A flood of plain output waits in a `Backlog`. Whatever reads or changes the screen takes that first."""
+    """A terminal's rows, scrollback and modes, as its program's output has left them.
+
+    A flood of plain output waits in a `Backlog`. Whatever reads or changes the screen takes that first.
+    """
 
     def __init__(self, cols: int, rows: int) -> None:
         self._adopt(Terminal(cols, rows, fg=FOREGROUND, bg=BACKGROUND))
@@ -111,7 +114,7 @@ class Screen:
         return is_between_sequences and not _MARGINS.search(self._format(state=True, selection=corner))
 
     def resize(self, cols: int, rows: int) -> bytes:
-        """Returns the report for a program that has asked to hear of resizes."""
+        """Change the size, and return the report for a program that has asked to hear of that."""
         self._text = None
         self._terminal.resize(cols, rows)
         return self._take_replies()
@@ -197,7 +200,7 @@ class Screen:
 
     @classmethod
     def load(cls, saved: bytes) -> Self:
-        """Raises ValueError if the bytes are not a saved screen."""
+        """The screen that `save` gave these bytes for. Raises ValueError if they are not such."""
         decoder, handle = ffi.new("GhosttySnapshotDecoder*"), ffi.new("GhosttyTerminal*")
         try:
             check(lib.ghostty_snapshot_decoder_new_buf(ffi.NULL, decoder, saved, len(saved)), "open")
@@ -266,7 +269,7 @@ class Screen:
         return modes + b"\x1b[H" + body + state
 
     def _draw_gaps(self, row: int) -> bytes:
-        """The formatter gives cells without text the style of the text before them. Give them their own."""
+        """Bytes that restyle a row's empty cells. The formatter styles them like the text before them."""
         place, cell = self._terminal.ref(0, row), ffi.new("GhosttyCell*")
         styles: list[bytes | None] = []
         after_style = False
@@ -316,7 +319,7 @@ def _simple_cell(cell: int) -> Cell | None:
 
 @lru_cache(maxsize=1024)
 def _describe_cell(cell: int) -> tuple[bool, bool, bytes]:
-    """Whether it holds (part of) a character, whether that is styled, and the SGR of an erased cell."""
+    """Whether a cell holds (part of) a character, whether that is styled, and its SGR if it is erased."""
     get = partial(_of_cell, cell)
     content = get("CONTENT_TAG", "GhosttyCellContentTag")
     if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:

@@ -36,7 +36,10 @@ class Companion:
 
 @dataclass
 class Spec:
-    """Without a PTY, stdin and stdout are connection 0 of the channel "stdio", and stderr is the output."""
+    """A program to run, with its terminal's size, its side channels and its companions.
+
+    Without a PTY, stdin and stdout are connection 0 of the channel "stdio", and stderr is the output.
+    """
 
     argv: list[str]
     cwd: str

@@ -22,16 +22,20 @@ _ITEM_COST = 64
 
 @dataclass(frozen=True)
 class Resized:
+    """A notice that the terminal has this size from here on."""
+
     cols: int
     rows: int
 
 
 @dataclass(frozen=True)
 class Reset:
-    """Forget everything shown so far. A snapshot follows."""
+    """A notice to forget everything shown so far. A snapshot follows."""
 
 
 class Viewer:
+    """One person's view of a terminal: the output that waits for them, and the way in for their keys."""
+
     def __init__(self, audience: "Audience", *, from_start: bool = False) -> None:
         self._audience = audience
         self._queue: deque[bytes | Resized | Reset | asyncio.Future[bytes]] = deque()
@@ -164,7 +168,7 @@ class Audience:
     # Output
 
     def show(self) -> None:
-        """The screen is up to date, so snapshots may be taken."""
+        """Let viewers take snapshots, now that the screen is up to date."""
         self.showing, self._size = True, self.screen.size
         self.fit()
         for viewer in self._viewers:

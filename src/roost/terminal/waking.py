@@ -16,6 +16,8 @@ _AFTER_SECONDS = (0.3, 1, 3, 10, 30)
 
 
 class Waker:
+    """Sends SIGCONT to a process group for a while after each Ctrl-Z."""
+
     def __init__(self, group: int) -> None:
         self._group = group
         self._timers: list[asyncio.TimerHandle] = []

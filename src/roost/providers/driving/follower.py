@@ -9,7 +9,7 @@ from roost.providers.transcript import Facts, Reader
 
 
 class Follower:
-    """`reader` is a part of the driver's memory. `record` is given each new or changed item, to report it."""
+    """Gives each new or changed item of a transcript to `record`. `reader` is part of a driver's memory."""
 
     def __init__(self, report: Reporter, reader: Reader, record: Callable[[Item], None]) -> None:
         self._report = report
@@ -17,7 +17,7 @@ class Follower:
         self._record = record
 
     def follow(self, native_id: str | None, path: str | None) -> None:
-        """The agent is in this conversation now, in this file if that is known. The old one is read out."""
+        """Go on with this conversation, in this file if that is known. The old one is read to its end."""
         session = self._report.session
         if native_id != session.native_id or (path and session.transcript_path not in (None, path)):
             while self.read():

@@ -15,8 +15,11 @@ _running: WeakKeyDictionary[asyncio.AbstractEventLoop, set[int]] = WeakKeyDictio
 
 
 class Pulse:
-    """An agent writes its files only around its other signals, so each of those is followed by a short run
-    of looks. That is faster than a file watcher, and costs nothing while the agent rests."""
+    """A timer that has a driver look at its agent, once or in a short run.
+
+    An agent writes its files only around its other signals, so each of those is followed by a run.
+    That is faster than a file watcher, and costs nothing while the agent rests.
+    """
 
     def __init__(self, look: Callable[[], object]) -> None:
         self.closed = False

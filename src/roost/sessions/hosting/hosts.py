@@ -17,6 +17,8 @@ _LOOK_SECONDS_EACH = 0.2  # with many sessions each is looked at less often, to 
 
 
 class Hosts:
+    """This daemon's hosted sessions, and the place of each one's runtime."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
         self.hosted: dict[str, Hosted] = {}
