@@ -41,7 +41,7 @@ class Target:
         self.replies: dict[int, asyncio.Future[Json]] = {}
 
     async def call(self, method: str, params: Json | None = None, *, patient: bool = False) -> Json:
-        """A `patient` call waits for as long as the target lives."""
+        """Call a method of the protocol and give its result. A `patient` call has no time limit."""
         if self.gone.is_set():
             raise ProtocolError("the window has gone")
         number = next(self.connection.numbers)
@@ -74,6 +74,8 @@ class Target:
 
 
 class Connection:
+    """One WebSocket to a browser, which hands each reply and event to its target."""
+
     def __init__(self, socket: "ClientConnection") -> None:
         self.numbers = itertools.count(1)
         self.targets: dict[str | None, Target] = {}
@@ -123,7 +125,7 @@ class Connection:
 
 @asynccontextmanager
 async def connect(address: str, path: str | None = None) -> AsyncIterator[Connection]:
-    """To the browser at HOST:PORT. With its socket's `path`, only to that very run of it."""
+    """Connect to the browser at HOST:PORT; given its socket's `path`, only to that very run of it."""
     path = path or await asyncio.to_thread(_socket_path, address)
     from websockets.asyncio import client
     from websockets.exceptions import WebSocketException

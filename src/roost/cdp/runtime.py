@@ -61,7 +61,7 @@ class Context:
 
 
 async def value_in_page(target: Target, script: str, *arguments: object) -> Any:
-    """As `Context.value`, in whichever document the page shows now."""
+    """What the script's `main` returns, in whichever document the page shows now."""
     page = (await target.call("Runtime.evaluate", {"expression": "globalThis"}))["result"]["objectId"]
     where = {"objectId": page, "returnByValue": True}
     return (await _call(target, where, _function_of(script), arguments)).get("value")

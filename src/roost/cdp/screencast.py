@@ -25,7 +25,10 @@ _MAC_COMMANDS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "
 
 
 class Screencast:
-    """It has a protocol session of its own, so all that it switches on ends with it."""
+    """One viewer's pictures of a page, and the input that they give it.
+
+    It has a protocol session of its own, so all that it switches on ends with it.
+    """
 
     def __init__(self, target: Target, *, mac: bool) -> None:
         self._target = target
@@ -138,7 +141,10 @@ class Screencast:
         await self._target.call("Input.dispatchKeyEvent", key | {"type": "keyUp"})
 
     async def _place(self, given: view.Pointer | view.Wheel) -> Json:
-        """In CSS pixels, which a zoomed window has fewer of than its picture."""
+        """Where an input points, and its modifiers.
+
+        The place is in CSS pixels, which a zoomed window has fewer of than its picture.
+        """
         if self._size is None or (isinstance(given, view.Pointer) and given.action == "down"):
             viewport = (await self._target.call("Page.getLayoutMetrics"))["cssLayoutViewport"]
             self._size = viewport["clientWidth"], viewport["clientHeight"]

@@ -30,7 +30,7 @@ if hasattr(os, "register_at_fork"):
 
 
 class Claim:
-    """Making one supersedes every earlier claim to the same socket, pane and source."""
+    """The right to report for a pane. It supersedes earlier claims to the same socket, pane and source."""
 
     def __init__(self, folder: str, socket_path: str, pane_id: str, source: str) -> None:
         import hashlib  # loads OpenSSL, which a program outside Herdr should not pay for
@@ -58,7 +58,7 @@ class Claim:
 
 @contextlib.contextmanager
 def _locked(path: str) -> Iterator[int | None]:
-    """The open file, or None if it cannot be had."""
+    """Open and lock the file, and give its descriptor, or None if it cannot be opened."""
     import fcntl  # absent on Windows, where no reporter is active
 
     try:

@@ -26,6 +26,8 @@ ReadSource = Literal["visible", "recent", "recent_unwrapped", "detection"]
 
 @dataclass(frozen=True)
 class Pane:
+    """One pane of a Herdr server, and the agent in it."""
+
     pane_id: str
     terminal_id: str | None  # follows the terminal when its pane moves
     status: str  # idle, working, blocked, done (idle and not yet looked at) or unknown
@@ -71,7 +73,7 @@ def find_servers(env: Mapping[str, str] | None = None) -> list[Path]:
 
 
 class Client:
-    """Every failure is a `HerdrError`, with Herdr's code or one of these:
+    """A client of one Herdr server. Every failure is a `HerdrError`, with Herdr's code or one of these:
 
     - `unreachable`, `invalid_text`, `too_large`: nothing was sent.
     - `no_reply`, `bad_reply`: the request may have been carried out. It is never sent again.

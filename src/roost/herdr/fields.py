@@ -10,7 +10,10 @@ def invalid(reason: str) -> HerdrError:
 
 
 class Fields:
-    """Each method raises `invalid_request` for a value of the wrong type. Unknown fields are ignored."""
+    """A JSON object whose fields are read by type.
+
+    Each method raises `invalid_request` for a value of the wrong type. Unknown fields are ignored.
+    """
 
     def __init__(self, values: object) -> None:
         if not isinstance(values, dict):

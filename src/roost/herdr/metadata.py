@@ -68,7 +68,7 @@ def shown(stored: Stored, source: str | None, agent: str | None, now: float) -> 
 
 
 class Report:
-    """Making one checks the fields' types; `apply` checks their values."""
+    """One metadata report. Making it checks the fields' types; `apply` checks their values."""
 
     def __init__(self, params: Fields) -> None:
         self._source = params.text("source").strip()
@@ -88,7 +88,7 @@ class Report:
         self._ttl_ms = params.number("ttl_ms")
 
     def apply(self, stored: Stored, agent: str | None, now: float) -> Stored:
-        """What is stored afterwards. The argument is left as it is."""
+        """The stored metadata as it is after this report. The argument is left as it is."""
         texts = {key: text for key, raw in self._texts.items() if (text := display_text(raw))}
         self._check(texts)
         source = self._source

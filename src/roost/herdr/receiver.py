@@ -19,7 +19,7 @@ SESSION_STARTS = ("startup", "resume", "clear", "compact", "branch", "new", "for
 
 @dataclass(frozen=True)
 class PaneState:
-    """Plain data: `PaneState(**json.loads(json.dumps(asdict(pane)))) == pane`."""
+    """All that has been reported of a pane, as plain data that survives a round trip through JSON."""
 
     state: State | None = None  # None before the first state report and after a release
     message: str | None = None

@@ -52,15 +52,15 @@ class _Reporter:
 
     @property
     def active(self) -> bool:
-        """False outside Herdr, once closed, and once a report has found that there is a successor."""
+        """Whether reports are sent: not outside Herdr, once closed, or once a report finds a successor."""
         return self._sender is not None and self._sender.active
 
     def working(self) -> None:
-        """A turn has begun."""
+        """Report that a turn has begun."""
         self.report("working")
 
     def idle(self) -> None:
-        """The turn is over."""
+        """Report that the turn is over."""
         self.report("idle")
 
     def report(self, state: State, label: str | None = None) -> None:
@@ -72,7 +72,10 @@ class _Reporter:
 
     @contextlib.contextmanager
     def blocked(self, label: str | None = None) -> Iterator[None]:
-        """Blocked while any such scope is open, under the newest label. Scopes may close in any order."""
+        """Report `blocked`, under the newest label, while any such scope is open.
+
+        Scopes may close in any order.
+        """
         scope = object()
         with self._update():
             self._scopes[scope] = label

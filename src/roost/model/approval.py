@@ -23,6 +23,8 @@ class Option(Data):
 
 @dataclass
 class Question(Data):
+    """One question of an approval, or one field of a form."""
+
     text: str
     options: list[Option] = field(default_factory=list)
     header: str = ""
@@ -37,6 +39,8 @@ class Question(Data):
 
 @dataclass
 class Approval(Data):
+    """A decision that an agent waits for: on a tool, a question, a plan, a dialog or a form."""
+
     id: str
     kind: Literal["tool", "question", "plan", "dialog", "form"]
     """`dialog`: the agent's own, such as whether to trust a folder. `form`: an MCP server's."""
@@ -57,7 +61,7 @@ class Approval(Data):
 
 @dataclass
 class Answer(Data):
-    """A choice's id or, to answer questions, one list of answers for each."""
+    """The answer to an approval: a choice's id, or one list of answers for each question."""
 
     choice: str | None = None
     answers: list[list[str]] | None = None

@@ -17,6 +17,8 @@ _URGENCY = {reason: rank for rank, reason in enumerate(get_args(Reason))}
 
 @dataclass
 class Attention(Data):
+    """An entry of the inbox: one reason why a session needs a person."""
+
     session: str
     reason: Reason
     since: float
@@ -30,12 +32,12 @@ class Attention(Data):
 
     @property
     def key(self) -> str:
-        """The same for as long as it is the same event."""
+        """What identifies the entry, for as long as it is the same event."""
         return self.group or f"{self.session}:{self.reason}:{self.approval or self.since}"
 
 
 def attention(session: Session, marks: Marks, settings: Settings, now: float) -> list[Attention]:
-    """Reading clears what only informs; what an agent is still waiting for stays."""
+    """A session's inbox entries. Reading clears what only informs; what an agent waits for stays."""
     if marks.muted or session.archived:
         return []
     waiting, news = list(_waiting(session)), list(_news(session, settings, now))
@@ -54,7 +56,7 @@ def long_running_from(session: Session, settings: Settings) -> float | None:
 
 
 def inbox(entries: list[Attention]) -> list[Attention]:
-    """Most urgent first, then longest waiting, with each group as one entry."""
+    """The entries as listed: most urgent first, then longest waiting, with each group as one."""
     ordered = sorted(entries, key=lambda entry: (_URGENCY[entry.reason], entry.since))
     groups: dict[str, list[Attention]] = {}
     for entry in ordered:

@@ -18,6 +18,8 @@ _SHELLS = ("bash", "powershell", "shell", "command", "exec_command", "shell_comm
 
 @dataclass
 class Buttons(Data):
+    """The Allow and Deny buttons of a notification."""
+
     seal: str
     """Stands for one approval as it was shown. It is no credential: a tap needs the device's own."""
     choices: list[Choice]
@@ -29,6 +31,8 @@ class Buttons(Data):
 
 @dataclass
 class Tap(Data):
+    """A press of a notification's button."""
+
     seal: str
     effect: Literal["allow", "deny"]
 
@@ -55,7 +59,7 @@ def tapped(approvals: list[Approval], tap: Tap) -> tuple[str, Answer]:
 
 
 def _seal(approval: Approval) -> str:
-    """An id alone would not do: an agent that starts again may use it again."""
+    """A hash of the approval as shown. Its id would not do: an agent that starts again may reuse it."""
     shown = (approval.id, approval.at, approval.title, approval.text)
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:24]
 

@@ -11,6 +11,8 @@ Side = Literal["old", "new"]
 
 @dataclass
 class ChangedFile(Data):
+    """One file's part of a session's changes."""
+
     path: str
     """From the repository's root."""
     status: FileStatus
@@ -59,6 +61,8 @@ class Turn(Data):
 
 @dataclass
 class Changes(Data):
+    """The diff of a session's checkout, in all or for one turn."""
+
     repository: str | None
     """The root of the checkout; None outside one."""
     base: str | None = None
@@ -98,6 +102,8 @@ class Comment(Data):
 
 @dataclass
 class NewComment:
+    """A request to comment on one line of the changes."""
+
     path: str
     """From the repository's root, or else from the session's folder."""
     line: int

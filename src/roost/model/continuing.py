@@ -32,7 +32,7 @@ def back_off(tries: int) -> float:
 
 
 def next_try(session: Session, now: float) -> float | None:
-    """When to continue it unasked. None where waiting cures nothing, as for a failed login."""
+    """When to continue a session unasked. None where waiting cures nothing, as for a failed login."""
     kind = session.failure.kind if session.failure and session.unfinished else None
     wait = back_off(session.tries)
     if session.tries >= MOST_TRIES or session.archived or "send" not in session.capabilities:

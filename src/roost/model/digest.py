@@ -27,6 +27,8 @@ class Seen(Data):
 
 @dataclass
 class Wait(Data):
+    """Something that a session waits for: the user, or a time."""
+
     kind: Literal["approval", "queue", "continuation", "timed"]
     at: float
     """When an approval or a queue began to wait, or when a continuation or a timed message is due."""
@@ -49,12 +51,17 @@ class SessionNews(Data):
 
 @dataclass
 class Look(Data):
+    """How far the user saw each session's news in one look at the digest."""
+
     seen: dict[str, Seen]
     """By the id of the session."""
 
 
 def digest(sessions: Iterable[tuple[Session, Seen]]) -> list[SessionNews]:
-    """The latest first. What merely goes on waiting is listed beside news, and is no news by itself."""
+    """Each session's news, the latest first.
+
+    What merely goes on waiting is listed beside news, and is no news by itself.
+    """
     known = list(sessions)
     if not any(has_news(session, seen) for session, seen in known):
         return []
@@ -74,7 +81,10 @@ def all_of(session: Session) -> Seen:
 
 
 def after_look(session: Session, before: Seen, shown: Seen) -> Seen:
-    """A page that is behind takes nothing back, and none can have seen what is yet to happen."""
+    """How far the user has seen a session after a look at `shown`.
+
+    A page that is behind takes nothing back, and none can have seen what is yet to happen.
+    """
     now = all_of(session)
     return Seen(
         max(before.completed, min(shown.completed, now.completed)),

@@ -2,6 +2,8 @@
 
 
 class RoostError(Exception):
+    """A failure to tell the user of, with the HTTP status that it is answered with."""
+
     status = 500
 
 

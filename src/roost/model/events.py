@@ -21,6 +21,8 @@ from roost.model.workspace import Marks, Workspace
 
 @dataclass(kw_only=True)
 class Logged(Data):
+    """An event that has a place in the log."""
+
     seq: int = 0
 
 
@@ -51,7 +53,7 @@ class ItemChanged(Logged):
 
 @dataclass
 class TranscriptChanged(Logged):
-    """Too much changed to send: fetch the session's items again."""
+    """A session's transcript changed by too much to send: fetch its items again."""
 
     session: str
     moved_to: str | None = None
@@ -91,7 +93,7 @@ class MachineRemoved(Logged):
 
 @dataclass
 class Snapshot(Logged):
-    """Replaces all that a follower knows. History and transcripts are fetched in pages.
+    """The whole state, which replaces all that a follower knows. History and transcripts come in pages.
 
     To follow on after a drop, connect with the cursor `MACHINE:EPOCH:SEQ`.
     """
@@ -141,7 +143,7 @@ class DigestSeen(Data):
 
 @dataclass
 class Notified(Data):
-    """Sent once, to those who follow at that moment."""
+    """A notification, sent once to those who follow at that moment."""
 
     notification: Notification
     type: Literal["notification"] = "notification"
@@ -210,7 +212,7 @@ _BY_TYPE: dict[str, type[Event]] = {kind.type: kind for kind in get_args(Event)}
 
 
 def parse(record: dict[str, Any]) -> Event | None:
-    """None for a type that a later version added."""
+    """The event that a decoded frame holds, or None for a type that a later version added."""
     kind = _BY_TYPE.get(str(record.get("type")))
     return None if kind is None else wire.convert(record, kind)
 

@@ -8,6 +8,8 @@ from roost.model.wire import Data
 
 @dataclass
 class Check(Data):
+    """One finding of `roost doctor`."""
+
     subject: str
     status: Literal["ok", "note", "warning", "problem"]
     """A note is a fact, such as an agent that is not installed. A warning may cause trouble. A problem
@@ -26,7 +28,7 @@ class Checkup(Data):
 
 @dataclass
 class Recovery(Data):
-    """Roost has replaced a database that was damaged or lost."""
+    """A notice that Roost has replaced a database that was damaged or lost."""
 
     at: float
     text: str

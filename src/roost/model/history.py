@@ -18,7 +18,7 @@ class Filter:
     machine: str | None = None
 
     def keeps(self, session: Session) -> bool:
-        """By the time of its last activity."""
+        """Whether a session passes the filter. Its time is that of its last activity."""
         return (
             self.provider in (None, session.provider)
             and self.machine in (None, session.machine)
@@ -46,6 +46,8 @@ class HistoryChoices(Data):
 
 @dataclass
 class Hit(Data):
+    """An item that a search found."""
+
     session: str
     item: str
     snippet: str
@@ -67,6 +69,8 @@ class SearchPage(Data):
 
 @dataclass
 class Import(Data):
+    """A request to add a transcript to history."""
+
     path: str
     """The full path of a transcript on the daemon's machine."""
 

@@ -13,6 +13,8 @@ class IdeWindow(Data):
 
 @dataclass
 class Ide(Data):
+    """An IDE's debug port, and the windows that Roost sees through it."""
+
     address: str
     """HOST:PORT of its debug port."""
     added: bool

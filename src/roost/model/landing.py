@@ -16,6 +16,8 @@ class GitRequest(Data):
 
 @dataclass
 class Commit(GitRequest):
+    """A request to commit a session's work."""
+
     message: str
     paths: list[str] | None = None
     """From the repository's root. Without them: all of a worktree of Roost's, or else the agent's files."""
@@ -25,6 +27,8 @@ class Commit(GitRequest):
 
 @dataclass
 class Merge(GitRequest):
+    """A request to merge the commits of a session's worktree."""
+
     squash: bool = False
     message: str | None = None
     into: str | None = None

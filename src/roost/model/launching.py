@@ -46,6 +46,8 @@ class NotStarted(Data):
 
 @dataclass
 class Comparison(Data):
+    """The sessions that began on one task, and the agents that failed to start."""
+
     sessions: list[Session]
     not_started: list[NotStarted]
 
@@ -62,7 +64,10 @@ class OutsideProcess(Data):
 
 @dataclass
 class TakeOver(Launch):
-    """The agent gets the environment of the process that it replaces, so `env` is not used."""
+    """A request to end the process that has a watch-only session open, and resume it in Roost.
+
+    The agent gets the environment of the process that it replaces, so `env` is not used.
+    """
 
     pid: int | None = None
     """The process that the user agreed to end. If it is another by now, the request gets 409."""

@@ -30,6 +30,8 @@ class Membership(Data):
 
 @dataclass
 class Machine(Data):
+    """This machine or one that it watches, and the state of the link to it."""
+
     id: str
     name: str
     version: str = ""
@@ -55,6 +57,8 @@ class Machine(Data):
 
 @dataclass
 class NewMachine(Data):
+    """A request to watch a machine over SSH."""
+
     target: str
     """What `ssh` takes: a host, `user@host`, `ssh://user@host:port`, or an alias from its config."""
     name: str | None = None
@@ -69,7 +73,7 @@ class MachineEdit(Data):
 
 @dataclass
 class JoinFleet(Data):
-    """The files are on the daemon's machine."""
+    """A request to join a NATS fleet. The files that it names are on the daemon's machine."""
 
     url: str
     name: str | None = None

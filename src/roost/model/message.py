@@ -13,6 +13,8 @@ FINISHED = ("delivered", "cancelled")
 
 @dataclass
 class Attachment(Data):
+    """A file that was uploaded to go with a message."""
+
     name: str
     path: str
     """Where the file is on the session's machine."""
@@ -28,6 +30,8 @@ class Attachment(Data):
 
 @dataclass
 class Message(Data):
+    """A message in a session's queue, and how far it has got towards the agent."""
+
     id: str
     session: str
     text: str

@@ -23,6 +23,8 @@ _HEADLINES: dict[Reason, str] = {
 
 @dataclass
 class Notification(Data):
+    """What a person is told of one event, on every channel."""
+
     id: str
     title: str
     text: str
@@ -54,7 +56,7 @@ class PushKeys(Data):
 
 @dataclass
 class PushSubscription(Data):
-    """As a browser's `PushSubscription.toJSON()` gives it."""
+    """A browser's address and keys for Web Push, as its `PushSubscription.toJSON()` gives them."""
 
     endpoint: str
     keys: PushKeys
@@ -69,6 +71,8 @@ class PushKey(Data):
 
 @dataclass
 class Channels(Data):
+    """How notifications fare: by push to this device, and by the webhook."""
+
     push: bool
     """This device is subscribed."""
     push_problem: str | None
@@ -77,7 +81,7 @@ class Channels(Data):
 
 
 def notification(entry: Attention, session: Session, machine: str | None = None) -> Notification:
-    """`machine` names where it runs, if that is not here."""
+    """The notification for an inbox entry. `machine` names where the session runs, if that is not here."""
     name = one_line(session.name, _TITLE_CHARS) or f"New {session.provider} session"
     more = f" and {len(entry.others)} more" if entry.others else ""
     more += f" on {machine}" if machine else ""
@@ -103,7 +107,10 @@ def notification(entry: Attention, session: Session, machine: str | None = None)
 
 
 def event_key(entry: Attention, session: Session) -> str:
-    """Unlike a group's key it differs for a later usage limit, and a new threshold does not change it."""
+    """What identifies an entry's event, so that it is told once.
+
+    Unlike a group's key it differs for a later usage limit, and a new threshold does not change it.
+    """
     since = entry.since
     if entry.reason == "error" and session.failure:
         since = session.failure.at

@@ -9,6 +9,8 @@ from roost.model.wire import Data
 
 @dataclass
 class ProviderInfo(Data):
+    """A kind of agent: what it can do, how well it is tested, and whether it is installed."""
+
     name: str
     title: str
     capabilities: list[Capability]

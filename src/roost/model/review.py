@@ -9,6 +9,8 @@ TRASH_DAYS = 14
 
 @dataclass
 class Worktree(Data):
+    """A git worktree that Roost made for a session."""
+
     name: str
     path: str
     branch: str | None

@@ -8,6 +8,8 @@ from roost.model.wire import Data
 
 @dataclass
 class HostedRuntime(Data):
+    """A holder process, and the program that it keeps running for a session."""
+
     session: str
     state: Literal["attached", "detached", "dead"]
     """`detached`: it runs, but the daemon does not follow it. `dead`: only its folder is left."""

@@ -14,6 +14,8 @@ class _Growing:
 
 
 class Tails:
+    """The unfinished text of every session, put together from events."""
+
     def __init__(self) -> None:
         self._open: dict[tuple[str, str], _Growing] = {}
 

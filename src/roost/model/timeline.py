@@ -41,6 +41,8 @@ class Span:
 
 @dataclass
 class Timeline:
+    """The turns of one conversation, and the snapshots of its checkout."""
+
     folder: str
     """The name of the folder that holds its snapshots."""
     since: float
@@ -54,7 +56,7 @@ class Timeline:
     """The programs that the repository's configuration named when the session started."""
 
     def prompted(self, item: str, replaces: str | None, words: str, at: float, *, is_command: bool) -> None:
-        """A prompt begins a turn, or names one that was seen first. A command alone begins none."""
+        """Note a prompt, which begins a turn or names one seen first. A command alone begins none."""
         last = self.spans[-1] if self.spans else None
         if known := next((span for span in self.spans if span.item and span.item in (item, replaces)), None):
             known.item = item
@@ -69,7 +71,7 @@ class Timeline:
             self.spans[-1].prompt = words
 
     def working(self, since: float) -> None:
-        """The agent is at work, as it has been since this time."""
+        """Note that the agent is at work, as it has been since this time."""
         if any(span.working_since == since for span in self.spans[-2:]):
             return
         last = self.spans[-1] if self.spans else None

@@ -9,7 +9,7 @@ from roost.model.wire import Data
 
 @dataclass(frozen=True)
 class Tokens:
-    """Tokens by how they are priced. None is in two of the fields."""
+    """Counts of tokens, by how they are priced. No token is in two of the fields."""
 
     fresh: int = 0
     """Input that was neither read from a cache nor written to one."""
@@ -33,7 +33,7 @@ class Tokens:
 
     @property
     def usage(self) -> Usage:
-        """As Roost shows them: what is written to a cache counts as input."""
+        """The counts as Roost shows them: what is written to a cache counts as input."""
         return Usage(self.prompt - self.cache_read, self.output, self.cache_read)
 
 
@@ -55,7 +55,7 @@ class Response:
 
 @dataclass(frozen=True)
 class Group:
-    """What responses have in common that have one price, and fall on one day in every time zone."""
+    """What responses are summed by. Those of a group have one price, and one day in every time zone."""
 
     at: int
     """The start of their quarter of an hour."""
@@ -115,6 +115,8 @@ class Lagging(Data):
 
 @dataclass
 class UsageReport(Data):
+    """The tokens used on every machine, and what the figures may still lack."""
+
     rows: list[UsageRow]
     lagging: list[Lagging]
     is_reading: bool

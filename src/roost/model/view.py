@@ -15,7 +15,7 @@ Modifier = Literal["alt", "control", "meta", "shift", "command"]
 
 
 class Pointer(Struct, tag="pointer"):
-    """A place is a fraction of the picture's width and height."""
+    """A press, release or move of the mouse. Its place is a fraction of the picture's width and height."""
 
     action: Literal["down", "up", "move"]
     x: Fraction
@@ -59,7 +59,7 @@ class Paste(Struct, tag="paste"):
 
 
 class Size(Struct, tag="size"):
-    """The viewer has use for this many pixels across. The window keeps its own size."""
+    """How many pixels across the viewer has use for. The window keeps its own size."""
 
     width: Annotated[int, Meta(ge=100, le=8192)]
 
@@ -79,7 +79,7 @@ def decode(frame: bytes | str) -> Input | Next:
 
 
 def coalesced(inputs: list[Input]) -> list[Input]:
-    """A mouse is faster than a busy window, so a run of moves or of scrolls becomes one."""
+    """The inputs, with each run of moves or of scrolls as one: a mouse is faster than a busy window."""
     kept: list[Input] = []
     for given in inputs:
         match kept[-1:], given:

@@ -29,6 +29,8 @@ class WayIn(Data):
 
 @dataclass
 class WayOffer(Data):
+    """A way in that the user could choose."""
+
     via: Via
     text: str
     """Who could reach it and read it."""
@@ -38,6 +40,8 @@ class WayOffer(Data):
 
 @dataclass
 class Ways(Data):
+    """The chosen way in, and those on offer."""
+
     chosen: WayIn
     offers: list[WayOffer]
     other_url: str | None

@@ -22,6 +22,8 @@ class Preset(Data):
 
 @dataclass
 class Settings(Data):
+    """The user's preferences, which all their devices share."""
+
     long_running_minutes: float = 10
     show_activity: bool = True
     sound: bool = False
@@ -36,6 +38,8 @@ class Settings(Data):
 
 @dataclass
 class Workspace(Data):
+    """The order of the tabs, the split view, the presets and the settings."""
+
     order: list[str] = field(default_factory=list)
     """Tab order by session id. Sessions not named here follow, oldest first."""
     split: list[str] = field(default_factory=list)

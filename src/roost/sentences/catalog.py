@@ -33,6 +33,8 @@ class Sentence:
 
 @dataclass(slots=True)
 class Template:
+    """One of Roost's sentences, with slots for the parts that vary."""
+
     code: str
     words: list[str]
     """The fixed text before, between and after the slots."""
@@ -61,7 +63,7 @@ def fit(words: list[str], text: str) -> list[str] | None:
 
 
 def recognise(text: str) -> Sentence | None:
-    """None for text that is not Roost's own."""
+    """The code and values of a text, or None if it is not Roost's own."""
     is_bare_word = text.isalpha() and text.islower()  # such as a status, which is only part of a sentence
     return _remembered(text) if 0 < len(text) <= _LONGEST and not is_bare_word else None
 
@@ -97,7 +99,10 @@ def _whole(text: str, depth: int) -> Sentence | None:
 
 
 def _fitting(text: str) -> tuple[Template, list[str]] | None:
-    """A sentence that is put inside another gains or loses its full stop."""
+    """The template that fits a text, with or without its full stop, and the slots' values.
+
+    A sentence that is put inside another gains or loses its full stop.
+    """
     variant = text[:-1] if text.endswith(".") else f"{text}."
     for longest_piece, template in _beginning_with(text[:1]):
         if longest_piece in text:
@@ -125,7 +130,7 @@ def _beginning_with(character: str) -> list[tuple[str, Template]]:
 
 @cache
 def _templates() -> list[Template]:
-    """Read when first needed. Of several that fit, the one with the most fixed text comes first."""
+    """The templates, read when first needed. Those with the most fixed text come first."""
     english = wire.decode(ENGLISH.read_bytes(), dict[str, str])
     templates = [
         Template.parse(code, text) for code, text in english.items() if not code.startswith(COMPOSED)

@@ -49,7 +49,10 @@ def _coder(scope: Scope, start: Message) -> Callable[[bytes], bytes] | None:
 
 
 def _frame(text: str, path: str) -> str:
-    """Streamed text and most items, which are nearly all frames, pass without being parsed."""
+    """A socket's text frame, with the codes of its sentences.
+
+    Streamed text and most items, which are nearly all frames, pass without being parsed.
+    """
     if path != f"{API}/events":
         return error_with_code(text.encode()).decode() if text.startswith(f'{{{_TYPE}error"') else text
     kind = _EVENTS.get(text[text.rfind(_TYPE) + len(_TYPE) : -2])

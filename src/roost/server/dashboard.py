@@ -54,7 +54,7 @@ async def serve_dashboard(request: Request, path: str, token: str | None = None)
 
 
 async def _asset(request: Request, path: str) -> Response:
-    """A script or style sheet. Its name holds a hash of its content, and the build has left a Brotli copy."""
+    """Serve a script or style sheet. Its name holds a hash of its content, and it has a Brotli copy."""
     takes_brotli = "br" in request.headers.get("accept-encoding", "").replace(",", " ").split()
     file = await _files.get_response(f"{path}.br" if takes_brotli else path, request.scope)
     file.headers["cache-control"] = "max-age=31536000, immutable"

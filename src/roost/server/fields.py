@@ -27,7 +27,10 @@ class _NoFields:
 
 
 async def refuse_unknown_fields(connection: HTTPConnection) -> None:
-    """A dependency of every route. It runs first, so a request for a far session is checked too."""
+    """Raise `Invalid` if the body has a field that its route does not know.
+
+    Every route depends on this. It runs first, so a request for a far session is checked too.
+    """
     route = connection.scope["route"]
     if not isinstance(connection, Request) or not route.include_in_schema:
         return  # a socket, or a request that another machine will check

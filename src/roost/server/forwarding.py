@@ -80,7 +80,7 @@ async def forward(request: Request, peer: Peer, path: str) -> Response:
 async def _act_on_queue(
     request: Request, courier: RemoteCourier, session_id: str, rest: str
 ) -> Message | None:
-    """Sending, and changes to a message that still waits on this machine."""
+    """Send a message to a far session, or change one that still waits here. None for other requests."""
     if not rest.startswith("/messages"):
         return None
     body = await request.body()
@@ -130,7 +130,7 @@ async def _listen(socket: WebSocket, channel: Channel) -> None:
 
 
 def _response(reply: requests.Reply) -> Response:
-    """A far machine can neither redirect the browser nor sign it out."""
+    """A far machine's reply as a response, which can neither redirect the browser nor sign it out."""
     status = reply.status
     if not (200 <= status < 300 or 400 <= status < 600) or status == 401:
         return problem(LinkError(f"That machine answered with status {status}. Check its version of Roost."))

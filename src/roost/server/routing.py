@@ -30,7 +30,7 @@ class _Route(APIRoute):
 
 
 def api_router(tag: str | None = None) -> APIRouter:
-    """`tag` groups its routes in the OpenAPI document."""
+    """A router under the API's prefix. `tag` groups its routes in the OpenAPI document."""
     return APIRouter(
         prefix=API,
         tags=[tag] if tag else None,

@@ -14,7 +14,7 @@ from roost.sentences.fields import FIELDS
 
 
 def describe(app: FastAPI) -> dict[str, Any]:
-    """OpenAPI cannot describe sockets, so what the event socket sends is added as the schema `Event`."""
+    """The OpenAPI document. It cannot describe sockets, so their events are added as the schema `Event`."""
     document = app.openapi()
     events = TypeAdapter(Event).json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
     components = document["components"]
@@ -32,7 +32,7 @@ def describe(app: FastAPI) -> dict[str, Any]:
 
 
 def _add_errors(operations: list[dict[str, Any]], schemas: dict[str, Any]) -> None:
-    """Every error has one shape, that of a request's wrong shape too."""
+    """Give every operation the one shape of errors, which a request's wrong shape gets too."""
     schemas["Problem"] = TypeAdapter(Problem).json_schema(mode="serialization")
     for name in ("HTTPValidationError", "ValidationError"):
         schemas.pop(name, None)
@@ -44,7 +44,7 @@ def _add_errors(operations: list[dict[str, Any]], schemas: dict[str, Any]) -> No
 
 
 def _add_sentences(schemas: dict[str, Any]) -> None:
-    """The codes that are added as an answer leaves, and which the model's classes therefore lack."""
+    """Describe the codes that an answer gains as it leaves, and which the model's classes lack."""
     sentence = TypeAdapter(Sentence).json_schema(ref_template="#/components/schemas/{model}")
     schemas |= sentence.pop("$defs")
     for kind, fields in FIELDS.items():

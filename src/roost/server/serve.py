@@ -57,7 +57,7 @@ class _Server(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """uvicorn would raise the signal again when it ends, before the daemon has closed."""
+        """Stop on a signal. uvicorn's own handler would raise it again before the daemon has closed."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self._end, number)
         yield
@@ -111,7 +111,10 @@ async def _run(home: Home, site: Site, listener: socket.socket) -> bool:
 
 
 def _listen(home: Home, host: str, port: int | None) -> socket.socket:
-    """Without a chosen port, the last one comes first, so that open pages find the daemon again."""
+    """The daemon's listening socket.
+
+    Without a chosen port, the last one comes first, so that open pages find the daemon again.
+    """
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     if port is None:
         last = last_address(home)

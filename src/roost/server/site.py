@@ -15,6 +15,8 @@ _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 @dataclass(frozen=True)
 class Site:
+    """The daemon's own address: where it listens, and the public one in front of that."""
+
     host: str
     port: int
     base_path: str
@@ -58,7 +60,10 @@ class Site:
         )
 
     def owns_host(self, header: str) -> bool:
-        """Any port will do, for tunnels. A name that is not listed could be rebound by a foreign page."""
+        """Whether a `Host` header names this daemon.
+
+        Any port will do, for tunnels. A name that is not listed could be rebound by a foreign page.
+        """
         parts = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", header.lower())
         name = parts and (parts[1] or parts[2])
         if not name:

@@ -56,7 +56,7 @@ async def get_changed_image(
 
 @router.post("/sessions/{id}/changes/viewed", status_code=204)
 async def mark_viewed(daemon: TheDaemon, live: Live, mark: Viewed) -> None:
-    """The mark is on one `version` of a file, so it clears when the file changes again."""
+    """Marks one `version` of a file as viewed or not, so the mark clears when the file changes again."""
     daemon.review.mark(live, mark)
 
 
@@ -79,7 +79,7 @@ async def add_comment(daemon: TheDaemon, live: Live, request: NewComment) -> Com
 
 @router.post("/sessions/{id}/comments/send", status_code=201)
 async def send_comments(live: Live, request: SendComments | None = None) -> Message:
-    """Queues them as one message. No comment is ever sent twice."""
+    """Queues the comments as one message. No comment is ever sent twice."""
     return await Comments(live).send(request.ids if request else None)
 
 

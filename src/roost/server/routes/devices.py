@@ -54,7 +54,7 @@ async def list_ways(request: Request) -> Ways:
 
 @router.post("/ways")
 async def choose_way(request: Request, choice: WayChoice) -> WayIn:
-    """Answers once the way is open and the earlier one closed. If it does not open, nothing changes."""
+    """Opens a way in and closes the earlier one, then answers. If it does not open, nothing changes."""
     ways: WayKeeper = request.app.state.ways
     if way_of(request) is not None:
         raise Conflict("This device would cut itself off. Change the way in on the machine that runs Roost.")
@@ -63,6 +63,7 @@ async def choose_way(request: Request, choice: WayChoice) -> WayIn:
 
 @router.post("/pairings", status_code=201)
 async def pair(request: Request) -> Pairing:
+    """Makes a link that signs in one device, once."""
     import segno
 
     site: Site = request.app.state.site
@@ -83,6 +84,6 @@ async def list_devices(request: Request) -> list[Device]:
 
 @router.delete("/devices/{device}", status_code=204)
 async def revoke_device(request: Request, device: str) -> None:
-    """Its cookie stops working, and its open sockets close."""
+    """Signs a device out: its cookie stops working, and its open sockets close."""
     request.app.state.auth.revoke(device)
     request.app.state.guard.close_sockets(device)

@@ -13,7 +13,10 @@ router = api_router("doctor")
 
 @router.post("/doctor")
 async def run_doctor(daemon: TheDaemon, launch: Launch | None = None) -> Checkup:
-    """Asks each installed agent for its version, in the given environment or else the login shell's."""
+    """Checks the daemon's set-up and each installed agent.
+
+    Agents are asked for their version in the given environment, or else the login shell's.
+    """
     login = await daemon.login.get(fresh=True)
     env = launch.env if launch and launch.env is not None else login
     return Checkup(

@@ -13,7 +13,7 @@ router = api_router("ides")
 
 @router.get("/ides")
 async def list_ides() -> list[Ide]:
-    """Those that are connected, and those that were added."""
+    """The IDEs that are connected, and those that were added."""
     return await WATCHER.ides()
 
 

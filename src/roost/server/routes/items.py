@@ -24,7 +24,10 @@ async def list_items(
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     whole: bool = False,
 ) -> ItemPage:
-    """One page, oldest first, bounded in bytes too: the newest, or one by position or around an item's id."""
+    """One page of a transcript, oldest first: the newest, or one by position or around an item's id.
+
+    A page is bounded in bytes too.
+    """
     items = daemon.tables.items
     if around is not None:
         return items.around(session.id, (await get_item(daemon, session, around)).position, limit)

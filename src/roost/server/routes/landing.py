@@ -15,7 +15,7 @@ async def get_standing(daemon: TheDaemon, live: Live) -> Standing:
 
 @router.post("/sessions/{id}/commit")
 async def commit(daemon: TheDaemon, live: Live, request: Commit) -> Outcome:
-    """Check the `result`: a hook that refuses is no error of the request."""
+    """Commits the session's work. Check the `result`: a hook that refuses is no error of the request."""
     return await daemon.landing.commit(live.session, request)
 
 

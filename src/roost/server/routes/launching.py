@@ -16,7 +16,7 @@ async def get_offers(daemon: TheDaemon, name: str) -> Offers:
 
 @router.post("/comparisons", status_code=201)
 async def start_comparison(daemon: TheDaemon, request: NewComparison) -> Comparison:
-    """It fails only if no agent starts."""
+    """Starts several agents on one task, each in its own worktree. It fails only if none starts."""
     return await comparing.start(daemon.supervisor, request)
 
 
@@ -28,6 +28,9 @@ async def preview_take_over(daemon: TheDaemon, live: Live) -> OutsideProcess:
 
 @router.post("/sessions/{id}/take-over")
 async def take_over(daemon: TheDaemon, live: Live, request: TakeOver | None = None) -> Session:
-    """Ends that process, and resumes the conversation here. Unless it is idle, the request gets 409."""
+    """Ends the process that has a watch-only session open, and resumes the conversation here.
+
+    Unless the session is idle, the request gets 409.
+    """
     await daemon.take_overs.take(live, request or TakeOver())
     return live.settled()

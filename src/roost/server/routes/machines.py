@@ -32,7 +32,7 @@ Reference = Annotated[str, Path(description="A machine's id or name")]
 
 @router.get("/machines")
 async def list_machines(machines: All) -> list[Machine]:
-    """This machine first."""
+    """This machine, then those that it watches."""
     return machines.all()
 
 
@@ -49,13 +49,16 @@ async def rename_machine(machines: All, machine: Reference, edit: MachineEdit) -
 
 @router.delete("/machines/{machine}", status_code=204)
 async def remove_machine(machines: All, machine: Reference, force: bool = False) -> None:
-    """Forgets its replica; its agents go on. Without `force`, refused while messages wait for it."""
+    """Stops watching a machine and forgets its replica; its agents go on.
+
+    Without `force`, it is refused while messages wait for that machine.
+    """
     await machines.remove(machine, force=force)
 
 
 @router.post("/machines/{machine}/reconnect")
 async def reconnect_machine(machines: All, machine: Reference) -> Machine:
-    """Tries its link now, with a new budget, and answers with the outcome of that try."""
+    """Tries a machine's link now, with a new budget, and answers with the outcome of that try."""
     return await machines.reconnect(machine)
 
 
@@ -80,7 +83,7 @@ async def join_fleet(machines: All, request: JoinFleet) -> Machine:
 
 @router.delete("/fleet", status_code=204)
 async def leave_fleet(machines: All, force: bool = False) -> None:
-    """Also forgets the fleet's other machines."""
+    """Takes this machine out of its fleet, and forgets the fleet's other machines."""
     await machines.leave(force=force)
 
 

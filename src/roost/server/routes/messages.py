@@ -24,7 +24,7 @@ async def list_messages(daemon: TheDaemon, session: Stored) -> list[Message]:
 
 @router.post("/sessions/{id}/messages", status_code=201)
 async def send_message(daemon: TheDaemon, live: Live, request: NewMessage) -> Message:
-    """Answers once the message is on disk. Repeating it with the same `id` sends nothing twice."""
+    """Queues a message, and answers once it is on disk. A repeat with the same `id` sends nothing twice."""
     request.attachments = daemon.attachments.checked(request.attachments)
     return commands.send(live, request)
 
@@ -47,7 +47,7 @@ async def withdraw_message(live: Live, message: str) -> Message:
 
 @router.post("/sessions/{id}/messages/{message}/now")
 async def send_message_now(live: Live, message: str) -> Message:
-    """Hands it to the agent's own mid-turn queue; the turn goes on."""
+    """Hands a queued message to the agent's own mid-turn queue; the turn goes on."""
     return commands.send_now(live, message)
 
 
@@ -58,14 +58,14 @@ async def retry_message(live: Live, message: str) -> Message:
 
 @router.post("/sessions/{id}/queue/resume")
 async def resume_queue(live: Live, skip: bool = False) -> Session:
-    """Unless it is to `skip` that, an unfinished turn is continued first."""
+    """Lets a paused queue go on. An unfinished turn is continued first, unless `skip` is set."""
     resuming.resume_queue(live, skip=skip)
     return live.settled()
 
 
 @router.post("/sessions/{id}/attachments", status_code=201)
 async def upload_attachment(daemon: TheDaemon, live: Live, name: str, request: Request) -> Attachment:
-    """The body is the file. Name the result in a message's `attachments`."""
+    """Stores the request's body as a file. Name the result in a message's `attachments`."""
     return await daemon.attachments.save(live.session.id, name, request.stream())
 
 
@@ -88,5 +88,5 @@ async def list_commands(live: Live) -> list[Command]:
 async def find_files(
     daemon: TheDaemon, live: Live, q: Annotated[str, Query(max_length=200)] = ""
 ) -> list[str]:
-    """The paths in its folder that best match `q`, without those that git ignores."""
+    """The paths in the session's folder that best match `q`, without those that git ignores."""
     return await daemon.mentions.find(live.session.cwd, q)

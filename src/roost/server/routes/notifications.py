@@ -30,7 +30,7 @@ async def get_channels(daemon: TheDaemon, request: Request) -> Channels:
 
 @router.post("/notifications/webhook/test", status_code=204)
 async def test_webhook(daemon: TheDaemon) -> None:
-    """Answers once the receiver has."""
+    """Sends a test notification to the webhook, and answers once the receiver has."""
     await daemon.notifier.test_webhook()
 
 

@@ -16,20 +16,23 @@ router = api_router("review")
 
 @router.delete("/sessions/{id}/worktree", status_code=204)
 async def remove_session_worktree(daemon: TheDaemon, live: Live) -> None:
-    """Moves it to the trash. Refused while it holds uncommitted, untracked or unmerged work, or is in use."""
+    """Moves the session's worktree to the trash.
+
+    Refused while it holds uncommitted, untracked or unmerged work, or is in use.
+    """
     await daemon.worktrees.remove(daemon.worktrees.of(live.session))
 
 
 @router.post("/sessions/{id}/discard")
 async def discard_session(daemon: TheDaemon, live: Live) -> Session:
-    """Stops it, and moves its worktree to the trash with all its work."""
+    """Stops the session, and moves its worktree to the trash with all its work."""
     await daemon.worktrees.discard(live, daemon.supervisor.stop)
     return live.settled()
 
 
 @router.post("/sessions/{id}/worktree/restore")
 async def restore_session_worktree(daemon: TheDaemon, live: Live) -> Session:
-    """Brings its worktree back, if that is in the trash."""
+    """Brings the session's worktree back, if that is in the trash."""
     if trashed := daemon.worktrees.in_trash(live.session.cwd):
         await daemon.worktrees.restore(trashed.name)
     return live.settled()
@@ -62,17 +65,20 @@ async def list_trash(daemon: TheDaemon) -> list[TrashedWorktree]:
 
 @router.post("/worktrees/trash/empty", status_code=204)
 async def empty_trash(daemon: TheDaemon, request: EmptyTrash | None = None) -> None:
-    """Erases them for good."""
+    """Erases the named worktrees in the trash for good, or all of them."""
     await daemon.worktrees.empty_trash(request.names if request else None)
 
 
 @router.post("/worktrees/trash/{name:path}/restore")
 async def restore_worktree(daemon: TheDaemon, name: str) -> Worktree:
-    """By its name, its path or its session, even a deleted one."""
+    """Brings a worktree back from the trash, by its name, its path or its session, even a deleted one."""
     return await daemon.worktrees.restore(name)
 
 
 @router.delete("/worktrees/{name:path}", status_code=204)
 async def remove_worktree(daemon: TheDaemon, name: str) -> None:
-    """By its name, its path or its session. Refused on the same grounds as for a session's."""
+    """Moves a worktree to the trash, by its name, its path or its session.
+
+    Refused while it holds uncommitted, untracked or unmerged work, or is in use.
+    """
     await daemon.worktrees.remove(daemon.worktrees.find(name))

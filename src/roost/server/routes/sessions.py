@@ -37,7 +37,10 @@ async def edit_session(daemon: TheDaemon, live: Live, edit: SessionEdit) -> Sess
 
 @router.delete("/sessions/{id}", status_code=204)
 async def delete_session(daemon: TheDaemon, live: Live) -> None:
-    """Deletes Roost's copy. The agent's own transcript stays, and so does a worktree that holds work."""
+    """Deletes Roost's copy of a session.
+
+    The agent's own transcript stays, and so does a worktree that holds work.
+    """
     await daemon.supervisor.delete(live)
 
 
@@ -57,7 +60,7 @@ async def stop_session(daemon: TheDaemon, live: Live) -> Session:
 
 @router.post("/sessions/{id}/resume")
 async def resume_session(daemon: TheDaemon, live: Live, request: Resume | None = None) -> Session:
-    """Starts its agent again if need be, has it finish a turn that was cut short, and resumes its queue."""
+    """Starts the agent again if need be, has it finish a turn that was cut short, and resumes its queue."""
     skip = bool(request and request.skip)
     await daemon.revive(live, request)
     resume_queue(live, skip=skip)
@@ -66,7 +69,7 @@ async def resume_session(daemon: TheDaemon, live: Live, request: Resume | None =
 
 @router.put("/sessions/{id}/continuation")
 async def continue_at_reset(daemon: TheDaemon, live: Live) -> Session:
-    """Resumes it once the usage limit that cut its turn short has ended."""
+    """Plans to resume the session once the usage limit that cut its turn short has ended."""
     daemon.continuer.plan_at_reset(live)
     return live.settled()
 
@@ -79,13 +82,13 @@ async def cancel_continuation(daemon: TheDaemon, live: Live) -> Session:
 
 @router.post("/sessions/{id}/fork", status_code=201)
 async def fork_session(daemon: TheDaemon, live: Live, request: Fork | None = None) -> Session:
-    """The original is left as it is."""
+    """Starts a new session from a copy of this one's conversation. The original is left as it is."""
     return (await daemon.supervisor.fork(live, request or Fork())).settled()
 
 
 @router.post("/sessions/{id}/approvals/{approval}")
 async def answer_approval(live: Live, approval: str, answer: Answer) -> Session:
-    """The first answer wins; a later one gets 409 and reaches nothing."""
+    """Answers an approval. The first answer wins; a later one gets 409 and reaches nothing."""
     await commands.answer(live, approval, answer)
     return live.settled()
 

@@ -30,7 +30,10 @@ Zone = Annotated[
 async def get_usage(
     request: Request, daemon: TheDaemon, since: Time = None, zone: Zone = None
 ) -> UsageReport:
-    """Of every machine, by day, agent, model and project. `since` is taken back to its quarter of an hour."""
+    """The tokens used on every machine and their cost, by day, agent, model and project.
+
+    `since` is taken back to its quarter of an hour.
+    """
     machines: Machines = request.app.state.machines
     lagging, is_read = await asyncio.gather(
         machines.usage.refresh(_PATIENCE_SECONDS), daemon.history.is_read_within(_PATIENCE_SECONDS)

@@ -22,7 +22,10 @@ _RENEWED_WITH = timedelta(days=90)
 
 
 def load(folder: Path, address: IPv4Address) -> tuple[ssl.SSLContext, str]:
-    """What to serve with, and its SHA-256 fingerprint. One that is missing, damaged or old is made anew."""
+    """The TLS context for an address, and its certificate's SHA-256 fingerprint.
+
+    A certificate that is missing, damaged or old is made anew.
+    """
     path = private_folder(folder) / f"{address}.pem"
     with suppress(FileNotFoundError, ValueError, ssl.SSLError):
         if _read(path).not_valid_after_utc - datetime.now(UTC) > _RENEWED_WITH:

@@ -28,6 +28,8 @@ class Opening:
 
 @dataclass
 class Door:
+    """What a way is given to open itself: the application to serve, and whom to tell."""
+
     home: Home
     env: dict[str, str]
     port: int
@@ -60,6 +62,8 @@ class Door:
 
 
 class Way(Protocol):
+    """The names that each way's module has."""
+
     OFFER: str
     """Who can reach the daemon this way, and who can read the traffic."""
     NOTES: tuple[str, ...]
@@ -71,4 +75,4 @@ class Way(Protocol):
         """Raises `Conflict` if this machine does not have the way now. It opens nothing."""
 
     async def keep_open(self, door: Door) -> NoReturn:
-        """Raises `Conflict` when the way cannot be opened, or is lost."""
+        """Open the way and keep it so. Raises `Conflict` when it cannot be opened, or is lost."""

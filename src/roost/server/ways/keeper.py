@@ -42,6 +42,8 @@ class _Held:
 
 
 class WayKeeper:
+    """Remembers the chosen way in, and opens it again whenever it is lost."""
+
     def __init__(self, home: Home, site: Site, env: Callable[[], Awaitable[dict[str, str]]]) -> None:
         self._home = home
         self._site = site
@@ -50,7 +52,7 @@ class WayKeeper:
         self._changing = asyncio.Lock()
 
     def start(self, config: uvicorn.Config) -> None:
-        """`config` is that of the daemon's own listener."""
+        """Open the way that was chosen before, if any. `config` is that of the daemon's own listener."""
         self._config = config
         record = stored.read(self._home)
         if record.via in _OFFERED:
@@ -82,7 +84,7 @@ class WayKeeper:
         return offers
 
     async def choose(self, via: Via) -> WayIn:
-        """If the new way does not open, the earlier choice stands."""
+        """Open this way and close the earlier one. If it does not open, the earlier choice stands."""
         async with self._changing:
             earlier = self._held
             if via == "none":

@@ -81,7 +81,7 @@ def _addresses() -> list[IPv4Interface]:
 
 
 def _default_interfaces() -> list[str]:
-    """Those with a default route. Only Linux has this table; macOS lists its main interface first."""
+    """The interfaces with a default route. Only Linux has this table; macOS lists its main one first."""
     with suppress(OSError):
         rows = map(str.split, Path("/proc/net/route").read_text().splitlines())
         return [name for name, destination, *_ in rows if destination == "00000000"]

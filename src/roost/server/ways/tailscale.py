@@ -53,7 +53,10 @@ async def keep_open(door: Door) -> NoReturn:
 
 
 async def _watch(env: dict[str, str], name: str, port: int) -> NoReturn:
-    """The command runs on after `tailscale down`, a change of name or `tailscale serve reset`."""
+    """Raise `Conflict` once Tailscale no longer serves Roost.
+
+    Its command runs on after `tailscale down`, a change of name or `tailscale serve reset`.
+    """
     while True:
         await asyncio.sleep(_LOOK_SECONDS)
         if await _name(env) != name or port not in _ports_in(await _ask(env, "serve", "status")):
@@ -72,7 +75,7 @@ async def _name(env: dict[str, str]) -> str:
 
 
 async def _free_port(env: dict[str, str], earlier: str | None) -> int:
-    """Paired phones know the earlier port, so only the user's new choice moves to another."""
+    """A port to serve on. Paired phones know the earlier one, so only a new choice moves to another."""
     taken = _ports_in(await _ask(env, "serve", "status"))
     if earlier is None:
         taken |= await asyncio.to_thread(_listening_ports)
@@ -90,7 +93,7 @@ def _ports_in(config: dict[str, Any]) -> set[int]:
 
 
 def _listening_ports() -> set[int]:
-    """An entry would hide this machine's own server on its port from the tailnet."""
+    """The ports of this machine's own servers, which an entry would hide from the tailnet."""
     with suppress(psutil.AccessDenied):  # macOS tells only root
         sockets = psutil.net_connections("tcp")
         return {each.laddr.port for each in sockets if each.laddr and each.status == psutil.CONN_LISTEN}

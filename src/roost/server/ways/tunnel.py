@@ -34,6 +34,8 @@ def target(listener: socket.socket) -> str:
 
 
 class Tunnel:
+    """A running tunnel program, followed by what it prints."""
+
     def __init__(self, name: str, output: asyncio.StreamReader, last_lines: int) -> None:
         self._name = name
         self._output = output
@@ -50,7 +52,7 @@ class Tunnel:
         raise Conflict(f"{self._name} has ended. It said: {self._last_words()}")
 
     async def opens(self, pattern: str) -> re.Match[str]:
-        """As `says`, for the line by which it must soon tell that it is open."""
+        """Wait a short while for the line by which it tells that it is open."""
         try:
             async with asyncio.timeout(OPENING_SECONDS):
                 return await self.says(pattern)
@@ -69,7 +71,7 @@ class Tunnel:
 async def running(
     argv: list[str], env: dict[str, str], listener: socket.socket, *, last_lines: int
 ) -> AsyncIterator[Tunnel]:
-    """`last_lines` is how much of the end of its output explains a failure."""
+    """Run a tunnel program for the block. `last_lines` is how much of its output explains a failure."""
     # Not the event loop's own subprocess: uvloop leaves the shell a copy of the output, so it never ends.
     shell = subprocess.Popen(
         ["/bin/sh", "-c", _TETHER, "roost-tunnel", *argv],

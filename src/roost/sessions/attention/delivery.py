@@ -16,7 +16,7 @@ _TRY_LATER = (429, 503)
 
 
 class Undelivered(Unavailable):
-    """It never names the address, which may hold a secret."""
+    """A post that failed. Its message never names the address, which may hold a secret."""
 
     def __init__(self, receiver: str, what: str, *, refusal: int | None = None, again: bool = False) -> None:
         super().__init__(f"{receiver} {what}. Check its address, and that this machine can reach it.")

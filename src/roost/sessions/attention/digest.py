@@ -17,6 +17,8 @@ _LAST_ITEMS = 50
 
 
 class Digest:
+    """Gathers the news of all sessions, and stores how far the user has seen it."""
+
     def __init__(self, log: Log) -> None:
         self._log, self._tables, self._records = log, log.tables, log.tables.records
         log.listeners.append(self._follow)

@@ -13,6 +13,8 @@ _SECONDS_A_SESSION = 0.002
 
 
 class Inbox:
+    """The entries of every session that needs a person, published whenever they change."""
+
     def __init__(self, log: Log) -> None:
         self._log = log
         self._settings = log.tables.workspace().settings
@@ -60,7 +62,7 @@ class Inbox:
             self._by_session[session_id] = entries
 
     def _publish_soon(self) -> None:
-        """The inbox is sent whole, so a fleet's long one is sent less often: to keep the cost level."""
+        """Plan to send the inbox. It goes whole, so a long one goes less often, to keep the cost level."""
         if len(self._by_session) < _PROMPT_SESSIONS:
             self._log.before_commit(self._publish)
         elif self._delay is None:

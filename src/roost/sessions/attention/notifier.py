@@ -34,6 +34,8 @@ _CONFIRM_SECONDS = 5.0  # how long a page that shows the session has to confirm 
 
 
 class Notifier:
+    """Tells each inbox entry that lasts once, unless the user is looking at its session."""
+
     def __init__(self, home: Home, feed: Feed) -> None:
         self.push = Push(feed.log, home.path / "push-key.pem")
         self._home = home
@@ -98,7 +100,7 @@ class Notifier:
         self._timers[key] = asyncio.get_running_loop().call_later(delay, self._settled, key, raised_at)
 
     def _pass_over(self, session: Session) -> None:
-        """What happens while it is muted is no news when it is unmuted."""
+        """Note a muted session's events as known, so that they are no news when it is unmuted."""
         settings = self._tables.workspace().settings
         for entry in attention(session, Marks(session.id), settings, session.active_at):
             self._note(entry, session)
@@ -124,12 +126,12 @@ class Notifier:
             asyncio.get_running_loop().call_soon(self._send_due)
 
     def _send_due(self) -> None:
-        """They go after their commit, so that a crash cannot send one twice."""
+        """Send the notifications that wait. They go after their commit, so that a crash cannot double one."""
         while self._due:
             self._send(self._due.pop(0))
 
     def _is_consequence(self, entry: Attention) -> bool:
-        """A queue that stalls because of an error is the same event as that error."""
+        """Whether the entry is a queue that stalled because of a failure, and so is the same event."""
         return entry.reason == "stalled_queue" and any(
             other.reason in ("error", "interrupted", "disconnected")
             and entry.session in (other.session, *other.others)

@@ -32,6 +32,8 @@ def _payload(notification: Notification) -> bytes:
 
 
 class Push:
+    """Keeps the devices' subscriptions, and sends them encrypted notifications."""
+
     def __init__(self, log: Log, key_file: Path) -> None:
         self._log = log
         self._records = log.tables.records
@@ -52,7 +54,10 @@ class Push:
             raise Invalid("That is no push subscription. Turn push off and on in this browser.") from error
 
     def subscribe(self, device: str, subscription: PushSubscription) -> None:
-        """A browser that signed in again is a new device with the same endpoint."""
+        """Store a device's subscription, in place of any with the same endpoint.
+
+        A browser that signed in again is a new device with the same endpoint.
+        """
         earlier = [d for d, other in self.subscriptions().items() if other.endpoint == subscription.endpoint]
         removals = [partial(self._records.remove, _KIND, other) for other in earlier]
         self._log.commit(*removals, partial(self._records.put, _KIND, device, subscription))
