@@ -26,6 +26,8 @@ def awake_from(session: Session) -> float | None:
 
 
 class Wakefulness:
+    """Holds off this machine's sleep for as long as one of its sessions needs that."""
+
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
         self._is_wanted = roster.log.tables.workspace().settings.keep_awake

@@ -16,6 +16,8 @@ _PAGE_ITEMS = 20
 
 
 class Chat:
+    """Publishes the changes to one session's items and tails, and keeps track of its open calls."""
+
     def __init__(self, log: Log, session_id: str) -> None:
         self.tails = Tails()
         self._log, self._items = log, log.tables.items
@@ -59,7 +61,7 @@ class Chat:
         return kept
 
     def note_call(self, item: Item) -> None:
-        """Be told of a stored item, so that it can be cut off if it is a call that never ends."""
+        """Remember an item if it is a call without a result, so that it can be cut off if it never ends."""
         if is_open_call(item):
             self._open_calls.add(item.id)
 
@@ -75,13 +77,13 @@ class Chat:
                 self.publish(events.ItemChanged(self._session_id, cut_off(call, status)))
 
     def reopen(self, call_id: str) -> None:
-        """A call that was cut off turns out to be running."""
+        """Show a call that was cut off as running again."""
         if call := self._items.get(self._session_id, call_id):
             self.publish(events.ItemChanged(self._session_id, cut_off(call, "running")))
             self._open_calls.add(call_id)
 
     def reload(self) -> None:
-        """The session has another conversation now."""
+        """Read the open calls anew, after the session has got another conversation."""
         self._open_calls = set(self._items.open_calls(self._session_id))
 
     @cached_property

@@ -201,7 +201,7 @@ def _driver(live: LiveSession, capability: Capability) -> Driver:
 
 
 def _is_command(live: LiveSession, text: str) -> bool:
-    """Refuses a command that certainly cannot run."""
+    """Whether the text is a command of the agent's. One that certainly cannot run is refused."""
     driver = live.driver or Driver(live)
     if is_command := driver.is_command(text):
         driver.check_command(text)

@@ -19,6 +19,8 @@ _MEMORY = "driver"
 
 
 class SessionDirectory:
+    """Where a provider attaches a driver to each session that it finds, and detaches it again."""
+
     def __init__(
         self,
         conversations: Conversations,

@@ -34,7 +34,10 @@ def of_storage(storage: StorageChanged) -> list[Check]:
 
 
 async def examine(registry: Registry, env: Mapping[str, str], login: Mapping[str, str]) -> list[Check]:
-    """`env` is that of whoever asks; `login` is what a session started from the dashboard gets."""
+    """Check each provider's program and set-up.
+
+    `env` is that of whoever asks; `login` is what a session started from the dashboard gets.
+    """
     registry.refresh()
     outputs: dict[str, asyncio.Future[str | None]] = {}  # several providers may share a program
 

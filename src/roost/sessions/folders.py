@@ -45,7 +45,10 @@ def projects(used: list[str], worktrees: Path) -> list[str]:
 
 
 def _project(folder: Path, worktrees: Path) -> Path | None:
-    """A session's worktree stands for its repository. Agents make theirs inside it, and Roost apart."""
+    """The folder to offer for one that a session used, where a worktree stands for its repository.
+
+    Agents make their worktrees inside the repository, and Roost apart from it.
+    """
     is_roosts = folder.is_relative_to(worktrees)
     top = next((each for each in (folder, *folder.parents) if os.path.exists(each / ".git")), None)
     if top and (repository := _repository_of(top)) and (is_roosts or top.is_relative_to(repository)):

@@ -18,6 +18,8 @@ _KEPT_SECONDS = 10.0  # long enough for the keystrokes of one mention
 
 
 class Mentions:
+    """Searches a folder's paths, and keeps its listing for the keystrokes that follow."""
+
     def __init__(self) -> None:
         self._listings: dict[str, asyncio.Future[list[str]]] = {}
 
@@ -31,7 +33,7 @@ class Mentions:
 
 
 def best_matches(paths: list[str], query: str) -> list[str]:
-    """Those that have the query's characters in order. A file's own name counts most, then a short path."""
+    """The paths with the query's characters in order. A file's own name counts most, then a short path."""
     query = query.lower().removeprefix("./")
     # Each step skips only what it is not looking for, so that no path makes the search go back.
     in_order = re.compile("".join(f"[^{re.escape(char)}]*+{re.escape(char)}" for char in query)).match
@@ -48,7 +50,7 @@ def best_matches(paths: list[str], query: str) -> list[str]:
 
 
 def _paths(folder: Path) -> list[str]:
-    """What git does not ignore; outside a repository, what is not in a hidden folder."""
+    """A folder's files: those that git does not ignore or, outside a repository, not in a hidden folder."""
     paths: list[str] = []
     with suppress(GitError):
         git = Git.looking(folder)
@@ -62,7 +64,7 @@ def _paths(folder: Path) -> list[str]:
 
 
 def _walked(folder: Path) -> Iterator[str]:
-    """Level by level, so that a bound cuts off the deepest."""
+    """The files below a folder, level by level, so that a bound cuts off the deepest."""
     prefixes = [""]
     for prefix in prefixes:
         with suppress(OSError), os.scandir(folder / prefix) as entries:

@@ -18,6 +18,8 @@ _LISTED_SECONDS = 600
 
 
 class Offering:
+    """Finds the models and modes of an agent on this machine, before it runs."""
+
     def __init__(self, roster: Roster, login: LoginEnvironment) -> None:
         self._roster, self._login = roster, login
         self._listed: dict[str, tuple[float, asyncio.Future[list[Setting]]]] = {}

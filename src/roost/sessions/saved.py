@@ -37,7 +37,7 @@ class Saved:
 
 @dataclass
 class Note:
-    """Kept beside the runtime, to recover it when the database has lost the session."""
+    """A copy of a session, kept beside its runtime to recover it when the database has lost it."""
 
     session: Session
     saved: Saved
@@ -54,6 +54,6 @@ def read_note(folder: RuntimeFolder) -> Note | None:
 
 
 def write_note(folder: RuntimeFolder, note: Note) -> None:
-    """For a runtime that is not followed. One that is keeps its own note current."""
+    """Replace the note of a runtime that is not followed. One that is keeps its own note current."""
     with suppress(OSError):
         folder.write_note(wire.encode(note), note.saved.progress)

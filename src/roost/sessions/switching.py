@@ -21,7 +21,10 @@ _RETRY_SECONDS = 0.5
 
 
 class Switcher:
-    """The writer of `pending_model` and `pending_mode`. While one is set, no queued message starts a turn."""
+    """Changes a session's model or mode, and keeps the change pending until the agent can take it.
+
+    It writes `pending_model` and `pending_mode`. While one is set, no queued message starts a turn.
+    """
 
     def __init__(
         self, session: Session, courier: Courier, lock: asyncio.Lock, changed: Callable[[], None]

@@ -59,7 +59,7 @@ def join_marks(log: Log, session_id: str, earlier_id: str) -> None:
 
 
 def _latest_news(session: Session, settings: Settings) -> float:
-    """Taken from the session itself, because another machine's clock may differ from this one's."""
+    """When a session last had news, by its own times: another machine's clock may differ from this one's."""
     long_since = long_running_from(session, settings) or 0.0
     return max(
         session.state_since,

@@ -29,7 +29,7 @@ def token(home: Home) -> str:
 
 
 def lock(home: Home) -> None:
-    """Held until this process ends, however it ends."""
+    """Take the home's lock, or raise `Conflict`. It is held until this process ends, however it ends."""
     descriptor = os.open(private_folder(home.path) / home.lock.name, os.O_RDWR | os.O_CREAT, 0o600)
     for _ in range(_LOCK_TRIES):
         with suppress(BlockingIOError):
@@ -45,7 +45,7 @@ def lock(home: Home) -> None:
 
 
 def announce(home: Home, address: Address) -> None:
-    """The daemon is ready. The file stays afterwards, so that the next one can take the same port."""
+    """Write down that the daemon is ready, and where. The file stays, so the next can take the same port."""
     try:
         write_private(home.address, json.dumps(address._asdict()).encode())
         home.lock.write_text(str(address.pid))

@@ -11,7 +11,7 @@ def private_folder(path: Path) -> Path:
 
 
 def write_private(path: Path, data: bytes) -> None:
-    """Readers see the old content or the new, never a part."""
+    """Replace a file with one that only its user can read. Readers never see a part of it."""
     import tempfile  # most commands write nothing, and it is slow to load
 
     descriptor, scratch = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")

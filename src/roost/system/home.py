@@ -10,6 +10,8 @@ def user_home(env: Mapping[str, str]) -> Path:
 
 
 class Home:
+    """Roost's folder, and the paths of the main files in it."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.database = path / "roost.db"

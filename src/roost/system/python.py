@@ -5,5 +5,5 @@ import sys
 
 
 def base_interpreter() -> str:
-    """The one behind the virtual environment, which an upgrade may delete."""
+    """The Python behind the virtual environment. An upgrade may delete the environment's own."""
     return os.path.realpath(getattr(sys, "_base_executable", sys.executable))

@@ -12,6 +12,8 @@ from roost.system.home import Home
 
 
 class Service(ABC):
+    """The daemon's entry with the system's service manager."""
+
     path: Path
     advice: str
     logs: str
@@ -107,7 +109,7 @@ class Launchd(Service):
         self.path.unlink()
 
     def _unload(self) -> None:
-        """It fails if the agent is not loaded, which is as good."""
+        """Unload the launchd agent. That fails if it is not loaded, which is as good."""
         subprocess.run(["launchctl", "bootout", f"gui/{os.getuid()}/{self.path.stem}"], capture_output=True)
 
 

@@ -10,7 +10,7 @@ _REASON = "A coding agent is working, or a message is due"
 
 
 def _commands() -> list[list[str]]:
-    """Each holds off sleep for as long as the command after it runs. The first that works is used."""
+    """The commands that hold off sleep while the one after them runs. The first that works is used."""
     if sys.platform == "darwin":
         return [["caffeinate", "-i"]]
     # A remote login may be allowed to hold off only the sleep that idleness brings.
@@ -19,7 +19,7 @@ def _commands() -> list[list[str]]:
 
 
 async def stay_awake(until: Callable[[], Awaitable[None]]) -> str | None:
-    """Gives None after `until`, or at once the reason why the system does not allow it."""
+    """Hold off sleep while `until` runs. Gives None, or at once why the system does not allow it."""
     problem = None
     for command in _commands():
         try:

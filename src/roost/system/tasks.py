@@ -25,7 +25,7 @@ class Alarm:
         self._timer: asyncio.TimerHandle | None = None
 
     def set(self, at: float | None) -> None:
-        """Replaces the earlier time. None turns it off."""
+        """Ring at this time, in place of any earlier one. None turns the alarm off."""
         if self._timer:
             self._timer.cancel()
         self._timer = None
@@ -91,6 +91,9 @@ async def first_to_end(*coroutines: Coroutine[Any, Any, T]) -> T:
 
 
 async def within(awaitable: Awaitable[T], seconds: float | None) -> T:
-    """Python 3.11's `asyncio.wait_for` swallows a cancellation that comes together with the result."""
+    """Await with a time limit.
+
+    Python 3.11's `asyncio.wait_for` swallows a cancellation that comes together with the result.
+    """
     async with asyncio.timeout(seconds):
         return await awaitable

@@ -14,7 +14,7 @@ FILE_BYTES = 64 * 1024
 
 @contextmanager
 def reading(path: Path) -> Iterator[dict[str, Any]]:
-    """Its table. Whatever is wrong with it, a `ValueError` in the block included, is raised as `Invalid`."""
+    """Read a file's table. Any fault in it, a `ValueError` in the block included, is raised as `Invalid`."""
     try:
         if not path.is_file() or path.stat().st_size > FILE_BYTES:
             raise ValueError(f"it is not a file of at most {FILE_BYTES // 1024} KiB")

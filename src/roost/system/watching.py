@@ -15,7 +15,10 @@ _RETRY_SECONDS = 60.0
 async def watch_folders(
     folders: Callable[[], set[Path]], on_change: Callable[[bool], None], *, recursive: bool, step_ms: int
 ) -> None:
-    """`on_change` is told whether a file may have been added. It is also called once the watch stands."""
+    """Call `on_change` at each change in the folders, with whether a file may have been added.
+
+    It is also called once the watch stands.
+    """
     while True:
         wanted = folders()
         watched = _nearest(wanted)

@@ -10,6 +10,8 @@ from roost.system.home import Home
 
 
 class Record(NamedTuple):
+    """The chosen way in, and how it was doing when the daemon last wrote it down."""
+
     via: str = "none"
     place: str | None = None
     """What the way keeps to from its first opening on: a network, or a port."""
@@ -21,7 +23,7 @@ class Record(NamedTuple):
 
 
 def read(home: Home) -> Record:
-    """A file that cannot be read opens nothing."""
+    """The stored way, with its state only if its daemon still runs. An unreadable file means no way."""
     try:
         stored = json.loads(_path(home).read_bytes())
         record = Record(*map(stored.get, Record._fields))
@@ -36,7 +38,7 @@ def write(home: Home, record: Record) -> None:
 
 
 def forget(home: Home) -> None:
-    """This works on a full disk too."""
+    """Drop the choice by deleting its file, which works on a full disk too."""
     _path(home).unlink(missing_ok=True)
 
 

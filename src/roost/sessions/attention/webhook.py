@@ -49,7 +49,7 @@ def _without_secrets(text: str, token: str) -> str:
 
 
 def _header(text: str) -> str:
-    """RFC 2047, also for text that merely looks like it."""
+    """Text as a header's value: encoded by RFC 2047 unless it is plain ASCII that does not look encoded."""
     if text.isascii() and text.isprintable() and "=?" not in text:
         return text
     return f"=?UTF-8?B?{b64encode(text.encode()).decode()}?="

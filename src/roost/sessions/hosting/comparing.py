@@ -17,7 +17,10 @@ MOST_AGENTS = 6
 
 
 async def start(supervisor: Supervisor, request: NewComparison) -> Comparison:
-    """An agent that does not start costs the others nothing. If none does, the first error is raised."""
+    """Start the agents of a comparison.
+
+    One that does not start costs the others nothing. If none does, the first error is raised.
+    """
     if not 2 <= len(request.agents) <= MOST_AGENTS:
         raise Invalid(f"A comparison takes from 2 to {MOST_AGENTS} agents.")
     outbox.checked_text(request.prompt)
@@ -44,7 +47,7 @@ async def start(supervisor: Supervisor, request: NewComparison) -> Comparison:
 
 
 def _commit(folder: Path, base: str | None) -> str | None:
-    """None if there is no such commit. Making a worktree then says why."""
+    """The commit that all begin at, or None if there is no such one. Making a worktree then says why."""
     if "\0" in (base or ""):
         return None
     git = Git.as_user(folder, os.environ, Git.seconds)

@@ -19,7 +19,7 @@ def with_home(env: Mapping[str, str], home: Variables) -> dict[str, str]:
 
 
 def home_of(provider: Provider, session: Session, env: Mapping[str, str]) -> Variables:
-    """What the session remembers, or else what would make the agent find its transcript. It blocks."""
+    """A session's home variables: as remembered, or else those that lead to its transcript. It blocks."""
     history, path = provider.history, session.transcript_path
     if session.home_variables or not (history and path and session.native_id and provider.home_variables):
         return session.home_variables

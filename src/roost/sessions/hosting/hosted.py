@@ -106,7 +106,7 @@ class Hosted:
         await self.runtime.stop()
 
     async def detach(self) -> None:
-        """The daemon is stopping; the agent lives on."""
+        """Let go of the runtime as the daemon stops. The agent lives on."""
         self.live.release_driver()
         self.live.settled()
         self._let_go()
@@ -131,7 +131,10 @@ class Hosted:
         return Saved(self.runtime.progress, memory, live.claims, live.chat.tails.whole(), pane)
 
     def _save_soon(self) -> None:
-        """What caused no event needs no commit of its own, but the holder keeps it until one comes."""
+        """Plan to save how far the stream has got.
+
+        What caused no event needs no commit of its own, but the holder keeps it until one comes.
+        """
         if self._saving is None:
             self._saving = asyncio.get_running_loop().call_later(_SAVE_SECONDS, self.live.changed)
 

@@ -19,7 +19,10 @@ _REQUEST_SECONDS = 5.0
 
 
 def offer(spec: Spec, folder: RuntimeFolder, session_id: str) -> None:
-    """While the daemon is away the holder answers ok, and keeps the report for it."""
+    """Give a program that is about to start a Herdr socket to report to.
+
+    While the daemon is away the holder answers ok, and keeps the report for it.
+    """
     spec.channels = [*spec.channels, Channel(CHANNEL, absent_reply={"result": {"type": "ok"}})]
     spec.env = spec.env | {
         "HERDR_ENV": "1",
@@ -33,6 +36,8 @@ def _pane_id(session_id: str) -> str:
 
 
 class PaneReports:
+    """Answers a hosted program's Herdr reports, and passes their state and identity to its session."""
+
     def __init__(self, live: LiveSession, provider: Provider, runtime: Runtime, pane: PaneState) -> None:
         self.receiver = Receiver(_pane_id(live.session.id), pane)
         self._live = live
@@ -43,7 +48,7 @@ class PaneReports:
         self._answered: set[int] = set()
 
     def on_side(self, record: SideRecord) -> None:
-        """One request a connection, within five seconds."""
+        """Take what happened on the Herdr socket. A connection may make one request, within five seconds."""
         connection = record.connection
         if record.kind == "open":
             asyncio.get_running_loop().call_later(_REQUEST_SECONDS, self._hang_up, connection)

@@ -28,6 +28,8 @@ _LONGEST_PAUSE = 60.0
 
 
 class Recovery:
+    """Joins sessions to runtimes that are running already, and marks those that have lost theirs."""
+
     def __init__(self, hosts: Hosts, roster: Roster) -> None:
         self._hosts, self._roster = hosts, roster
         self._log, self._tables = roster.log, roster.log.tables

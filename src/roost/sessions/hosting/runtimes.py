@@ -18,6 +18,8 @@ from roost.terminal.link import end_holder_and_wait
 
 
 class Runtimes:
+    """Lists, recovers, stops and prunes the runtimes of this home."""
+
     def __init__(self, roster: Roster, hosts: Hosts, recovery: Recovery, supervisor: Supervisor) -> None:
         self._roster, self._hosts, self._recovery, self._supervisor = roster, hosts, recovery, supervisor
 
@@ -56,7 +58,7 @@ class Runtimes:
         return list(filter(None, map(self._described, self._hosts.runtime_ids())))
 
     def _described(self, session_id: str) -> HostedRuntime | None:
-        """None for one that is just starting or ending."""
+        """A runtime as it is listed, or None while it is just starting or ending."""
         folder, hosted = self._hosts.folder(session_id), self._hosts.hosted.get(session_id)
         holder_pid = folder.holder_pid()
         session = self._roster.log.tables.sessions.get(session_id)
@@ -75,7 +77,7 @@ class Runtimes:
         return runtime
 
     def _resolve(self, reference: str) -> HostedRuntime:
-        """By name or id prefix, as for sessions, which the database may have lost."""
+        """The runtime with this name or id prefix, even if the database has lost its session."""
         found = self._found() if reference else []
         named = [runtime for runtime in found if reference in (runtime.session, runtime.name)]
         match named or [runtime for runtime in found if runtime.session.startswith(reference)]:

@@ -37,6 +37,8 @@ def masked_session(session: Session, providers: Mapping[str, Provider]) -> Sessi
 
 
 class SecretArguments:
+    """Swaps secret arguments for tagged masks and back, and keeps the real ones in a private file."""
+
     def __init__(self, path: Path, log: Log, providers: Mapping[str, Provider]) -> None:
         self._path, self._log, self._providers = path, log, providers
         self._real: dict[str, str] = {}

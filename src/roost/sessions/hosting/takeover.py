@@ -55,6 +55,8 @@ class _Outside:
 
 
 class TakeOvers:
+    """Finds the process that has a watch-only session open, ends it, and resumes the session here."""
+
     def __init__(
         self,
         providers: Registry,
@@ -106,7 +108,10 @@ class TakeOvers:
 
 
 def _identify(provider: Provider, native_id: str, env: Mapping[str, str]) -> _Outside:
-    """A server, or an editor's panel, has no terminal or no such command line, and may serve others too."""
+    """The process in a terminal that has this conversation open. Raises `Conflict` if that is unsure.
+
+    A server, or an editor's panel, has no terminal or no such command line, and may serve others too.
+    """
     pid = provider.history.pids(env).get(native_id) if provider.history else None
     with suppress(psutil.Error):
         if pid and (process := psutil.Process(pid)).uids().real == os.getuid():
@@ -156,7 +161,7 @@ def _refuse_unless_idle(
 
 
 def _job_of(process: psutil.Process) -> str | None:
-    """A command that it runs. Those get a process session of their own, and its tool servers do not."""
+    """A command that the agent is running. Those get their own process session; its tool servers do not."""
     for child in process.children(recursive=True):
         with suppress(psutil.Error, OSError):
             if _is_alive(child) and os.getsid(child.pid) != os.getsid(process.pid):

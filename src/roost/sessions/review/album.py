@@ -34,6 +34,8 @@ class Page:
 
 
 class Album:
+    """The folder that holds one conversation's snapshots and their git objects."""
+
     def __init__(self, folder: Path) -> None:
         self._folder, self.objects = folder, folder / "objects"
 
@@ -95,7 +97,7 @@ class Album:
 
 
 def sweep(folder: Path, albums: Collection[str], in_use: Collection[str]) -> None:
-    """Erase those of these albums that no conversation has, that are old, or that the newer leave no room."""
+    """Erase those of these albums that are unused or old, or for which the newer ones leave no room."""
     room = MOST_BYTES_IN_ALL
     for path in sorted((folder / name for name in albums), key=_written_at, reverse=True):
         room -= Album(path).size() if path.name in in_use else 0

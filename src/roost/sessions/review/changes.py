@@ -33,6 +33,8 @@ _DIFF = (
 
 @dataclass
 class Comparison:
+    """Two snapshots of one checkout, from which a diff or either side of a file can be read."""
+
     store: Store
     old: Snapshot
     new: Snapshot
@@ -40,7 +42,7 @@ class Comparison:
     branched_from: str | None = None
 
     def changes(self, paths: Sequence[str] = ()) -> Changes:
-        """With `paths`, only those files, and more of each."""
+        """The files that differ, with their hunks. With `paths`, only those files, and more of each."""
         files = self._files(paths)
         is_crowded = set(self.old.left_out) != set(self.new.left_out)
         more_files = is_crowded or len(files) > MOST_FILES
@@ -106,7 +108,7 @@ def check_paths(paths: Sequence[str]) -> None:
 
 
 def _parse(output: bytes, prefix: str) -> list[ChangedFile]:
-    """Git lists the files three times in one order: their status, their counts, and their patches."""
+    """The files in git's diff, which lists them three times in one order: status, counts and patches."""
     listing, complete, patch = output.partition(b"\0\0")
     if output.strip(b"\0") and not complete:
         raise TooLarge("Too many files have changed to list them. Look with `git status`.")
@@ -144,7 +146,7 @@ def _version(change: str) -> str:
 
 
 def _hunks(patch: bytes) -> Iterator[bytes]:
-    """One for each file. A file that became a link has two sections, under the same heading."""
+    """The hunks of each file in a patch. A file that became a link has two sections under one heading."""
     sections = re.split(rb"^(?=diff --git )", patch, flags=re.MULTILINE)[1:]
     for _, same in groupby(sections, key=lambda section: section.partition(b"\n")[0]):
         yield b"".join(b"".join(section.partition(b"\n@@")[1:])[1:] for section in same)

@@ -37,15 +37,17 @@ class _Kept:
 
 
 class Comments:
+    """The review comments of one session."""
+
     def __init__(self, live: LiveSession) -> None:
         self._live = live
 
     async def waiting(self) -> list[Comment]:
-        """Each at the line where its code is now."""
+        """The comments that have not been sent, each at the line where its code is now."""
         return await asyncio.to_thread(_placed, self._live.session.cwd, self._waiting())
 
     def add(self, request: NewComment, path: str, quote: str, lines: list[str]) -> Comment:
-        """`lines` are those of the file as it is now."""
+        """Store a new comment. `lines` are those of its file as it is now."""
         if request.id is not None and not re.fullmatch(rf"[\w-]{{1,{limits.NAME_CHARS}}}", request.id):
             raise Invalid(f"A comment's id has 1 to {limits.NAME_CHARS} letters or digits. Choose another.")
         if request.line < 1:
@@ -163,7 +165,7 @@ def _quoted(line: str) -> str:
 
 
 def lines_now(root: Path, path: str) -> list[str]:
-    """Empty for a file that is gone or cannot be read."""
+    """The lines of a file in the checkout, or none if it is gone or cannot be read."""
     try:
         return lines_of(working_file(root, path))
     except (NotFound, TooLarge, OSError):

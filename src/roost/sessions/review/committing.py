@@ -78,7 +78,7 @@ def _unresolved(git: Git) -> list[str]:
 
 
 def _commit(git: Git, message: str, paths: list[str], submodules: list[str]) -> str:
-    """Each submodule that gets a commit on the way is added to `submodules`."""
+    """Commit the paths and give git's output. Submodules that get a commit too are added to `submodules`."""
     index, chosen = git.own_path("index"), {*paths}
     if (lock := index.with_suffix(".lock")).exists():
         raise Conflict(f"Another git command is at work there. Try again, or delete {lock} if none is.")

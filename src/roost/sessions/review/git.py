@@ -26,6 +26,8 @@ class GitError(Conflict):
 
 @dataclass(frozen=True)
 class Git:
+    """Runs git in one folder, with one environment and a time limit."""
+
     folder: Path
     env: Mapping[str, str]
     seconds: float = 30
@@ -33,7 +35,7 @@ class Git:
 
     @classmethod
     def as_user(cls, folder: Path, env: Mapping[str, str], seconds: float) -> Self:
-        """With the repository's hooks and filters, which a checkout needs."""
+        """A git that runs the repository's hooks and filters, which a checkout needs."""
         own = {name: value for name, value in env.items() if not name.startswith("GIT_")}
         return cls(folder, own | {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0"}, seconds)
 
@@ -97,7 +99,7 @@ class Git:
             return None
 
     def run(self, *arguments: str, given: bytes = b"", accept: Collection[int] = (0,)) -> bytes:
-        """Its output, cut at a bound. It raises on an exit status other than those to `accept`."""
+        """Run a command and give its output, cut at a bound. An exit status not in `accept` raises."""
         with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stderr:
             stdin.write(given)
             stdin.seek(0)

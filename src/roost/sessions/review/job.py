@@ -54,7 +54,7 @@ def user_git(folder: Path, env: Mapping[str, str], seconds: float = SECONDS) -> 
 
 
 def hooks_folder(git: Git) -> Path:
-    """A relative `core.hooksPath`, as Husky sets, may exist only in the main checkout."""
+    """The folder of hooks. A relative `core.hooksPath`, as Husky sets, may be only in the main checkout."""
     own = git.own_path("hooks")
     return own if own.exists() else at(git, main_checkout(git)).own_path("hooks")
 

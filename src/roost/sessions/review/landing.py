@@ -32,6 +32,8 @@ from roost.sessions.roster import Roster
 
 
 class Landing:
+    """Tells what a session has to commit, merge or push, and starts those jobs."""
+
     def __init__(
         self,
         folder: Path,
@@ -96,7 +98,7 @@ class Landing:
         return job.user_git(existing_folder(session.cwd), env)
 
     def _refuse_in_mid_turn(self, session: Session) -> None:
-        """Its files may be half written, also by another session in the same worktree."""
+        """Refuse while it, or a session in its worktree, is in a turn: files may be half written."""
         others = (live.session for live in self._roster.live.values())
         for each in (session, *(o for o in others if session.worktree and o.worktree == session.worktree)):
             if each.state in ("working", "blocked") or each.sending:

@@ -22,7 +22,7 @@ _MERGE = ("merge", "--quiet", "--no-autostash")
 
 
 class _Conflicting(Exception):
-    """Its arguments are the files."""
+    """A merge met conflicts. Its arguments are the files."""
 
 
 def target_of(git: Git, into: str | None) -> str:

@@ -12,6 +12,8 @@ _FILE = "roost-origin"
 
 @dataclass
 class Origin:
+    """A worktree's branch, and the commit and branch that it began from. It is kept in git's folder."""
+
     branch: str
     """The branch that was made for the worktree."""
     commit: str
@@ -29,7 +31,10 @@ class Origin:
             return None
 
     def fork_point(self, git: Git) -> str:
-        """It moves with a rebase, a merge or a squash, so that only the agent's unmerged work follows it."""
+        """The commit that the worktree's changes are counted from.
+
+        It moves with a rebase, a merge or a squash, so that only the agent's unmerged work follows it.
+        """
         if not self.parent:
             return self.commit
         local = tip_of(git, self.parent)

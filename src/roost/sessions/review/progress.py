@@ -15,12 +15,14 @@ _KEPT_SECONDS = 120
 
 
 class Progress:
+    """The output of each worktree's set-up, under the name that its launch gave."""
+
     def __init__(self) -> None:
         self._files: dict[str, IO[bytes]] = {}
 
     @contextmanager
     def recording(self, name: str | None) -> Iterator[IO[bytes]]:
-        """A file and no pipe, which a server that the set-up leaves running would hold open."""
+        """A file for a launch to print to. A server that the set-up leaves running would hold a pipe open."""
         file = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         if name:
             self._files[name] = file
@@ -36,7 +38,7 @@ class Progress:
             asyncio.get_running_loop().call_later(_KEPT_SECONDS if name else 0, forget)
 
     def read(self, name: str, after: int) -> SetupProgress:
-        """Nothing for a launch that has not begun. A reader that is far behind gets only the end."""
+        """What a launch has printed since `after`, if it has begun. A reader far behind gets only the end."""
         if (file := self._files.get(name)) is None:
             return SetupProgress("", after)
         size = os.fstat(file.fileno()).st_size

@@ -66,7 +66,7 @@ def push(git: Git, pull_request: bool) -> Outcome:
 
 
 def _open_pull_request(git: Git, outcome: Outcome, base: str | None, branch: str) -> None:
-    """Put its address into the outcome, or else what `gh` said."""
+    """Open a pull request with `gh`, and put its address into the outcome, or else what `gh` said."""
     if not (gh := shutil.which("gh", path=git.env.get("PATH"))):
         return
     options = ["--base", base] if base else []

@@ -32,6 +32,8 @@ _threads = ThreadPoolExecutor(2)  # the other threads are needed to start agents
 
 
 class Reviewer:
+    """Reads sessions' changes off the event loop, and keeps their viewed marks and overlaps."""
+
     def __init__(self, roster: Roster, folder: Path) -> None:
         self._roster, self._tables = roster, roster.log.tables
         self.turns = Turns(roster, folder, on_rest=self._renew_overlaps)
@@ -47,7 +49,10 @@ class Reviewer:
     async def changes(
         self, session: Session, paths: Sequence[str], turn: str | None, *, fresh: bool
     ) -> Changes:
-        """With `fresh`, overlaps are looked for anew, and are not those of the last turn's end."""
+        """A session's changes, in all or in one turn.
+
+        With `fresh`, overlaps are looked for anew, and are not those of the last turn's end.
+        """
         if await _run(root_of, session.cwd) is None and turn is None:
             return Changes(None)
         found, span = await self._compare(session, paths, turn, lambda both: both.changes(paths))
@@ -138,7 +143,7 @@ class Reviewer:
         return self._tables.conversations.record(_VIEWED, session.id, list[str]) or []
 
     def _authors(self, sessions: list[Session]) -> list[Author]:
-        """Only one that shares its checkout needs its edits read."""
+        """The sessions as authors. Only one that shares its checkout needs its edits read."""
         timelines = {session.id: self.turns.timeline(session.id) for session in sessions}
         shared = {
             root

@@ -46,12 +46,13 @@ class _Note:
 
 
 class Trash:
+    """The folder of removed worktrees. It must be on the disk that the worktrees are on."""
+
     def __init__(self, folder: Path) -> None:
-        """`folder` is on the disk that the worktrees are on."""
         self._folder = folder
 
     def all(self) -> list[TrashedWorktree]:
-        """The most recently removed first."""
+        """The worktrees in the trash, the most recently removed first."""
         notes = (_read(files.parent) for files in self._folder.glob("*/files"))
         return sorted((note.worktree for note in notes if note), key=lambda each: -each.removed_at)
 
@@ -87,7 +88,7 @@ class Trash:
         _unregister(entry, note)
 
     def restore(self, name: str) -> None:
-        """Put it back where it was, on its branch."""
+        """Put a worktree back where it was, on its branch."""
         entry = self._folder / name
         note = _read(entry)
         if note is None or not (entry / "files").exists():

@@ -39,6 +39,8 @@ _trash_thread = ThreadPoolExecutor(1)
 
 
 class Worktrees:
+    """Makes worktrees for sessions, lists them, and moves them to the trash and back."""
+
     def __init__(self, home: Home, roster: Roster, turns: Turns) -> None:
         self._roster, self._turns = roster, turns
         self._folder = home.path / "worktrees"
@@ -97,7 +99,7 @@ class Worktrees:
                 self._preparing.discard(new.path)
 
     def refuse_if_going(self, folder: str) -> None:
-        """Nothing may start in a worktree that is in the trash, or on its way there."""
+        """Raise `Conflict` if the folder is in a worktree that is in the trash, or on its way there."""
         if any(_is_within(folder, path) for path in self._removing):
             raise Conflict("That worktree is being removed. Choose another folder.")
         if self.in_trash(folder):
@@ -112,7 +114,7 @@ class Worktrees:
         return [await self._described(path) for path in self._paths()]
 
     def find(self, reference: str) -> Path:
-        """By its name or its path, or by its session."""
+        """The worktree with this name or path, or of this session."""
         for path in self._paths():
             if reference in (path.name, str(path)):
                 return path
@@ -205,7 +207,7 @@ class Worktrees:
         return Worktree(path.name, str(path), branch, owner, self._use(path) or work)
 
     def _use(self, path: Path, apart_from: LiveSession | None = None) -> str | None:
-        """A session that still has a tab may be resumed there, so it counts."""
+        """How a worktree is in use, if it is. A session that has a tab may be resumed there, so it counts."""
         if path in self._preparing:
             return "it is being set up"
         for live in self._roster.live.values():
@@ -230,7 +232,7 @@ async def _in_turn(change: Callable[..., None], *arguments: object) -> None:
 
 
 def _find_trashed(trashed: list[TrashedWorktree], reference: str) -> TrashedWorktree:
-    """By its name or path; or else by the name, id or start of the id of a session that it was made for."""
+    """The trashed worktree with this name or path, or else made for a session with this name or id prefix."""
 
     def was_for(worktree: TrashedWorktree) -> bool:
         if not worktree.sessions:  # it outlived them, but its name ends with the start of the first one's id

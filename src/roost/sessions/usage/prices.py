@@ -33,7 +33,10 @@ def cost_of(model: str, sums: list[Sum]) -> float | None:
 
 @lru_cache(maxsize=256)
 def _known(model: str) -> ModelInfo | None:
-    """`SERVICE/MODEL` has that service's price or, where that is unknown, the price of the model's maker."""
+    """The price list's entry for a model.
+
+    `SERVICE/MODEL` has that service's price or, where that is unknown, the price of the model's maker.
+    """
     service, _, rest = model.partition("/")
     for name, provider in ((rest, service), (model.rpartition("/")[2], None), (model, "aws")):
         with suppress(LookupError, ValueError):
@@ -56,7 +59,7 @@ def _in_tier(price: Decimal | TieredPrices | None, past_size: int) -> Decimal | 
 
 
 def _usage(tokens: Tokens) -> Usage:
-    """The library's counts include one another."""
+    """The tokens as the library counts them, where the input includes what is cached."""
     return Usage(
         input_tokens=tokens.prompt,
         output_tokens=tokens.output,

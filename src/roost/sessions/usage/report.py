@@ -11,7 +11,7 @@ _STEP = 1000
 
 
 async def rows_since(tables: Tables, since: float, zone: tzinfo | None) -> list[UsageRow]:
-    """Oldest first. With no `zone`, days are this machine's."""
+    """The report's rows from this time on, oldest first. With no `zone`, days are this machine's."""
     sums: list[Sum] = []
     for step in tables.usage.since(since, _STEP):
         sums += step
