@@ -41,6 +41,8 @@ SOUGHT = {
     "one common letter": "e",
     "common code": "self.",
     "a common and a rare word": "return parseconfig",
+    "common words that no dot joins": "self.return",
+    "common words that no bracket joins": "return(self",
 }
 
 

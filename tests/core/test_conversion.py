@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from roost.model import events, wire
+from roost.model.errors import Unavailable
 from roost.model.history import Filter
 from roost.model.item import Item, Tool, preview
 from roost.model.session import Session
@@ -136,14 +137,18 @@ async def test_a_garbled_item_costs_no_other(path):
         assert_holds(log, CHATS | {"otter": CHATS["otter"][:3]})
 
 
-async def test_a_former_file_that_was_left_behind_can_be_put_back(path, tmp_path):
+@pytest.mark.parametrize("is_given_up", [False, True])
+async def test_a_former_file_that_was_left_behind_is_asked_for(path, tmp_path, is_given_up):
     Log(path, "here").close()
     away = former.path_of(path).rename(tmp_path / "away")
+    with pytest.raises(Unavailable, match="db-former is missing"):
+        Log(path, "here")
+    former.path_of(path).write_bytes(b"" if is_given_up else away.read_bytes())
     with closing(Log(path, "here")) as log:
         await indexing.convert(log)
-    away.rename(former.path_of(path))
-    with closing(Log(path, "here")) as log:
-        assert_holds(log, CHATS)
+        assert_holds(log, {name: [] for name in CHATS} if is_given_up else CHATS)
+        assert log.tables.sessions.get("otter") and not log.storage.recovery
+    assert not former.path_of(path).exists()
 
 
 async def test_each_rename_is_on_disk_before_the_next(path, monkeypatch):

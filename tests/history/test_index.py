@@ -26,7 +26,7 @@ from tests.sessions.support import files_holding
 
 PIECES = (
     *("get", "Account", "Id", "user", "a", "x", "1", "42", "_", "Ünï", "ΟΔΟΣ", "İz", "e\u0301", "😀"),
-    *("오류", "가", "로그인", "設定", "\x1b[0m", *'.()=*"%\\-\0   \n\u3000'),
+    *("오류", "가", "로그인", "設定", "\x1b[0m", *'...()=*"%\\-\0   \n\u3000'),
 )
 FOLDERS = {"a": "/one", "b": "/one", "c": "/two"}
 
@@ -70,7 +70,7 @@ async def test_it_finds_what_a_plain_scan_finds(log, monkeypatch, seed):
     monkeypatch.setattr(index, "PACK_BYTES", 12_000)
     monkeypatch.setattr(pack_file, "_MOST_WORDS", [400, 5][seed])
     monkeypatch.setattr(pack_file, "_FEW_ITEMS", [0, 8][seed])
-    monkeypatch.setattr(pack_file, "_WORDS_A_ROW", 50)
+    monkeypatch.setattr(pack_file, "_ROW_BYTES", 300)
     dice, stored = random.Random(seed), {}
     for step, at in enumerate(dice.sample(range(1, 10_000), 300)):
         session, id, text = dice.choice("abc"), str(dice.randrange(150)), made_up(dice, dice.randrange(40))
@@ -127,15 +127,15 @@ async def test_the_end_of_a_long_output_and_any_part_of_a_long_word_are_found(lo
     assert shown.truncated and log.tables.items.get("a", "long").text == word
 
 
-@pytest.mark.parametrize("text", ["walrus", "alru", "바다", "<=>", "q", "plan walrus"])
+@pytest.mark.parametrize("text", ["walrus", "alru", "바다", "<=>", "q", "plan walrus", "the.plan"])
 async def test_the_index_spares_reading_what_cannot_match(log, monkeypatch, text):
-    said = [events.ItemChanged("a", Item(str(n), n, "user", f"the plan <= {n}")) for n in range(1, 50)]
-    log.commit(*said, events.ItemChanged("a", Item("0", 0, "user", "walrus plan 바다에 <=> q")))
+    said = [events.ItemChanged("a", Item(str(n), n, "user", f"the plan <= {n}.")) for n in range(1, 50)]
+    log.commit(*said, events.ItemChanged("a", Item("0", 0, "user", "walrus the.plan 바다에 <=> q")))
     log.commit(log.tables.index.seal)
     write_files(log)
     read = []
     monkeypatch.setattr("roost.store.search.searchable", lambda item: read.append(item.text) or item.text)
-    assert [hit.snippet for hit in found(log, text)] == read == ["walrus plan 바다에 <=> q"]
+    assert [hit.snippet for hit in found(log, text)] == read == ["walrus the.plan 바다에 <=> q"]
 
 
 @pytest.mark.parametrize(

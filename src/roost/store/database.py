@@ -149,6 +149,7 @@ def _require_search() -> None:
 
 
 def connect(path: Path, vfs: str = "unix") -> sqlite3.Connection:
+    """A connection for writing. The file is made, or brought to the newest format, if need be."""
     _require_search()
     path.touch(mode=0o600)
     db = sqlite3.connect(f"{path.absolute().as_uri()}?vfs={vfs}", uri=True, isolation_level=None)
@@ -166,6 +167,7 @@ def connect(path: Path, vfs: str = "unix") -> sqlite3.Connection:
         db.execute("PRAGMA secure_delete = ON")  # or deleted text stays in the file's free pages
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        former.require(db, path)
         former.attach(db, path)
     except BaseException:
         db.close()

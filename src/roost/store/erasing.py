@@ -24,12 +24,14 @@ _REMOVED_SHARE = 20
 
 
 class Eraser:
+    """Removes text from the places that outlast its item, and counts when the file should be rewritten."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._records = Records(db)
 
     def conversation(self, conversation: str, session: str) -> None:
-        """What the conversation of a deleted session left with the tabs that had it before.
+        """Erase what the conversation of a deleted session left with the tabs that had it before.
 
         A message keeps its id and status, so that a late retry still sends nothing twice.
         """
@@ -74,7 +76,7 @@ class Eraser:
             self._records.put(*_REMOVED, self._removed() + size)
 
     def is_rewrite_due(self) -> bool:
-        """A rewrite costs as much as the file is large, so a large one waits until enough is removed."""
+        """Whether enough is removed to be worth a rewrite, which costs as much as the file is large."""
         query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
         worth = _REMOVED_SHARE * self._removed()
         return worth > 0 and self._db.execute(query).fetchone()[0] <= _SMALL_BYTES + worth

@@ -14,6 +14,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from roost.model.errors import Unavailable
 from roost.store.syncing import sync_file
 
 PROGRESS = ("owed", "conversion")
@@ -81,6 +82,16 @@ def finish_upgrade(database: Path) -> None:
         _rename(_draft_of(database), database)
 
 
+def require(db: sqlite3.Connection, database: Path) -> None:
+    """Refuse to go on without unconverted items, whose keys and positions new items would take."""
+    file, query = path_of(database), "SELECT 1 FROM records WHERE (kind, key) = (?, ?)"
+    if not file.exists() and db.execute(query, PROGRESS).fetchall():
+        raise Unavailable(
+            f"{file} is missing, and with it some chats. "
+            "Put it back or, to give them up, put an empty file in its place."
+        )
+
+
 def attach(db: sqlite3.Connection, database: Path) -> None:
     """Let a connection see the unconverted items too, if there is a former file."""
     file = path_of(database).absolute()
@@ -93,7 +104,8 @@ def attach(db: sqlite3.Connection, database: Path) -> None:
         if file.exists():  # or else the conversion has just ended
             raise
     else:
-        db.execute(_VIEW)
+        if db.execute("PRAGMA former.page_count").fetchone()[0]:
+            db.execute(_VIEW)
 
 
 def detach(db: sqlite3.Connection) -> None:

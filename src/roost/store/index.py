@@ -14,7 +14,7 @@ from roost.store import former
 
 PACK_BYTES = 32 * 2**20
 LEAST_PACK_BYTES = 256 * 1024
-"""Less than this is read about as quickly as a file is asked."""
+"""The size below which a pack stays open, since it is read about as quickly as a file is asked."""
 _NEW_NAME = "lower(hex(randomblob(8)))"
 
 
@@ -32,7 +32,7 @@ def is_caught_up(database: Path) -> bool:
 
 
 class Index:
-    """Items name their pack by a number. A pack that has taken in others has the numbers of them all."""
+    """The table of packs. Items name theirs by a number, and one that took in others has their numbers."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.on_change: Callable[[], object] = lambda: None

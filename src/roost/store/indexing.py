@@ -102,15 +102,12 @@ class Indexer:
 async def convert(log: Log) -> None:
     """Move the items of format 1 into the database, a few at a time, and then remove their file."""
     items, file = log.tables.items, former.path_of(log.path)
-    if items.is_converting() and not file.exists():
-        logger.error("%s is missing, and with it some chats. Put it back, and restart Roost", file)
     while file.exists():
         try:
             if not items.is_converting():
                 log.commit(items.end_conversion, durable=True)
+                items.detach_former()  # right after a commit, so that no rollback brings the view back
                 await log.synced()  # a power cut must not undo the last steps
-                items.detach_former()
-                await log.synced()  # the file is the only other copy
                 await asyncio.to_thread(file.unlink)
             elif await asyncio.to_thread(has_room, log.path.parent, _SPARE_BYTES):
                 await _convert_some(log)

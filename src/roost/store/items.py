@@ -33,6 +33,7 @@ _SHOWN = "coalesce(preview, body)"
 
 
 def first_key(at: float) -> int:
+    """The key that those of the items of this second come after."""
     return int(min(at, _LAST_SECOND)) * _KEYS_A_SECOND if at > 0 else 0
 
 
@@ -47,7 +48,7 @@ def stored_item(body: bytes, position: int) -> Item:
 
 
 class ItemTable:
-    """It is asked by session, and answers from the conversation that the session has."""
+    """The items of every conversation. It is asked by session, and answers from that one's conversation."""
 
     def __init__(self, db: sqlite3.Connection, index: Index) -> None:
         self._db = db
@@ -132,7 +133,7 @@ class ItemTable:
             self.put(session, item, as_given=True)
 
     def discard(self, conversation: str) -> None:
-        """Most of a long transcript is left for `sweep`."""
+        """Delete a conversation's items. Most of a long transcript is left for `sweep`."""
         self._index.forget(conversation)
         if self._remove_some(conversation):
             self._db.execute("INSERT OR IGNORE INTO discarded VALUES (?)", (conversation,))
@@ -142,6 +143,7 @@ class ItemTable:
         return row[0] if row else None
 
     def sweep(self) -> None:
+        """Remove a step's worth of the items that `discard` left."""
         if (conversation := self.discarded()) and not self._remove_some(conversation):
             self._db.execute("DELETE FROM discarded WHERE conversation = ?", (conversation,))
 
@@ -232,9 +234,9 @@ class ItemTable:
         return more
 
     def _undo(self, conversation: str, item_id: str | None) -> None:
-        """An item has gone back to this one. Walk back from the newest along each `undoes`.
+        """Mark what is undone, now that an item has gone back to this one.
 
-        What the walk passes over is undone.
+        Walk back from the newest along each `undoes`: what the walk passes over is undone.
         """
         if not (first := self._place(conversation, item_id)):
             return
@@ -279,7 +281,7 @@ class ItemTable:
         return place
 
     def _new_key(self, at: float, taken: dict[int, int] | None = None) -> int:
-        """The next one in the item's second or, if that is full, in the first later one that is not.
+        """The next free key in the item's second or, if that is full, in the first later one that is not.
 
         `taken` remembers the last key of each second, for items that are not written yet.
         """
@@ -294,7 +296,7 @@ class ItemTable:
             first = end
 
     def _remove(self, keys: Iterable[int]) -> None:
-        """An item that still shows after its deletion is in the file of format 1."""
+        """Delete items. One that still shows afterwards is in the file of format 1, and is noted as gone."""
         rows = [(key,) for key in keys]
         self._db.executemany("DELETE FROM main.items WHERE key = ?", rows)
         self._db.executemany("INSERT INTO removed_former_items SELECT key FROM items WHERE key = ?", rows)

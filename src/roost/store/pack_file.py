@@ -6,6 +6,7 @@ part of a word is looked for. Run as a program, this writes the file, so that th
 
 import json
 import os
+import re
 import sqlite3
 import sys
 from array import array
@@ -22,7 +23,7 @@ _SCHEMA = f"""
     PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;
     CREATE VIRTUAL TABLE words USING fts5 (
         text, content='', columnsize=0, detail=none, tokenize="{words.TOKENIZER}");
-    INSERT INTO words (words, rank) VALUES ('hashsize', 8388608);
+    INSERT INTO words (words, rank) VALUES ('hashsize', 8388608), ('pgsz', 16000);
     CREATE VIRTUAL TABLE temp.listed USING fts5vocab (main, words, row);
     CREATE TABLE vocabulary (is_hex INTEGER, words BLOB);
     CREATE TABLE keys (keys BLOB);
@@ -32,8 +33,8 @@ _KEYS = "SELECT key FROM items, packs WHERE file = ? AND pack BETWEEN first AND 
 _BODIES = """SELECT key, body FROM items CROSS JOIN conversations ON conversations.id = conversation
     WHERE key IN (SELECT value FROM json_each(?))"""
 _ITEMS_A_READ = 256  # a long read would keep the daemon from emptying its write-ahead log
-_WORDS_A_ROW = 4096
-_HEX = b"0123456789abcdef "
+_ROW_BYTES = 64 * 1024
+_HEX = b"0123456789abcdef " + words.DOT
 _MOST_WORDS = 400  # a part of more words than this is so common that reading the items is quicker
 _FEW_ITEMS = 8  # and so is reading these, against looking for one more part
 
@@ -89,15 +90,13 @@ def _texts(source: sqlite3.Connection, name: str, keys: "array[int]") -> Iterato
 
 def _write_vocabulary(db: sqlite3.Connection) -> None:
     """List the indexed words. Hashes and numbers have rows of their own, which most searches pass over."""
-    listed = db.execute("SELECT CAST(term AS BLOB) FROM listed")
-    while rows := listed.fetchmany(_WORDS_A_ROW):
-        for is_hex in (False, True):
-            if chosen := [word for (word,) in rows if _is_hex(word) == is_hex]:
-                db.execute("INSERT INTO vocabulary VALUES (?, ?)", (is_hex, b" %b " % b" ".join(chosen)))
-
-
-def _is_hex(word: bytes) -> bool:
-    return not word.strip(_HEX)
+    [listed] = db.execute("SELECT CAST(group_concat(term, ' ') AS BLOB) FROM listed").fetchone()
+    for row in re.finditer(b"(?s).{1,%d}[^ ]*" % _ROW_BYTES, listed or b""):
+        plain, hexadecimal = list[bytes](), list[bytes]()
+        for word in row[0].split():
+            (plain if word.lstrip(_HEX) else hexadecimal).append(word)
+        for is_hex, chosen in enumerate((plain, hexadecimal)):
+            db.execute("INSERT INTO vocabulary VALUES (?, ?)", (is_hex, b" %b " % b" ".join(chosen)))
 
 
 def _numbers_with(db: sqlite3.Connection, parts: list[bytes]) -> list[int] | None:
@@ -121,7 +120,7 @@ def _words_with(db: sqlite3.Connection, part: bytes) -> list[bytes]:
     if part.startswith(b" ") and part.endswith(b" "):
         return [part.strip()]
     found = []
-    for (listed,) in db.execute("SELECT words FROM vocabulary WHERE is_hex <= ?", (_is_hex(part),)):
+    for (listed,) in db.execute("SELECT words FROM vocabulary WHERE is_hex <= ?", (not part.lstrip(_HEX),)):
         end = 0
         while (at := listed.find(part, end)) >= 0:
             start, end = listed.rindex(b" ", 0, at + 1) + 1, listed.index(b" ", at + 1)

@@ -26,7 +26,10 @@ _RUNTIME = "runtime"
 
 
 class Rescue:
-    """`is_current`: the damage was met in use, so whatever can be read is as the last commit left it."""
+    """One copying of a damaged database into a new one.
+
+    `is_current`: the damage was met in use, so whatever can be read is as the last commit left it.
+    """
 
     def __init__(
         self, machine: str, old: sqlite3.Connection, new: sqlite3.Connection, *, is_current: bool
@@ -41,7 +44,7 @@ class Rescue:
         self._misses = 0
 
     def run(self, kept: Iterable[backup.Entry], chat_bytes: int) -> None:
-        """Chats are copied newest first. Past `chat_bytes` of text, those in history are left behind."""
+        """Copy all, the newest chats first. Past `chat_bytes` of text, those in history are left behind."""
         entries = list(kept)
         found = {s.id: s for s in self._read(Session, "sessions") if s.machine == self._machine}
         sessions = {s.id: s for s in _values(entries, backup.SESSION, Session)} | found
@@ -68,7 +71,7 @@ class Rescue:
         self._new.execute("COMMIT")
 
     def _copy_chat(self, session: Session) -> tuple[int, bool]:
-        """Gives the size of its text, and whether that is all of it."""
+        """Copy a session's items. Gives the size of their text, and whether that is all of it."""
         misses = self._misses
         links = self._copy_rows("conversations", "session", session.id)
         if not links:
@@ -136,7 +139,7 @@ class Rescue:
         self._tables.sessions.put(session)
 
     def _copy_records(self, entries: list[backup.Entry]) -> None:
-        """Devices and machines come from the backup alone: the file may have lost the news of a removal."""
+        """Copy the records. Devices and machines come from the backup: the file may have lost a removal."""
         for workspace in self._read(Workspace, "records WHERE kind = 'workspace'"):
             self._tables.records.put("workspace", "", workspace)
         for entry in entries:
@@ -144,7 +147,7 @@ class Rescue:
                 self._tables.records.put(entry.kind, entry.key, entry.value)
 
     def _copy_usage(self) -> None:
-        """The sums are made anew, so that a response which is lost here counts once when it is read again."""
+        """Copy the responses, and sum them anew, so that a lost one counts once when it is read again."""
         for key, conversation, is_lump, *row in self._rows(usage.RESPONSES):
             with self._unless_garbled():
                 used = wire.convert(wire.to_builtins(usage.sum_in(row)), Sum)
@@ -195,7 +198,7 @@ def _values(entries: list[backup.Entry], kind: str, shape: type[T]) -> Iterator[
 
 
 def _in_doubt(message: Message) -> Message:
-    """The news that it was sent may be lost, so it waits for the user."""
+    """The message as one that waits for the user, since the news that it was sent may be lost."""
     was_sent = message.status in (*IN_FLIGHT, "unconfirmed")
     # The chat is read again from its start, and an earlier message of the same text is no receipt.
     sent_at = message.sent_at if was_sent else time.time()

@@ -1,8 +1,9 @@
 """What search sees of an item, and the words by which the index knows it.
 
-A word is a run of letters, digits, underscores and characters outside ASCII. The punctuation between two
-spaces makes one more word, of marks: `a.b()` has the words `a`, `b` and `.()`. So each word of a search
-term lies inside a word of every text that contains the term. These rules are part of the stored format.
+A word is a run of letters, digits, underscores and characters outside ASCII, with the dot before it if there
+is one. The punctuation between two spaces makes one more word, of marks: `a.b()` has the words `a`, `.b` and
+`.()`. So each word of a search term lies inside a word of every text that contains the term. These rules are
+part of the stored format.
 """
 
 import re
@@ -16,6 +17,8 @@ from roost.model.item import Item
 
 TOKENIZER = "ascii tokenchars '_'"
 """How FTS5 splits what `indexed` gives."""
+DOT = b"\xff"
+"""Stands for the dot that begins a word. It is a letter to FTS5, and in no UTF-8."""
 
 _WORD_BYTES = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
@@ -67,8 +70,8 @@ def folded(text: str) -> str:
 
 def indexed(text: str) -> bytes:
     """The text and its marks, for FTS5. Slices overlap, so that each part is whole in one of them."""
-    data = folded(text).encode()
-    data = b" ".join([data, *set(data.translate(_MARKS, _WORD_BYTES).split())])
+    data = (text if text.isascii() else folded(text)).encode()  # FTS5 folds ASCII by itself
+    data = b" ".join([_dotted(data), *set(data.translate(_MARKS, _WORD_BYTES).split())])
     if len(data) <= _SLICE:
         return data
     return b" ".join(data[start : start + _SLICE + _PART_BYTES] for start in range(0, len(data), _SLICE))
@@ -82,11 +85,15 @@ def parts(terms: list[str]) -> list[bytes]:
     found = set()
     for term in terms:
         data = folded(term).encode()
-        for text in (data, data.translate(_MARKS, _WORD_BYTES)):
+        for are_marks, text in enumerate((_dotted(data), data.translate(_MARKS, _WORD_BYTES))):
             for word in _WORD.finditer(text):
                 part = b" " * (word.start() > 0) + word[0] + b" " * (word.end() < len(text))
-                found.add((text is not data, part[:_PART_BYTES]))
+                found.add((are_marks, part[:_PART_BYTES]))
     return [part for _, part in sorted(found, key=lambda each: (each[0], -len(each[1]), each[1]))]
+
+
+def _dotted(data: bytes) -> bytes:
+    return data.replace(b".", b" " + DOT)
 
 
 def _strings(value: object) -> Iterator[str]:
