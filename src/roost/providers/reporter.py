@@ -22,6 +22,8 @@ from roost.model.usage import Response
 
 
 class Details(TypedDict, total=False):
+    """The facts about a session that `describe` can set."""
+
     title: str
     model: str | None
     models: list[Setting]
@@ -39,18 +41,21 @@ class Details(TypedDict, total=False):
 
 
 class Reporter(Protocol):
-    """Calls made in one turn of the event loop become one commit. Repeating a report changes nothing."""
+    """A driver's way to change its session.
+
+    Calls made in one turn of the event loop become one commit. Repeating a report changes nothing.
+    """
 
     @property
     def session(self) -> Session:
-        """For reading only."""
+        """The session as it is now, for reading only."""
 
     @property
     def in_flight(self) -> Sequence[Message]:
         """The messages that were handed to the driver and are not yet delivered."""
 
     def state(self, state: State | None, source: Source, label: str | None = None) -> None:
-        """What one source says; None withdraws it. The strongest source decides.
+        """Report what one source says of the state; None withdraws it. The strongest source decides.
 
         Report `idle` after the turn's items and `turn_ended`: it releases the next message, and scripts
         take it to mean that the reply can be read. Tails still open then are kept as items, and calls
@@ -58,7 +63,7 @@ class Reporter(Protocol):
         """
 
     def turn_ended(self, outcome: TurnOutcome) -> None:
-        """An interrupt or a failure pauses the queue."""
+        """Tell how a turn has ended. An interrupt or a failure pauses the queue."""
 
     def item(self, item: Item, *, replaces: str | None = None, message: str | None = None) -> None:
         """Add an item, or change the one with its id. It ends the tail of that id, and the one it `replaces`.
@@ -85,7 +90,7 @@ class Reporter(Protocol):
     def drop_tail(self, item_id: str) -> None: ...
 
     def open_approval(self, approval: Approval) -> None:
-        """Its id must never be used for a later one. While one is open the session is blocked."""
+        """Show a request, which blocks the session while it is open. Its id must never be used again."""
 
     def close_approval(self, approval_id: str) -> None: ...
 
@@ -99,7 +104,7 @@ class Reporter(Protocol):
         """The agent will not act on this message. It is `failed`, and the queue goes on without it."""
 
     def identity(self, native_id: str | None, transcript_path: str | None = None) -> None:
-        """The agent's own id, or None until its next conversation has one.
+        """Report the agent's own id for its conversation, or None until its next one has an id.
 
         Where it changes, the conversation so far goes to history.
         """

@@ -33,6 +33,8 @@ _HISTORIES = {"kilo-acp": OpenCodeHistory("kilo"), "copilot-acp": CopilotHistory
 
 
 class Acp(Provider):
+    """The provider for any ACP agent, whose command is given at the launch."""
+
     info = ProviderInfo(
         name="acp",
         title="ACP agent",
@@ -81,6 +83,8 @@ class Acp(Provider):
 
 
 class Preset(Acp):
+    """The provider for one ACP agent whose command is known: built in, or from a user's file."""
+
     def __init__(
         self,
         name: str,

@@ -33,7 +33,7 @@ def name_of(call: Call, shell: str) -> str:
 
 
 def summary_of(call: Call, name: str) -> str:
-    """Its title, less the tool's name. Where that is the input as JSON, as Cline's is, the input."""
+    """A call's title, less the tool's name. Where that is the input as JSON, as Cline's is, the input."""
     title = (call.title or "").removeprefix(f"{name}: ")
     return readable(call.raw_input) if title.startswith(("{", "[")) and call.raw_input else title
 
@@ -51,7 +51,7 @@ def command_in(given: dict[str, Any]) -> str:
 
 
 def text_of(call: Call, command: str) -> str:
-    """The text of its content, without a repeated part or an echo of the command."""
+    """The text of a call's content, without a repeated part or an echo of the command."""
     parts = [part.content for part in call.content or [] if isinstance(part, schema.ContentToolCallContent)]
     texts: dict[str, str] = {}
     for part in parts:
@@ -71,7 +71,7 @@ def raw_text_of(output: object) -> str:
 
 
 def has_failed(output: object) -> bool:
-    """Cline calls a failed tool `completed`, and tells otherwise in its `rawOutput`."""
+    """Whether a `rawOutput` tells of a failure. Cline calls a failed tool `completed`."""
     return any(each.get("success") is False for each in (object_in(output), *objects_in(output)))
 
 

@@ -9,6 +9,8 @@ from roost.model.session import Capability
 
 @dataclass(frozen=True)
 class Dialect:
+    """One agent's habits, where the protocol leaves room for them."""
+
     sign_in: str = ""
     """The command with which a person signs in."""
     shell: str = ""

@@ -49,6 +49,8 @@ _STOP_SECONDS = 15
 
 @dataclass
 class Memory:
+    """What the driver saves, to carry on after a restart of the daemon."""
+
     run: str
     opening: Opening = field(default_factory=Opening)
     options: Options = field(default_factory=Options)
@@ -63,6 +65,8 @@ class Memory:
 
 
 class AcpDriver(JudgedDriver):
+    """Drives one agent as its ACP client, over its standard streams."""
+
     memory: Memory
 
     def __init__(self, report: Reporter, runtime: Runtime, memory: dict[str, Any]) -> None:
@@ -202,7 +206,7 @@ class AcpDriver(JudgedDriver):
         return f"{self.memory.run}-{self.memory.serial}"
 
     def _current_turn(self) -> Turn | None:
-        """The agent has shown that it is in a turn: perhaps one begun in the instant before a crash."""
+        """The open turn, now confirmed by the agent. It may have begun in the instant before a crash."""
         if self.memory.turn is None and (sent := self.report.in_flight):
             self.memory.turn = Turn(self._next_key(), sent[0].id, sent[0].prompt)
         if turn := self.memory.turn:

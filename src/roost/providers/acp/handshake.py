@@ -21,6 +21,8 @@ _REPLAY_SECONDS = 0.5  # some agents go on replaying a loaded conversation after
 
 @dataclass
 class Opening:
+    """How far the opening of a session has come, and what the agent has said that it can do."""
+
     resume: str | None = None
     stage: Literal["launched", "opening", "replaying", "open"] = "launched"
     agent: str = ""
@@ -37,6 +39,8 @@ class Opening:
 
 @dataclass
 class Handshake:
+    """Takes an agent from `initialize` to an open session."""
+
     _report: Reporter
     _peer: Peer
     _opening: Opening
@@ -45,7 +49,7 @@ class Handshake:
     _replayed: int = 0
 
     def go_on(self) -> None:
-        """After a launch, and after a restart of the daemon."""
+        """Send `initialize`, unless a daemon has done so already."""
         if self._opening.stage == "launched":
             self._opening.stage = "opening"
             client = schema.Implementation(name="roost", title="Roost", version=__version__)
@@ -121,7 +125,7 @@ class Handshake:
             self._start_afresh(opening.resume and "it cannot load conversations")
 
     def _start_afresh(self, cause: str | None) -> None:
-        """With a `cause`, the queue was written for a conversation that is lost, so it waits for a person."""
+        """Open a new conversation. With a `cause` the old one is lost, so the queue waits for a person."""
         self._opening.method, self._opening.lost = "session/new", cause
         self._request()
 

@@ -49,7 +49,10 @@ def _repeats(title: str, name: str, command: str) -> bool:
 
 
 def _choices(request: Request) -> list[Choice]:
-    """To allow or deny means the first choice with that effect, which must not be a standing one."""
+    """A request's options as choices, one-time ones first.
+
+    To allow or deny means the first choice with that effect, which must not be a standing one.
+    """
     options = sorted(request.options, key=lambda o: (o.kind not in _ALLOWS, o.kind.endswith("always")))
     return [Choice(option.option_id, option.name, _ALLOWS.get(option.kind, "deny")) for option in options]
 
@@ -77,6 +80,8 @@ class Asked:
 
 @dataclass
 class Permissions:
+    """Keeps a card for each open request for permission, and gives the agent its answer."""
+
     _report: Reporter
     _peer: Peer
     _asked: dict[str, Asked]

@@ -18,11 +18,16 @@ _FAILURES: dict[object, Literal["login", "usage_limit"]] = {-32000: "login", 429
 
 
 class Peer:
+    """Writes JSON-RPC messages to the agent."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
 
     def request(self, method: str, params: BaseModel | dict[str, Any], about: str = "") -> str:
-        """The id is `METHOD ABOUT`, so that any later daemon knows what the response is for."""
+        """Send a request, and give its id.
+
+        That is `METHOD ABOUT`, so that any later daemon knows what the response is for.
+        """
         request_id = f"{method} {about}"
         self._write(id=request_id, method=method, params=params)
         return request_id

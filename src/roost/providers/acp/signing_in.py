@@ -20,13 +20,15 @@ _CLOSE = Choice("close", "Close", "deny")
 
 @dataclass
 class Methods:
+    """The ways to sign in that an agent offers."""
+
     choices: list[Choice] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     cards: int = 0
     """How many have been shown."""
 
     def read(self, listed: object) -> None:
-        """From the JSON, since the SDK takes a method with no `type` for one of the type `terminal`."""
+        """Take the agent's list from its JSON. The SDK takes a method with no `type` for a `terminal` one."""
         self.choices, self.hints = [], []
         for method in objects_in(listed):
             name, hint = text_in(method.get("name")), text_in(method.get("description"))
@@ -37,6 +39,8 @@ class Methods:
 
 @dataclass
 class SignIn:
+    """Shows the card for signing in, and starts the way that is chosen on it."""
+
     _report: Reporter
     _peer: Peer
     _methods: Methods
@@ -51,14 +55,17 @@ class SignIn:
         return any(approval.id == self.card for approval in self._report.session.approvals)
 
     def ask(self, reason: str, dialect: Dialect, *, is_open: bool) -> None:
-        """`reason` is the agent's own."""
+        """Open the card, with the agent's own `reason`."""
         advice = "Choose a way to sign in, or use the agent's own command on its machine and try again."
         if command := dialect.sign_in:
             advice = f"Choose a way to sign in, or run `{command}` on the agent's machine and try again."
         self._show(dialect.key_advice or advice, "\n".join([reason, *self._methods.hints]), is_open)
 
     def choose(self, choice: Choice, *, is_open: bool) -> bool:
-        """Says whether a sign-in has begun. The card then stays, since a browser may never come back."""
+        """Act on a choice, and say whether a sign-in has begun.
+
+        The card then stays, since a browser may never come back.
+        """
         self.close()
         if not choice.id.startswith(_METHOD):
             return False

@@ -10,7 +10,10 @@ _KEYS = ("input", "output", "total", "thought", "cachedRead", "cachedWrite")
 
 
 def usage_in(told: object) -> Usage | None:
-    """The protocol counts the cache as input and thoughts as output. The total shows if an agent does."""
+    """The tokens in an agent's report.
+
+    The protocol counts the cache as input and thoughts as output. The total shows if an agent does.
+    """
     if not (counts := object_in(told)):
         return None
     given, output, total, thought, read, written = (number_in(counts.get(f"{key}Tokens")) for key in _KEYS)

@@ -15,6 +15,8 @@ Speech = Literal["assistant", "thinking"]
 
 @dataclass
 class Turn:
+    """One prompt's turn, which gathers the agent's updates into items."""
+
     key: str
     """Unique in the session; the start of each item's id."""
     message: str
@@ -68,7 +70,10 @@ class Turn:
         self.blocks, self.speaking, self.said = self.blocks + 1, None, ""
 
     def call(self, report: Reporter, call: calls.Call, shell: str) -> tuple[str, Tool]:
-        """An update names only what has changed. `shell` is the agent's `Dialect.shell`."""
+        """Apply an update, which names only what has changed, to a call's item.
+
+        Gives the item's id and its tool. `shell` is the agent's `Dialect.shell`.
+        """
         item_id, self.is_droppable = f"{self.key}:call:{call.tool_call_id}", False
         item = report.stored_item(item_id)
         if item is None or item.tool is None:

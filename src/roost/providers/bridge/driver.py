@@ -39,6 +39,8 @@ _RUNNING_SECONDS = 15.0
 
 @dataclass
 class Memory:
+    """What the driver saves, to carry on after a restart of the daemon."""
+
     agent_pid: int | None = None
     connection: int | None = None
     approvals: dict[str, str] = field(default_factory=dict)
@@ -49,6 +51,8 @@ class Memory:
 
 
 class BridgeDriver(HostedDriver):
+    """Drives an agent that speaks the bridge: reports its lines, and sends it requests."""
+
     memory: Memory
     memory_type: type[Memory] = Memory
     absence = "The agent is not connected to Roost's bridge, so only its terminal works."
@@ -76,7 +80,7 @@ class BridgeDriver(HostedDriver):
                 self.report.describe(skipped_records=self.memory.skipped)
 
     def take(self, line: protocol.Line) -> bool:
-        """Whether the line could be used."""
+        """Act on a line from the agent. Says whether it could be used."""
         report = self.report
         match line:
             case protocol.Session():
@@ -207,7 +211,10 @@ class BridgeDriver(HostedDriver):
             self.report.returned(result.request)
 
     def _recall(self, message_ids: list[str]) -> None:
-        """The last daemon died while sending. Results come in order, so a ping shows what never arrived."""
+        """Queue again those of these messages that a dead daemon never got to the agent.
+
+        Results come in order, so a ping shows what never arrived.
+        """
 
         def answered(result: protocol.Result | None) -> None:
             for message in self.report.in_flight:
@@ -256,7 +263,10 @@ class BridgeDriver(HostedDriver):
             raise Conflict("The agent did not go back. Look in its terminal.")
 
     async def _command(self, kind: str, later: type[Exception] = Conflict, **fields: Any) -> protocol.Result:
-        """Raises `later` for a refusal that holds only for the moment."""
+        """Make a request, and give its result.
+
+        Raises `later` for a refusal that holds only for the moment.
+        """
         result = await self._request(kind, secrets.token_hex(6), **fields)
         if result is None:
             raise Unavailable("The agent does not answer. Look in its terminal.")

@@ -49,6 +49,8 @@ class TurnEnd(Line, tag="turn_end"):
 
 
 class Item(Line):
+    """A new or changed entry of the chat."""
+
     id: Id
     kind: ItemKind
     text: str = ""
@@ -78,6 +80,8 @@ class DropTail(Line, tag="drop_tail"):
 
 
 class Approval(Line):
+    """A request that waits for a person's answer."""
+
     id: Id
     kind: Literal["tool", "question", "plan", "dialog", "form"]
     title: str
@@ -125,6 +129,8 @@ class PlanLimit(Struct):
 
 
 class Details(Line):
+    """Facts about the session, such as its title, model and usage."""
+
     title: str | None = None
     model: Id | None = None
     models: Settings | None = None
@@ -160,7 +166,7 @@ _SIDE_FIELD = (
 
 
 def parse(data: bytes) -> Line | None:
-    """None for anything but a well-formed line of a known type. An odd side field is left out of it."""
+    """The line in these bytes; None if it is malformed or of no known type. An odd side field is left out."""
     fields = wire.foreign_object(data) or {}
     while True:
         try:

@@ -12,7 +12,10 @@ PICKER = "dialog open"
 
 
 def dialogs(statuses: Mapping[str, Status], lines: list[str]) -> dict[str, Status]:
-    """By agent. An expired login is reported as blocked, but leaves the input box: that is a failed turn."""
+    """The statuses that stand for an open dialog, by agent.
+
+    An expired login is reported as blocked, but leaves the input box: that is a failed turn.
+    """
     blocked = {agent: status for agent, status in statuses.items() if status.state == "blocked"}
     return {agent: it for agent, it in blocked.items() if it.kind != "auth" or not screen.BOX.rows(lines)}
 
@@ -20,7 +23,10 @@ def dialogs(statuses: Mapping[str, Status], lines: list[str]) -> dict[str, Statu
 def evidence(
     statuses: Mapping[str, Status], process: StatusFile | None, lines: list[str]
 ) -> Iterator[Evidence]:
-    """The file trails OSC 7501, so while that speaks the file only tells what OSC 7501 leaves out."""
+    """What each channel says of the state.
+
+    The file trails OSC 7501, so while that speaks the file only tells what OSC 7501 leaves out.
+    """
     own = statuses.get("")
     for dialog in dialogs(statuses, lines).values():
         yield Evidence("blocked", "osc7501", dialog.message or None)

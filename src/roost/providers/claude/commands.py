@@ -41,6 +41,8 @@ _REFUSAL_SECONDS = 5.0
 
 @dataclass
 class Commands:
+    """Lists the commands that a message can run, and tries out those that are not listed."""
+
     _report: Reporter
     _terminal: HostedTerminal
     _receipts: Receipts
@@ -66,7 +68,10 @@ class Commands:
         return True
 
     async def try_out(self, message: Message, composer: Composer) -> None:
-        """Claude begins on an unknown command as on any other, and only then says that it has none."""
+        """Send an unlisted command, and see whether Claude has it.
+
+        Claude begins on an unknown command as on any other, and only then says that it has none.
+        """
         name, lines = message.text.split()[0], self._terminal.screen.lines
 
         def is_settled() -> bool:
@@ -87,7 +92,10 @@ class Commands:
 
 
 def _of_process(pid: int, program: str) -> list[Command]:
-    """Blocks. A headless Claude trusts any folder, so ask only once the user has trusted this one."""
+    """The commands of a running Claude, as a headless twin lists them.
+
+    It blocks. A headless Claude trusts any folder, so ask only once the user has trusted this one.
+    """
     try:
         process = psutil.Process(pid)
         env, options = process.environ(), FLAGS.split(process.cmdline()[1:]).options

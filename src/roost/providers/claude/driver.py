@@ -50,6 +50,8 @@ _NO_HOOKS = "Its hooks are off: approve in the terminal"
 
 
 class ClaudeDriver(TypedDriver):
+    """Drives one hosted Claude Code by its keyboard and its hooks."""
+
     memory: Memory
     follower: Follower
     sources = ("osc7501", "status_file", "screen")

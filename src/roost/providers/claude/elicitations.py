@@ -23,6 +23,8 @@ _RECOGNISED_CHARS = 40
 
 @dataclass
 class Form:
+    """What an MCP server asks of the user."""
+
     server: str
     message: str
     schema: dict[str, Any]
@@ -32,6 +34,8 @@ class Form:
 
 @dataclass
 class Elicitations:
+    """Keeps a card for each form that waits, and passes on its answer."""
+
     _report: Reporter
     _terminal: HostedTerminal
     _forms: dict[str, Form]

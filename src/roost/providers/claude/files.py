@@ -41,7 +41,7 @@ def statuses(config: Path) -> Iterator[StatusFile]:
 
 
 def status_of(config: Path, pid: int, native_id: str | None, last: StatusFile | None) -> StatusFile | None:
-    """That of a hosted process. A failed read has met the file half written, so the last one stands."""
+    """The status file of a hosted process. A failed read has met it half written, so the `last` stands."""
     found = read_status(config / "sessions" / f"{last.pid if last else pid}.json") or last
     if found is None and native_id:  # `claude` may be a wrapper, with its own pid
         others = (other for other in statuses(config) if other.native_id == native_id)

@@ -55,7 +55,10 @@ def _is_listing(lines: list[str]) -> bool:
 
 
 async def restore(terminal: Terminal, wanted: Item, prompts: Sequence[Item]) -> None:
-    """With the dialog on its way. `prompts` are all that are not undone, newest first."""
+    """Choose the `wanted` prompt in the dialog that is opening, and confirm.
+
+    `prompts` are all that are not undone, newest first.
+    """
     lines = terminal.screen.lines
 
     def confirming() -> menus.Menu | None:
@@ -113,7 +116,10 @@ async def _highlight(terminal: Terminal, wanted: Item, prompts: Sequence[Item]) 
 
 
 def row_of(wanted: Item, prompts: Sequence[Item], rows: Sequence[str]) -> int | None:
-    """Claude leaves some prompts out, so only a full count tells apart those that read alike."""
+    """The index of the row that stands for a prompt, if that is certain.
+
+    Claude leaves some prompts out, so only a full count tells apart those that read alike.
+    """
     label = next((row for row in rows if _stands_for(row, wanted.text)), None)
     alike = [each.id for each in prompts if label and _stands_for(label, each.text)]
     found = [index for index, row in enumerate(rows) if row == label]
@@ -121,7 +127,7 @@ def row_of(wanted: Item, prompts: Sequence[Item], rows: Sequence[str]) -> int | 
 
 
 def _stands_for(row: str, text: str) -> bool:
-    """A row has the first line of its prompt, and an ellipsis for anything more."""
+    """Whether a row shows this prompt: its first line, and an ellipsis for anything more."""
     shown, first = _first_line(row.removesuffix("…")), _first_line(text)
     if not row.endswith("…") or shown == first:
         return shown == first and row.endswith("…") == ("\n" in text.strip())

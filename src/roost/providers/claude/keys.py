@@ -25,7 +25,7 @@ _ACTIONS = {
 
 
 def keys_for(action: str, config: Path) -> str:
-    """Claude applies a change of the file at once, so it is read each time."""
+    """The keys bound to an action. Claude applies a change of the file at once, so it is read each time."""
     path, bindings = config / "keybindings.json", list(_DEFAULTS.items())
     for block in objects_in(object_at(path).get("bindings")):
         if block.get("context") in ("Chat", "Global"):

@@ -97,7 +97,10 @@ def _write_hooks(launch: Launch) -> Path:
 
 
 def _settings_files(launch: Launch) -> list[Path]:
-    """Those that Claude reads, strongest first. A repository's local settings are in its main checkout."""
+    """The settings files that Claude reads, strongest first.
+
+    A repository's local settings are in its main checkout.
+    """
     folders = [Path(launch.cwd)]
     with suppress(OSError, subprocess.SubprocessError):
         ask = ["git", "rev-parse", "--path-format=absolute", "--git-common-dir"]

@@ -18,6 +18,8 @@ _WATCH_SECONDS = 60
 
 
 class OwnDialogs:
+    """Shows Claude's own menus as cards, and closes those that would hold up messages for nobody."""
+
     def __init__(self, report: Reporter, terminal: HostedTerminal, memory: Memory, pulse: Pulse) -> None:
         self._report, self._terminal, self._memory, self._pulse = report, terminal, memory, pulse
         self.card = menus.MenuCard(report, terminal, memory.menu, self._menu)
@@ -30,7 +32,7 @@ class OwnDialogs:
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
-        """Inside, a dialog is Roost's own business: it is no card, and people's keys wait."""
+        """A block in which a dialog is Roost's own business: it is no card, and people's keys wait."""
         async with self._terminal.exclusive():
             self._memory.in_dialog = True
             self._report.changed()
@@ -42,8 +44,10 @@ class OwnDialogs:
                 self._pulse.soon(1.0)
 
     def review(self, lines: list[str], is_blocked: bool, now: float) -> None:
-        """Called at each look. The menu at a usage limit holds up every message, so it stays only for a
-        person at the terminal."""
+        """Bring the card in step with the screen, at each look.
+
+        The menu at a usage limit holds up every message, so it stays only for a person at the terminal.
+        """
         if self._was_cut_short:
             self._was_cut_short = False
             self._close(self._leave_pickers)

@@ -26,6 +26,8 @@ _RECOGNISED_CHARS = 60
 
 @dataclass
 class Request:
+    """A request for permission, as its hook told it."""
+
     connection: int | None
     """None once the hook was let go, so that the terminal shows the dialog."""
     event: dict[str, Any]
@@ -44,6 +46,8 @@ class Pending:
 
 
 class Permissions:
+    """Shows requests for permission as cards, and answers each by its hook or in its dialog."""
+
     def __init__(self, report: Reporter, terminal: HostedTerminal, pending: Pending) -> None:
         self._report, self._terminal, self._runtime = report, terminal, terminal.runtime
         self._requests, self._calls = pending.requests, pending.calls
@@ -155,7 +159,10 @@ class Permissions:
 
 
 def is_dialog_of(approval: Approval, dialog: str, others: Sequence[Approval]) -> bool:
-    """Parallel subagents' commands often begin alike, so more of this one must show than of any other."""
+    """Whether the dialog on the screen is this approval's.
+
+    Parallel subagents' commands often begin alike, so more of this one must show than of any other.
+    """
     dialog = normalised(dialog)
 
     def shown_chars(subject: str) -> int:

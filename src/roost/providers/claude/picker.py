@@ -68,7 +68,7 @@ def _is_open(lines: list[str]) -> bool:
 
 
 def _asks(lines: list[str]) -> bool:
-    """In a conversation, Claude warns that the new model must read it all again."""
+    """Whether Claude warns that the new model must read the whole conversation again."""
     return _has_title(lines, "Switch model?")
 
 
@@ -77,6 +77,6 @@ def _has_title(lines: list[str], title: str) -> bool:
 
 
 def _rows(lines: list[str]) -> dict[int, tuple[str, bool]]:
-    """By number: the first word of each row, and whether it is highlighted."""
+    """The picker's rows by number: the first word of each, and whether it is highlighted."""
     found = filter(None, map(_CHOICE.fullmatch, screen.dialog(lines)))
     return {int(row[2]): (row[3].lower(), bool(row[1])) for row in found}

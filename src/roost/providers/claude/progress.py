@@ -47,6 +47,6 @@ def _changed(todo: Todo, text: object, status: Any) -> Todo:
 def tasks(
     begun: list[BackgroundTask], listed: list[BackgroundTask], endings: dict[str, Any], alive: Collection[str]
 ) -> Iterator[BackgroundTask]:
-    """Those `begun` that Claude reports as alive, and those `listed` before that it has told the end of."""
+    """The background tasks to show: those `begun` that are alive, and those `listed` that have ended."""
     yield from (task for task in begun if task.id in alive and task.id not in endings)
     yield from (replace(task, state=endings[task.id]) for task in listed if task.id in endings)

@@ -21,6 +21,8 @@ _REDRAW_SECONDS = 1.0
 
 @dataclass
 class Rewinds:
+    """Tells which prompt Claude has gone back to, mostly from the text that returns to its box."""
+
     _report: Reporter
     _reader: FileReader
     _cause: str | None = None
@@ -36,7 +38,10 @@ class Rewinds:
             self._cause, self._until = _DROPPED, inf
 
     def on_rest(self, draft: str | None, now: float) -> None:
-        """The agent is idle, with this text in its box. Later, that may be a prompt that a person recalls."""
+        """Mark as undone the prompt that an idle Claude has just put back in its box.
+
+        Later, that text may be a prompt that a person recalls.
+        """
         self._until = min(self._until, now + _REDRAW_SECONDS)
         if self._cause and draft and now <= self._until:
             prompts = islice(self._report.prompts(), 1 if self._cause == _DROPPED else None)
@@ -45,7 +50,7 @@ class Rewinds:
                 self._cause = None
 
     def on_rewound(self, prompt: Item, now: float) -> None:
-        """Roost itself has taken Claude back, and so knows to where."""
+        """Mark as undone the prompt to which Roost itself has taken Claude back."""
         self._cause = None
         self._tell(_REWOUND, prompt.id, now)
 

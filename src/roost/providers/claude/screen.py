@@ -31,7 +31,7 @@ _MODES = {
 
 
 class Box(InputBox):
-    """It takes a paste and the submit key in each of vim's modes too."""
+    """Claude Code's input box. It takes a paste and the submit key in each of vim's modes too."""
 
     signs = ("❯", "!")
     clear = "ctrl+c"
@@ -48,11 +48,11 @@ class Box(InputBox):
         return draft and unnumbered(draft)
 
     def text_of(self, message: Message) -> str:
-        """The images come last, where they show however long the text is."""
+        # The images come last, where they show however long the text is.
         return unnumbered(message.prompt) + f" {IMAGE}" * len(message.images)
 
     def pastes(self, message: Message) -> Iterator[str]:
-        """Claude turns a paste that is an image's path into the image."""
+        # Claude turns a paste that is an image's path into the image.
         yield from self.pieces(message.prompt)
         if message.prompt and message.images:
             yield " "
@@ -70,7 +70,7 @@ BOX = Box()
 
 
 def unnumbered(text: str) -> str:
-    """With the same mark for each image, which Claude numbers through a whole session."""
+    """A text with the same mark for each image, which Claude numbers through a whole session."""
     return _NUMBERED_IMAGE.sub(IMAGE, text)
 
 
@@ -130,5 +130,5 @@ def offers_choice(lines: list[str]) -> bool:
 
 
 def says(lines: list[str], words: str) -> bool:
-    """However its lines are wrapped."""
+    """Whether the screen has these words, however its lines are wrapped."""
     return normalised(words) in normalised("".join(lines))

@@ -16,6 +16,8 @@ _REMEMBERED = 50
 
 @dataclass
 class Stream:
+    """One text that is being streamed, whose parts may come out of order."""
+
     head: str = ""
     next_index: int = 0
     early: dict[int, str] = field(default_factory=dict)
@@ -24,6 +26,8 @@ class Stream:
 
 @dataclass
 class Streams:
+    """The streamed texts, each a tail until the transcript's record replaces it."""
+
     by_tail: dict[str, Stream] = field(default_factory=dict)
     unstreamed: list[tuple[str, float]] = field(default_factory=list)
     """This turn's texts that were recorded before any of their lines came: how each begins, and its time."""
@@ -58,7 +62,7 @@ class Streams:
         return None
 
     def drop_unrecorded(self, report: Reporter) -> None:
-        """The turn is on record without them: Claude threw these attempts away."""
+        """Drop the open tails of a turn that is on record without them: Claude threw these attempts away."""
         for tail in self.open_tails:
             self.by_tail[tail].replaced = True
             report.drop_tail(tail)

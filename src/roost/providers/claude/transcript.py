@@ -15,6 +15,8 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 @dataclass
 class ClaudeReader(FileReader):
+    """Reads a conversation's main file together with its subagents' files."""
+
     subagents: dict[str, FileReader] = field(default_factory=dict)
     """By file name."""
     unlinked: dict[str, FileReader] = field(default_factory=dict)
@@ -48,7 +50,10 @@ class ClaudeReader(FileReader):
         return begun
 
     def _next_part(self, path: Path) -> tuple[list[Item], bool]:
-        """Subagents go first, so that their work comes soon after their call, and before its result."""
+        """The next items of any of the files, and whether more is waiting.
+
+        Subagents go first, so that their work comes soon after their call, and before its result.
+        """
         folder = path.with_suffix("") / "subagents"
         self._find_subagents(folder)
         for name, subagent in self.subagents.items():
@@ -66,7 +71,7 @@ class ClaudeReader(FileReader):
         return any(call_id in reader.started_calls for reader in (self, *self.subagents.values()))
 
     def _count_unlinked(self, folder: Path) -> bool:
-        """Says whether more is waiting."""
+        """Count the tokens of the subagents that no call names. Says whether more is waiting."""
         names = (str(path.relative_to(folder)) for path in folder.rglob("agent-*.jsonl"))
         for name in set(names) - self.subagents.keys():
             reader = self.unlinked.setdefault(name, FileReader(parent=name))

@@ -17,6 +17,8 @@ _HOOK_SECONDS = 2.0
 
 @dataclass
 class Turns:
+    """Decides when a turn is over, and reports how it ended."""
+
     _report: Reporter
     _memory: Memory
     _rewinds: Rewinds

@@ -19,6 +19,8 @@ _PLAIN = {"accept": ALLOW, "acceptForSession": _FOR_SESSION}
 
 @dataclass
 class Request:
+    """A request of the server's, with its card and the reply for each choice."""
+
     number: int | str
     thread: str
     approval: Approval
@@ -38,7 +40,7 @@ class Request:
 
 
 def request(message: dict[str, Any], call: Item | None) -> Request | None:
-    """None for what only the TUI can answer. `call` is the tool item that asks."""
+    """The request in a message; None for what only the TUI can answer. `call` is the tool item that asks."""
     params, tool = message["params"], call and call.tool
     # A request keeps its number when it is replayed, but each server counts from 0.
     approval_id = f"{params.get('itemId') or params.get('turnId')}-{message['id']}"
@@ -119,7 +121,7 @@ def _question(asked: dict[str, Any]) -> Question:
 
 
 def _is_open_question(params: dict[str, Any]) -> bool:
-    """An answer on a card is stored, and a card says that the agent waits."""
+    """Whether questions suit a card: they block the turn and ask no secret, since answers are stored."""
     return params.get("isBlocking", True) and not any(asked.get("isSecret") for asked in params["questions"])
 
 

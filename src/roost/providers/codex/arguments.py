@@ -55,7 +55,7 @@ def obstacle(args: list[str], codex_home: Path) -> str | None:
 
 
 def for_server(args: list[str], socket: str | None = None) -> list[str]:
-    """Without a socket it speaks on its standard streams."""
+    """The arguments of the app-server. Without a socket it speaks on its standard streams."""
     line, shared = FLAGS.split(args), []
     for option in line.options:
         if option.name in ("--config", "--enable", "--disable", "--strict-config"):
@@ -84,7 +84,10 @@ def _continuing(line: CommandLine) -> list[str]:
 
 
 def _is_refused(option: Option, continuing: list[str]) -> bool:
-    """A remote TUI takes no writable folders, and no permissions for a thread that it continues."""
+    """Whether a remote TUI would refuse this option.
+
+    A remote TUI takes no writable folders, and no permissions for a thread that it continues.
+    """
     key = option.value.lstrip() if option.name == "--config" else ""
     if continuing and (option.name in _PERMISSION_FLAGS or key.startswith(_PERMISSION_KEYS)):
         return True

@@ -37,6 +37,8 @@ class Followed:
 
 
 class Chat:
+    """Reports the items of the thread on show, and of its subagents."""
+
     def __init__(self, report: Reporter, followed: Followed) -> None:
         self.follower = Follower(report, followed.rollout, self._record)
         self._report, self._followed = report, followed
@@ -55,7 +57,10 @@ class Chat:
         return native if thread == self._followed.thread else f"{thread}:{native}"
 
     def on_started(self, thread: str, item: dict[str, Any]) -> None:
-        """A run that the model did not ask for by itself, or a patch's real diff, is not on record yet."""
+        """Show a command or a patch that the server has begun.
+
+        A run that the model did not ask for by itself, or a patch's real diff, is not on record yet.
+        """
         self._begun.add(item_id := self.item_id(thread, item["id"]))
         if item["type"] == "commandExecution":
             name = "shell" if item.get("source") == "userShell" else "exec_command"
@@ -90,7 +95,7 @@ class Chat:
             self._report.item(cut_off(call, tools.status_of(item)))
 
     def on_background(self, commands: dict[str, str]) -> None:
-        """These commands, by item id, have outlived their turns."""
+        """Note the commands, by item id, that have outlived their turns."""
         self._begun.update(commands)
         self._commands = {call: BackgroundTask(call, one_line(text), call) for call, text in commands.items()}
         for call in filter(None, map(self._report.stored_item, commands)):

@@ -84,7 +84,7 @@ async def skill_input(rpc: Rpc, cwd: str, name: str) -> dict[str, Any] | None:
 
 
 async def _skills(rpc: Rpc, cwd: str) -> dict[str, dict[str, Any]]:
-    """By the name of their command. Of two with one name, Codex lists the project's first."""
+    """The enabled skills, by their command's name. Of two with one name, Codex lists the project's first."""
     found = (await rpc.call("skills/list", cwds=[cwd], forceReload=True))["data"]
     skills, taken = dict[str, dict[str, Any]](), {*BUILT_IN, *_TERMINAL_ONLY.split()}
     for skill in (skill for folder in found for skill in folder["skills"] if skill.get("enabled", True)):

@@ -41,6 +41,8 @@ _NO_THREAD = Evidence(None, "api", after=60.0, problem=_ALONE.format("Codex has 
 
 
 class CodexDriver(JudgedDriver):
+    """Drives one hosted Codex through its app-server, and through its TUI where the server cannot."""
+
     memory: Memory
     sources = ("api", "osc7501", "screen")
 
@@ -141,7 +143,7 @@ class CodexDriver(JudgedDriver):
                     await self._say(thread, message, message.prompt)
 
     async def rewind(self, item: Item) -> None:
-        """The TUI ignores a rewind by another client, so it is made to rewind by itself."""
+        # The TUI ignores a rewind by another client, so it is made to rewind by itself.
         thread = await self._connection()
         with explained():
             _, parts = await going_back.turn_of(thread.rpc, thread.id, item)
@@ -207,7 +209,7 @@ class CodexDriver(JudgedDriver):
             await thread.settings.set_mode(thread.id, mode)
 
     async def _between_turns(self) -> Thread:
-        """A turn keeps the model and the permissions that it began with."""
+        """The thread, or `NotNow` in mid-turn: a turn keeps the model and permissions that it began with."""
         thread = await self._connection()
         if thread.activity.is_busy(thread.id):
             raise NotNow
@@ -238,7 +240,7 @@ class CodexDriver(JudgedDriver):
         self.look()
 
     async def _run(self, thread: Thread, message: Message, name: str, rest: str) -> None:
-        """Codex records no built-in command, so an item of Roost's stands for it."""
+        """Run a built-in command. Codex records none, so an item of Roost's stands for it."""
         if message.attachments:
             raise Invalid(f"Codex's /{name} takes no attachments. Send them in a message of their own.")
         before = thread.id
@@ -290,7 +292,7 @@ class CodexDriver(JudgedDriver):
             await asyncio.sleep(pause)
 
     async def _follow(self) -> str | None:
-        """Why the connection ended, unless the server has gone."""
+        """Follow the server until the connection ends. Gives the reason, unless the server has gone."""
         try:
             async with connected(self.runtime.folder.socket_path(SOCKET)) as rpc:
                 self._thread = Thread(rpc, self, self._chat, self.memory)

@@ -28,6 +28,8 @@ _GONE = "That menu is no longer open in the terminal."
 
 @dataclass
 class Menu:
+    """A menu of numbered options, as the TUI shows it."""
+
     heading: str
     text: str
     options: list[str]
@@ -35,7 +37,10 @@ class Menu:
 
     @property
     def choices(self) -> list[Choice]:
-        """Each has its option's number as its id. `Review hooks` decides nothing, and so comes last."""
+        """The card's choices, with the options' numbers as ids.
+
+        `Review hooks` decides nothing, so is last.
+        """
         choices = [
             Choice(str(number), label, "deny" if _DECLINES.match(label) else "allow")
             for number, label in enumerate(self.options, 1)

@@ -12,6 +12,8 @@ from roost.providers.gates import Gate
 
 
 class Level(NamedTuple):
+    """A built-in level of permissions, with the settings that it stands for."""
+
     label: str
     profile: str
     sandbox: str
@@ -56,7 +58,7 @@ def gate_of(session: Session, mode: str) -> Gate | None:
 
 
 def levels_of(profiles: list[str]) -> list[Setting]:
-    """Those that these permission profiles allow."""
+    """The levels that these permission profiles allow."""
     built_in = [Setting(mode, level.label) for mode, level in LEVELS.items() if level.profile in profiles]
     return built_in + [Setting(_OWN + name, name) for name in profiles if not name.startswith(":")]
 

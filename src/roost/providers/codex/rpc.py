@@ -35,6 +35,8 @@ def explained() -> Iterator[None]:
 
 
 class Rpc:
+    """A connection to an app-server: calls go out, and all else arrives in `inbox`."""
+
     def __init__(self, send: Callable[[bytes], Awaitable[None]]) -> None:
         self.inbox: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
         """The server's notifications and requests, and None when it has gone."""
@@ -43,7 +45,7 @@ class Rpc:
         self._waiting: dict[int, asyncio.Future[dict[str, Any]]] = {}
 
     async def call(self, method: str, **params: Any) -> Any:
-        """Raises `Refused`, or an `OSError` if the outcome is not known."""
+        """Call a method, and give its result. Raises `Refused`, or `OSError` if the outcome is not known."""
         number = next(self._ids)
         reply = self._waiting[number] = asyncio.get_running_loop().create_future()
         try:

@@ -20,6 +20,8 @@ class Chosen:
 
 
 class Settings:
+    """Reports and changes one thread's model and mode."""
+
     def __init__(self, rpc: Rpc, report: Reporter, chosen: Chosen) -> None:
         self._rpc, self._report, self._chosen = rpc, report, chosen
         self.level = modes.CUSTOM
@@ -65,7 +67,7 @@ class Settings:
         return next((level for level in self._levels if level.id == wanted != self.level.id), None)
 
     async def set_mode(self, thread: str, mode: str) -> None:
-        """All of it but the level, which the TUI sets."""
+        """Set all of a mode but its level of permissions, which the TUI sets."""
         kept = {"model": self._report.session.model, "reasoning_effort": self._effort}
         way = {"mode": "plan" if mode == "plan" else "default", "settings": kept}
         self._chosen.mode = mode

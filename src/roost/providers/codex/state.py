@@ -71,7 +71,7 @@ class Activity:
         return thread in self.turns or self.statuses.get(thread, {}).get("type") == "active"
 
     def evidence(self, threads: Collection[str], question: str | None = None) -> Evidence:
-        """Of a thread together with its subagents, since a parent rests while they work."""
+        """The state of a thread together with its subagents, since a parent rests while they work."""
         if any(self.statuses.get(thread, {}).get("activeFlags") for thread in threads):
             return Evidence("blocked", "api", question)
         if any(map(self.is_busy, threads)):
@@ -100,7 +100,7 @@ def thread_in(title: str) -> str | None:
 
 
 def outcome_of(turn: dict[str, Any], spent_until: float | None = None) -> TurnOutcome:
-    """`spent_until` is when the plan's windows that are used up have all begun anew."""
+    """How a turn ended. `spent_until` is when the plan's windows that are used up have all begun anew."""
     if turn["status"] != "failed":
         return "interrupted" if turn["status"] == "interrupted" else "completed"
     error = object_in(turn.get("error"))

@@ -25,6 +25,8 @@ _TRAILING = 5  # more notifications than follow the end of a turn
 
 @dataclass
 class Memory:
+    """What the driver saves, to carry on after a restart of the daemon."""
+
     alone: str | None = None
     """Why this Codex has only its terminal, for good."""
     place: Followed = field(default_factory=Followed)
@@ -64,7 +66,7 @@ class Thread:
         return self.ready and self._title_seen == thread_in(self._driver.runtime.screen.title)
 
     async def follow(self) -> None:
-        """Returns when the server has gone."""
+        """Join the thread, and handle the server's messages until it has gone."""
         await self.settings.load()
         spawn(self._ask_for_limits())
         await self._find_thread()
@@ -76,7 +78,10 @@ class Thread:
                 self._driver.on_caught_up()
 
     def compare_with_tui(self, shown: State | None) -> None:
-        """Follow it to another thread. Where it goes on disagreeing about the turn, ask the server, once."""
+        """Follow the TUI to another thread.
+
+        Where it goes on disagreeing about the turn, ask the server, once.
+        """
         if (title := thread_in(self._driver.runtime.screen.title)) != self._title_noticed:
             self._title_noticed = title
             self.rpc.inbox.put_nowait({"method": "roost/find"})
@@ -249,7 +254,7 @@ class Thread:
         return whole and rollout.offset > 0
 
     def _resolve_unanswered(self) -> None:
-        """For a message whose call was cut off, and which the whole record does not show."""
+        """Settle each message whose call was cut off, and which the whole record does not show."""
         for message in (each for each in self._report.in_flight if each.status == "sending"):
             if message.is_command:
                 continue  # it may have run and left no record
@@ -273,7 +278,7 @@ class Thread:
         self._settle_unread()
 
     async def _let_tui_catch_up(self) -> None:
-        """It may be about to close a dialog, or to ask what is to be done with a plan."""
+        """Wait for the TUI to rest. It may be about to close a dialog, or to ask what to do with a plan."""
         plan, self._proposed_plan = self._proposed_plan, False
 
         def is_done() -> bool:
@@ -285,7 +290,10 @@ class Thread:
         await self._driver.terminal.shows(is_done, _DRAW_SECONDS)
 
     def _settle_unread(self) -> None:
-        """Codex records neither a message that a hook blocks, nor one that a turn was cut short before."""
+        """Settle the messages that a hook blocked, or that a turn was cut short before.
+
+        Codex records neither.
+        """
         memory = self._memory
         for message, turn in memory.handed.items():
             if memory.refusal and turn == memory.refusal[0] == memory.ended_turn:
@@ -300,7 +308,7 @@ class Thread:
         self.settings.describe(told)
 
     async def _ask_for_limits(self) -> None:
-        """Only a subscription has any, and its service may be slow to tell."""
+        """Report the plan's limits. Only a subscription has any, and its service may be slow to tell."""
         with suppress(Refused, OSError):
             self._describe_limits(object_in(await self.rpc.call("account/rateLimits/read")))
 

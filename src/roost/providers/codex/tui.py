@@ -24,7 +24,7 @@ _STARS = re.compile("[\u2800-\u28ff]")  # an animation that is drawn behind the 
 
 
 class Box(InputBox):
-    """It begins at the last prompt sign, and an empty row or a rule parts it from the footer."""
+    """Codex's input box: from the last prompt sign to the empty row or rule above the footer."""
 
     clear = "ctrl+u"
 
@@ -45,6 +45,8 @@ class Box(InputBox):
 
 
 class Tui:
+    """Runs commands, picks a level and rewinds, by the TUI's keys."""
+
     def __init__(self, terminal: Terminal, obstacle: Callable[[Message], str | None]) -> None:
         self.is_picking = False
         """Whether the menu that is open is Roost's own doing, and so waits for nobody."""
@@ -52,14 +54,17 @@ class Tui:
         self.composer = Composer(terminal, Box(), Typed(), obstacle)
 
     async def run(self, command: str, has_run: Callable[[], object]) -> None:
-        """It also returns at a menu, whose card could not be answered meanwhile."""
+        """Type a command, and wait until it has run or opened a menu, whose card must stay answerable."""
         await self._terminal.shows(lambda: self.composer.draft() is not None, _RUN_SECONDS)
         await self.composer.send(Message("", "", command))
         if not await self._terminal.shows(lambda: has_run() or self._menu(), _RUN_SECONDS):
             raise Unconfirmed(f"Codex did not run {command}. Look in its terminal before you retry.")
 
     async def pick_level(self, label: str, is_set: Callable[[], bool]) -> None:
-        """The TUI undoes a level that another client sets, at `/new` or with its own next message."""
+        """Choose a level in `/permissions`.
+
+        The TUI undoes a level that another client sets, at `/new` or with its own next message.
+        """
         terminal, self.is_picking = self._terminal, True
         try:
             await self.run("/permissions", lambda: False)

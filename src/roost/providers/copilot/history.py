@@ -19,6 +19,8 @@ _CLOCK_SLACK = 5.0
 
 
 class CopilotHistory(LineHistory):
+    """Finds Copilot CLI's transcripts, and tells from its locks which are open."""
+
     pattern = "*/events.jsonl"
 
     @cached_property
@@ -31,7 +33,7 @@ class CopilotHistory(LineHistory):
         return [Path(env.get("COPILOT_HOME") or user_home(env) / ".copilot") / "session-state"]
 
     def find(self, env: Mapping[str, str]) -> Iterator[Found]:
-        """A new name changes only the file beside the events."""
+        # A new name changes only the file beside the events.
         for found in super().find(env):
             with suppress(OSError):
                 found.version += f":{_about(found.location).stat().st_mtime_ns}"
@@ -50,7 +52,7 @@ class CopilotHistory(LineHistory):
             yield batch
 
     def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
-        """A lock outlasts a process that is killed, whose id a later one may have."""
+        """The process that holds this conversation's lock, in words. A lock outlasts one that is killed."""
         for lock in (self.roots(env)[0] / Path(native_id).name).glob("inuse.*.lock"):
             with suppress(OSError, ValueError, OverflowError, psutil.Error):
                 process = psutil.Process(int(lock.name.split(".")[1]))

@@ -20,6 +20,8 @@ _SHELL_END = re.compile(r"\n?<(?:shellId: \S+ completed|exited) with exit code (
 
 @dataclass
 class CopilotReader(Reader):
+    """Turns Copilot CLI's events into items."""
+
     open_calls: dict[str, Item] = field(default_factory=dict)
     subagents: dict[str, str] = field(default_factory=dict)
     """The call that began each, by its id."""
@@ -60,7 +62,7 @@ class CopilotReader(Reader):
             yield from self._own(item, kind, data)
 
     def _own(self, item: Item, kind: str, data: dict[str, Any]) -> Iterator[Item]:
-        """What counts only where it is no subagent's."""
+        """The items of the events that count only where they are no subagent's."""
         facts, context = self.facts, object_in(data.get("context"))
         if kind == "session.start":
             facts.native_id = facts.native_id or text_in(data.get("sessionId")) or None
@@ -100,7 +102,7 @@ class CopilotReader(Reader):
             self.facts.ending = None if calls else "completed"
 
     def _result(self, item: Item, data: dict[str, Any]) -> Iterator[Item]:
-        """Of a call, or of the request to allow it."""
+        """The items for the result of a call, or for the denial of the request to allow it."""
         result, error = object_in(data.get("result")), object_in(data.get("error"))
         is_denied = text_in(result.get("kind")).startswith("denied")
         if not ("success" in data or is_denied):
@@ -123,7 +125,7 @@ class CopilotReader(Reader):
         yield from fields.output_of(call, item.at, text[: end.start()] if end else "")
 
     def _count(self, item: Item, usage: dict[str, Any]) -> None:
-        """Its input has the cached tokens in it, and its output the reasoning."""
+        """Count a response's tokens. Its input has the cached ones in it, and its output the reasoning."""
         given, said, read, written = (
             number_in(usage.get(f"{key}Tokens")) for key in ("input", "output", "cacheRead", "cacheWrite")
         )

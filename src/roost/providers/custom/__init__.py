@@ -35,6 +35,8 @@ def describe(name: str, definition: Definition, capabilities: list[Capability]) 
 
 
 class RuleDriver(Typist):
+    """Drives a program whose state the rules of a provider file read from its screen and title."""
+
     def __init__(self, report: Reporter, runtime: Runtime, memory: dict[str, Any], file: Definition) -> None:
         super().__init__(report, runtime, memory)
         self._definition, self._interrupted = file, False
@@ -51,7 +53,7 @@ class RuleDriver(Typist):
             self._interrupted = False
 
     async def interrupt(self) -> None:
-        """The key is pressed once, and never at rest, where Ctrl+C may quit."""
+        """Press the file's key once, and never at rest, where Ctrl+C may quit."""
         keys, state = (self._definition.interrupt or "").replace("-", "+"), self.look()
         effect = self.runtime.screen.text if state == "unknown" else self.look
         self._interrupted = state != "idle"
@@ -61,6 +63,8 @@ class RuleDriver(Typist):
 
 
 class Custom(Provider):
+    """The provider that a file describes."""
+
     def __init__(self, name: str, definition: Definition) -> None:
         self._definition = definition
         capabilities: list[Capability] = ["send", *HOSTED]

@@ -13,6 +13,8 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
 class Rule(msgspec.Struct, forbid_unknown_fields=True):
+    """A pattern of the screen or the title, and the state that it shows."""
+
     state: Literal["idle", "working", "blocked"]
     screen: str | None = None
     title: str | None = None
@@ -26,6 +28,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Definition(msgspec.Struct, forbid_unknown_fields=True):
+    """The keys of a provider file."""
+
     command: str | list[str]
     title: str = ""
     description: str = ""
@@ -43,7 +47,7 @@ def words(value: str | list[str]) -> list[str]:
 
 
 def read(path: Path) -> Definition:
-    """Raises Invalid with the file, the key and the cause."""
+    """The definition in a file. Raises Invalid with the file, the key and the cause."""
     with toml_file.reading(path) as table:
         if not _NAME.fullmatch(path.stem):
             raise ValueError("its name may have only lower-case letters, digits, - and _")

@@ -28,6 +28,8 @@ class Option:
 
 @dataclass
 class CommandLine:
+    """A command line, split into its options and its other words."""
+
     options: list[Option]
     positional: list[str]
 
@@ -96,7 +98,7 @@ class Flags:
         return [] if self.subcommand(args) else self.split(args).words(without=self.once.split())
 
     def _option(self, word: str, rest: list[str]) -> Option:
-        """Takes its values off the end of `rest`."""
+        """The option that begins with this word. Its values are taken off the end of `rest`."""
         spelled, _, value = word.partition("=")
         if spelled not in self.short and self.short.get(word[:2]) in self.valued.split():  # as in -mMODEL
             spelled, value = word[:2], word[2:].removeprefix("=")

@@ -18,7 +18,10 @@ _PIECE = re.compile(r"[^\n]{0,499}\n|[^\n]{1,500}(?![/~.])|[^\n]{1,500}")
 
 
 def _legible(text: str) -> str:
-    """An emoji of several characters, such as a flag or one with a skin tone, is drawn over its own end."""
+    """A text in the form that can be compared with the screen.
+
+    An emoji of several characters, such as a flag or one with a skin tone, is drawn over its own end.
+    """
     return _EMOJI.sub("☺", normalised(text))
 
 
@@ -28,7 +31,10 @@ def ending(text: str) -> str:
 
 
 def ends_like(draft: str, text: str) -> bool:
-    """A box that has scrolled may show less than a whole ending, as where the last lines are short."""
+    """Whether a draft ends as this text does.
+
+    A box that has scrolled may show less than a whole ending, as where the last lines are short.
+    """
     _, has_scrolled, shown = _legible(draft).rpartition(_HIDDEN)
     return shown.endswith(ending(text)) or bool(has_scrolled and shown and _legible(text).endswith(shown))
 
@@ -50,7 +56,7 @@ class InputBox:
         return "enter"
 
     def rows(self, lines: list[str]) -> range | None:
-        """Those that the box takes; None if it is not on the screen."""
+        """The rows that the box takes; None if it is not on the screen."""
         rules = [row for row, line in enumerate(lines) if _RULE.fullmatch(line.rstrip())][-2:]
         if len(rules) < 2 or rules[1] - rules[0] < 2:
             return None
@@ -87,7 +93,7 @@ class InputBox:
         return self.pieces(self.text_of(message))
 
     def pieces(self, text: str) -> Iterator[str]:
-        """The text as it is pasted."""
+        """The text, cut into the pieces that are pasted one by one."""
         yield from _PIECE.findall(keyboard.as_visible_text(text).rstrip())
 
     def is_command(self, text: str) -> bool:

@@ -52,9 +52,12 @@ def writer_of(
     hosted_until: Mapping[str, float],
     hides_args: bool = False,
 ) -> Process | None:
-    """A process has the conversation that its arguments name, and the last one written in its folder since
-    it started, unless Roost or another process wrote that. Until then `--continue` has the one before, and
-    a program that overwrites its arguments, as Pi does, may have any earlier one."""
+    """The process that has this conversation open, if one does.
+
+    A process has the conversation that its arguments name, and the last one written in its folder since it
+    started, unless Roost or another process wrote that. Until then `--continue` has the one before, and a
+    program that overwrites its arguments, as Pi does, may have any earlier one.
+    """
     unclaimed = sorted(known, key=lambda each: each.written_at, reverse=True)
     for process in sorted(running, key=lambda each: each.started_at, reverse=True):
         if any(native_id in word for word in process.args) and "--fork" not in process.args:

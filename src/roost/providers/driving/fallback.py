@@ -8,6 +8,8 @@ from roost.providers.reporter import Reporter
 
 
 class Fallback:
+    """Keeps the problem of each broken channel, and limits the session by them."""
+
     def __init__(self, report: Reporter) -> None:
         self._report = report
         self._broken: dict[str, tuple[str, Sequence[Capability]]] = {}
@@ -16,7 +18,10 @@ class Fallback:
     def note(
         self, channel: str, problem: str | None, needed_for: Sequence[Capability] = CHAT + EXTRAS
     ) -> None:
-        """What is wrong with a channel, or None while it works. An empty problem withholds in silence."""
+        """Record what is wrong with a channel, or None while it works.
+
+        An empty problem withholds in silence.
+        """
         if problem is None:
             self._broken.pop(channel, None)
         else:

@@ -35,7 +35,7 @@ class Judge:
         self._since = 0.0
 
     def verdict(self, evidence: Iterable[Evidence], now: float) -> Evidence | None:
-        """None leaves the state as it is."""
+        """The evidence to believe now. None leaves the state as it is."""
         found = strongest(evidence)
         if found != self._strongest:
             self._strongest, self._since = found, now
@@ -45,7 +45,7 @@ class Judge:
 
 
 def strongest(evidence: Iterable[Evidence]) -> Evidence | None:
-    """A dialog in any channel outweighs all else, since a message could answer it. Then rank decides."""
+    """The evidence that counts most: a dialog, since a message could answer it, and otherwise by rank."""
 
     def weakness(each: Evidence) -> tuple[bool, bool, int]:
         return each.state != "blocked", each.state is None, RANKS.index(each.source)

@@ -32,6 +32,8 @@ _REJECT = Choice("reject", "Reject all", "deny")
 
 @dataclass
 class Menu:
+    """A dialog with rows to choose from, as the screen shows it."""
+
     title: str
     text: str
     labels: list[str]
@@ -44,7 +46,7 @@ class Menu:
 
     @property
     def identity(self) -> str:
-        """The same however its lines are wrapped, and whatever is highlighted or ticked."""
+        """A text that tells this menu from others, however it is wrapped, highlighted or ticked."""
         return normalised("|".join([self.title + self.text, *self.labels]))
 
 
@@ -128,7 +130,10 @@ def _only(menu: Menu, read: Read) -> Read:
 
 
 async def _highlight(terminal: Terminal, read: Read, row: int) -> Menu:
-    """Only a move of the highlight shows that an arrow was taken. One too many would move it before Enter."""
+    """Move the highlight to a row.
+
+    Only a move of the highlight shows that an arrow was taken. One too many would move it before Enter.
+    """
 
     def at() -> int | None:
         return now.at if (now := read()) else None
@@ -160,7 +165,7 @@ class MenuCard:
     _read: Read
 
     def review(self, menu: Menu | None) -> None:
-        """Called at each look, with the menu that the agent waits at."""
+        """Open, keep or close the card, at each look, for the menu that the agent waits at."""
         shown, identity = self._shown, menu.identity if menu else ""
         if identity != shown.menu:
             self._report.close_approval(shown.card)

@@ -13,6 +13,8 @@ _SETTLE_SECONDS = 0.25  # a key that a person has just typed may not be drawn ye
 
 
 class Terminal(Protocol):
+    """What the code that types needs of a terminal: its screen, its keys, and ways to wait."""
+
     is_watched: bool
     """Whether Roost sees what becomes of text that it leaves in the box, and so may submit it later."""
 
@@ -24,12 +26,12 @@ class Terminal(Protocol):
         """The loop time of a person's last key; infinity where that cannot be known."""
 
     def exclusive(self) -> AbstractAsyncContextManager[None]:
-        """Inside, people's keys wait, and the screen shows all that they typed before."""
+        """A block in which people's keys wait, and the screen shows all that they typed before."""
 
     async def paste(self, pieces: Iterable[str]) -> None: ...
 
     async def press(self, keys: str) -> None:
-        """Keys by name, as `keyboard.encode` takes them."""
+        """Press keys by name, as `keyboard.encode` takes them."""
 
     async def ready(self) -> None:
         """Wait until the program is ready for a key, and the screen is current."""
@@ -39,6 +41,8 @@ class Terminal(Protocol):
 
 
 class HostedTerminal:
+    """The `Terminal` of a program under one of Roost's holders."""
+
     is_watched = True
 
     def __init__(self, runtime: Runtime) -> None:

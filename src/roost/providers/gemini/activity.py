@@ -17,7 +17,7 @@ _NO_BOX_SECONDS = 5.0
 
 
 def weigh(title: str, lines: list[str], starting: bool, idle_after: float) -> Evidence | None:
-    """`idle_after` is how long the transcript puts "Ready" in doubt."""
+    """The state that the title and screen show. `idle_after` is how long the transcript doubts "Ready"."""
     said, has_box, dialog = screen.state(title), screen.draft(lines) is not None, screen.dialog(lines)
     if said is None:
         is_blank = not (title.strip() or has_box or dialog)

@@ -26,7 +26,7 @@ _MATCHED_CHARS = 16
 
 
 def describe(dialog: Dialog, calls: list[Item], plans: Path | None) -> Approval | None:
-    """Without its id. None for a dialog that only the terminal can answer."""
+    """The approval for a dialog, without its id. None for one that only the terminal can answer."""
     if is_for_trust(dialog):
         offered = dialog.choices.items()
         choices = [Choice(key, label, _TRUST.get(label[:12], "deny")) for key, label in offered]

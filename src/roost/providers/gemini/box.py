@@ -18,6 +18,8 @@ _IMAGE = re.compile(
 
 
 class GeminiBox(InputBox):
+    """Gemini CLI's input box, with the keys that the user has bound."""
+
     command_prefixes = ("/",)
 
     def __init__(self, bound: dict[str, str]) -> None:
@@ -45,14 +47,14 @@ class GeminiBox(InputBox):
         return super().holds(_IMAGE.sub("@", draft), _IMAGE.sub("@", text))
 
     def to_insert(self, shown: Screen) -> str:
-        """Escape has moved the cursor one place back."""
+        # Escape has moved the cursor one place back.
         return "a" if screen.is_in_normal_mode(shown.lines()) else ""
 
     def pieces(self, text: str) -> Iterator[str]:
         yield typable(text)
 
     def lost_submit(self, before: str, after: str) -> bool:
-        """Two Enters that are read together may submit twice, so only one that made a line is repeated."""
+        # Two Enters that are read together may submit twice, so only one that made a line is repeated.
         return len(after) > len(before)
 
 

@@ -18,7 +18,10 @@ _BUILT_IN = (
 
 
 def listed(home: Path, project: Path) -> list[Command]:
-    """`home` is Gemini's own folder. Of two with one name, the later counts."""
+    """The commands in Gemini's `home`, in the project and built in.
+
+    Of two with one name, the later counts.
+    """
     folders = [*sorted(home.glob("extensions/*")), home, project / ".gemini"]
     return [*(command for folder in folders for command in _defined_in(folder)), *_BUILT_IN]
 

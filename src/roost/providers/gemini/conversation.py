@@ -45,6 +45,8 @@ class Whereabouts:
 
 
 class Conversation(Follower):
+    """A follower that also has to find its transcript."""
+
     _followed: ClassVar[set["Conversation"]] = set()
     """Those of all this daemon's sessions, so that no two take the same file."""
 
@@ -61,7 +63,7 @@ class Conversation(Follower):
         return self.place.native_id is None or self.place.reader.offset > self.place.size_at_launch
 
     def read(self) -> bool:
-        """Also follows a `/clear`."""
+        """Report the next part of the transcript, or of the one that a `/clear` has begun."""
         if self.place.path is None:
             return False
         with suppress(OSError, ValueError, LookupError, TypeError):

@@ -39,6 +39,8 @@ _MODEL_SECONDS = 20.0
 
 @dataclass
 class Turn:
+    """A turn that is open, and whether the title and the transcript have shown it."""
+
     began_at: float
     titled: bool = False
     recorded: bool = False
@@ -46,6 +48,8 @@ class Turn:
 
 @dataclass
 class Memory:
+    """What the driver saves, to carry on after a restart of the daemon."""
+
     place: Whereabouts = field(default_factory=Whereabouts)
     steers: bool = False
     headless: bool = False
@@ -60,6 +64,8 @@ class Memory:
 
 
 class GeminiDriver(TypedDriver):
+    """Drives one hosted Gemini CLI by its keyboard."""
+
     sources = ("title", "screen")
     memory: Memory
     box: GeminiBox
@@ -101,7 +107,7 @@ class GeminiDriver(TypedDriver):
         self.follower.close()
 
     def read(self) -> bool:
-        """Searching the folder is slow, so it is done only now and then, and before a turn is called over."""
+        # Searching the folder is slow, so it is done only now and then, and before a turn is called over.
         follower, turn = self.follower, self.memory.turn
         is_ending = self.runtime.exited or (turn and self.said == "idle")
         if is_ending or self.clock() - self._searched_at > _SEARCH_SECONDS:
@@ -172,7 +178,7 @@ class GeminiDriver(TypedDriver):
         return screen.mode(self.lines)
 
     def scene(self) -> object:
-        """Its settings may hide the editing mode, so the spinner's clock too counts as a change."""
+        # Its settings may hide the editing mode, so the spinner's clock too counts as a change.
         return self.lines
 
     def is_at_rest(self) -> bool:
@@ -216,6 +222,9 @@ class GeminiDriver(TypedDriver):
 
 
 def _stands_for(shown: str, message: Message) -> bool:
-    """Hints that were waiting together, some typed in the terminal, become one record."""
+    """Whether a recorded prompt is this message.
+
+    Hints that were waiting together, some typed in the terminal, become one record.
+    """
     is_hint = message.now and message.status == "accepted"
     return normalised(message.prompt) in normalised(shown) if is_hint else same_text(shown, message)

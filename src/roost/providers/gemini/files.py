@@ -38,7 +38,7 @@ def project_root(project: Path) -> str | None:
 
 
 def transcripts(paths: Iterable[Path]) -> list[Path]:
-    """One for each conversation. A resume leaves a stub with the same id, and an old `.json` behind."""
+    """The best file of each conversation. A resume leaves a stub with the same id, and an old `.json`."""
     best: dict[tuple[Path, str], tuple[tuple[str, int], Path]] = {}
     for path in paths:
         with suppress(OSError):

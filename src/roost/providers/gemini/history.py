@@ -36,7 +36,7 @@ class GeminiHistory(LineHistory):
         return GeminiReader.recognises(header) if header else super().recognises(path)
 
     def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
-        """Any part of a document may have changed, so there is no going on from a bookmark."""
+        # Any part of a document may have changed, so there is no going on from a bookmark.
         if not (records := _document(Path(location))):
             yield from super().read(location, bookmark)
         reader = GeminiReader(facts=Facts(cwd=files.project_root(Path(location).parent.parent)))
@@ -47,7 +47,7 @@ class GeminiHistory(LineHistory):
             yield Batch(items, facts, {}, start + len(step), len(records))
 
     def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
-        """Gemini CLI writes to a conversation as soon as it has resumed it."""
+        # Gemini CLI writes to a conversation as soon as it has resumed it.
         ids = {each[:8]: each for each in (*hosted_until, native_id)}  # a file's name has only the start
         conversations = (
             elsewhere.Conversation(ids.get(files.short_id(path), path.stem), cwd, found.modified_at)

@@ -52,7 +52,7 @@ def plan(launch: Launch) -> Spec:
 
 
 async def prepare_fork(launch: Launch) -> None:
-    """It has no flag to fork, but continues any file as a copy."""
+    """Copy the transcript for a fork. Gemini CLI has no flag to fork, but continues any file as a copy."""
     original, copy = Path(launch.transcript_path or ""), launch.folder.path / "fork.jsonl"
     if original.suffix != ".jsonl" or not original.is_file():
         raise Conflict("The agent no longer has this conversation in a form that it can fork.")

@@ -17,8 +17,10 @@ _MOST_PAUSES = 100
 
 
 class PacedTerminal(HostedTerminal):
+    """A terminal that waits for Gemini CLI's processes to rest before each key."""
+
     async def ready(self) -> None:
-        """Two pauses at rest also outlast the 40 ms after a paste in which Enter makes a new line."""
+        # Two pauses at rest also outlast the 40 ms after a paste in which Enter makes a new line.
         processes, at_rest = [], 0
         with suppress(psutil.Error):
             if sys.platform == "linux":  # macOS calls a waiting process running too

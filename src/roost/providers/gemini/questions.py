@@ -15,7 +15,7 @@ _MOST_OPTIONS = 6  # with the rows that Gemini adds, each still has a digit
 
 
 def of(tool: Tool) -> list[Question]:
-    """None at all if one of them cannot be answered from here."""
+    """The questions of a call; none at all if one of them cannot be answered from here."""
     try:
         asked = [_question(each) for each in tool.input["questions"]]
     except (LookupError, TypeError, AttributeError):
@@ -35,7 +35,7 @@ def _question(given: dict[str, Any]) -> Question:
 
 
 def is_untouched(dialog: Dialog, first: Question) -> bool:
-    """The keys below assume that nobody has begun to answer in the terminal."""
+    """Whether nobody has begun to answer in the terminal, as `keys` assumes."""
     rows = "\n".join(dialog.rows)
     tabs = next((row for row in dialog.rows if row.startswith("←")), "")
     at_first = not tabs or normalised(first.text)[:12].strip("*`#") in normalised(rows)

@@ -35,6 +35,8 @@ _TURN_MESSAGES = 40
 
 @dataclass
 class GeminiReader(Reader):
+    """Turns Gemini CLI's records into items."""
+
     open_calls: list[Item] = field(default_factory=list)
     turn: dict[str, str] = field(default_factory=dict)
     """The first item of each message of the last turn; none for a notice, or for those just before the turn.

@@ -22,6 +22,8 @@ _MODE = re.compile(
 
 @dataclass
 class Dialog:
+    """A framed dialog, as the screen shows it."""
+
     heading: str
     place: tuple[int, int] | None
     """Which of how many tool calls it asks about, where there are several."""
@@ -95,7 +97,7 @@ def _inside_frame(row: str) -> str:
 
 
 def _input_row(lines: list[str]) -> int | None:
-    """Earlier prompts are drawn like the box, but have a reply or a frame below them."""
+    """The first row of the input box. Earlier prompts look alike, but have a reply or a frame below them."""
     for row in reversed(range(len(lines))):
         if _PROMPT.match(lines[row]):
             return row

@@ -14,7 +14,7 @@ _FOR_THE_MODEL = re.compile(r"</?untrusted_context>\n?|^Process Group PGID: \d+\
 
 
 def items(call: dict[str, Any], message: Item) -> list[Item]:
-    """The call and, for a command, its output."""
+    """The items of a call: itself and, for a command, its output."""
     tool = tool_call(call.get("name"), call.get("args"))
     shown, result = call.get("resultDisplay"), _FOR_THE_MODEL.sub("", _result(call)).strip("\n")
     tool.status = _STATUSES.get(text_in(call.get("status")), "running")

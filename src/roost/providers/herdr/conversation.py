@@ -12,6 +12,8 @@ from roost.providers.history import History
 
 @dataclass(frozen=True)
 class Conversation:
+    """The conversation of a pane's agent, and where its transcript is."""
+
     native_id: str
     """Until a transcript tells it, the path that the pane names."""
     history: History | None = None
@@ -22,7 +24,7 @@ class Conversation:
 
 
 def provider_of(pane: Pane, providers: Mapping[str, Provider]) -> Provider | None:
-    """The one that reads this agent's transcripts. Herdr labels an agent with its command."""
+    """The provider that reads this pane's transcripts. Herdr labels an agent with its command."""
     readers = (provider for provider in providers.values() if provider.history)
     return next((p for p in readers if pane.agent in (p.info.name, p.info.command)), None)
 

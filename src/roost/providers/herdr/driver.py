@@ -44,6 +44,8 @@ class Line:
 
 
 class PaneDriver(Driver):
+    """Drives the agent in one of Herdr's panes."""
+
     memory: Memory
 
     def __init__(
@@ -117,7 +119,7 @@ class PaneDriver(Driver):
         return PaneTerminal(self._client, self.pane, self._box)
 
     async def _wait_until_clear(self, message: Message) -> None:
-        """Herdr has no event for a change of the screen, so look for as long as a message waits."""
+        """Look at the pane for as long as a message waits. Herdr has no event for a change of the screen."""
         while self._obstacle:
             self._look_again()
             await asyncio.sleep(_RECHECK_SECONDS)
@@ -128,7 +130,7 @@ class PaneDriver(Driver):
             self.report.changed()
 
     async def _follow(self) -> None:
-        """Idle is reported only after the turn's items, and how it ended, which only they tell."""
+        """Report the pane's news. Idle comes only after the turn's items, which alone tell how it ended."""
         while await self._news.wait():
             ends_turn = self._is_idle() and self.report.session.turn_started_at is not None
             if ends_turn:

@@ -24,6 +24,8 @@ Listed = dict[str, tuple[str, str]]
 
 
 class Listing:
+    """Attaches a session for each agent's pane, and detaches those that have gone."""
+
     def __init__(
         self, directory: Directory, info: ProviderInfo, env: Mapping[str, str], socket: Path
     ) -> None:
@@ -37,7 +39,7 @@ class Listing:
             self._listed = wire.decode(self._file.read_bytes(), Listed)
 
     def transcript_roots(self) -> dict[Path, bool]:
-        """With whether the folders below each matter."""
+        """The folders to watch for the panes' transcripts, each with whether those below it matter."""
         conversations = [driver.conversation for driver in self._drivers.values()]
         histories = {each.history for each in conversations if each and each.history}
         return {root: history.has_subfolders for history in histories for root in history.roots(self._env)}

@@ -45,6 +45,8 @@ async def follow_servers(directory: Directory, info: ProviderInfo) -> None:
 
 
 class Server:
+    """Follows one Herdr server, and the transcripts of its panes."""
+
     def __init__(self, listing: Listing) -> None:
         self.may_be_back = asyncio.Event()
         self._listing, self._client, self._cue = listing, listing.line.client, listing.line.cue
@@ -72,7 +74,10 @@ class Server:
                     self._failures = 0
 
     async def _follow(self) -> None:
-        """Changes of state come only for panes that a subscription names, so it is renewed as they change."""
+        """Look at the panes after each event.
+
+        Changes of state come only for panes that a subscription names, so it is renewed as they change.
+        """
         named: set[str] = set()
         while True:
             try:
@@ -92,7 +97,7 @@ class Server:
             await asyncio.sleep(_PAUSE_SECONDS)
 
     async def _hear(self, events: AsyncIterator[Event]) -> None:
-        """An event may be an old one, so it is only a cue to look."""
+        """Turn each event into a cue to look. It may be an old one, so what it says is not used."""
         with suppress(HerdrError):
             async for _ in events:
                 self._cue.set()
@@ -108,7 +113,7 @@ class Server:
         return {pane.pane_id for pane in panes}
 
     def _watch_transcripts(self, roots: dict[Path, bool]) -> None:
-        """Herdr has no event for a new conversation, and none for what an agent says."""
+        """Watch just these folders. Herdr has no event for a new conversation, or for what an agent says."""
         for root in self._watching.keys() - roots.keys():
             self._watching.pop(root).cancel()
         for root in roots.keys() - self._watching.keys():

@@ -25,7 +25,7 @@ _OPENING = re.compile(r"[^\n]{1,60}(?![/~.])|[^\n]{0,60}")
 
 
 class PaneTerminal:
-    """Only for as long as the pane has the occupant that it has in `pane`."""
+    """The `Terminal` of a pane, for as long as that has the occupant that it has in `pane`."""
 
     is_watched = False
     last_typed_at = inf
@@ -39,7 +39,7 @@ class PaneTerminal:
 
     @asynccontextmanager
     async def exclusive(self) -> AsyncIterator[None]:
-        """Herdr cannot hold back a person's keys."""
+        # Herdr cannot hold back a person's keys.
         await self.ready()
         try:
             yield
@@ -47,7 +47,7 @@ class PaneTerminal:
             raise left_in_doubt(error.message) from error
 
     async def paste(self, pieces: Iterable[str]) -> None:
-        """The first piece has no line end, which would run it if a shell had taken the agent's place."""
+        # The first piece has no line end, which would run it if a shell had taken the agent's place.
         text, box = "".join(pieces).lstrip(), self._box
         opening = _OPENING.findall(text)[0]
         try:
@@ -79,7 +79,7 @@ class PaneTerminal:
             self.obstacle = "The pane has gone on to another conversation"
 
     async def shows(self, condition: Callable[[], object], seconds: float) -> bool:
-        """An obstacle ends the wait."""
+        """Whether the condition comes true in time. An obstacle ends the wait."""
         clock = asyncio.get_running_loop().time
         deadline = clock() + seconds
         while not (condition() or self.obstacle) and clock() < deadline:

@@ -29,6 +29,8 @@ _UNTITLED = re.compile(r"New session - \d{4}-")
 
 @dataclass
 class Bookmark:
+    """How far a conversation has been read, and what is known of it so far."""
+
     after: store.Cursor = store.START
     count: int = 0
     facts: Facts = field(default_factory=Facts)
@@ -73,7 +75,7 @@ class OpenCodeHistory(History):
     has_subfolders = False  # beside its database lie whole checkouts and their snapshots
 
     def __init__(self, program: str = "opencode") -> None:
-        """A fork of OpenCode keeps the same database under its own name."""
+        """`program` names the database: a fork of OpenCode keeps the same one under its own name."""
         self._program = program
 
     def roots(self, env: Mapping[str, str]) -> list[Path]:

@@ -55,7 +55,10 @@ def plan(launch: Launch) -> Spec:
 
 
 def _continuing(launch: Launch) -> list[str]:
-    """A fork names no conversation: the plugin makes the copy. Its original may still have the port."""
+    """The arguments of a resume or a fork.
+
+    A fork names no conversation: the plugin makes the copy. Its original may still have the port.
+    """
     folder = [] if FLAGS.subcommand(launch.args) else FLAGS.split(launch.args).positional
     options = FLAGS.split(FLAGS.on_resume(launch.args)).words(without=["--port"] if launch.fork else [])
     return [*folder, *options, *([] if launch.fork else ["--session", str(launch.resume)])]
@@ -69,7 +72,10 @@ def _changes_folder(launch: Launch) -> bool:
 
 
 def _message_of(prompt: Item, env: dict[str, str]) -> str:
-    """Given a message that it does not have, OpenCode would fork the whole conversation."""
+    """The id of the message that has this prompt.
+
+    Given a message that it does not have, OpenCode would fork the whole conversation.
+    """
     with suppress(OSError), store.opened(store.path(env)) as database:
         if message := database.message_of(prompt.id):
             return message
@@ -93,7 +99,10 @@ def _install_plugin(launch: Launch) -> Path:
 
 
 def _own_config(path: Path) -> dict[str, Any]:
-    """The variable names one file, so ours must hold what the user's did. OpenCode ignores a missing one."""
+    """The user's own TUI configuration.
+
+    The variable names one file, so ours must hold what the user's did. OpenCode ignores a missing one.
+    """
     text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
     text = re.sub(rf"{_STRING}|//[^\n]*|/\*.*?\*/", r"\1", text, flags=re.S)
     text = re.sub(r"\{file:(?![/~])", lambda start: f"{start[0]}{path.parent}/", text)

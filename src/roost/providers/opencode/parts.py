@@ -28,7 +28,7 @@ def read(info: Any, parts: Iterable[Any], parent: str | None = None) -> tuple[li
 
 
 def undo_notice(last_message: str, at: float, undoes: str | None) -> Item:
-    """Stands for each `/undo` and `/redo` after a message. With all redone, it undoes only itself."""
+    """The notice for each `/undo` and `/redo` after a message. With all redone, it undoes only itself."""
     name, text = f"{last_message}:undo", "Went back to an earlier point" if undoes else "Undone, then redone"
     return Item(name, at, "notice", text, undoes=undoes or name)
 
@@ -74,7 +74,7 @@ def responses_in(info: Any, began_at: float = 0.0) -> list[Response]:
 
 
 def _time(record: object, key: str) -> float:
-    """In seconds, or 0 if it does not say."""
+    """One of a record's times in seconds, or 0 if it does not say."""
     at = object_in(object_in(record).get("time")).get(key)
     return at / 1000 if isinstance(at, int | float) and 0 < at < 2**43 else 0.0
 

@@ -30,7 +30,7 @@ def path(env: Mapping[str, str], program: str = "opencode") -> Path:
 
 @contextmanager
 def opened(file: Path) -> Iterator["Database"]:
-    """Raises OSError for a file that is missing, damaged or laid out otherwise."""
+    """Open the database to read. Raises OSError if it is missing, damaged or laid out otherwise."""
     # An ordinary read-only connection makes and writes a `-shm` file, which would wake whoever watches.
     in_use = all(Path(f"{file}-{suffix}").exists() for suffix in ("wal", "shm"))
     uri = f"{file.as_uri()}?mode=ro&{'readonly_shm' if in_use else 'immutable'}=1"
@@ -43,13 +43,13 @@ def opened(file: Path) -> Iterator["Database"]:
 
 
 class Database:
-    """Gives records in the shape that the API does, and None for a damaged one."""
+    """An open database. It gives records in the shape that the API does, and None for a damaged one."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._rows = connection.execute
 
     def conversations(self) -> list[tuple[str, int, str, str]]:
-        """The id, last change, title and folder of each, without subagents' and empty ones."""
+        """The id, last change, title and folder of each conversation, without subagents' and empty ones."""
         return self._rows(_CONVERSATIONS).fetchall()
 
     def session(self, session: str) -> dict[str, Any] | None:

@@ -22,7 +22,7 @@ _KEPT_IN_TRANSCRIPT = ("--model", "--provider", "--thinking")
 
 
 def for_launch(launch: Launch) -> list[str]:
-    """A continued conversation keeps the options, but must not be given its first prompt again."""
+    """Pi's arguments for a launch. A continued conversation keeps the options, but not its first prompt."""
     if launch.resume is None:
         return launch.args
     # An @FILE belongs to the first prompt, even where it follows an extension's switch.

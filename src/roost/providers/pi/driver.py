@@ -25,12 +25,14 @@ class PiMemory(Memory):
 
 
 class PiDriver(BridgeDriver):
+    """Drives Pi through Roost's extension, and its start-up dialogs by the screen."""
+
     memory: PiMemory
     memory_type = PiMemory
     absence = "Roost's extension is not running in this agent, so only its terminal works. Try /reload there."
 
     def on_screen(self) -> None:
-        """Some dialogs come before any extension is loaded, and report nothing."""
+        """Notice the dialogs that come before any extension is loaded, and so report nothing."""
         if self.memory.agent_pid is not None:
             return
         asks = bool(_START_UP_DIALOG.search(screen := self.runtime.screen.text()))
@@ -89,7 +91,7 @@ class PiDriver(BridgeDriver):
         return reader.facts.skipped == skipped
 
     def _show_move(self, undoes: str | None, after: str | None = None) -> None:
-        """`/tree` writes no entry, so a notice stands for it. One that undoes itself undoes nothing."""
+        """Report a move by `/tree`, which writes no entry. A notice that undoes itself undoes nothing."""
         name, text = f"{after or self.memory.reader.said}:move", "Moved to another point of the conversation"
         if undoes or self.report.stored_item(name):
             self.report.item(Item(name, time.time(), "notice", text, undoes=undoes or name))

@@ -36,7 +36,10 @@ class PiHistory(LineHistory):
         return [*usual.rglob(self.pattern), *(path for root in named for path in root.glob(self.pattern))]
 
     def recognises(self, path: Path) -> bool:
-        """Both write the same records, so only its folder shows a file to be the fork's."""
+        """Whether a file is this program's.
+
+        Pi and its fork write the same records, so only the folder tells.
+        """
         return (".selesai" in path.parts) == (self._name == "selesai") and super().recognises(path)
 
     def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:

@@ -21,6 +21,8 @@ _SHELLS = ("bash", "powershell")
 
 @dataclass
 class PiReader(Reader):
+    """Turns Pi's session entries into items."""
+
     calls: dict[str, Item] = field(default_factory=dict)
     """Tool calls that await their result, by the model's id, which some models use again."""
     leaf: str = ""
@@ -145,7 +147,7 @@ class PiReader(Reader):
         yield from output_of(call, entry.at, text if tool.name in _SHELLS else "")
 
     def _abandon_calls(self) -> list[Item]:
-        """The conversation has moved on, so these will get no result."""
+        """The open calls, cut off: the conversation has moved on, so they will get no result."""
         calls, self.calls = self.calls.values(), {}
         return list(map(cut_off, calls))
 

@@ -20,7 +20,7 @@ _MOVE_SECONDS = 5.0
 
 
 def card(approval_id: str, screen: str) -> Approval | None:
-    """None unless the whole dialog is drawn."""
+    """The approval for the question; None unless the whole dialog is drawn."""
     dialog = screen.partition(TITLE)[2]
     if "↑↓ navigate" not in dialog or not (first := _OPTION.search(dialog)):
         return None
@@ -30,7 +30,7 @@ def card(approval_id: str, screen: str) -> Approval | None:
 
 
 async def pick(terminal: HostedTerminal, choice: Choice) -> None:
-    """`j`, `k` and a line feed work whatever keys the user has bound."""
+    """Choose an answer in the dialog, by `j`, `k` and a line feed, which work whatever the user has bound."""
 
     def distance() -> int | None:
         options = _OPTION.findall(terminal.screen.text().partition(TITLE)[2])

@@ -19,7 +19,7 @@ _LASTING = re.compile(r"always|auto-accept", re.I)
 
 
 def card(request_id: str, request: dict[str, Any], menu: menus.Menu | None, call: str | None) -> Approval:
-    """A lasting choice is a row of the dialog, and has its number."""
+    """The approval for a request. A lasting choice is a row of the dialog, and has its number."""
     tool = tool_call(request.get("tool_name"), request.get("input"))
     rows = enumerate(menu.labels if menu else [], 1)
     choices = [ALLOW, *(Choice(str(n), row, "allow_always") for n, row in rows if _LASTING.search(row)), DENY]
@@ -45,7 +45,10 @@ def _question(given: dict[str, Any]) -> Question:
 async def answer_questions(
     terminal: Terminal, dialog: Callable[[], View | None], questions: list[Question], answers: list[list[str]]
 ) -> None:
-    """`dialog` gives the screen for as long as these questions are open. Each key is seen to take effect."""
+    """Type the answers to the open questions.
+
+    `dialog` gives the screen for as long as these questions are open. Each key is seen to take effect.
+    """
 
     def shows(sign: str) -> bool:
         return (view := dialog()) is None or bool(re.search(sign, "\n".join(view.dialog)))

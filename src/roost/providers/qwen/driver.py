@@ -48,6 +48,8 @@ _MOST_UNDONE = 3
 
 @dataclass
 class Turn:
+    """A turn that is open, and whether the title, the transcript and the model have each shown it."""
+
     prompt: str = ""
     titled: bool = False
     recorded: bool = False
@@ -56,6 +58,8 @@ class Turn:
 
 @dataclass
 class Memory:
+    """What the driver saves, to carry on after a restart of the daemon."""
+
     home: str = ""
     output: str = ""
     launched_at: float = 0.0
@@ -77,6 +81,8 @@ class Memory:
 
 
 class QwenDriver(JudgedDriver):
+    """Drives one hosted Qwen Code through its dual output, and by its keys where that cannot."""
+
     sources = ("api", "title", "screen")
     memory: Memory
     follower: Follower
@@ -111,8 +117,11 @@ class QwenDriver(JudgedDriver):
     # The chat
 
     def read(self) -> bool:
-        """After a restart of its own, Qwen Code would write over the start of its file of events. So that is
-        moved aside, and a new one shows a new process."""
+        """Take what is new in the events, then in the transcript.
+
+        Says whether more is waiting. After a restart of its own, Qwen Code would write over the start of its
+        file of events. So that is moved aside, and a new one shows a new process.
+        """
         events, path = self.memory.events, self._folder / "events.jsonl"
         more = events.read_on(path)[1]
         for news in events.news:
@@ -127,7 +136,10 @@ class QwenDriver(JudgedDriver):
         return more or super().read()
 
     def _note_registration(self) -> None:
-        """The events tell of a `/clear` or a `/resume` only with the next prompt."""
+        """Follow the conversation that the process's own file names.
+
+        The events tell of a `/clear` or a `/resume` only with the next prompt.
+        """
         every = Path(self.memory.home).glob("sessions/*.json")
         ours = (each for each in files.opened(every) if runs_under(each.pid, self.runtime.pid))
         found = next(files.opened(self._registration), None) or min(
@@ -201,11 +213,14 @@ class QwenDriver(JudgedDriver):
             yield Evidence("idle", "title")
 
     def _request(self) -> str:
-        """The one whose dialog is open."""
+        """The id of the request whose dialog is open, if one is."""
         return "" if self.view.box else next(iter(self.memory.events.requests), "")
 
     def _review_cards(self) -> None:
-        """A card opens once the dialog before it can no longer be on the screen."""
+        """Keep a card for the open request.
+
+        It opens once the dialog before can no longer be on the screen.
+        """
         report, request, memory = self.report, self._request(), self.memory
         for stale in [
             each for each in report.session.approvals if each.kind != "dialog" and each.id != request
@@ -273,14 +288,17 @@ class QwenDriver(JudgedDriver):
         return None
 
     def _has_other(self, message: Message) -> bool:
-        """Messages that wait together become one prompt."""
+        """Whether another message is on its way. Messages that wait together become one prompt."""
         return any(other.id != message.id for other in self.report.in_flight)
 
     async def commands(self) -> list[Command]:
         return await asyncio.to_thread(files.commands, Path(self.memory.home), Path(self.report.session.cwd))
 
     async def send(self, message: Message) -> None:
-        """An answer to a request that never was is refused at once, which shows the line before it read."""
+        """Write a message to the input file.
+
+        An answer to a request that never was is refused at once, which shows the line before it read.
+        """
         words = [message.prompt]
         for number, image in enumerate(message.images):
             name = f"{token(message)}{number}"
@@ -319,7 +337,7 @@ class QwenDriver(JudgedDriver):
                 raise Conflict("The agent did not take the answer. Answer it in the terminal.")
 
     async def set_mode(self, mode: str) -> None:
-        """By its command: Shift+Tab would pass through the mode that approves everything."""
+        """Set the mode by its command. Shift+Tab would pass through the mode that approves everything."""
         self.require_idle()
         self._give({"type": "submit", "text": f"/approval-mode {mode}"})
         if not await self._sees(lambda: self.memory.mode == mode):
@@ -345,8 +363,11 @@ class QwenDriver(JudgedDriver):
         return self._request(), (menu := self.view.menu) and menu.identity
 
     async def _cancel(self) -> None:
-        """Escape does nothing under a draft, and without one may drop the prompt, which a resume then brings
-        back. Ctrl+C over some text does neither. What it does to the box is then undone."""
+        """Stop the turn by Ctrl+C.
+
+        Escape does nothing under a draft, and without one may drop the prompt, which a resume then brings
+        back. Ctrl+C over some text does neither. What it does to the box is then undone.
+        """
         terminal, draft, queued = self.terminal, self.view.draft, self.view.queued
         own = [each.id for each in self.report.in_flight if each.now and each.status == "accepted"]
         has_theirs = queued > len(own)  # it empties its queue into the box, where a person's messages stay
@@ -367,7 +388,7 @@ class QwenDriver(JudgedDriver):
         await terminal.shows(lambda: False, _QUIT_SECONDS)
 
     async def _restore(self, draft: str) -> None:
-        """Where it has forgotten what to undo, the draft is put back as the screen showed it."""
+        """Bring a draft back by Ctrl+Z or, where Qwen Code has forgotten it, as the screen showed it."""
         for _ in range(_MOST_UNDONE):
             is_back = self.view.draft == draft
             if is_back or not await controls.press(
@@ -382,7 +403,10 @@ class QwenDriver(JudgedDriver):
             file.write(b"".join(wire.encode(command) + b"\n" for command in commands))
 
     async def _sees(self, effect: Callable[[], object]) -> bool:
-        """It reads its input twice a second, and need not draw anything for it."""
+        """Whether an effect comes in time.
+
+        It reads its input twice a second, and need not draw anything for it.
+        """
         return await self.terminal.shows(lambda: (self.look(), effect())[1], KEY_SECONDS)
 
 
@@ -391,6 +415,9 @@ def _confirmation(request: str, allowed: bool) -> dict[str, object]:
 
 
 def _stands_for(shown: str, message: Message) -> bool:
-    """What waits in its queue becomes one prompt, with whatever a person has added in the terminal."""
+    """Whether a recorded prompt is this message.
+
+    What waits in its queue becomes one prompt, with whatever a person has added in the terminal.
+    """
     text, own = normalised(_MENTION.sub("", shown)), normalised(message.prompt)
     return own in text if message.now and message.status == "accepted" else own == text

@@ -10,6 +10,8 @@ from roost.providers.transcript import Reader
 
 @dataclass
 class News:
+    """One thing that the events have told, for the driver to act on."""
+
     kind: Literal["conversation", "prompt", "assistant", "thinking", "end", "read"]
     """`assistant` and `thinking`: more of a response. `read`: it has read its input up to this token."""
     text: str = ""
@@ -18,6 +20,8 @@ class News:
 
 @dataclass
 class Events(Reader):
+    """Reads the file of events. It gives no items, only `news` and the open `requests`."""
+
     requests: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The calls that wait for approval, by the id that answers each. Its dialog is that of the first."""
     response: str = ""

@@ -42,7 +42,10 @@ def _resolved(named: str, env: Mapping[str, str], cwd: str | None) -> Path:
 
 
 def transcript(output: Path, cwd: str, native_id: str) -> Path:
-    """A folder's name has a dash for each UTF-16 unit that is no letter or digit of ASCII."""
+    """Where a conversation's transcript is.
+
+    A folder's name has a dash for each UTF-16 unit that is no letter or digit of ASCII.
+    """
     project = re.sub("[^a-zA-Z0-9]", lambda found: "-" * (1 + (found[0] > "\uffff")), cwd)
     return output / "projects" / project / "chats" / f"{Path(native_id).name}.jsonl"
 
@@ -72,7 +75,7 @@ class Opened:
 
 
 def opened(paths: Iterable[Path]) -> Iterator[Opened]:
-    """Of these files in `sessions/`. A process that began after its file has only inherited the pid."""
+    """The records in these files of `sessions/` whose processes are still alive."""
     for path in paths:
         match object_at(path):
             case {"pid": int(pid), "startedAt": int(at), "sessionId": str(native_id), "cwd": str(cwd)}:
@@ -93,7 +96,7 @@ def as_pasted(image: str, output: Path, name: str) -> str:
 
 
 def commands(home: Path, project: Path) -> list[Command]:
-    """Those that a message can run. Of two with one name, the later counts."""
+    """The commands and skills that a message can run. Of two with one name, the later counts."""
     found = []
     for folder in (*sorted(home.glob("extensions/*")), home, project / ".qwen"):
         names = {path: path.parent.name for path in folder.glob("skills/*/SKILL.md")}

@@ -18,6 +18,8 @@ _TAIL_BYTES = 256 * 1024
 
 
 class QwenHistory(LineHistory):
+    """Finds Qwen Code's transcripts, and tells from its processes' files which are open."""
+
     pattern = "*/chats/????????-????-????-????-????????????.jsonl"
 
     @cached_property
@@ -58,7 +60,10 @@ def _launcher_of(pid: int) -> int:
 
 
 def _state_in(transcript: Path) -> State:
-    """What its end tells. It has no approvals, so a call may await one, and a failure may be tried again."""
+    """The state that a transcript's end tells.
+
+    It has no approvals, so a call may await one, and a failure may be tried again.
+    """
     from roost.providers.qwen.records import QwenReader
 
     reader, has_chat = QwenReader(), False

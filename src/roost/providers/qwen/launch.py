@@ -24,7 +24,7 @@ _CHOOSING = "--resume --continue --session-id"
 
 class QwenFlags(Flags):
     def is_headless(self, args: list[str]) -> bool:
-        """A prompt without an option is answered once, as with `--prompt`."""
+        # A prompt without an option is answered once, as with `--prompt`.
         line = self.split(args)
         is_asked = line.positional and not (self.subcommand(args) or line.find("--prompt-interactive"))
         return bool(is_asked) or super().is_headless(args)
@@ -90,7 +90,10 @@ def plan(launch: Launch) -> Spec:
 
 
 async def prepare_fork(launch: Launch) -> None:
-    """Its own `--fork-session` copies only a whole conversation, and only within one folder."""
+    """Copy the transcript for a fork.
+
+    Its own `--fork-session` copies only a whole conversation, and only within one folder.
+    """
     original, cwd = Path(launch.transcript_path or ""), os.path.realpath(launch.cwd)
     launch.resume, launch.transcript_path = str(uuid.uuid4()), None
     if original.is_file():

@@ -24,6 +24,8 @@ _REMINDERS = re.compile(r"(?:<system-reminder>.*?</system-reminder>\s*)*", re.S)
 
 @dataclass
 class QwenReader(Reader):
+    """Turns Qwen Code's records into items."""
+
     id_key: ClassVar[str] = "uuid"
 
     open_calls: dict[str, Item] = field(default_factory=dict)
@@ -40,7 +42,7 @@ class QwenReader(Reader):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
-        """Claude Code's records have the same frame, but no `parts`."""
+        # Claude Code's records have the same frame, but no `parts`.
         return "sessionId" in record and "parts" in object_in(record.get("message"))
 
     def read(self, record: dict[str, Any]) -> Iterator[Item]:
@@ -66,7 +68,7 @@ class QwenReader(Reader):
     def _prompt(
         self, item: Item, subtype: object, parts: list[dict[str, Any]], payload: dict[str, Any]
     ) -> Iterator[Item]:
-        """The parts after the first are files and what hooks have added."""
+        """The items of a `user` record. The parts after its first are files and what hooks have added."""
         texts = (_REMINDERS.sub("", text_in(part.get("text")), count=1) for part in parts)
         shown, typed = text_in(payload.get("displayText")), self.typed
         yield from map(cut_off, self.open_calls.values())  # those that a killed process left open
@@ -147,7 +149,10 @@ class QwenReader(Reader):
                 yield replace(item, text="Rewound to an earlier message", undoes=first.id)
 
     def _request(self, item: Item, event: dict[str, Any], is_copy: bool) -> Iterator[Item]:
-        """Every request to a model is noted here, a subagent's and a side task's too."""
+        """Count the tokens of a request to a model, or tell its failure.
+
+        Subagents' requests come here too.
+        """
         name, is_own = event.get("event.name"), bool(_OWN_PROMPT.search(text_in(event.get("prompt_id"))))
         if name == "qwen-code.api_response":
             given, said, cached, total = (

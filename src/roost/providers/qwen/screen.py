@@ -40,7 +40,7 @@ class View:
 
     @property
     def draft(self) -> str:
-        """In mid-turn, when it suggests nothing. A placeholder stands two places further right."""
+        """The text in the box in mid-turn, when it suggests nothing. A placeholder stands further right."""
         text = "\n".join(self.lines[row][2:] for row in self.box or ())
         return "" if text.startswith("  ") else text
 
@@ -72,12 +72,15 @@ class View:
 
     @property
     def menu(self) -> menus.Menu | None:
-        """Its rows are wrapped only where they are numbered, so the width is of no account."""
+        """The dialog's menu.
+
+        Its rows are wrapped only where they are numbered, so the width is of no account.
+        """
         return menus.menu_in([line.ljust(1000) for line in self.dialog[1:]])
 
     @property
     def is_asked_by_subagent(self) -> bool:
-        """Then the dialog stands under a call that is running."""
+        """Whether the dialog stands under a call that is running, as a subagent's does."""
         return "".join(self.dialog[:1]).lstrip().startswith("⊷")
 
     @property

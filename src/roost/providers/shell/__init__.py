@@ -18,8 +18,11 @@ from roost.terminal.spec import Spec
 
 
 class ShellDriver(Typist):
-    """An agent that crashes or is suspended leaves its last report behind, and the shell at its prompt.
-    A message typed then would run as a command."""
+    """Drives a shell, and trusts a reported state only while its program is there.
+
+    An agent that crashes or is suspended leaves its last report behind, and the shell at its prompt. A
+    message typed then would run as a command.
+    """
 
     def on_state(self) -> None:
         super().on_state()
@@ -35,7 +38,7 @@ class ShellDriver(Typist):
 
 
 def _jobs_of(shell: int) -> list[int]:
-    """Its children that lead a process group of their own in its terminal."""
+    """A shell's children that lead a process group of their own in its terminal."""
     jobs = []
     with suppress(psutil.Error):
         for child in psutil.Process(shell).children():

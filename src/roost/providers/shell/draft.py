@@ -17,6 +17,8 @@ _WRITES_NOTHING = re.compile(r"\x1b|\x0c|\x1b\[(27u|[IO]|<[\d;]+[Mm]|[\d;:]+:3[u
 
 @dataclass
 class Draft:
+    """What is known of the line that a person is typing."""
+
     length: int | None = 0
     """None after a key, such as an arrow or a tab, whose effect only the program knows."""
     pasting: bool = False
@@ -28,7 +30,7 @@ class Draft:
         return self.length != 0
 
     def take(self, keys: bytes) -> bool:
-        """Whether the keys submitted or abandoned a line."""
+        """Note a person's keys. Says whether they submitted or abandoned a line."""
         ended = False
         for key in _KEY.findall(keys.decode(errors="replace")):
             if key in ("\x1b[200~", "\x1b[201~"):

@@ -84,7 +84,7 @@ class BlindLine(HostedTerminal, InputBox):
 
 
 class Typist(TypedDriver):
-    """The state is whatever the program reports, and a turn that begins is the receipt of a message."""
+    """Drives a program by typing. Its state is what it reports, and a turn that begins is the receipt."""
 
     memory: Memory
     box: BlindLine

@@ -30,7 +30,7 @@ def _files() -> list[Path]:
 
 
 def _read(path: Path) -> tuple[str, str]:
-    """Its description and its text."""
+    """The description and the text of a command's file."""
     whole = path.read_text("utf-8-sig", "replace")
     front, text = whole.split("---\n", 2)[1:] if re.match(r"(?s)---\n.*\n---\n", whole) else ("", whole)
     described = re.search(r"(?m)^description: *(.*)", front)

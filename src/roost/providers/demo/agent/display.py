@@ -16,7 +16,7 @@ _KEPT_LINES = 2000
 
 
 def wrapped(text: str, columns: int) -> list[str]:
-    """Rows that fit, broken at a space where there is one."""
+    """A text as rows that fit, broken at a space where there is one."""
     rows = []
     for line in _CONTROLS.sub("", text.expandtabs(4)).split("\n"):
         start, width, space = 0, 0, -1
@@ -36,8 +36,9 @@ def _width(character: str) -> int:
 
 
 class Display:
+    """Draws the lines and the footer. The cursor rests at the end of the footer's last row."""
+
     def __init__(self, footer: Callable[[int], list[Row]]) -> None:
-        """The cursor rests at the end of the footer's last row."""
         self._footer = footer
         self._kept: deque[Row] = deque(maxlen=_KEPT_LINES)
         self._unfinished: Row = (PLAIN, "")
@@ -64,7 +65,7 @@ class Display:
         self.redraw()
 
     def redraw(self) -> None:
-        """From the top, because a resize has broken the rows somewhere else."""
+        """Draw everything again from the top, because a resize has broken the rows somewhere else."""
         self._rows_above_cursor = 0
         sys.stdout.write("\x1b[H\x1b[2J\x1b[3J")
         self.draw(list(self._kept))

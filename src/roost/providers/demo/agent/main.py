@@ -22,6 +22,8 @@ _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 
 
 class Agent:
+    """The running demo, which takes keys from its terminal and requests from the bridge."""
+
     def __init__(self, bridge: socket.socket, conversation: Conversation) -> None:
         self.stage = Stage(bridge, conversation)
         self.turns = Turns(self.stage)
@@ -51,7 +53,7 @@ class Agent:
             self.stage.tell("result", request=request["request"], **self._obey(request) or {})
 
     def _obey(self, request: Line) -> Line | None:
-        """The fields of its result, if that has any."""
+        """Carry out a request. Gives the fields of its result, if that has any."""
         stage = self.stage
         match request["type"]:
             case "send" if stage.approval or (stage.working and not request["now"]):

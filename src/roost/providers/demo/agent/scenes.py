@@ -64,7 +64,7 @@ DENY = {"id": "deny", "label": "Deny", "effect": "deny"}
 
 
 class TurnFailed(Exception):
-    """Its attributes are fields of the `turn_end` line."""
+    """Ends a scene's turn as a failure. Its attributes are fields of the `turn_end` line."""
 
     def __init__(self, text: str, cause: str = "other", resets_at: float | None = None) -> None:
         super().__init__(text)
@@ -278,7 +278,7 @@ async def _pretend_to_run(stage: Stage, call: Line, command: str) -> None:
 
 
 async def _ask_leave(stage: Stage, call: Line) -> str | None:
-    """None if the call may go ahead, or else what to say."""
+    """Ask for approval of a call. Gives None if it may go ahead, or else what to say."""
     if stage.mode == "auto":
         return None
     asking = call["tool"]

@@ -22,6 +22,8 @@ _PROMPT_TOKENS, _WINDOW_TOKENS = 160, 200_000
 
 
 class Stage:
+    """The demo's state, and the actions that scenes are written in."""
+
     def __init__(self, bridge: socket.socket, conversation: Conversation) -> None:
         self.conversation = conversation
         self.display = Display(self._footer)
