@@ -94,7 +94,7 @@ class Listener:
             yield f"{'undone ' * item.undone}{item.kind}: {text[:70].strip()}"
 
 
-def replay(name, folder, cleanup):
+def replay(name, folder, cleanup, then_resume=False):
     text = (Path(__file__).parent / name / "signals.jsonl").read_text()
     text = text.replace(
         ".qwen/projects/-scratch", f".qwen/projects/{re.sub('[^a-zA-Z0-9]', '-', str(folder))}"
@@ -127,6 +127,12 @@ def replay(name, folder, cleanup):
         deliver(signal, driver, runtime, folder / "home", growing)
         report.note_state()
     driver.close()
+    if then_resume:
+        runtime.folder = RuntimeFolder(Home(folder / "roost").runtimes / "resumed")
+        memory = start["memory"] | {"launched_at": now}
+        driver = PROVIDERS[report.session.provider].driver(report, runtime, memory)
+        driver.look()
+        driver.close()
     story = "\n".join([*report.story, "", *report.chat(), ""])
     report.db.close()
     return story
@@ -156,3 +162,9 @@ async def test_the_recorded_signals_give_the_expected_states_and_chat(name, tmp_
     with ExitStack() as cleanup:
         story = replay(name, tmp_path, cleanup)
     assert story == (Path(__file__).parent / name / "expected.txt").read_text()
+
+
+async def test_a_prompt_that_qwen_dropped_is_in_the_chat_again_after_a_resume(tmp_path):
+    with ExitStack() as cleanup:
+        story = replay("qwen/dropped", tmp_path, cleanup, then_resume=True)
+    assert story.endswith("\nuser: use port 8123 @@wait 20\nnotice: Interrupted before the first reply\n")

@@ -185,6 +185,13 @@ class QwenDriver(JudgedDriver):
             if item.kind == "user" and not is_command:
                 memory.turn.prompt = item.text
         self.receipts.record(item)
+        if item.kind == "user" and not is_new:
+            self._bring_back(item)
+
+    def _bring_back(self, prompt: Item) -> None:
+        """Show again a prompt that Escape had dropped. It is in the transcript, so a resume restores it."""
+        if (cut := self.report.stored_item(f"{prompt.id}:cut")) and cut.undoes == prompt.id:
+            self.report.item(Item(cut.id, cut.at, "notice", cut.text, undoes=cut.id))
 
     # The state
 
