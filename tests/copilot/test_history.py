@@ -65,7 +65,12 @@ def test_damaged_and_half_written_records_cost_only_themselves(tmp_path):
 
 @pytest.mark.parametrize(
     ("about", "title"),
-    [("name: 'Tidy: up'\nuser_named: true\n", "Tidy: up"), ("name: go on\nuser_named: false\n", "")],
+    [
+        ("name: 'Tidy: up'\nuser_named: true\n", "Tidy: up"),
+        ("name: go on\nuser_named: false\n", ""),
+        ("name: 'Fix: it''s slow'\nuser_named: true\n", "Fix: it's slow"),
+        ('name: "Fix: \\"a\\\\b\\""\nuser_named: true\n', 'Fix: "a\\b"'),
+    ],
 )
 def test_only_a_name_that_the_user_gave_is_the_title(tmp_path, about, title):
     (path := kept(tmp_path)).with_name("workspace.yaml").write_text(about)

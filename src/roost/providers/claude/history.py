@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import psutil
-
 from roost.model.session import State
 from roost.providers.claude import files
 from roost.providers.claude.transcript import ClaudeReader
+from roost.providers.driving.elsewhere import is_alive
 from roost.providers.history import LineHistory
-
-_CLOCK_SLACK = 5.0
 
 
 class ClaudeHistory(LineHistory):
@@ -41,14 +38,4 @@ class ClaudeHistory(LineHistory):
 
 
 def _processes(env: Mapping[str, str]) -> list[files.StatusFile]:
-    return list(filter(_is_alive, files.statuses(files.config_folder(env))))
-
-
-def _is_alive(status: files.StatusFile) -> bool:
-    """A process that began after the file was written has only inherited the pid."""
-    try:
-        process = psutil.Process(status.pid)
-        is_its_own = process.create_time() < status.started_at + _CLOCK_SLACK
-        return is_its_own and process.status() != psutil.STATUS_ZOMBIE
-    except (psutil.Error, ValueError, OverflowError):
-        return False
+    return [each for each in files.statuses(files.config_folder(env)) if is_alive(each.pid, each.started_at)]

@@ -9,13 +9,13 @@ from typing import Any
 
 import psutil
 
+from roost.providers.driving.elsewhere import is_alive
 from roost.providers.history import Batch, Found, LineHistory
 from roost.providers.transcript import Reader
 from roost.system.home import user_home
 
 # Any other name is only the start of the first prompt.
 _NAME = re.compile(r"""^name: (["']?)(?![|>])(.+)\1$(?=[\s\S]*^user_named: true)""", re.M)
-_CLOCK_SLACK = 5.0
 
 
 class CopilotHistory(LineHistory):
@@ -48,20 +48,21 @@ class CopilotHistory(LineHistory):
         with suppress(OSError):
             named = _NAME.search(_about(location).read_text("utf-8-sig", errors="replace"))
         for batch in super().read(location, bookmark):
-            batch.facts.title = named[2] if named else ""
+            batch.facts.title = _unquoted(named[1], named[2]) if named else ""
             yield batch
 
     def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
         """The process that holds this conversation's lock, in words. A lock outlasts one that is killed."""
         for lock in (self.roots(env)[0] / Path(native_id).name).glob("inuse.*.lock"):
-            with suppress(OSError, ValueError, OverflowError, psutil.Error):
-                process = psutil.Process(int(lock.name.split(".")[1]))
-                if (
-                    process.create_time() < lock.stat().st_mtime + _CLOCK_SLACK
-                    and process.status() != "zombie"
-                ):
-                    return f"`copilot` (process {process.pid}, in {process.cwd()})"
+            with suppress(OSError, ValueError, psutil.Error):
+                if is_alive(pid := int(lock.name.split(".")[1]), lock.stat().st_mtime):
+                    return f"`copilot` (process {pid}, in {psutil.Process(pid).cwd()})"
         return ""
+
+
+def _unquoted(quote: str, text: str) -> str:
+    """A YAML string without the escapes for its quotes and backslashes."""
+    return re.sub({"'": "'(')", '"': r'\\(["\\])'}[quote], r"\1", text) if quote else text
 
 
 def _about(location: str) -> Path:

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 _INTERPRETERS = ("node", "nodejs", "bun", "sh", "bash")
+_CLOCK_SLACK = 5.0
 
 
 @dataclass
@@ -102,6 +103,14 @@ def runs_under(pid: int, agent: int) -> bool:
     """Whether a live process is the agent's own, or one that the agent has started."""
     with suppress(psutil.Error):
         return pid == agent or any(parent.pid == agent for parent in psutil.Process(pid).parents())
+    return False
+
+
+def is_alive(pid: int, noted_at: float) -> bool:
+    """Whether the process that had this id at that time still runs. A later one has only inherited it."""
+    with suppress(psutil.Error, ValueError, OverflowError):
+        process = psutil.Process(pid)
+        return process.create_time() < noted_at + _CLOCK_SLACK and process.status() != psutil.STATUS_ZOMBIE
     return False
 
 

@@ -9,15 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from roost.model.session import Command
+from roost.providers.driving.elsewhere import is_alive
 from roost.providers.fields import commented_json, object_at, text_in
 from roost.system.home import user_home
 
 _SYSTEM = Path("/Library/Application Support/QwenCode" if sys.platform == "darwin" else "/etc/qwen-code")
 _DESCRIPTION = re.compile(r"""^description\s*[:=]\s*["']?(.*?)["']?\s*$""", re.M)
-_CLOCK_SLACK = 5.0
 # The others open a dialog, or are of use only in the terminal.
 _BUILT_IN = (
     Command("clear", "Start a new conversation"),
@@ -79,10 +77,8 @@ def opened(paths: Iterable[Path]) -> Iterator[Opened]:
     for path in paths:
         match object_at(path):
             case {"pid": int(pid), "startedAt": int(at), "sessionId": str(native_id), "cwd": str(cwd)}:
-                with suppress(psutil.Error, ValueError, OverflowError):
-                    process = psutil.Process(pid)
-                    if process.create_time() < at / 1000 + _CLOCK_SLACK and process.status() != "zombie":
-                        yield Opened(at / 1000, pid, native_id, cwd, path)
+                if abs(at) < 2**53 and is_alive(pid, at / 1000):
+                    yield Opened(at / 1000, pid, native_id, cwd, path)
 
 
 def as_pasted(image: str, output: Path, name: str) -> str:
