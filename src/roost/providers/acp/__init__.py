@@ -85,6 +85,8 @@ class Acp(Provider):
 class Preset(Acp):
     """The provider for one ACP agent whose command is known: built in, or from a user's file."""
 
+    gives_way = True
+
     def __init__(
         self,
         name: str,

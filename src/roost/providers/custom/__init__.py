@@ -65,6 +65,8 @@ class RuleDriver(Typist):
 class Custom(Provider):
     """The provider that a file describes."""
 
+    gives_way = True
+
     def __init__(self, name: str, definition: Definition) -> None:
         self._definition = definition
         capabilities: list[Capability] = ["send", *HOSTED]

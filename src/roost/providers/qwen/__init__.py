@@ -40,6 +40,7 @@ class Qwen(Provider):
             "again, though the chat marks it as undone.",
         ],
     )
+    gives_way = True  # users wrote a `qwen.toml` before it was built in
     history = QwenHistory()
     flags = launching.FLAGS
     plan = staticmethod(launching.plan)
