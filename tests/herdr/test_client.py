@@ -26,7 +26,7 @@ async def test_lists_gets_and_reads(client):
     assert await client.agents() == [pi]
     assert await client.agent("w1:p2") == await client.pane("w1:p2") == pi
     assert (await client.pane("w1:p1")).agent is None
-    assert await client.read_agent("w1:p2") == "one\ntwo\n"
+    assert await client.read_pane("w1:p2") == "one\ntwo\n"
     assert await client.read_pane("w1:p2", "recent", lines=1) == "two\n"
     assert await code(client.agent("w1:p1")) == "agent_not_found"
     assert await code(client.pane("w9:p9")) == "pane_not_found"

@@ -34,7 +34,7 @@ class Context:
     target: Target
     frame: str
     is_root: bool
-    """Of its target."""
+    """Whether the frame is its target's top one."""
 
     async def value(self, script: str, *arguments: object) -> Any:
         """What the script's `main` returns."""

@@ -96,16 +96,15 @@ class Client:
     async def pane(self, pane_id: str) -> Pane:
         return _required_pane((await self._call("pane.get", {"pane_id": pane_id})).get("pane"))
 
-    async def read_agent(
-        self, target: str, source: ReadSource = "visible", *, lines: int | None = None, ansi: bool = False
-    ) -> str:
-        return await self._read("agent.read", {"target": target, "source": source, "lines": lines}, ansi)
-
     async def read_pane(
         self, pane_id: str, source: ReadSource = "visible", *, lines: int | None = None, ansi: bool = False
     ) -> str:
         """The screen's text. With `ansi` it keeps its escapes, and is fit only for a screen model."""
-        return await self._read("pane.read", {"pane_id": pane_id, "source": source, "lines": lines}, ansi)
+        form = {"format": "ansi" if ansi else "text", "strip_ansi": not ansi}
+        result = await self._call("pane.read", {"pane_id": pane_id, "source": source, "lines": lines, **form})
+        if (text := _string(result.get("read"), "text")) is None:
+            raise _bad_reply("has no text")
+        return text if ansi else NOT_TEXT.sub("", text)
 
     async def prompt(self, target: str, text: str) -> None:
         """Paste the text. Herdr presses Enter 300 ms after it answers, whatever is on the screen by then."""
@@ -127,14 +126,6 @@ class Client:
         subscriptions += [{"type": "pane.agent_status_changed", "pane_id": pane_id} for pane_id in pane_ids]
         async with self._request("events.subscribe", {"subscriptions": subscriptions}) as (_, reader):
             yield _events(reader)
-
-    async def _read(self, method: str, params: dict[str, Any], ansi: bool) -> str:
-        result = await self._call(
-            method, params | {"format": "ansi" if ansi else "text", "strip_ansi": not ansi}
-        )
-        if (text := _string(result.get("read"), "text")) is None:
-            raise _bad_reply("has no text")
-        return text if ansi else NOT_TEXT.sub("", text)
 
     async def _call(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
         async with self._request(method, params) as (result, _):

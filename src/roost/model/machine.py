@@ -6,7 +6,7 @@ from typing import Literal
 from roost.model.wire import Data
 
 PROTOCOL = 2
-"""Of links. It rises with a change that an older daemon would misread, which then refuses to follow."""
+"""The links' version. It rises with a change that an older daemon would misread, and so must refuse."""
 GREETING = "roost-link "
 """Begins the line that `roost machine serve` prints before it relays."""
 SHUT_DOWN_STATUS = 3

@@ -33,7 +33,7 @@ class TrashedWorktree(Data):
     title: str
     """The name of the first of them."""
     size: int
-    """Of its files, in bytes."""
+    """The bytes in its files."""
     removed_at: float
     expires_at: float
 

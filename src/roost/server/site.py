@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from roost.model.errors import Invalid
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
@@ -51,7 +51,7 @@ class Site:
 
     @property
     def url_for_other_devices(self) -> str | None:
-        if self.public_origin or self.host not in (*_LOOPBACK, *_EVERY_ADDRESS):
+        if self.public_origin or self.host not in (*LOOPBACK, *_EVERY_ADDRESS):
             return self.public_url
         return (
             f"http://{socket.gethostname()}:{self.port}{self.base_path}"
@@ -68,7 +68,7 @@ class Site:
         name = parts and (parts[1] or parts[2])
         if not name:
             return False
-        if name in (*_LOOPBACK, self.host.lower(), urlsplit(self.public_origin or "").hostname):
+        if name in (*LOOPBACK, self.host.lower(), urlsplit(self.public_origin or "").hostname):
             return True
         return self.host in _EVERY_ADDRESS and (name == socket.gethostname().lower() or _is_address(name))
 

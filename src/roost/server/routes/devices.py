@@ -10,7 +10,7 @@ from roost.model.ways import Pairing, WayChoice, WayIn, Ways
 from roost.server.auth import Auth
 from roost.server.guard import way_of
 from roost.server.routing import api_router
-from roost.server.site import Site
+from roost.server.site import LOOPBACK, Site
 from roost.server.ways.keeper import WayKeeper
 
 router = api_router("devices")
@@ -22,10 +22,7 @@ def sign_in(request: Request, response: Response, secret: str) -> None:
     auth: Auth = request.app.state.auth
     site: Site = request.app.state.site
     # A proxy may rewrite the Host, so any forwarded request counts as coming through it.
-    local = (
-        request.url.hostname in ("localhost", "127.0.0.1", "::1")
-        and "x-forwarded-proto" not in request.headers
-    )
+    local = request.url.hostname in LOOPBACK and "x-forwarded-proto" not in request.headers
     by_way = way_of(request) is not None
     response.set_cookie(
         auth.cookie_name,

@@ -12,6 +12,7 @@ from roost.sessions.folders import existing_folder
 from roost.sessions.hosting.supervisor import Supervisor
 from roost.sessions.live import LiveSession
 from roost.sessions.review.git import Git
+from roost.sessions.review.repository import commit_of
 
 MOST_AGENTS = 6
 
@@ -50,5 +51,4 @@ def _commit(folder: Path, base: str | None) -> str | None:
     """The commit that all begin at, or None if there is no such one. Making a worktree then says why."""
     if "\0" in (base or ""):
         return None
-    git = Git.as_user(folder, os.environ, Git.seconds)
-    return git.optional("rev-parse", "--verify", "--end-of-options", f"{base or 'HEAD'}^{{commit}}")
+    return commit_of(Git.as_user(folder, os.environ, Git.seconds), base or "HEAD")
