@@ -153,7 +153,7 @@ async def test_a_former_file_that_was_left_behind_is_asked_for(path, tmp_path, i
 
 async def test_each_rename_is_on_disk_before_the_next(path, monkeypatch):
     steps, rename = [], Path.replace
-    monkeypatch.setattr(former, "sync_file", lambda file: steps.append(f"sync {file.name}"))
+    monkeypatch.setattr(former, "_sync", lambda file: steps.append(f"sync {file.name}"))
     monkeypatch.setattr(Path, "replace", lambda file, to: steps.append(to.name) or rename(file, to))
     former.upgrade(path, *MIGRATIONS[:2])
     assert steps == [
@@ -187,6 +187,16 @@ async def test_what_a_killed_release_left_in_its_write_ahead_log_is_kept(path, t
     assert Path(f"{left}-wal").stat().st_size
     with closing(Log(left, "here")) as log:
         assert_holds(log, CHATS | {"otter": CHATS["otter"][:3]})
+
+
+async def test_a_database_behind_a_link_is_converted_where_it_is(path, tmp_path):
+    (link := tmp_path / path.name).symlink_to(path)
+    with closing(Log(link, "here")) as log:
+        await indexing.convert(log)
+        assert_holds(log, CHATS)
+    assert link.is_symlink() and list(path.parent.iterdir()) == [path]
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 async def test_no_read_of_one_chat_goes_through_all_the_former_items(path):

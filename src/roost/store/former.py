@@ -37,11 +37,13 @@ _VIEW = f"""CREATE TEMP VIEW items AS SELECT * FROM main.items UNION ALL
 
 
 def path_of(database: Path) -> Path:
-    return database.with_name(f"{database.name}-former")
+    """The former file. If the database is a link, to a larger disk perhaps, it is beside the real one."""
+    return Path(f"{database.resolve()}-former")
 
 
 def upgrade(database: Path, schema: str, migration: str) -> None:
     """Put a file of format 2 in the place of one of format 1, which is unchanged if this fails."""
+    database = database.resolve()
     draft, file = _draft_of(database), path_of(database)
     if file.exists():  # of an earlier upgrade, after which a backup was restored or the old release ran
         file.rename(f"{database}.damaged-{time.time_ns()}")
@@ -66,8 +68,8 @@ def upgrade(database: Path, schema: str, migration: str) -> None:
             has_items = db.execute("SELECT 1 FROM former.items").fetchone()
         for suffix in ("-wal", "-shm"):
             Path(f"{database}{suffix}").unlink(missing_ok=True)
-        sync_file(draft)
-        sync_file(database.parent)  # or after a power cut the old log could be applied to the new file
+        _sync(draft)
+        _sync(database.parent)  # or after a power cut the old log could be applied to the new file
     except BaseException:
         draft.unlink()
         raise
@@ -79,7 +81,7 @@ def upgrade(database: Path, schema: str, migration: str) -> None:
 def finish_upgrade(database: Path) -> None:
     """Make the upgrade's last rename, if the daemon was killed just before it."""
     if not database.exists() and path_of(database).exists() and _draft_of(database).exists():
-        _rename(_draft_of(database), database)
+        _rename(_draft_of(database), database.resolve())
 
 
 def require(db: sqlite3.Connection, database: Path) -> None:
@@ -94,7 +96,7 @@ def require(db: sqlite3.Connection, database: Path) -> None:
 
 def attach(db: sqlite3.Connection, database: Path) -> None:
     """Let a connection see the unconverted items too, if there is a former file."""
-    file = path_of(database).absolute()
+    file = path_of(database)
     if not file.exists():
         return
     db.execute("PRAGMA temp_store = MEMORY")  # changing it later would drop the view
@@ -118,8 +120,16 @@ def detach(db: sqlite3.Connection) -> None:
 def _rename(file: Path, to: Path) -> None:
     """Rename a file so that no power cut undoes that and keeps a later step."""
     file.replace(to)
-    sync_file(to.parent)
+    _sync(to.parent)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        sync_file(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _draft_of(database: Path) -> Path:
-    return database.with_name(f"{database.name}.upgraded")
+    return Path(f"{database.resolve()}.upgraded")

@@ -55,7 +55,7 @@ def write(database: Path, file: Path) -> None:
         db.execute("BEGIN")
         _write_vocabulary(db)
         db.execute("COMMIT")
-    with suppress(FileNotFoundError), open(f"{database}-wal", "rb") as journal:
+    with suppress(FileNotFoundError), open(f"{database.resolve()}-wal", "rb") as journal:
         os.fsync(journal)  # or a power cut could bring back items that the file has left out
     draft.rename(file)
 
