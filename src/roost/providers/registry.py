@@ -28,17 +28,12 @@ _BUILT_IN = [
 
 
 def built_in() -> list[Provider]:
-    """Each built-in package, like each plug-in's entry point, gives a list named `PROVIDERS`."""
+    """The providers that come with Roost. Each package, like each plug-in, lists its own in `PROVIDERS`."""
     return [each for name in _BUILT_IN for each in import_module(f"roost.providers.{name}").PROVIDERS]
 
 
-def _gives_way(provider: Provider) -> bool:
-    """Whether a user's file of its name takes its place: it is a provider file itself, or users wrote one."""
-    return isinstance(provider, Custom | Preset) or provider.info.name == "qwen"
-
-
 class Registry(ChainMap[str, Provider]):
-    """A broken plug-in or file is left out and listed in `problems`."""
+    """The providers by name. A broken plug-in or file is left out and listed in `problems`."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
@@ -59,7 +54,7 @@ class Registry(ChainMap[str, Provider]):
         from_files, broken = dict[str, Provider](), []
         for path in sorted(self._folder.glob("[!.]*.toml")) if self._folder else []:
             try:
-                if path.stem in self._installed and not _gives_way(self._installed[path.stem]):
+                if path.stem in self._installed and not self._installed[path.stem].gives_way:
                     raise Invalid(f"{path}: Roost already has a provider of this name.")
                 found = definition.read(path)
                 from_files[path.stem] = (Preset if found.protocol == "acp" else Custom)(path.stem, found)
@@ -111,5 +106,5 @@ class Missing(Provider):
 
 
 def load(folder: Path | None = None) -> Registry:
-    """With the provider files in `folder`."""
+    """The registry, with the provider files in `folder`."""
     return Registry(folder)

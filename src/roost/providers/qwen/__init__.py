@@ -36,8 +36,6 @@ class Qwen(Provider):
             "There is no Edit and retry; Fork from here does the same in a new session.",
             "A denial carries no reason. Subagents' steps and background commands are only in the terminal.",
             "In vim mode, or in another language than English, a change of mode by Shift+Tab does not show.",
-            "Escape in its terminal before the first reply drops the prompt. After a resume the model has it "
-            "again, though the chat marks it as undone.",
         ],
     )
     gives_way = True  # users wrote a `qwen.toml` before it was built in
