@@ -1,6 +1,8 @@
 """Much history is read in a worker process, with the same result as in the daemon's thread."""
 
 import pickle
+import subprocess
+import sys
 from contextlib import aclosing, suppress
 from math import nan
 
@@ -12,12 +14,10 @@ from roost.providers import registry
 from roost.providers.claude.history import ClaudeHistory
 from roost.providers.history import Batch
 from roost.providers.transcript import Facts
-from roost.sessions.history import parts, source
+from roost.sessions.history import parts, source, worker
 from roost.sessions.history.parts import parts_of
 from roost.sessions.history.source import Source
-from roost.system import daemon
 from tests.history.transcripts import Transcript, found
-from tests.rig.waiting import has_ended, until
 
 
 class PlugIn(ClaudeHistory):
@@ -39,9 +39,9 @@ def long_transcript(turns):
     return transcript
 
 
-def workers(parent=None):
-    children = psutil.Process(parent).children()
-    return [child for child in children if source.__name__ in " ".join(command_of(child))]
+def workers():
+    children = psutil.Process().children()
+    return [child for child in children if worker.__name__ in " ".join(command_of(child))]
 
 
 def command_of(process):
@@ -92,9 +92,59 @@ async def test_a_plug_in_is_read_in_the_daemon(tmp_path):
         assert workers() == []
 
 
-def test_every_built_in_history_can_be_sent_to_the_worker():
+@pytest.mark.usefixtures("eager")
+async def test_no_worker_is_started_for_a_transcript_that_is_read_to_its_end(tmp_path):
+    path = str(long_transcript(3).save(tmp_path / "a.jsonl"))
+    async with Source() as reading:
+        assert len([part async for part in reading.parts(ClaudeHistory(), path, None)]) == 1
+        assert workers() == []
+
+
+@pytest.mark.usefixtures("eager")
+@pytest.mark.parametrize("cause", ["upgrade", "noise"])
+async def test_a_worker_with_another_greeting_is_not_used(tmp_path, monkeypatch, cause):
+    if cause == "upgrade":
+        monkeypatch.setattr(worker, "GREETING", b"0.10.0rc1\n")
+    else:
+        (tmp_path / "sitecustomize.py").write_text("print('Welcome to this Python', flush=True)")
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    history, path = ClaudeHistory(), str(long_transcript(50).save(tmp_path / "a.jsonl"))
+    async with Source() as reading:
+        read = [part async for part in reading.parts(history, path, None)]
+        assert workers() == []
+    assert len(read) > 1
+    assert content(read) == content(list(parts_of(history, path, None)))
+
+
+def test_the_worker_loads_every_built_in_history_without_the_library_of_terminals():
     histories = [provider.history for provider in registry.built_in() if provider.history]
-    assert [type(pickle.loads(pickle.dumps(each))) for each in histories] == list(map(type, histories))
+    script = f"""import pickle, sys, {worker.__name__} as worker
+worker.leave_out_drivers()
+print(len(pickle.load(sys.stdin.buffer)), "pyghostty" in sys.modules)"""
+    said = subprocess.check_output([sys.executable, "-c", script], input=pickle.dumps(histories))
+    assert said.decode().split() == [str(len(histories)), "False"]
+
+
+def test_the_worker_ends_in_mid_answer_when_its_pipes_close(tmp_path):
+    path = str(long_transcript(500).save(tmp_path / "a.jsonl"))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-m", worker.__name__], **pipes) as process:
+        pickle.dump((ClaudeHistory(), path, None), process.stdin)
+        process.stdin.flush()
+        assert process.stdout.readline() == worker.GREETING
+        assert process.stdout.read(1)
+        process.stdin.close()
+        process.stdout.close()
+        assert process.wait(60)
+
+
+def test_long_tool_inputs_do_not_gather_in_one_part(tmp_path, monkeypatch):
+    monkeypatch.setattr(parts, "_PART_SPAN", 500_000)
+    transcript = Transcript()
+    for call in range(9):
+        transcript.call(f"call-{call}", "Upload", data="x" * 300_000)
+    read = parts_of(ClaudeHistory(), str(transcript.save(tmp_path / "a.jsonl")), None)
+    assert [len(part.rows) for part in read if part.rows] == [3, 3, 3]
 
 
 def test_what_was_read_before_a_fault_is_kept(tmp_path):
@@ -113,6 +163,7 @@ def test_an_item_that_could_not_be_read_back_is_left_out():
     class Careless(ClaudeHistory):
         def read(self, location, bookmark):
             odd = [Item("kind", 1.0, "shout"), Item("time", nan, "user"), Item("text", 1.0, "user", None)]
+            odd += [Item("files", 1.0, "user", attachments=None), Item("place", 1.0, "user", position=None)]
             yield Batch(
                 [*odd, Item("half", 1.0, "user", "\ud83d"), Item("fine", 1, "user")], Facts(), {}, 1, 1
             )
@@ -121,15 +172,11 @@ def test_an_item_that_could_not_be_read_back_is_left_out():
     assert [row.id for row in part.rows] == ["fine"]
 
 
-def test_the_worker_ends_with_a_killed_daemon_and_the_next_one_goes_on(roost):
+def test_the_next_daemon_goes_on_with_an_import_that_was_killed(roost):
     transcript = long_transcript(2000)
-    pid = daemon.running(roost.home).pid
     transcript.place(roost)
-    [worker] = until(lambda: workers(pid))
-    worker.suspend()  # so that the daemon cannot finish first
+    found(roost, transcript)
     roost.kill()
-    worker.resume()
-    until(lambda: has_ended(worker.pid))
 
     session = found(roost.start(), transcript, lambda now: now.usage and now.usage.output_tokens == 2000)
     assert (session.title, session.last_line, session.active_at) == ("첫 질문", "Done 1999", transcript.at)

@@ -129,3 +129,13 @@ async def test_a_reading_that_is_cut_short_at_any_step_ends_like_one_that_is_not
     assert [item.id for item in await history.grow()] == [*(item.id for item in said), "inner"]
     session = history.session
     assert (session.title, session.last_line, session.usage.output_tokens) == ("prompt 1", "prompt 40", 40)
+
+
+async def test_the_last_line_is_never_that_of_an_undone_item(history):
+    said = [Item(f"{at}", at, "user", f"prompt {at}") for at in range(1, 4)]
+    used = [Response(f"r{at}", at, "m", Tokens(output=1)) for at in range(40)]  # for steps after the rows
+    items = [*said, Item("back", 4, "thinking", "Again", undoes="2")]
+    history.read = lambda *_: iter([Batch(items, Facts("native", "/", responses=used), {}, 1, 1)])
+    history.log.is_in_demand = lambda: True
+    assert [item.id for item in await history.grow() if item.undone] == ["2", "3"]
+    assert history.session.last_line == "prompt 1"

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from math import isfinite
+from typing import Any, Literal, get_args
 
-from roost.model import limits
+from roost.model import limits, wire
 from roost.model.message import Attachment
 from roost.model.wire import Data
 
@@ -13,6 +14,8 @@ ToolStatus = Literal["running", "completed", "failed", "denied", "interrupted", 
 """`unknown`: it was running when Roost lost sight of its agent."""
 
 OPEN: tuple[ToolStatus, ...] = ("running", "unknown")
+_KINDS, _STATUSES = frozenset(get_args(ItemKind)), frozenset(get_args(ToolStatus))
+_TEXT_OR_NONE = (str, type(None))
 
 
 @dataclass
@@ -56,6 +59,33 @@ class ItemPage(Data):
     items: list[Item]
     more_before: bool
     more_after: bool
+
+
+def check(item: Item) -> None:
+    """Raise if a field has the wrong type, so that the item could not be read back from its JSON."""
+    tool = item.tool
+    is_usual = (  # reading it back takes ten times as long
+        type(item.id) is type(item.text) is str
+        and type(item.at) is float
+        and isfinite(item.at)
+        and item.kind in _KINDS
+        and type(item.is_error) is type(item.truncated) is type(item.undone) is bool
+        and type(item.position) is int
+        and isinstance(item.call, _TEXT_OR_NONE)
+        and isinstance(item.parent, _TEXT_OR_NONE)
+        and isinstance(item.undoes, _TEXT_OR_NONE)
+        and item.attachments == []
+    ) and (
+        tool is None
+        or (
+            type(tool.name) is type(tool.summary) is str
+            and type(tool.input) is dict
+            and tool.status in _STATUSES
+            and isinstance(tool.diff, _TEXT_OR_NONE)
+        )
+    )
+    if not is_usual:
+        wire.decode(wire.encode(item), Item)
 
 
 def own_words(item: Item) -> str:

@@ -9,13 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
-from math import isfinite
 from operator import add
 from pathlib import Path
-from typing import Any, BinaryIO, ClassVar, get_args
+from typing import Any, BinaryIO, ClassVar
 
 from roost.model import limits, wire
-from roost.model.item import Item, ItemKind, ToolStatus
+from roost.model.item import Item, check
 from roost.model.session import Context, Todo, Usage
 from roost.model.transitions import TurnOutcome
 from roost.model.usage import Response, Tokens
@@ -28,8 +27,6 @@ _STEP_ITEMS = 100
 _SEAL_BYTES = 256
 _BUFFER_BYTES = 32 * 1024
 _NO_TOKENS = Tokens()
-_KINDS, _STATUSES = frozenset(get_args(ItemKind)), frozenset(get_args(ToolStatus))
-_TEXT_OR_NONE = (str, type(None))
 
 
 class UnknownRecord(LookupError):
@@ -180,29 +177,9 @@ def counted_up(total: Usage | None, *tokens: int) -> Usage:
 
 
 def checked(item: Item) -> Item:
-    """Raises if the file gave a field the wrong type. A reader checks an item before it remembers it."""
-    if not isfinite(item.at):
-        raise ValueError("JSON has no such number")
-    tool = item.tool
-    is_usual = (  # the full check takes ten times as long
-        type(item.id) is type(item.text) is str
-        and type(item.at) is float
-        and item.kind in _KINDS
-        and type(item.is_error) is bool
-        and isinstance(item.call, _TEXT_OR_NONE)
-        and isinstance(item.parent, _TEXT_OR_NONE)
-        and isinstance(item.undoes, _TEXT_OR_NONE)
-        and not (item.position or item.truncated or item.undone or item.attachments)
-    ) and (
-        tool is None
-        or (
-            type(tool.name) is type(tool.summary) is str
-            and type(tool.input) is dict
-            and tool.status in _STATUSES
-            and isinstance(tool.diff, _TEXT_OR_NONE)
-        )
-    )
-    return item.but(tool=tool and tool.but()) if is_usual else wire.convert(wire.to_builtins(item), Item)
+    """A copy of an item, for a reader to give or remember. Raises if the file gave a field the wrong type."""
+    check(item)
+    return item.but(tool=item.tool and item.tool.but())
 
 
 def records(file: BinaryIO) -> Iterator[dict[str, Any] | None]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from roost.model.item import Item, cut_off
 from roost.model.session import Context, Failure
 from roost.model.usage import Tokens
-from roost.providers.claude import screen, tools
+from roost.providers.claude import tools
 from roost.providers.driving.keyboard import as_text
 from roost.providers.fields import number_in, object_in, objects_in, text_in, text_or_none
 from roost.providers.transcript import Reader, UnknownRecord
@@ -210,7 +210,7 @@ class FileReader(Reader):
             yield from self._command(record, text)
         elif text or any(block.get("type") == "image" for block in objects_in(content)):
             self.facts.ending = self.ended_at = None
-            yield self._prompt(record, screen.unnumbered(text) or screen.IMAGE)
+            yield self._prompt(record, tools.unnumbered(text) or tools.IMAGE)
 
     def _note_ending(self, task: str, status: str) -> None:
         self.shells.pop(task, None)

@@ -14,8 +14,15 @@ from roost.providers.fields import number_in, object_in, objects_in, output_of, 
 SUBAGENT_TOOLS = ("Agent", "Task")
 SHELL_TOOLS = ("Bash", "PowerShell")
 _DIFFED_BYTES = 4 * 1024 * 1024
+IMAGE = "[Image]"
+_NUMBERED_IMAGE = re.compile(r"\[Image\s+#\d+\]")
 _INJECTED = re.compile(r"<(system-reminder|ide_opened_file|ide_selection)>")
 _WRAPPERS = re.compile(r"</?(?:pasted_content|tool_use_error)\b[^<>]*>\n?")
+
+
+def unnumbered(text: str) -> str:
+    """A text with the same mark for each image, which Claude numbers through a whole session."""
+    return _NUMBERED_IMAGE.sub(IMAGE, text)
 
 
 def text_of(content: Any) -> str:

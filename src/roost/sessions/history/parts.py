@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from roost import providers
 from roost.model.item import Item, updated, within_limits
 from roost.model.usage import Response
 from roost.providers.fields import text_in
@@ -16,12 +15,15 @@ from roost.store.rows import Row, row_of
 log = logging.getLogger(__name__)
 
 _PART_BYTES = 1024 * 1024
+_PART_SPAN = (
+    4 * _PART_BYTES
+)  # of the file: the size leaves out what tools were given, which may be most of it
 _ROW_BYTES = 1536  # a row or a response, however short, takes as long as this many bytes do
 
 
 @dataclass
 class Part:
-    """Some batches in one. No two of its rows have one id: a call and its result are stored once."""
+    """Several batches joined. No two of its rows have one id: a call and its result are stored once."""
 
     rows: list[Row]
     responses: list[Response]
@@ -48,11 +50,8 @@ class Part:
         return self.rows[start:end], responses, end if end < count + len(self.responses) else 0
 
 
-def is_built_in(history: History) -> bool:
-    return type(history).__module__.startswith(f"{providers.__name__}.")
-
-
 def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -> Iterator[Part]:
+    """A transcript from the bookmark on, in parts of about equal work."""
     batches: list[Batch] = []
     size = 0
     try:
@@ -60,28 +59,28 @@ def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -
             batches.append(batch)
             size += sum(len(text_in(item.text)) for item in batch.items)
             size += _ROW_BYTES * (len(batch.items) + len(batch.facts.responses) + 4)
-            if size >= _PART_BYTES:
+            if size >= _PART_BYTES or batch.done - batches[0].done >= _PART_SPAN:
                 joined, batches, size = batches, [], 0
-                yield _part(history, joined)
+                yield _part(joined)
     except Exception:
         if batches:  # what came before a fault is kept
-            yield _part(history, batches)
+            yield _part(batches)
         raise
     if batches:
-        yield _part(history, batches)
+        yield _part(batches)
 
 
-def _part(history: History, batches: list[Batch]) -> Part:
+def _part(batches: list[Batch]) -> Part:
     latest: dict[str, Item] = {}
     responses: list[Response] = []
     for batch in batches:
         for item in batch.items:
             latest[item.id] = updated(latest[item.id], item) if item.id in latest else item
         responses += batch.facts.take_responses()
-    rows, last, is_checked = list[Row](), batches[-1], is_built_in(history)
+    rows, last = list[Row](), batches[-1]
     for item in latest.values():
         try:  # a plug-in's history may give anything, and a row that cannot be read back counts as damage
-            rows.append(row_of(within_limits(item if is_checked else checked(item))))
+            rows.append(row_of(within_limits(checked(item))))
         except MISREADINGS as error:
             log.warning("Left out an item that cannot be stored: %r", error)
     return Part(rows, responses, last.facts, last.bookmark, last.done, last.total)

@@ -9,7 +9,7 @@ _INTERVAL = 0.25
 
 
 class Job:
-    """One that is over within the first interval is never heard of, unless it is `long`."""
+    """Work that reports its progress. One that is over at once is never heard of, unless it is `long`."""
 
     def __init__(self, log: Log, name: str, *, long: bool = False) -> None:
         self._log = log

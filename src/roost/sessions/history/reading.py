@@ -33,18 +33,19 @@ from roost.store.log import Change
 from roost.store.rows import Row, item_in
 
 PAUSE_SECONDS = 0.002
-"""Between steps. A request takes several turns of the loop, and yielding just once would give it one."""
+"""The rest between steps. A request takes several turns of the loop, and yielding once would give it one."""
 
 _NO_TRANSCRIPT = "The agent does not have this conversation's transcript, so it cannot be continued"
 _NO_FOLDER = "Its transcript does not say in which folder it ran, so it can only be continued in the agent"
 _ITEM_EVENTS = 200
 _SHORT_STEP_BYTES = 32 * 1024
-"""For while someone types or makes requests. Long steps take far less time in all."""
+"""A step's size while someone types or makes requests. Long steps take far less time in all."""
 _LONG_STEP_BYTES = 1024 * 1024
 _OPENING_ITEMS = 100
 
 
 def set_resumable(session: Session, info: ProviderInfo, has_transcript: bool) -> None:
+    """Offer to resume and fork an ended session, or say why that cannot be done."""
     reason = _NO_TRANSCRIPT if not has_transcript else None if session.cwd else _NO_FOLDER
     session.capabilities = [c for c in info.capabilities if not reason or c not in ("resume", "fork")]
     session.limitation = reason
@@ -102,7 +103,7 @@ class Reading:
         return self.conversations.deleted_at(self.info.name, self.native_id)
 
     def is_worth_listing(self, items: Iterable[Item]) -> bool:
-        """An agent leaves a file behind for a mere `/clear` or `/model`."""
+        """Whether anything was said. An agent leaves a file behind for a mere `/clear` or `/model`."""
         said = (item for item in items if item.kind in ("user", "assistant", "tool"))
         return any(item.kind != "user" or not item.text.startswith(("/", "!")) for item in said)
 
@@ -115,10 +116,10 @@ class Reading:
             set_resumable(session, self.info, True)
 
     def on_step(self, part: Part) -> None:
-        """Some of the part has been committed."""
+        """Called each time that some of the part has been committed."""
 
     def session(self) -> Session | None:
-        """The agent's own, or else the one that had this conversation under another provider, as over ACP."""
+        """The conversation's session: the agent's own, or else one that had it under another provider."""
         sessions, machine, native_id = self._tables.sessions, self.roster.machine, self.native_id or ""
         stored = sessions.by_native_id(machine, self.info.name, native_id) or next(
             (each for each in sessions.with_native_id(machine, native_id) if each.kind == "headless"), None
@@ -370,6 +371,6 @@ def _last_items(rows: list[Row]) -> Iterator[Item]:
     for item in _items(reversed(rows)):
         if item.parent is None and not item.undone:
             last.append(item)
-            if transitions.gives_last_line(item):
+            if transitions.gives_last_line(item) or item.undoes:  # what comes before may be undone
                 break
     return reversed(last)

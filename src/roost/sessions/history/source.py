@@ -6,11 +6,8 @@ on from the last bookmark, and meets the error itself if the file is at fault.
 """
 
 import asyncio
-import gc
 import logging
-import os
 import pickle
-import select
 import sys
 from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -20,9 +17,10 @@ from typing import Any, Self, TypeVar
 
 from msgspec import DecodeError, msgpack
 
-from roost import __version__
+from roost import providers
 from roost.providers.history import History
-from roost.sessions.history.parts import Part, is_built_in, parts_of
+from roost.sessions.history import worker
+from roost.sessions.history.parts import Part, parts_of
 
 T = TypeVar("T")
 
@@ -30,18 +28,17 @@ log = logging.getLogger(__name__)
 
 _THREAD_BYTES = 1024 * 1024
 """So much is read in the thread first: starting the worker costs more than most readings do."""
-_NICENESS = 5
-_SIZE_BYTES = 8
 _parts = msgpack.Decoder(Part | None)
 _thread = ThreadPoolExecutor(1, "history")  # one, so that a reader may keep a database open between batches
 
 
 async def in_thread(call: Callable[..., T], *args: object) -> T:
+    """Make a blocking call of a `History`, off the event loop."""
     return await asyncio.get_running_loop().run_in_executor(_thread, call, *args)
 
 
 class Source:
-    """Serves one reading after another. Leaving its `async with` ends its worker."""
+    """Gives the parts of one transcript after another. Leaving its `async with` ends its worker."""
 
     def __init__(self) -> None:
         self._worker: _Worker | None = None
@@ -57,12 +54,13 @@ class Source:
     async def parts(
         self, history: History, location: str, bookmark: dict[str, Any] | None
     ) -> AsyncGenerator[Part, None]:
-        # A plug-in's history may rely on state that a copy in another process would lack.
-        is_portable = is_built_in(history)
+        """The parts that follow the bookmark."""
         while True:
-            if is_portable and self._read_in_thread > self._thread_limit:
+            if self._is_for_worker(history):
                 try:
-                    self._worker = self._worker or await _Worker.start()
+                    if self._worker is None:
+                        self._worker = await _Worker.start()
+                        await self._worker.greeted()
                     await self._worker.begin(history, location, bookmark)
                     while part := await self._worker.next():
                         bookmark = part.bookmark
@@ -73,21 +71,28 @@ class Source:
                     self._read_in_thread, self._thread_limit = 0, 2 * self._thread_limit
                     await self._end_worker()
             parts = parts_of(history, location, bookmark)
-            while not (is_portable and self._read_in_thread > self._thread_limit):
-                if not (part := await in_thread(next, parts, None)):
-                    return
+            while part := await in_thread(next, parts, None):
                 bookmark = part.bookmark
                 self._read_in_thread += part.size
                 yield part
+                if part.done < part.total and self._is_for_worker(history):
+                    break
+            else:
+                return
+
+    def _is_for_worker(self, history: History) -> bool:
+        # A plug-in's history may rely on state that a copy in another process would lack.
+        is_built_in = type(history).__module__.startswith(f"{providers.__name__}.")
+        return is_built_in and self._read_in_thread > self._thread_limit
 
     async def _end_worker(self) -> None:
-        if worker := self._worker:
+        if ending := self._worker:
             self._worker = None
-            await worker.end()
+            await ending.end()
 
 
 class _Worker:
-    """The daemon's end of `serve`."""
+    """The worker process as the daemon sees it: the other end of `worker.serve`."""
 
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin and process.stdout
@@ -96,8 +101,13 @@ class _Worker:
 
     @classmethod
     async def start(cls) -> Self:
-        command = (sys.executable, "-P", "-c", f"import {__name__} as source; source.serve({__version__!r})")
+        command = (sys.executable, "-P", "-m", worker.__name__)
         return cls(await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL))
+
+    async def greeted(self) -> None:
+        """Raises if the package was upgraded under the daemon, or if Python's start printed something."""
+        if (said := await self._answers.readline()) != worker.GREETING:
+            raise ChildProcessError(said)
 
     async def begin(self, history: History, location: str, bookmark: dict[str, Any] | None) -> None:
         if self._requests.is_closing():
@@ -108,7 +118,7 @@ class _Worker:
         self._is_reading = True
 
     async def next(self) -> Part | None:
-        size = int.from_bytes(await self._answers.readexactly(_SIZE_BYTES))
+        size = int.from_bytes(await self._answers.readexactly(worker.SIZE_BYTES))
         part: Part | None = _parts.decode(await self._answers.readexactly(size))
         self._is_reading = part is not None
         return part
@@ -117,23 +127,3 @@ class _Worker:
         with suppress(ProcessLookupError):
             self._process.kill()
         await self._process.communicate()
-
-
-def serve(daemon_version: str) -> None:
-    """The worker: answers each request with its parts and a None. It ends when the daemon's pipes close."""
-    os.nice(_NICENESS)
-    gc.set_threshold(50_000)  # records are many and short-lived, and form no cycles
-    requests, answers = sys.stdin.buffer, sys.stdout.buffer
-
-    def send(part: Part | None) -> None:
-        data = msgpack.encode(part)
-        answers.write(len(data).to_bytes(_SIZE_BYTES) + data)
-        answers.flush()
-
-    while daemon_version == __version__:  # else the package was upgraded under the daemon
-        history, location, bookmark = pickle.load(requests)
-        for part in parts_of(history, location, bookmark):
-            send(part)
-            if select.select([requests], [], [], 0)[0]:
-                break
-        send(None)

@@ -15,7 +15,7 @@ from roost.store.usage import quarter_of
 
 
 def count_responses(tables: Tables, session: Session, provider: str, responses: Sequence[Response]) -> None:
-    """A change for the log. The session must be stored in the same commit."""
+    """Book responses and renew the session's total. The session must be stored in the same commit."""
     if responses:
         book_responses(tables, session, provider, project_of(session.cwd), responses)
         renew_usage(tables, session)
@@ -24,7 +24,7 @@ def count_responses(tables: Tables, session: Session, provider: str, responses: 
 def book_responses(
     tables: Tables, session: Session, provider: str, project: str, responses: Sequence[Response]
 ) -> None:
-    """`count_responses` less `renew_usage`, which costs as much as the conversation is long."""
+    """Add responses to the sums of usage, and leave the session's total as it is."""
     # An adapter tells only totals, of a conversation that the agent behind it records in full.
     for same in tables.sessions.with_native_id(session.machine, session.native_id or ""):
         tables.usage.remove_lumps(same.id)
@@ -32,6 +32,7 @@ def book_responses(
 
 
 def renew_usage(tables: Tables, session: Session) -> None:
+    """Work out the session's total of tokens. That costs as much as the conversation is long."""
     own = tables.usage.of(session.id)
     session.usage = own.usage if own != Tokens() else None
 
