@@ -51,6 +51,8 @@ from roost.system.tasks import keep_running
 
 
 class Daemon:
+    """All the parts that serve one home, and their background loops."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
         private_folder(home.runtimes)

@@ -59,7 +59,7 @@ class LiveSession:
 
     @property
     def is_plain_program(self) -> bool:
-        """Roost can only type into it, as into a shell. An agent that has run there may be long gone."""
+        """Whether Roost can only type into it, as into a shell. An agent that ran there may be long gone."""
         return "terminal" in self.declared and "interrupt" not in self.declared
 
     def changed(self) -> None:

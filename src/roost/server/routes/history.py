@@ -54,7 +54,10 @@ async def get_history_choices(daemon: TheDaemon) -> HistoryChoices:
 
 @router.post("/history/import")
 async def import_transcript(daemon: TheDaemon, request: Import) -> Session:
-    """Answers when the file is read; `progress` events tell how far that is. Safe to repeat."""
+    """Adds a transcript to history, and answers when it is read. Safe to repeat.
+
+    Meanwhile `progress` events tell how far that is.
+    """
     return await importing.import_file(daemon.conversations, await daemon.login.get(), request)
 
 
