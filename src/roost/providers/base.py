@@ -268,6 +268,8 @@ class Provider:
     """The modes whose permissions are known. Without any, only an agent with full access may direct it."""
     project_settings: tuple[str, ...] = ()
     """The files and folders in a project with which this agent can be given permissions, or run programs."""
+    protects_settings = False
+    """Whether it asks before it edits those, in any folder, even in a mode that accepts edits."""
     gives_way = False
     """Whether a user's provider file of the same name takes its place, instead of being refused."""
 

@@ -57,6 +57,7 @@ class Claude(Provider):
         *(".claude/settings.json", ".claude/settings.local.json", ".mcp.json"),
         *(".claude/agents", ".claude/commands", ".claude/hooks", ".claude/skills"),
     )
+    protects_settings = True
     home_variables = ("CLAUDE_CONFIG_DIR",)
     parent_markers = (
         *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_EFFORT", "AI_AGENT"),
