@@ -4,10 +4,12 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from math import nan
 from pathlib import Path
 
 import pytest
 
+from roost.model.events import ItemChanged
 from roost.model.item import Item, Tool
 from roost.model.usage import Response, Tokens
 from roost.providers.claude import PROVIDERS
@@ -139,3 +141,12 @@ async def test_the_last_line_is_never_that_of_an_undone_item(history):
     history.log.is_in_demand = lambda: True
     assert [item.id for item in await history.grow() if item.undone] == ["2", "3"]
     assert history.session.last_line == "prompt 1"
+
+
+@pytest.mark.parametrize("fault", [{"at": nan}, {"kind": "shout"}, {"text": 7}, {"attachments": None}])
+async def test_a_live_item_that_could_not_be_read_back_is_not_stored(history, fault):
+    said = Item("fine", 1.0, "user", "hello")
+    await history.grow(said)
+    history.log.commit(ItemChanged(history.session.id, replace(said, id="odd", **fault)))
+    assert [item.id for item in await history.grow()] == ["fine"]
+    assert history.log.failure is None

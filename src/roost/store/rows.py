@@ -4,7 +4,7 @@ import sys
 from typing import Literal, NamedTuple, TypeVar
 
 from roost.model import wire
-from roost.model.item import Item, is_open_call, preview
+from roost.model.item import Item, check, is_open_call, preview
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -39,6 +39,8 @@ class Row(NamedTuple):
 
 
 def row_of(item: Item) -> Row:
+    """An item's row. Raises for one that could not be read back, which would later count as damage."""
+    check(item)
     data = wire.encode(item)
     role: Role | None = "prompt" if item.kind == "user" else "open call" if is_open_call(item) else None
     short = preview(item) if len(data) > _PREVIEWED_BYTES else item

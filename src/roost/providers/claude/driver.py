@@ -297,5 +297,5 @@ class ClaudeDriver(TypedDriver):
 
 
 def _stands_for(shown: str, message: Message) -> bool:
-    shown, typed = screen.unnumbered(shown), screen.BOX.text_of(message)
+    shown, typed = tools.unnumbered(shown), screen.BOX.text_of(message)
     return normalised(shown) == normalised(typed) or screen.shows_own_image(shown, typed)

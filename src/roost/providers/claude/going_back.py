@@ -8,7 +8,7 @@ from itertools import pairwise
 from roost.model.errors import Conflict
 from roost.model.item import Item
 from roost.model.outbox import normalised
-from roost.providers.claude import screen
+from roost.providers.claude import screen, tools
 from roost.providers.driving import menus
 from roost.providers.driving.controls import KEY_SECONDS, press
 from roost.providers.driving.terminal import Terminal
@@ -135,4 +135,4 @@ def _stands_for(row: str, text: str) -> bool:
 
 
 def _first_line(text: str) -> str:
-    return normalised(screen.unnumbered(text).replace(screen.IMAGE, "").strip().partition("\n")[0])
+    return normalised(tools.unnumbered(text).replace(tools.IMAGE, "").strip().partition("\n")[0])

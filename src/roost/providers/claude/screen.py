@@ -9,14 +9,12 @@ from roost.model.message import Message
 from roost.model.outbox import normalised
 from roost.providers.claude import files
 from roost.providers.claude.keys import keys_for
+from roost.providers.claude.tools import IMAGE, unnumbered
 from roost.providers.driving.box import InputBox, ends_like
 from roost.providers.driving.menus import Menu, menu_in
 from roost.terminal.screen import Screen
 
-IMAGE = "[Image]"
-
 _RETRY = re.compile(r"\S (.+?) · [Rr]etrying in .+? · (attempt \d+/\d+)")
-_NUMBERED_IMAGE = re.compile(r"\[Image\s+#\d+\]")
 _IMAGE_PATH = re.compile(r"\.(png|jpe?g|gif|webp)\b", re.I)
 _HINTS = ("enter to confirm", "space to select")
 _EXITS = ("exit", "quit", ":q", ":q!", ":wq", ":wq!")
@@ -67,11 +65,6 @@ class Box(InputBox):
 
 
 BOX = Box()
-
-
-def unnumbered(text: str) -> str:
-    """A text with the same mark for each image, which Claude numbers through a whole session."""
-    return _NUMBERED_IMAGE.sub(IMAGE, text)
 
 
 def shows_own_image(shown: str, text: str) -> bool:

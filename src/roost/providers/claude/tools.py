@@ -13,8 +13,8 @@ from roost.providers.fields import number_in, object_in, objects_in, output_of, 
 
 SUBAGENT_TOOLS = ("Agent", "Task")
 SHELL_TOOLS = ("Bash", "PowerShell")
-_DIFFED_BYTES = 4 * 1024 * 1024
 IMAGE = "[Image]"
+_DIFFED_BYTES = 4 * 1024 * 1024
 _NUMBERED_IMAGE = re.compile(r"\[Image\s+#\d+\]")
 _INJECTED = re.compile(r"<(system-reminder|ide_opened_file|ide_selection)>")
 _WRAPPERS = re.compile(r"</?(?:pasted_content|tool_use_error)\b[^<>]*>\n?")

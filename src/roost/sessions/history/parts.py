@@ -9,7 +9,7 @@ from roost.model.item import Item, updated, within_limits
 from roost.model.usage import Response
 from roost.providers.fields import text_in
 from roost.providers.history import Batch, History
-from roost.providers.transcript import MISREADINGS, Facts, checked
+from roost.providers.transcript import MISREADINGS, Facts
 from roost.store.rows import Row, row_of
 
 log = logging.getLogger(__name__)
@@ -79,8 +79,8 @@ def _part(batches: list[Batch]) -> Part:
         responses += batch.facts.take_responses()
     rows, last = list[Row](), batches[-1]
     for item in latest.values():
-        try:  # a plug-in's history may give anything, and a row that cannot be read back counts as damage
-            rows.append(row_of(within_limits(checked(item))))
+        try:  # a plug-in's history may give anything
+            rows.append(row_of(within_limits(item)))
         except MISREADINGS as error:
             log.warning("Left out an item that cannot be stored: %r", error)
     return Part(rows, responses, last.facts, last.bookmark, last.done, last.total)
