@@ -150,3 +150,8 @@ async def test_a_live_item_that_could_not_be_read_back_is_not_stored(history, fa
     history.log.commit(ItemChanged(history.session.id, replace(said, id="odd", **fault)))
     assert [item.id for item in await history.grow()] == ["fine"]
     assert history.log.failure is None
+
+
+async def test_a_session_was_last_active_at_its_newest_item_though_the_clock_was_set_back(history):
+    await history.grow(*(Item(f"{at}", at, "user", f"prompt {at}") for at in (1.0, 9.0, 5.0)))
+    assert (history.session.active_at, history.session.last_line) == (9.0, "prompt 5.0")

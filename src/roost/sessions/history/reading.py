@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from math import inf
+from operator import attrgetter
 from typing import Any
 
 from roost.model import events, transitions, wire
@@ -261,6 +262,7 @@ class Reading:
             news = self._news(session.id, _items(row for row in rows if row.id in known))
             prompts = (row for row in rows if row.role == "prompt" and not session.title)
             noted: Iterable[Item] = chain(_items(prompts), _last_items(ended))
+            session.active_at = max(session.active_at, _newest_time(ended))
         else:
             noted = news = self._news(session.id, _items(rows))
         live = self.roster.live.get(session.id)
@@ -365,8 +367,14 @@ def _items(rows: Iterable[Row]) -> Iterator[Item]:
     return (item_in(row.body) for row in rows)
 
 
+def _newest_time(rows: list[Row]) -> float:
+    """When the main agent was last active. That need not be in the last row: a clock can be set back."""
+    newest_first = _items(sorted(rows, key=attrgetter("at"), reverse=True))
+    return next((item.at for item in newest_first if item.parent is None), 0.0)
+
+
 def _last_items(rows: list[Row]) -> Iterator[Item]:
-    """The few at the end of these rows that give a session its last line and its time."""
+    """The few at the end of these rows that give a session its last line."""
     last: list[Item] = []
     for item in _items(reversed(rows)):
         if item.parent is None and not item.undone:
