@@ -1,5 +1,6 @@
 """An agent gains nothing by having another act for it."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -49,6 +50,15 @@ def test_a_mention_attaches_no_file_from_outside_the_folder(roost, agent):
     assert "Leave out the @" in agent.refused("start_session", agent="demo", prompt=f"say @{token}")
     assert "begin with @" in agent.refused("send_message", session=child, text="@." * 100_000)
     agent("send_message", session=child, text="say @own.txt imports @/ui/Button; ask a@/etc, or 2 @ 3")
+
+
+def test_a_prompts_mention_is_judged_from_the_new_worktree(roost):
+    repository = Repository.create(roost.work / "mentioning", {"a": "a"})
+    agent = Agent.hosted(roost, cwd=str(repository.path))
+    sibling = roost.client.session(agent.start(worktree=True, prompt="say @a"))
+    prompt = f"say @{os.path.relpath(roost.home.token, sibling.cwd)}"
+    assert "Leave out the @" in agent.refused("start_session", agent="demo", worktree=True, prompt=prompt)
+    assert [each.id for each in roost.client.sessions() if each.parent == agent.id] == [sibling.id]
 
 
 def test_no_reply_holds_the_token_however_it_is_cut(roost):
@@ -110,8 +120,21 @@ def test_a_child_works_in_its_callers_folder(roost):
     agent = Agent.hosted(roost, cwd=str(own))
     for folder in ("..", "/", "~", "out", "inner/../..", "../own-too", str(roost.home.path)):
         assert f"only in {own}," in agent.refused("start_session", agent="demo", folder=folder)
+    for folder in ("a\0", "~a\0"):
+        assert "does not exist" in agent.refused("start_session", agent="demo", folder=folder)
     assert agent("start_session", agent="demo", folder="inner")["folder"] == str(own / "inner")
     assert f"only in {own}," in agent.refused("send_message", session=roost.new("demo"), text="say Hello.")
+
+
+def test_a_diff_shows_no_file_from_outside_the_checkout(roost):
+    repository = Repository.create(roost.work / "linking", {"a": "a"})
+    (outer := roost.work / "outer.txt").write_text("private words")
+    (repository.path / "link").symlink_to(outer)
+    (repository.path / "up").symlink_to(roost.work)
+    agent = Agent.hosted(roost, cwd=str(repository.path))
+    assert "private words" not in agent("get_changes", session=agent.id, path="link")["text"]
+    for path in ("../outer.txt", str(outer), "up/outer.txt"):
+        assert "private words" not in agent.refused("get_changes", session=agent.id, path=path)
 
 
 def test_a_childs_worktree_runs_no_set_up_command_and_no_hook(roost):

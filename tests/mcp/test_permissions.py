@@ -2,6 +2,7 @@
 
 import time
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -64,6 +65,7 @@ def test_doubt_narrows_a_caller_and_widens_a_receiver(providers, agent, fields, 
         ("claude", "default acceptEdits acceptEdits auto bypassPermissions"),
         ("codex", "read-only read-only workspace auto-review full-access"),
         ("gemini", "default auto_edit auto_edit auto_edit yolo"),
+        ("qwen", "default auto-edit auto-edit auto yolo"),
     ],
 )
 def test_a_child_gets_its_widest_mode_within_the_access_and_keeps_it_on_a_resume(providers, agent, modes):
@@ -90,6 +92,7 @@ async def daemon(tmp_path, monkeypatch):
     (home := tmp_path / "roost").mkdir()
     made = Daemon(Home(home))
     monkeypatch.setattr(made.supervisor, "start", start)
+    monkeypatch.setattr(made.login, "get", AsyncMock(return_value={}))
     made.listed = listed
     yield made
     made.hosts.hosted.clear()
@@ -104,13 +107,27 @@ async def test_settings_that_a_caller_could_have_written_start_no_other_agent(da
     assert await daemon.director.start(NewChild(writer, "claude"))
     (tmp_path / ".claude/hooks").mkdir(parents=True)
     (tmp_path / ".claude/settings.json").write_text("{}")
-    for caller in (writer, its_child):
+    planner = daemon.listed("codex", mode="plan", created_at=before)
+    for caller in (writer, its_child, planner):
         with pytest.raises(Forbidden, match=r"\.claude/settings\.json has changed"):
             await daemon.director.start(NewChild(caller, "claude", cwd="inner"))
     later = daemon.listed("codex", mode="workspace", created_at=time.time() + 1)
     for caller in (later, daemon.listed("codex", mode="read-only", created_at=before)):
         request = await daemon.director.start(NewChild(caller, "claude"))
         assert (request.args, request.env) == (["--permission-mode", "manual"], None)
+
+
+async def test_only_an_agent_that_protects_its_settings_starts_its_own_kind_on_changed_ones(daemon, tmp_path):
+    before = time.time() - 60
+    for name in ("inner/.codex", ".gemini", ".qwen", ".claude/hooks"):
+        (tmp_path / name).mkdir(parents=True)
+    for agent, mode in (("codex", "workspace"), ("gemini", "auto_edit"), ("qwen", "auto-edit")):
+        caller = daemon.listed(agent, mode=mode, created_at=before)
+        with pytest.raises(Forbidden, match=f"{agent} has changed"):
+            await daemon.director.start(NewChild(caller, agent, cwd="inner"))
+    assert await daemon.director.start(
+        NewChild(daemon.listed("claude", mode="acceptEdits", created_at=before), "claude")
+    )
 
 
 async def test_all_agents_together_have_a_limit_and_those_outside_count_as_one(daemon, tmp_path):

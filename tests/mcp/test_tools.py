@@ -64,6 +64,35 @@ def test_a_wait_ends_at_its_limit_at_a_failure_and_when_a_person_is_needed(roost
     assert (waited := agent.finish(child))["outcome"] == "failed" and waited["failure"]
 
 
+def test_a_wait_gives_no_older_reply_and_calls_no_interrupted_turn_done(roost, agent):
+    child = agent("start_session", agent="demo", prompt="hold never")["id"]
+    roost.wait(child, "working")
+    roost.client.interrupt(child)
+    assert agent.finish(child)["outcome"] == "interrupted"
+
+    agent("send_message", session=child, text=f"hold {roost.folder / 'release'}")
+    roost.wait(child, "working")
+    roost.client.cancel(child, agent("send_message", session=child, text="say Never.")["message"])
+    (roost.folder / "release").touch()
+    assert (waited := agent.finish(child))["outcome"] == "interrupted" and "reply" not in waited
+
+    for text in ("say Kept.", "say Dropped.", "undo"):
+        agent("send_message", session=child, text=text)
+    assert "reply" not in agent.finish(child) and "Kept." in roost.texts(child, "assistant")
+
+
+def test_a_wait_outlives_the_daemon_and_a_lost_start_says_that_it_may_have_worked(roost, agent, monkeypatch):
+    def lose(*arguments, **query):
+        raise Unavailable("The daemon has gone.")
+
+    child = agent.start(prompt="say Here.")
+    monkeypatch.setattr(tools, "wait_until", lose)
+    assert agent.finish(child)["reply"] == "Here."
+    with monkeypatch.context() as patch:
+        patch.setattr(Transport, "request", lose)
+        assert "may have started" in agent.refused("start_session", agent="demo")
+
+
 def test_a_message_whose_answer_is_lost_arrives_once(roost, agent, monkeypatch):
     child, request = agent.start(), Transport.request
 
@@ -138,9 +167,12 @@ def test_the_command_serves_an_agent_outside_roost(roost):
         async with Client(server) as client:
             offered = (await client.list_tools()).tools
             refused = await client.call_tool("start_session", {"agent": "demo", "access": "edit"})
-            return offered, refused, await client.call_tool("start_session", {"agent": "demo"})
+            started = await client.call_tool("start_session", {"agent": "demo"})
+            child = {"session": json.loads(started.content[0].text)["id"]}
+            await client.call_tool("send_message", child | {"text": "say Outside."})
+            return offered, refused, await client.call_tool("wait_for_session", child)
 
-    offered, refused, started = asyncio.run(converse())
+    offered, refused, waited = asyncio.run(converse())
     # A new tool or argument is a new way to act, and needs its guard.
     assert {tool.name: " ".join(tool.input_schema["properties"]) for tool in offered} == {
         "list_sessions": "offset",
@@ -153,7 +185,9 @@ def test_the_command_serves_an_agent_outside_roost(roost):
         "stop_session": "session",
     }
     assert refused.is_error and "has only `ask`" in refused.content[0].text
-    child = roost.client.session(json.loads(started.content[0].text)["id"])
+    facts = json.loads(waited.content[0].text)
+    assert (facts["outcome"], facts["reply"]) == ("done", "Outside.")
+    child = roost.client.session(facts["id"])
     assert (child.parent, child.depth, child.cwd) == (None, 1, str(roost.work))
 
 

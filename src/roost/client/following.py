@@ -76,7 +76,7 @@ def send_and_wait(client: Client, session: str, request: NewMessage, timeout: fl
         while True:
             event = next(stream)
             if isinstance(event, events.Snapshot):
-                message = _as_it_is_now(client, message)
+                message = as_it_is_now(client, message)
             elif (
                 isinstance(event, events.MessageChanged) and (event.message.session, event.message.id) == key
             ):
@@ -92,8 +92,11 @@ def send_and_wait(client: Client, session: str, request: NewMessage, timeout: fl
                 raise Conflict("The session ended before it took the message. `roost resume` continues it.")
 
 
-def _as_it_is_now(client: Client, message: Message) -> Message:
-    """Ask by its id and with no text, so that a daemon that has lost its database cannot send it again."""
+def as_it_is_now(client: Client, message: Message) -> Message:
+    """A sent message with its present status.
+
+    It is asked for by id and with no text, so that a daemon that has lost its database cannot send it again.
+    """
     if message.status == "delivered":
         return message
     try:

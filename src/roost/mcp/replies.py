@@ -72,6 +72,7 @@ def of_session(session: Session) -> Facts:
         needs_person=line(need_of(session), 300),
         failure=line(session.failure.text if session.failure else None, 300),
         queued=session.queue_length or None,
+        in_background=len(session.background) or None,
         parent=line(session.parent),
         folder=line(session.cwd, 300),
         branch=line(session.branch, 100),

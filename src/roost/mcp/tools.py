@@ -5,16 +5,17 @@ import re
 from contextlib import suppress
 from typing import Annotated
 
+from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from roost.client import Client
-from roost.client.following import wait_until
+from roost.client.following import as_it_is_now, wait_until
 from roost.client.transport import route
 from roost.mcp import replies
 from roost.mcp.replies import Facts, present
 from roost.model.changes import Changes
 from roost.model.directing import Access, Caller, Instruction, NewChild, Scope
-from roost.model.errors import NotFound, Unavailable
+from roost.model.errors import Conflict, NotFound, Unavailable
 from roost.model.history import SearchPage
 from roost.model.item import Item, ItemPage
 from roost.model.message import Message
@@ -37,6 +38,8 @@ Position = Annotated[int | None, Field(ge=0, description="An item's `position`")
 class Tools:
     def __init__(self, home: Home, caller: Caller) -> None:
         self._home, self._caller = home, caller
+        self._sent: dict[str, Message | None] = {}
+        """By session, the last message that the caller has sent. None stands for a first prompt."""
 
     def masked(self, text: str) -> str:
         """Without the token, which an agent may have printed, or a part of it that a cut has left."""
@@ -79,7 +82,13 @@ class Tools:
     ) -> Facts:
         """Start another coding agent as your child. It returns at once; then call wait_for_session."""
         request = NewChild(self._caller, agent, prompt, access, folder, name, model, worktree)
-        session = self._client().call(Session, "POST", "directing/sessions", request)
+        client = self._client()
+        try:
+            session = client.call(Session, "POST", "directing/sessions", request)
+        except Unavailable as error:
+            raise ToolError(f"{error} It may have started: call list_sessions before you retry.") from error
+        if prompt is not None:
+            self._sent[session.id] = None
         self._caller.started.append(session.id)
         return replies.of_session(session)
 
@@ -92,6 +101,7 @@ class Tools:
             message = self._client().call(Message, "POST", path, request)
         except Unavailable:  # the daemon may have taken it, and a model's own retry would send it twice
             message = self._client().call(Message, "POST", path, request)
+        self._sent[message.session] = message
         return {"message": message.id} | replies.of_session(self._client().session(message.session))
 
     def wait_for_session(
@@ -100,16 +110,21 @@ class Tools:
         seconds: Annotated[float, Field(ge=0, description=f"At most {WAIT_SECONDS}")] = WAIT_SECONDS,
     ) -> Facts:
         """Wait until a session has finished all that it was sent, and give its last reply. The `outcome` is
-        done, failed, ended, needs_person (tell your user) or timed_out (call again)."""
+        done, failed, ended, interrupted (a person has stopped the turn or cancelled your message),
+        needs_person (tell your user) or timed_out (call again)."""
         client = self._client()
         session_id = _id(client, session)
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, Unavailable):
             wait_until(client, session_id, lambda now: bool(_outcome(now)), min(seconds, WAIT_SECONDS))
+        client = self._client()  # the daemon may have gone meanwhile
         now = client.session(session_id)
         facts = {"outcome": _outcome(now) or "timed_out"} | replies.of_session(now)
         if facts["outcome"] == "timed_out":
             return facts | {"more": "It has not finished. Call again to wait longer."}
-        said = _last_reply(client, session_id)
+        is_taken = self._has_taken_last_message(client, session_id)
+        if facts["outcome"] == "done" and session_id in self._sent and not (is_taken and now.completed_at):
+            facts["outcome"] = "interrupted"
+        said = _last_reply(client, session_id) if is_taken else None
         text = self.masked(said.text) if said else ""
         reply = replies.start_of(text)
         rest = said and reply != text and f"item={replies.line(said.id, 1000)!r} and offset={len(reply)}"
@@ -193,6 +208,13 @@ class Tools:
         """A new one for each call: the daemon may have restarted on another port."""
         return Client.local(self._home)
 
+    def _has_taken_last_message(self, client: Client, session_id: str) -> bool:
+        """Whether the caller's last message has reached the agent. Until then a reply is to an older one."""
+        with suppress(Conflict):  # the daemon no longer knows it
+            if message := self._sent.get(session_id):
+                return as_it_is_now(client, message).status == "delivered"
+        return True
+
     def _is_child(self, session: Session) -> bool:
         caller = self._caller
         return session.parent == caller.session if caller.session else session.id in caller.started
@@ -220,7 +242,7 @@ def _outcome(session: Session) -> str | None:
 
 
 def _last_reply(client: Client, session_id: str) -> Item | None:
-    """The last thing that the agent has said since its last prompt."""
+    """The last thing that the agent has said since its last prompt, unless it has dropped that turn."""
     page = client.call(ItemPage, "GET", route("sessions", session_id, "items"), limit=_PAGE_ITEMS)
-    spoken = [i for i in page.items if i.kind in ("user", "assistant") and not (i.undone or i.parent)]
-    return spoken[-1] if spoken and spoken[-1].kind == "assistant" else None
+    spoken = [i for i in page.items if i.kind in ("user", "assistant") and not i.parent]
+    return spoken[-1] if spoken and spoken[-1].kind == "assistant" and not spoken[-1].undone else None

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from roost.model import directing
 from roost.model.directing import Access, Caller, Instruction, NewChild, Scope, is_wider
-from roost.model.errors import Conflict, Forbidden, NotFound, TooMany
+from roost.model.errors import Conflict, Forbidden, NotFound, RoostError, TooMany
 from roost.model.message import Message
 from roost.model.provider import ProviderInfo
 from roost.model.requests import NewMessage, NewSession
@@ -58,9 +58,12 @@ class Director:
         for author in (parent, *self._ancestors(parent)) if parent else ():
             await self._refuse_planted_settings(provider, launch.cwd, author)
         with self._place(parent):
-            return await self._supervisor.start(
+            live = await self._supervisor.start(
                 launch, parent=parent.id if parent else None, depth=parent.depth + 1 if parent else 1
             )
+        if request.prompt is not None:
+            await self._send_first(live, request.prompt)
+        return live
 
     async def send(self, reference: str, request: Instruction) -> Message:
         caller, live = request.caller, self._local(reference)
@@ -95,8 +98,23 @@ class Director:
         await self._supervisor.stop(live)
         return live
 
+    async def _send_first(self, live: LiveSession, prompt: str) -> None:
+        """Queue a new session's prompt, or delete the session if that is refused.
+
+        Only now is it known what its driver takes for a command, and where a path leads from its worktree.
+        """
+        try:
+            await asyncio.to_thread(wording.check, prompt, live.session.cwd)
+            if live.driver and live.driver.is_command(prompt):
+                raise wording.command_refused()
+            commands.send(live, NewMessage(prompt))
+        except RoostError:
+            await self._supervisor.stop(live)
+            await self._supervisor.delete(live)
+            raise
+
     def _launch(self, provider: Provider, request: NewChild) -> NewSession:
-        """The mode is given in the command line, so that the agent never runs in its own default one."""
+        """The request that starts a child. Its arguments name the mode, so the agent's default never runs."""
         if not _can_be_started(provider.info):
             raise _unseen_dialogs()
         self._refuse_wider(request.caller, request.access)
@@ -105,7 +123,8 @@ class Director:
                 f"Roost cannot hold {provider.info.title} to the access `{request.access}`. "
                 f"It needs `{needed}`."
             )
-        folder = existing_folder(os.path.join(self._folder(request.caller), os.path.expanduser(request.cwd)))
+        given = request.cwd if "\0" in request.cwd else os.path.expanduser(request.cwd)
+        folder = existing_folder(os.path.join(self._folder(request.caller), given))
         self._refuse_outside(request.caller, str(folder))
         mode = permissions.mode_within(provider, request.access)
         args = provider.gates[mode].args.split() if mode else []
@@ -114,16 +133,18 @@ class Director:
             cwd=str(folder),
             name=request.name,
             args=args,
-            prompt=request.prompt,
             model=request.model,
             mode=None if args else mode,
             worktree=request.worktree,
         )
 
     async def _refuse_planted_settings(self, provider: Provider, folder: str, author: Session) -> None:
-        """An agent keeps its edits from its own settings, but not from another's, whose hooks run freely."""
-        access = permissions.least(self._providers.get(author.provider), author)
-        if author.provider == provider.info.name or access in ("ask", "full"):
+        """Refuse to start an agent on project settings that `author` may have written. Hooks run freely."""
+        own = self._providers.get(author.provider)
+        # `most`, since an agent can enter its plan mode by itself after it has written them.
+        if permissions.most(own, author) == "ask" or permissions.least(own, author) == "full":
+            return
+        if own is provider and provider.protects_settings:
             return
         since = author.created_at
         with suppress(FileNotFoundError):  # its own worktree was made between the two
