@@ -28,7 +28,7 @@ def completion_command(parser: ArgumentParser) -> Run:
 
 
 def complete() -> None:
-    """Answers the shell and exits."""
+    """Give the shell its completions, and exit."""
     completers = {"session": _sessions, "agent": _agents, "cwd": DirectoriesCompleter()}
     parser = ArgumentParser(prog="roost")
     commands = parser.add_subparsers()

@@ -25,7 +25,7 @@ def print_json(value: object) -> None:
 def print_table(
     heading: Sequence[str], rows: Sequence[Sequence[str]], empty: str, *, right: Sequence[int] = ()
 ) -> None:
-    """On a terminal, a line is cut at its edge. The columns in `right` hold numbers."""
+    """Print rows in columns, cut at a terminal's edge. The columns in `right` hold numbers."""
     if not rows:
         print(empty)
         return

@@ -126,7 +126,10 @@ def _script(shell: str) -> str:
 
 
 def _agents() -> dict[str, Agent]:
-    """By command. Loading the providers would slow each new shell, so this is kept until packages change."""
+    """The agents by command.
+
+    They are kept in a file until packages change, since loading the providers would slow each new shell.
+    """
     path = Home.from_environment().path / "shell-agents.json"
     packages = Path(roost.__file__).parents[1]
     installation = f"{roost.__version__} {packages} {packages.stat().st_mtime_ns}"
@@ -146,7 +149,10 @@ def _agents() -> dict[str, Agent]:
 
 
 def _is_for_hosting(agent: Agent, args: list[str], markers: list[str]) -> bool:
-    """What `<(...)` names, and bytes that are no text, cannot be handed to a hosted program."""
+    """Whether an agent's command line should start a hosted session.
+
+    What `<(...)` names, and bytes that are no text, cannot be handed to a hosted program.
+    """
     return (
         agent.flags.converses(args)
         and not any(map(os.environ.get, markers))

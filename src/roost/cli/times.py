@@ -12,7 +12,10 @@ _DATED = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d.*", re.I)
 
 
 def coming(given: str, now: float) -> float:
-    """`03:00` is the next time that the local clock shows that. A date has a time, and may have a zone."""
+    """A typed time or delay, in seconds since the epoch.
+
+    `03:00` is the next time that the local clock shows that. A date has a time, and may have a zone.
+    """
     text, at = given.strip(), None
     with suppress(ValueError, OverflowError):
         if text and (delay := _DELAY.fullmatch(text.lower().replace(" ", ""))):

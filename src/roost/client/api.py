@@ -18,6 +18,8 @@ from roost.system.home import Home
 
 
 class Client(Transport):
+    """A client of one daemon, with a method for each common route."""
+
     @classmethod
     def local(cls, home: Home | None = None) -> Self:
         """A client of this machine's daemon, which is started if need be."""
@@ -33,7 +35,7 @@ class Client(Transport):
         return self.call(Session, "GET", route("sessions", session))
 
     def id_of(self, name: str) -> str:
-        """For a name with a slash, which the other methods cannot take."""
+        """The id of the session with this name. The other methods cannot take a name with a slash."""
         for history in (False, True):
             if found := [session.id for session in self.sessions(history=history) if session.name == name]:
                 if len(found) > 1:

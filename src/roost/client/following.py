@@ -46,7 +46,7 @@ def follow(client: Client, timeout: float | None = None) -> Generator[events.Eve
 def wait_for_state(
     client: Client, session: str, states: Collection[str], timeout: float | None = None
 ) -> Session:
-    """`idle` also waits until no message is about to be sent."""
+    """Wait until a session is in one of these states. `idle` also needs no message on its way."""
 
     def is_reached(current: Session) -> bool:
         if current.state == "ended" and "ended" not in states:

@@ -13,7 +13,7 @@ def history(client: Client, only: Filter, cursor: str | None = None, limit: int 
 
 
 def search(client: Client, text: str, only: Filter, page_size: int = 200) -> Iterator[SearchPage]:
-    """Each page is fetched when it is asked for."""
+    """The pages of a search's hits. Each is fetched when it is asked for."""
     cursor = None
     while True:
         page = client.call(

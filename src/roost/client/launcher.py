@@ -47,7 +47,7 @@ def ensure_running(home: Home) -> daemon.Address:
 
 
 def wait_until_running(home: Home, cure: str) -> daemon.Address:
-    """For a daemon that something else starts."""
+    """The address of a daemon that something else starts, once it is ready."""
     deadline = time.monotonic() + _PATIENCE_SECONDS / 3
     while (address := daemon.running(home)) is None:
         if time.monotonic() > deadline:
@@ -57,7 +57,7 @@ def wait_until_running(home: Home, cure: str) -> daemon.Address:
 
 
 def shut_down(home: Home) -> bool:
-    """Whether one was running. Its agents live on."""
+    """Stop the daemon, and say whether one was running. Its agents live on."""
     address = daemon.running(home)
     if address is None:
         return False

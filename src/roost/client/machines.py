@@ -8,7 +8,7 @@ from roost.model.session import Session
 
 
 def machines(client: Transport) -> list[Machine]:
-    """The daemon's own machine comes first."""
+    """The machines of the fleet, with the daemon's own first."""
     return client.call(list[Machine], "GET", "machines")
 
 
@@ -44,5 +44,5 @@ def leave(client: Transport, *, force: bool = False) -> None:
 
 
 def start(client: Transport, machine: str, request: NewSession) -> Session:
-    """On another machine the agent gets that machine's login environment, never `request.env`."""
+    """Start a session on a machine. Another machine uses its login environment, not `request.env`."""
     return client.call(Session, "POST", route("machines", machine, "sessions"), request)

@@ -20,6 +20,8 @@ def route(*parts: str) -> str:
 
 
 class Transport:
+    """Sends requests to a daemon with its token, and raises its refusals as `RoostError`s."""
+
     def __init__(self, url: str, token: str) -> None:
         self.url = url.rstrip("/")
         self.headers = {"Authorization": f"Bearer {token}"}
@@ -28,7 +30,7 @@ class Transport:
         return wire.decode(self.request(method, path, body, **query), kind)
 
     def request(self, method: str, path: str, /, body: object = None, **query: Any) -> bytes:
-        """`path` is below /api/v1. A body of bytes is sent as it is, any other as JSON."""
+        """The body of the answer to a request below /api/v1. Bytes go as they are, all else as JSON."""
         address = urlsplit(self.url)
         secure = address.scheme == "https"
         connection = (http.client.HTTPSConnection if secure else http.client.HTTPConnection)(

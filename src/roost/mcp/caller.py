@@ -29,7 +29,7 @@ def find(outside_access: Access) -> tuple[Home, Caller]:
 
 
 def _runtime_held_by(process: psutil.Process) -> Path | None:
-    """A holder runs a script in its runtime's folder, and holds the lock there."""
+    """The runtime's folder if this process is a holder, which runs a script and holds the lock there."""
     with suppress(psutil.Error, OSError):
         for script in map(Path, process.cmdline()):
             if script.stem == "holder" and RuntimeFolder(script.parent).holder_pid() == process.pid:

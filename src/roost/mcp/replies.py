@@ -12,9 +12,9 @@ from roost.model.session import Session
 Facts = dict[str, Any]
 
 REPLY_CHARS = 12_000
-"""The most that any reply has."""
+"""The most characters in any reply."""
 BODY_CHARS = 8_000
-"""What a list or a text may take of that. The rest is for the facts around it."""
+"""The most characters of a list or a text in a reply. The rest is for the facts around it."""
 _ITEM_CHARS = 2_000
 _OUTPUT_CHARS = 400
 

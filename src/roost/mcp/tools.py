@@ -24,10 +24,10 @@ from roost.system import daemon
 from roost.system.home import Home
 
 WAIT_SECONDS = 45
-"""With time to spare below a minute, after which the least patient agents give up on a tool."""
+"""The longest wait. The least patient agents give up on a tool after a minute."""
 _PAGE_ITEMS = 50
 HITS = 10
-"""So many of the longest fit a reply."""
+"""The hits in a page of a search. So many of the longest fit a reply."""
 _TOKEN_PART = 12
 
 Reference = Annotated[str, Field(min_length=1, max_length=200, description="A session's id, or its name")]
@@ -36,13 +36,15 @@ Position = Annotated[int | None, Field(ge=0, description="An item's `position`")
 
 
 class Tools:
+    """The tools for one caller. Each asks the daemon, and gives facts that fit a reply."""
+
     def __init__(self, home: Home, caller: Caller) -> None:
         self._home, self._caller = home, caller
         self._sent: dict[str, Message | None] = {}
         """By session, the last message that the caller has sent. None stands for a first prompt."""
 
     def masked(self, text: str) -> str:
-        """Without the token, which an agent may have printed, or a part of it that a cut has left."""
+        """A text without the token, which an agent may have printed, or any part that a cut has left."""
         token = daemon.token(self._home)
         parts = (token[at : at + _TOKEN_PART] for at in range(max(1, len(token) - _TOKEN_PART + 1)))
         return re.sub(f"(?:{'|'.join(map(re.escape, parts))})+", "[token]", text)
@@ -205,7 +207,7 @@ class Tools:
         return replies.of_session(client.call(Session, "POST", path, self._caller))
 
     def _client(self) -> Client:
-        """A new one for each call: the daemon may have restarted on another port."""
+        """A new client of the daemon, which may have restarted on another port since the last call."""
         return Client.local(self._home)
 
     def _has_taken_last_message(self, client: Client, session_id: str) -> bool:
@@ -227,7 +229,7 @@ class Tools:
 
 
 def _id(client: Client, reference: str) -> str:
-    """A name with a slash would lead to another route."""
+    """The id of the session with this id or name. In a route, a slash in a name would lead astray."""
     return client.id_of(reference) if "/" in reference else client.session(reference).id
 
 

@@ -14,7 +14,7 @@ Access = Literal["ask", "edit", "sandbox", "auto", "full"]
 ACCESS: tuple[Access, ...] = get_args(Access)
 
 DEPTH = 2
-"""A person's session may start children, and those grandchildren."""
+"""The most levels of sessions below a person's own: children and grandchildren."""
 CHILDREN = 6
 DIRECTED = 20
 """The most sessions that run at once for one caller, and for all callers on a machine."""

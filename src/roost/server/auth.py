@@ -24,7 +24,7 @@ _SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
 class _Credential:
     device: Device
     digest: str
-    """Of the secret in the cookie, which is not stored."""
+    """A hash of the secret in the cookie. The secret itself is not stored."""
 
 
 @dataclass
@@ -34,6 +34,8 @@ class _Pairing:
 
 
 class Auth:
+    """Checks credentials, and keeps the signed-in devices and the open pairing codes."""
+
     def __init__(self, log: Log, token: str) -> None:
         self.cookie_name = (
             f"roost_{log.tables.identity.machine}"  # cookies ignore ports, so daemons could clash

@@ -37,8 +37,10 @@ def way_of(connection: HTTPConnection) -> str | None:
 
 
 class Guard:
-    """Leaves `signed_in` and `device` in the request's state. Only the API refuses here: the dashboard's
-    own files hold nothing private, and its sign-in page needs them."""
+    """Middleware that checks each request, and leaves `signed_in` and `device` in its state.
+
+    Only the API refuses a stranger: the dashboard's files hold nothing private, and signing in needs them.
+    """
 
     def __init__(self, app: ASGIApp, site: Site, auth: Auth) -> None:
         self._app = app
@@ -89,7 +91,7 @@ class Guard:
             self._auth.saw(device)
 
     def _strip_base_path(self, scope: Scope) -> None:
-        """A proxy may pass the base path on or take it off; both work."""
+        """Take the base path off a request's path, unless a proxy has done so."""
         base, path = self._site.base_path, scope["path"]
         if base and (path == base or path.startswith(f"{base}/")):
             scope["path"] = path.removeprefix(base) or "/"
@@ -119,7 +121,10 @@ class Guard:
 
 
 async def _bounded(scope: Scope, receive: Receive) -> Receive:
-    """An upload is passed on in pieces. Any other body is JSON, and is checked here once for all routes."""
+    """A `receive` that refuses a body past its limit.
+
+    An upload is passed on in pieces. Any other body is JSON, and is checked here once for all routes.
+    """
     is_upload = scope["path"].endswith("/attachments")
     most = limits.UPLOAD_BYTES if is_upload else limits.REQUEST_BYTES
     too_large = TooLarge(

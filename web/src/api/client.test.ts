@@ -48,7 +48,7 @@ test("only Roost's own 401 signs out", async () => {
   }
 });
 
-/** Never called: tsc fails if it accepts one of these. */
+/** Calls that the API's types must refuse. It never runs: tsc fails if it accepts one. */
 export async function mistakes() {
   const path = { id: "s" };
   // @ts-expect-error: no such route

@@ -12,7 +12,7 @@ interface AnyOptions {
   signal?: AbortSignal;
 }
 
-/** Its message is fit to show. The status is 0 when the daemon did not answer. */
+/** A failed request, with a message that is fit to show. The status is 0 when the daemon did not answer. */
 export class ApiError extends Error {
   constructor(
     message: string,
@@ -22,7 +22,7 @@ export class ApiError extends Error {
     super(message);
   }
 
-  /** The request may or may not have been carried out. A gateway's error says no more than silence does. */
+  /** Whether it is unknown if the request was carried out. A gateway's error says no more than silence does. */
   get isSilence(): boolean {
     return this.status === 0 || (this.status >= 500 && !this.isFromRoost);
   }
@@ -33,7 +33,7 @@ export function apiUrl<R extends Route<"get">>(route: R, ...[options]: Given<"ge
   return address(route, options as AnyOptions);
 }
 
-/** OpenAPI cannot describe sockets, so their routes are named here. */
+/** Opens one of the daemon's sockets. OpenAPI cannot describe them, so their routes are named here. */
 export function openSocket(
   route: "events" | "sessions/{id}/terminal" | "sessions/{id}/view",
   options: Pick<AnyOptions, "path" | "query">,
@@ -82,7 +82,10 @@ function caller<M extends Method>(method: M) {
     request(method, route, options as AnyOptions);
 }
 
-/** Such as `api.patch("sessions/{id}", { path: { id }, body: { name } })`. A refusal throws an `ApiError`. */
+/**
+ * The typed API, as in `api.patch("sessions/{id}", { path: { id }, body: { name } })`. A refusal throws an
+ * `ApiError`.
+ */
 export const api = {
   get: caller("get"),
   post: caller("post"),

@@ -20,12 +20,12 @@ type Parameters<Operation> = Operation extends { parameters: infer All }
   ? Omit<All, "header" | "cookie">
   : never;
 
-/** `path` fills the braces of the route. */
+/** What a request to a route takes. `path` fills the braces of the route. */
 export type Options<M extends Method, R extends keyof paths> = Parameters<paths[R][M]> &
   Body<paths[R][M]> & {
     /** The machine that is to answer, if not this one. */
     machine?: string | null;
-    /** Sent as it is, in place of a JSON body. */
+    /** A file to send as it is, in place of a JSON body. */
     file?: Blob;
     signal?: AbortSignal;
   };

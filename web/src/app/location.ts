@@ -7,7 +7,7 @@ export const go = (path: string, replace = false) => navigate(BASE + path, { rep
 
 export const sessionUrl = (id: string) => `/s/${encodeURIComponent(id)}`;
 
-/** Opens the chat at an item, and marks these words in it. */
+/** The address that opens a chat at an item, with these words marked in it. */
 export function itemUrl(session: string, item: string, words: string[]): string {
   return `${sessionUrl(session)}?${new URLSearchParams([["item", item], ...words.map((word) => ["mark", word])])}`;
 }

@@ -10,7 +10,7 @@ export interface Destination {
   count?: (state: State) => number;
 }
 
-/** Each gets a link in the sidebar, a palette command and a shortcut. */
+/** The app's pages. Each gets a link in the sidebar, a palette command and a shortcut. */
 export const navigation = (): Destination[] => [
   { path: "/inbox", title: t`Inbox`, icon: Inbox, keys: ["g i"], count: (state) => state.inbox.length },
   { path: "/overview", title: t`Overview`, icon: LayoutList, keys: ["g o"] },

@@ -10,7 +10,10 @@ import { currentSessionId } from "./location";
 
 const SessionPage = onDemand(() => import("../session/SessionPage"));
 
-/** The first screen does not wait for the session's page. It is fetched at the user's first move, ahead of a click. */
+/**
+ * Fetches the session page's code at the user's first move, so that neither the first screen nor a click
+ * waits for it.
+ */
 export function preloadSessionPage(): void {
   if (currentSessionId()) SessionPage.preload();
   for (const move of ["pointermove", "pointerdown", "keydown"])

@@ -5,7 +5,7 @@ import { useStore } from "../state/store";
 import { currentSessionId } from "./location";
 import { navigation } from "./navigation";
 
-/** The title, the icon and the installed app's badge all count the inbox. */
+/** Keeps the inbox's count in the title, the icon and the installed app's badge. */
 export function usePageTitle(): void {
   const [path] = useLocation();
   const count = useStore((state) => state.inbox.length);

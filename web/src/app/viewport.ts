@@ -1,6 +1,6 @@
 const SHORT_PX = 480;
 
-/** iOS lays its keyboard over the page and pans it, so the app takes the height and the place that stay in sight. */
+/** Fits the app to the part of the page that stays in sight. iOS lays its keyboard over the page and pans it. */
 export function followKeyboard(): void {
   const viewport = window.visualViewport;
   if (!viewport) return;

@@ -16,7 +16,7 @@ import { ApprovalBody } from "./ApprovalBody";
 import { ANSWER_KEYS, sendAnswer } from "./answering";
 import { firstReply, isAnswered, QuestionField, type Reply, replyTexts } from "./QuestionField";
 
-/** Choices that say more than this are listed one under the other, where the card is narrow. */
+/** The most text that choices may have in one row. With more they are stacked, where the card is narrow. */
 const ROW_CHARS = 48;
 
 export function ApprovalCard({ session, approval }: { session: Session; approval: Approval }) {

@@ -2,7 +2,7 @@ import { api } from "../api/client";
 import type { Answer, Approval, Session } from "../api/types";
 import { attempt } from "../ui/toast";
 
-/** No single key answers: words typed in the wrong place must never allow anything. */
+/** The shortcuts that answer an approval. None is a single key: words typed in the wrong place must allow nothing. */
 export const ANSWER_KEYS = { allow: "$mod+Shift+Enter", deny: "$mod+Shift+Backspace" };
 
 export const sendAnswer = (session: Session, approval: Approval, answer: Answer) =>

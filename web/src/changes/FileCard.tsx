@@ -14,7 +14,7 @@ import type { ChangedFile } from "./useChanges";
 
 export { Stat };
 
-export const statusNames = () => ({
+const statusNames = () => ({
   added: t`New`,
   deleted: t`Deleted`,
   renamed: t`Renamed`,
@@ -113,7 +113,7 @@ function Body({ session, file }: Props) {
   );
 }
 
-/** A file with less than this has had to make room for the others, and gets the rest once it is in sight. */
+/** A diff shorter than this was cut to make room for other files, and gets the rest once it is in sight. */
 const FIRST_CHARS = 2000;
 const FIRST_LINES = 600;
 

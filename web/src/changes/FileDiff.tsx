@@ -45,7 +45,7 @@ export function FileDiff({ session, file, diff, isCut }: Props) {
 
   const widgets: Record<string, ReactNode[]> = {};
   const homeless: ReactNode[] = [];
-  /** Under its line, or above the diff if that does not show the line. */
+  /** Places a comment under its line, or above the diff if that does not show the line. */
   function put(place: Place, make: (isQuoted: boolean) => ReactNode) {
     const line = hunks
       .flatMap(({ changes }) => changes)

@@ -14,7 +14,7 @@ import { ownText } from "./ownText";
 interface Edit {
   text: string;
   attachments: Attachment[];
-  /** Of the message, once it has been posted. Posting it again then sends nothing twice. */
+  /** The message's id, once it has been posted. Posting it again then sends nothing twice. */
   id?: string;
 }
 

@@ -5,7 +5,7 @@ import { useGet } from "../api/useGet";
 interface Chat {
   session: string;
   target?: string;
-  /** Kept here because a row that scrolls out of the virtual list loses its own state. */
+  /** The rows that are unfolded or folded. A row that scrolls out of the virtual list loses its own state. */
   opened: Map<string, boolean>;
 }
 
@@ -26,7 +26,7 @@ export function useOpen(id: string, byDefault: boolean): [boolean, () => void] {
   return [open, toggle];
 }
 
-/** Long input and output arrive as a preview; the rest is fetched once it is `wanted`. */
+/** An item with all of its input and output. It arrives as a preview, and the rest is fetched once it is `wanted`. */
 export function useWholeItem(item: Item, wanted: boolean): { whole: Item; error?: string } {
   const { session } = useContext(ChatContext);
   const path = item.truncated && wanted ? { id: session, item: item.id } : null;

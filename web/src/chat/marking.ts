@@ -2,10 +2,10 @@
 import { anyOf, bestPlace } from "../ui/words";
 
 const HIGHLIGHT = "found";
-/** On each side of the best match. */
+/** The most words that are marked on each side of the best match. */
 const MOST_MARKS = 200;
 
-/** Gives the place of the best match, if the words are there to be seen. */
+/** Marks these words in an item. Gives the place of the best match, if they are there to be seen. */
 export function markWords(item: Element, words: string[]): Range | undefined {
   const nodes: { node: Node; start: number }[] = [];
   let text = "";

@@ -10,7 +10,7 @@ export interface Anchor {
 }
 
 export interface Place {
-  /** None while the reader follows the end. */
+  /** Where the reader is. None while they follow the end. */
   anchor?: Anchor;
   /** The item in the address that the reader has been taken to already. */
   target?: string;
@@ -30,7 +30,7 @@ export function enterPlace(session: string, target?: string): Place {
   return place;
 }
 
-/** The next visit to the same item opens there again. */
+/** Forgets which item the reader was taken to, so that the next visit to it opens there again. */
 export function leaveTarget(session: string): void {
   const place = places.get(session);
   if (place) place.target = undefined;

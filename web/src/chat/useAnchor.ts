@@ -18,7 +18,10 @@ export function useAnchor(
 ): () => boolean {
   const heldUntil = useRef(0);
   const placed = useRef({ top: 0, height: -1 });
-  /** A scroll that no change of height explains is the reader's too, as from a screen reader. */
+  /**
+   * Whether the anchor is still held. Any scroll that no change of height explains frees it, as from a screen
+   * reader.
+   */
   const isHeld = useCallback(() => {
     const { top, height } = placed.current;
     const element = scroller.current;
@@ -68,7 +71,7 @@ export function useAnchor(
   return isHeld;
 }
 
-/** What is taller than the view is shown from its start. */
+/** Scrolls something to the middle of the view, or to its start if it is taller than that. */
 function centre(scroller: HTMLElement, what: Element | Range): void {
   if (what instanceof Range) what.startContainer.parentElement?.closest("details")?.setAttribute("open", "");
   const { top, height } = what.getBoundingClientRect();

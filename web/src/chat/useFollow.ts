@@ -57,7 +57,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     if (event.deltaY < 0 && scroller.current?.scrollTop) follow(false);
   }
 
-  /** What the reader unfolds opens downward from where they clicked, and does not push itself out of view. */
+  /** Lets what the reader unfolds open downward from their click, so that it does not push itself out of view. */
   function onClick(event: MouseEvent) {
     if (!last.following || !(event.target as Element).closest("[aria-expanded=false], summary")) return;
     follow(false);
@@ -72,7 +72,7 @@ export function distanceToEnd(element: HTMLElement): number {
   return element.scrollHeight - element.scrollTop - element.clientHeight;
 }
 
-/** The list also moves itself up, when rows above turn out shorter than it guessed; that changes its height. */
+/** Whether the reader has scrolled up. The list also moves itself up when rows shrink, but that changes its height. */
 function movedUp(element: HTMLElement, last: { top: number; height: number }): boolean {
   return (
     element.scrollTop < last.top && element.scrollHeight === last.height && distanceToEnd(element) > AT_END_PX

@@ -49,7 +49,7 @@ function Column({ id, showsDiffs }: { id: string; showsDiffs: boolean }) {
   return session && <Result session={session} showsDiffs={showsDiffs} />;
 }
 
-/** One that has gone to history is not in the store. */
+/** A session from the store, or from the daemon if it has gone to history. */
 function useSession(id: string): { session?: Session; error?: string } {
   const live = useStore((state) => state.sessions[id]);
   const { data, error } = useGet("sessions/{id}", live ? null : { path: { id } });

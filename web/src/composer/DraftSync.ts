@@ -16,7 +16,7 @@ export interface LocalDraft {
   isSaved?: boolean;
 }
 
-export interface DraftLink {
+interface DraftLink {
   /** The daemon's draft as this tab last heard of it. */
   heard(session: string): Saved;
   fetch(session: string): Promise<Saved>;
@@ -68,14 +68,14 @@ export class DraftSync {
     return this.store.keys(draftKey("")).map((key) => key.slice(draftKey("").length));
   }
 
-  /** Drop the copy that the daemon's events have overtaken. After a snapshot, versions may have begun anew. */
+  /** Drops the copy that the daemon's events have overtaken. After a snapshot, versions may have begun anew. */
   settle(session: string, isSnapshot = false): void {
     const local = this.local(session);
     if (local?.isSaved && (isSnapshot || isSuperseded(local, this.link.heard(session))))
       this.store.remove(draftKey(session));
   }
 
-  /** Goes on until the daemon has the text, or does not answer. */
+  /** Saves a session's draft, until the daemon has the text or does not answer. */
   async save(session: string): Promise<void> {
     if (this.saving.has(session)) return;
     this.saving.add(session);
@@ -84,7 +84,7 @@ export class DraftSync {
     this.settle(session);
   }
 
-  /** Resolves to whether to go on. */
+  /** Tries one save, and resolves to whether to go on. */
   private async saveOnce(session: string): Promise<boolean> {
     const before = this.local(session);
     if (!before || before.isSaved || this.refused.get(session) === before.text) return false;

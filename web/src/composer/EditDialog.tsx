@@ -8,7 +8,7 @@ import { FormDialog } from "../ui/Dialog";
 import { toast } from "../ui/toast";
 import { giveBack } from "./drafts";
 
-/** The daemon holds a message for two minutes, and typing asks it again this often. */
+/** How often typing renews the hold on a message, which the daemon keeps for two minutes. */
 const RENEW_MS = 10_000;
 const ROUTE = "sessions/{id}/messages/{message}";
 

@@ -22,7 +22,7 @@ export interface Outgoing {
 
 export type Written = Omit<Outgoing, "place" | "tries">;
 
-export interface OutboxLink {
+interface OutboxLink {
   post(message: Outgoing): Promise<unknown>;
   /** Makes sure that no agent gets it, even if it is still on its way. Refused with 409 if that is too late. */
   withdraw(message: Outgoing): Promise<unknown>;
@@ -52,7 +52,7 @@ export class Outbox {
     this.put({ ...message, tries, place: (this.all().at(-1)?.place ?? 0) + 1 });
   }
 
-  /** One that was never posted comes back at once, and any other when the daemon agrees. */
+  /** Takes a message back: at once if it was never posted, and else when the daemon agrees. */
   async takeBack(id: string): Promise<void> {
     const message = this.get(id);
     if (!message?.tries) return this.giveBack(id);
@@ -60,7 +60,7 @@ export class Outbox {
     await this.withdraw(message);
   }
 
-  /** The daemon has this message. */
+  /** Forgets a message that the daemon now has. */
   acknowledge(id: string): void {
     if (this.get(id)?.isRecalled !== true) this.discard(id);
   }
@@ -69,7 +69,7 @@ export class Outbox {
     if (this.get(id)) this.store.remove(PREFIX + id);
   }
 
-  /** A session that does not answer holds up no other. */
+  /** Posts the waiting messages. A session that does not answer holds up no other. */
   async flush(): Promise<void> {
     await Promise.all(this.all().map(({ session }) => this.flushSession(session)));
   }
@@ -84,7 +84,7 @@ export class Outbox {
     this.flushing.delete(session);
   }
 
-  /** Resolves, as `withdraw` does, to whether the daemon gave a clear answer. */
+  /** Posts a message. Resolves, as `withdraw` does, to whether the daemon gave a clear answer. */
   private async post(message: Outgoing): Promise<boolean> {
     this.put({ ...message, tries: message.tries + 1 });
     const error = await failureOf(this.link.post(message));

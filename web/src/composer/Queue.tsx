@@ -40,7 +40,7 @@ const progressNames = (): Partial<Record<Message["status"], string>> => ({
 const unconfirmed = () => t`Not confirmed yet. It is sent once Roost is back in reach.`;
 const recalled = () => t`It returns to the composer once Roost confirms that the agent does not have it.`;
 
-/** Messages stay pinned here until the agent's own record shows them. */
+/** The messages that wait for a session. They stay here until the agent's own record shows them. */
 export function Queue({ session }: { session: Session }) {
   const messages = useStore((state) => state.queues[session.id] ?? NONE);
   const { messages: outgoing, isLate } = useOutgoing((one) => one.session === session.id && !one.stranded);

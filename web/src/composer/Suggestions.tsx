@@ -110,7 +110,7 @@ function List({ text, trigger, field, onComplete, onDismiss, label, options, isS
     };
   }, [field, id, activeId]);
 
-  /** Returns whether the key was the list's. */
+  /** Handles a key, and says whether it was the list's. */
   function press(key: string): boolean {
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
     const isWhole = trigger.sign === "/" && active?.value === trigger.query;

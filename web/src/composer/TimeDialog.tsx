@@ -10,7 +10,7 @@ import { type Misread, readTime, writeTime } from "./when";
 const QUICK = ["30m", "1h", "5h", "03:00", "08:00"];
 
 interface Props {
-  /** Under which the typed time is kept. */
+  /** The key under which the typed time is kept. */
   name: string;
   /** The message's text. */
   text: string;

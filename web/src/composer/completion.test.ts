@@ -3,7 +3,7 @@ import { ownText } from "../chat/ownText";
 import { completed, matchingCommands } from "./completion";
 import { type Trigger, triggerAt } from "./trigger";
 
-/** `|` marks the caret. */
+/** The trigger in a text in which `|` marks the caret. */
 const at = (marked: string) => triggerAt(marked.replace("|", ""), marked.indexOf("|"));
 
 test.each(["say /co|", "/etc/hosts|", "/compact now|", "me@example|", '@"a b"|', "@a.ts |", "|@a"])(

@@ -5,14 +5,14 @@ import type { State } from "../state/store";
 export const isTimed = ({ clockOffset }: State, { due_at }: Session, { at, held, status }: Message) =>
   status === "queued" && !!at && at > Date.now() / 1000 + clockOffset && (held || at >= (due_at ?? Infinity));
 
-export const timedCount = (state: State, session: Session) =>
+const timedCount = (state: State, session: Session) =>
   state.queues[session.id]?.filter((message) => isTimed(state, session, message)).length ?? 0;
 
-/** Messages that the agent refused. They stay listed, and hold nothing up. */
+/** How many messages the agent has refused. They stay listed, and hold nothing up. */
 export const failedCount = (state: State, session: Session) =>
   state.queues[session.id]?.filter(({ status }) => status === "failed").length ?? 0;
 
-/** Messages that are due, and still to reach the agent. */
+/** How many messages are due, and still to reach the agent. */
 export const waitingCount = (state: State, session: Session) =>
   Math.max(0, session.queue_length - failedCount(state, session) - timedCount(state, session));
 

@@ -43,7 +43,7 @@ export function giveBack(id: string, text: string): void {
   saveSoon(id);
 }
 
-/** A snapshot leaves out the marks of history, so a session that was resumed since has none here. */
+/** Fetches a session's marks. A snapshot leaves out those of history, so one that was resumed since has none here. */
 function loadMarks(id: string): void {
   api.get("sessions/{id}/marks", { path: { id } }).then(
     (loaded) => useStore.setState(({ marks }) => ({ marks: { [id]: loaded, ...marks } })),

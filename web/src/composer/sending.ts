@@ -56,7 +56,7 @@ export function send(message: Omit<Written, "id">): void {
   noteLook(message.session);
 }
 
-/** Who writes to a session has seen it. If the daemon does not hear of that, the digest only says more. */
+/** Tells the daemon that the user has seen a session. If that is lost, the digest only says more. */
 function noteLook(id: string): void {
   const tally = useStore.getState().sessions[id]?.tally;
   if (!tally?.at || !isConnected()) return;
@@ -64,7 +64,7 @@ function noteLook(id: string): void {
   api.post("digest/seen", { body: { seen } }).catch(() => {});
 }
 
-/** Nothing is posted into a connection that is known to be down, so it can still be taken back at once. */
+/** Posts what waits, unless the connection is known to be down: then it can still be taken back at once. */
 export function flush(): void {
   if (isConnected()) outbox.flush();
   else reconnect();
@@ -90,7 +90,7 @@ export function useOutgoing(matters: (message: Outgoing) => boolean): {
   return { messages, isLate: !!first && (!connected || late === first) };
 }
 
-/** `crypto.randomUUID` is missing on plain HTTP. */
+/** A random id. `crypto.randomUUID` is missing on plain HTTP. */
 export function newId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) =>
     byte.toString(16).padStart(2, "0"),

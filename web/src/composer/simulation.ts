@@ -24,7 +24,7 @@ export function memoryShelf(): Shelf {
   };
 }
 
-/** The rules of `edit_marks` and of the outbox, for one session. */
+/** A simulated daemon with one session: the rules of `edit_marks` and of the outbox. */
 export class Daemon {
   readonly drafts: Saved[] = [{ draft: "", draft_version: 0 }];
   readonly messages = new Map<string, { text: string; status: "queued" | "delivered" | "cancelled" }>();

@@ -3,7 +3,7 @@ import { ApiError } from "../api/client";
 import { mergeDrafts } from "./merge";
 import { Daemon, memoryShelf, Network, SESSION, seeded, settled, Tab } from "./simulation";
 
-/** Each number is a browser, with that many tabs. */
+/** A simulated daemon with browsers. Each number is a browser, with that many tabs. */
 function world(...browsers: number[]) {
   const daemon = new Daemon();
   const network = new Network();

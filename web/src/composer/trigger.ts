@@ -10,7 +10,7 @@ export interface Trigger {
 /** The longest query that the daemon takes. */
 const QUERY_CHARS = 200;
 
-/** A command begins the message, and a file's `@` begins a word. `@"` begins a path with spaces. */
+/** The command or file that is being typed. A command begins the message, `@` a word, and `@"` a path with spaces. */
 export function triggerAt(text: string, caret: number): Trigger | undefined {
   const from = Math.max(0, caret - QUERY_CHARS);
   const [before, after] = [text.slice(from, caret), text.slice(caret)];

@@ -7,7 +7,10 @@ const AHEAD_SECONDS = 366 * 86400;
 
 export type Misread = "unreadable" | "passed" | "too_far";
 
-/** In seconds since the epoch, like `now`. `03:00` is the next time that this device's clock shows that. */
+/**
+ * A typed time in seconds since the epoch, like `now`. `03:00` is the next time that this device's clock
+ * shows that.
+ */
 export function readTime(given: string, now: number): number | Misread {
   const text = given.trim();
   const at = text ? (afterDelay(text, now) ?? nextOnClock(text, now) ?? onDate(text)) : undefined;

@@ -16,7 +16,7 @@ import { PairingDialog } from "./PairingDialog";
 
 type Device = Schema<"Device">;
 
-/** No event tells of a device's coming and going. */
+/** How often the list is fetched. No event tells of a device's coming and going. */
 const REFRESH_MS = 10_000;
 
 export function Devices() {

@@ -35,7 +35,7 @@ export const changesHistory = (event: Event) =>
   (event.type === "session" &&
     (event.session.archived || event.session.state === "starting" || event.session.external));
 
-/** The search text and the filters live in the address, so that Back returns to the same list. */
+/** The search text and the filters. They live in the address, so that Back returns to the same list. */
 export function Filters() {
   const [params, setParams] = useSearchParams();
   const narrowed = NAMES.some((name) => params.has(name));

@@ -2,7 +2,7 @@ import { t } from "@lingui/core/macro";
 import { Button } from "../ui/Button";
 import { formatTime } from "../ui/format";
 
-/** The time for today, the day for this year, and else the year too. */
+/** A moment in short: the time for today, the day for this year, and else the year too. */
 export function When({ at }: { at: number }) {
   const [then, now] = [new Date(at * 1000), new Date()];
   const year = then.getFullYear() === now.getFullYear() ? undefined : "numeric";

@@ -47,7 +47,7 @@ export function usePages<R extends "history" | "search">(
   return { ...result, more };
 }
 
-/** Rises after events that `matter`, at most once a second however many come. */
+/** A number that rises after events that `matter`, at most once a second however many come. */
 export function useVersion(matters: (event: Event) => boolean): number {
   const [version, setVersion] = useState(0);
   useEffect(() => {

@@ -45,7 +45,7 @@ export function Entry({ entry, place }: { entry: Attention; place: number }) {
   );
 }
 
-/** Apart from its row, since one entry that comes or goes moves all the others. */
+/** What an entry shows. It is apart from its row, since one entry that comes or goes moves all the others. */
 const Content = memo(
   ({ entry, session, sessions }: { entry: Attention; session: Session; sessions: Session[] }) => {
     useLingui(); // `memo` would keep it in the earlier language

@@ -12,9 +12,9 @@ const POLL_MS = 400;
 const SHOWN_CHARACTERS = 64_000;
 
 interface Value {
-  /** Empty for the current commit. */
+  /** The branch, tag or commit to begin from. Empty for the current commit. */
   base: string;
-  /** Null for the command that the repository's last worktree had. */
+  /** The set-up command. Null for the one that the repository's last worktree had. */
   setup: string | null;
 }
 

@@ -41,7 +41,7 @@ function useCommit({ id }: Session) {
   return { commit, field, isMade };
 }
 
-/** For a job that needs all of a worktree's work to be committed first. */
+/** A commit and its fields, to go before a job that needs all of a worktree's work to be committed. */
 function useCommitFirst({ session, standing }: Props) {
   const { commit, field, isMade } = useCommit(session);
   const count = standing.in_worktree && !isMade ? standing.uncommitted.length : 0;

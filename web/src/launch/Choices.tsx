@@ -21,7 +21,10 @@ interface Props {
   onChange: (edit: Partial<Choice>) => void;
 }
 
-/** Give it a `key` of the machine and the agent, so that it never shows another's lists. */
+/**
+ * The pickers of a model and a mode. Give it a `key` of the machine and agent, so that it never shows
+ * another's lists.
+ */
 export function ModelAndMode({ machine, value, onChange }: Props) {
   const { data, error } = useGet("providers/{name}/offers", { machine, path: { name: value.provider } });
   const shows = (noun: "model" | "mode") => value[noun] || !(data || error) || !!data?.[`${noun}s`].length;

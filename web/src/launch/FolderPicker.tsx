@@ -9,7 +9,7 @@ import { VERBATIM } from "../ui/Field";
 import { baseName } from "../ui/format";
 
 interface Props {
-  /** This one, if not given. */
+  /** The machine whose folders are shown. This one, if not given. */
   machine?: string;
   path: string;
   recent: string[];

@@ -28,7 +28,7 @@ import { launch } from "./launch";
 
 const MOST_RIVALS = 5;
 
-/** The form starts like the session being looked at, or else the newest. */
+/** The form's first values: those of the session being looked at, or else of the newest. */
 function firstValues(start: Partial<Preset>) {
   const state = useStore.getState();
   const like = state.sessions[currentSessionId() ?? ""] ?? orderedSessions(state).at(-1);
@@ -251,7 +251,7 @@ export default function LaunchForm({ start }: { start: Partial<Preset> }) {
   );
 }
 
-/** Never those of the machine that was chosen before. */
+/** A machine's folders, and never those of the machine that was chosen before. */
 function useFolders(machine: string, near?: string): Folders | undefined {
   const [found, setFound] = useState<Record<string, Folders>>({});
   useEffect(() => {

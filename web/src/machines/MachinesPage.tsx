@@ -9,7 +9,7 @@ import { sortedMachines } from "./link";
 import { MachineCard } from "./MachineCard";
 import { useMeasures } from "./useMeasures";
 
-/** With more, the others start folded: each open card asks its machine for three lists. */
+/** The most machines whose cards start open. Each open card asks its machine for three lists. */
 const MOST_UNFOLDED = 4;
 
 export default function MachinesPage() {

@@ -15,7 +15,7 @@ import { attempt } from "../ui/toast";
 export const useLate = create(() => ({ machines: [] as string[] }));
 const graceTimers = new Map<string, number>();
 
-/** This machine first. */
+/** The machines in order, with this one first. */
 export function sortedMachines(machines: Record<string, Machine>): Machine[] {
   const isFar = ({ link }: Machine) => Number(link !== "local");
   return Object.values(machines).sort(
@@ -23,7 +23,7 @@ export function sortedMachines(machines: Record<string, Machine>): Machine[] {
   );
 }
 
-/** Its link is down, and not just for a moment. */
+/** Whether a machine's link is down, and not just for a moment. */
 export function useIsCutOff(id: string): boolean {
   const state = useStore(({ machines }) => machines[id]?.state);
   const isLate = useLate(({ machines }) => machines.includes(id));

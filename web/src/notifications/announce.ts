@@ -35,7 +35,10 @@ async function show(notice: Notice): Promise<void> {
   (await worker()).active?.postMessage(notice);
 }
 
-/** Storage reaches other tabs only after a moment, which the lock covers. */
+/**
+ * Runs something in only one of the browser's tabs. A lock covers the moment that storage takes to reach the
+ * others.
+ */
 function inOneTab(key: string, run: () => Promise<void>): void {
   function claim() {
     const claimed: string[] = JSON.parse(unlessRefused(() => localStorage.getItem(CLAIMED)) ?? "[]");

@@ -5,7 +5,7 @@ const FADE_SECONDS = 0.4;
 let audio: AudioContext | undefined;
 let quietAt = 0;
 
-/** Several notifications at once make one sound. */
+/** Plays the notification sound. Several notifications at once make one. */
 export async function chime(): Promise<void> {
   if (Date.now() < quietAt) return;
   quietAt = Date.now() + FADE_SECONDS * 1000;

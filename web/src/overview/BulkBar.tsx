@@ -8,7 +8,7 @@ import { can, canCarryOn, canSkip, canStop } from "../state/selectors";
 import { showSideBySide } from "../tabs/arrange";
 import { Button, IconButton } from "../ui/Button";
 
-/** Each action goes to those of the selected sessions that can take it. */
+/** The actions for the selected sessions. Each goes to those that can take it. */
 export function BulkBar({ sessions, clear }: { sessions: Session[]; clear: () => void }) {
   const resumable = sessions.filter(canCarryOn);
   const skippable = resumable.filter(canSkip);

@@ -57,7 +57,10 @@ function useNews(): News[] {
   return useGet("digest", {}, `${others}${open}`).data ?? [];
 }
 
-/** The digest is fetched again when this changes, and not for each step that an agent takes. */
+/**
+ * The facts of a session on whose change the digest is fetched again, so that not every step of an agent does
+ * that.
+ */
 const gist = (session: Session) => [
   [session.name, session.state, session.tally, session.completed_at && session.last_line],
   [session.approvals.length, session.hold, session.continuation, session.due_at],

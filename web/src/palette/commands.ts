@@ -29,7 +29,7 @@ import type { Command } from "../ui/Menu";
 import { attempt, toast } from "../ui/toast";
 import { openShortcuts } from "./ShortcutsDialog";
 
-/** One with `choices` runs nothing itself: it opens a list of them, so that no stray word picks one. */
+/** A command of the palette. One with `choices` only opens a list of them, so that no stray word picks one. */
 export type PaletteCommand = Omit<Command, "run"> & { run?: Command["run"]; choices?: Command[] };
 
 /**

@@ -14,7 +14,7 @@ const keyTable = (): [label: string, name: string, key: string, keyCode: number]
   ["⌫", "Backspace", "Backspace", 8],
 ];
 
-/** Ctrl holds for the next key, or for one typed letter. */
+/** The row of keys for a remote window. Ctrl holds for the next key, or for one typed letter. */
 export function RemoteKeys({ link }: { link: RemoteLink }) {
   const [control, setControl] = useState(false);
 

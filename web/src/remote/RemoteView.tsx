@@ -33,7 +33,7 @@ export default function RemoteView({ session, active }: ViewProps) {
   return <Empty icon={MonitorOff} title={t`No window to show`} text={text} />;
 }
 
-/** Opening another chat in the window ends this session, and the view goes on in that one's. */
+/** The session in which the view goes on, once another chat in the window has ended this one. */
 function successorOf({ sessions }: State, { id, machine, provider, cwd }: Session): string | undefined {
   if (sessions[id] && sessions[id].state !== "ended") return;
   return Object.values(sessions)

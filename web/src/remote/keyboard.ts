@@ -16,7 +16,7 @@ export function modifiersOf(event: KeyboardEvent | MouseEvent): Modifier[] {
 }
 
 export function listenToKeyboard(field: HTMLTextAreaElement, link: RemoteLink, signal: AbortSignal): void {
-  /** What was copied in the window is on that machine's clipboard, not on this one's. */
+  /** Whether the last copy was made in the window, and so is on that machine's clipboard. */
   let copiedThere = false;
 
   function keyDown(event: KeyboardEvent) {

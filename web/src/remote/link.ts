@@ -7,7 +7,7 @@ import { toast } from "../ui/toast";
 
 export type Modifier = "alt" | "control" | "meta" | "shift" | "command";
 export type Button = "none" | "left" | "middle" | "right";
-/** Fractions of the picture's width and height. */
+/** A place in the picture, as fractions of its width and height. */
 export interface Place {
   x: number;
   y: number;
@@ -46,7 +46,7 @@ export class RemoteLink {
     this.connect();
   }
 
-  /** Returns whether it was sent. */
+  /** Sends input to the window, and says whether it went. */
   send(input: Input): boolean {
     if (!("text" in input && input.text.length > LONGEST_TEXT)) return this.post(input);
     toast(t`That is over ${{ limit: formatNumber(LONGEST_TEXT) }} characters. Paste it in parts.`, "error");
@@ -106,7 +106,7 @@ export class RemoteLink {
     this.onStatus("showing");
   }
 
-  /** In steps, since each new width costs a whole picture. */
+  /** Tells the daemon the wanted width. It goes in steps, since each new one costs a whole picture. */
   private tellWidth(): void {
     const steps = Math.ceil((this.canvas.clientWidth * Math.min(devicePixelRatio, 2)) / WIDTH_STEP);
     const width = Math.min(Math.max(steps, 2) * WIDTH_STEP, WIDEST);

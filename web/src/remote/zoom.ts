@@ -15,7 +15,7 @@ export class Zoom {
     private readonly onChange: (level: number) => void,
   ) {}
 
-  /** What is at `around`, or else in the middle, stays where it is. */
+  /** Zooms by a factor. What is at `around`, or else in the middle, stays where it is. */
   by(factor: number, around?: Point): void {
     const frame = this.frame.getBoundingClientRect();
     const x = around?.clientX ?? frame.left + frame.width / 2;
@@ -29,7 +29,7 @@ export class Zoom {
     this.onChange(this.level);
   }
 
-  /** Returns what was left over at the picture's edges. */
+  /** Moves the picture, and gives what was left over at its edges. */
   pan(dx: number, dy: number): [dx: number, dy: number] {
     const { frame } = this;
     const { scrollLeft, scrollTop } = frame;

@@ -5,7 +5,7 @@ import type { Session } from "../api/types";
 import { Button } from "../ui/Button";
 import { attempt } from "../ui/toast";
 
-/** Its agent runs under Roost on a machine that is in reach, but the daemon there does not follow it. */
+/** Whether a session's agent runs under Roost on a machine in reach, while the daemon there does not follow it. */
 export const isDetached = ({ state, external, state_source }: Session) =>
   state === "disconnected" && !external && state_source !== "link";
 

@@ -73,7 +73,7 @@ function SessionPane({ id, ...pane }: { id: string; active: boolean; split: bool
   );
 }
 
-/** A session in history is not in the store. */
+/** Fetches a session that is in history, and so not in the store. */
 function useStoredSession(id: string | null) {
   const [version, setVersion] = useState(0);
   useEffect(

@@ -24,7 +24,7 @@ export function TakeOver({ session: { id } }: { session: Session }) {
   );
 }
 
-/** It waits for the turn's end only while it is open, so closing it takes the user's word back. */
+/** Asks before a take-over. It waits for the turn's end only while it is open, so closing it calls that off. */
 function Confirmation({ id, outside }: { id: string; outside: Schema<"OutsideProcess"> }) {
   const { pid, terminal, args } = outside;
   const isWorking = useStore((state) => state.sessions[id]?.state === "working");

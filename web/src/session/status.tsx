@@ -22,7 +22,7 @@ import { formatMoment } from "../ui/format";
 export interface Status {
   label: string;
   tone: Tone;
-  /** Each status has its own shape, so colour is never the only sign. */
+  /** The status's own shape, so that colour is never the only sign. */
   icon: LucideIcon;
 }
 

@@ -58,7 +58,7 @@ interface Props {
   label: string;
   unit: string;
   step: string;
-  /** Resolves to whether the setting has changed. */
+  /** Changes the setting, and resolves to whether it did. */
   change: (value: number) => Promise<boolean>;
 }
 

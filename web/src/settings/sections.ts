@@ -8,7 +8,7 @@ import { General } from "./General";
 import { Presets } from "./Presets";
 import { Unattended } from "./Unattended";
 
-/** Each is shown in a card under its title. */
+/** The sections of the settings page. Each is shown in a card under its title. */
 export const sections = (): { title: string; component: ComponentType }[] => [
   { title: t`General`, component: General },
   { title: t`While you are away`, component: Unattended },

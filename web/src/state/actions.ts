@@ -14,7 +14,10 @@ export const resume = (id: string, skip?: true) =>
   );
 export const resumeQueue = (id: string, skip?: true) =>
   attempt(api.post("sessions/{id}/queue/resume", { path: { id }, query: { skip } }));
-/** The daemon first has an unfinished turn continued, once however often it is asked, unless it is to `skip` that. */
+/**
+ * Resumes a session or its queue. The daemon first has an unfinished turn continued, once, unless it is to
+ * `skip` that.
+ */
 export const carryOn = ({ id, state }: Session, skip?: true) =>
   (state === "ended" ? resume : resumeQueue)(id, skip);
 

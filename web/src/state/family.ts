@@ -1,7 +1,7 @@
 /** Sessions that agents have started stand under their parents. Nothing folds, so none is ever out of sight. */
 import type { Session } from "../api/types";
 
-export interface Nested {
+interface Nested {
   session: Session;
   /** How many of the listed sessions it stands under. */
   level: number;
@@ -9,7 +9,10 @@ export interface Nested {
   root: Session;
 }
 
-/** A parent's id may by now be an alias of the session that took over its conversation. */
+/**
+ * Whether one session started another. Its id may by now be an alias of the session that took over its
+ * conversation.
+ */
 export const isParent = (parent: Session, child: Session) =>
   parent.machine === child.machine &&
   (parent.id === child.parent || parent.aliases.some(({ id }) => id === child.parent));

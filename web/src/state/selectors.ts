@@ -10,7 +10,7 @@ export function can(session: Session, capability: Capability): boolean {
 
 export const isLive = (session: Session) => session.state !== "ended" && session.state !== "disconnected";
 export const canResume = (session: Session) => session.state === "ended" && can(session, "resume");
-/** It has ended and can be resumed, or it runs with a turn to finish or a queue that is paused. */
+/** Whether a session has ended and can be resumed, or runs with a turn to finish or a paused queue. */
 export const canCarryOn = (session: Session) =>
   isLive(session) ? (session.unfinished || !!session.paused) && can(session, "send") : canResume(session);
 export const canSkip = (session: Session) => session.unfinished && session.queue_length > 0;
@@ -37,12 +37,12 @@ export function sessionsOf(entry: Attention): string[] {
   return [entry.session, ...entry.others];
 }
 
-/** Most urgent first. */
+/** The sessions that are in the inbox, most urgent first. */
 export function sessionsInNeed({ inbox, sessions }: State): Session[] {
   return [...new Set(inbox.flatMap(sessionsOf))].flatMap((id) => sessions[id] ?? []);
 }
 
-/** Each row asks after each event, so an inbox is gone through only once. */
+/** Each inbox's most urgent entry by session. Every row asks after every event, so it is worked out once. */
 const attentionIn = new WeakMap<Attention[], Map<string, Attention>>();
 
 /** The most urgent inbox entry about a session. */
@@ -54,7 +54,7 @@ export function attentionFor({ inbox }: State, id: string): Attention | undefine
   return bySession.get(id);
 }
 
-/** Reading clears an entry unless the agent is still waiting on it. */
+/** Whether reading clears an entry. It does unless the agent is still waiting on it. */
 export function clearsOnReading({ reason }: Attention): boolean {
   return reason !== "approval" && reason !== "stalled_queue";
 }
@@ -63,7 +63,7 @@ export function providerOf(state: State, session: Session) {
   return state.providers.find(({ name }) => name === session.provider);
 }
 
-/** It has no conversation of its own, so its terminal is the main thing. */
+/** Whether a session has no conversation of its own, so that its terminal is the main thing. */
 export function isPlainProgram(session: Session): boolean {
   const provider = providerOf(useStore.getState(), session);
   return !!provider?.takes_command && can(session, "terminal") && !provider.capabilities.includes("approve");

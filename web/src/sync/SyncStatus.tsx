@@ -26,7 +26,7 @@ export function SyncBanner() {
   );
 }
 
-/** For this page's own connection or else, with a session, for the link to its machine. */
+/** A button that reconnects this page or else, with a session, the link to its machine. */
 export function ReconnectButton({ session }: { session?: Session }) {
   const spent = useSync((sync) => sync.spent);
   if (session && !spent) return <ReconnectMachine id={session.machine} />;

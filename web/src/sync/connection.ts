@@ -13,10 +13,16 @@ const CHORE_MS = 3_000;
 const SILENCE_MS = 10_000;
 const RESUMED_SILENCE_MS = 3_000;
 const HEARTBEAT_MS = 20_000;
-/** The whole budget, about a minute. Early tries are dense so that a short drop ends within the grace period. */
+/**
+ * The pauses between tries, about a minute in all. The first are short, so a brief drop ends within the grace
+ * period.
+ */
 const RETRY_MS = [250, 500, 750, 1_000, 1_000, 1_000, 2_000, 4_000, 8_000, 10_000, 15_000, 15_000];
 
-/** `connected`: the socket is open. `troubled`: behind for longer than the grace period. `spent`: no longer retrying. */
+/**
+ * The connection's state. `connected`: the socket is open. `troubled`: behind past the grace period. `spent`:
+ * no longer retrying.
+ */
 export const useSync = create(() => ({ connected: false, troubled: false, spent: false }));
 
 export const isConnected = () => useSync.getState().connected;
@@ -59,7 +65,7 @@ export function setBehind(part: unknown, isBehind: boolean): void {
   else endGrace();
 }
 
-/** The daemon sends no notification about a session that someone is looking at. */
+/** Tells the daemon which sessions are in view, so that it sends no notification about them. */
 export function setViewing(sessions: string[]): void {
   viewing = sessions;
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "viewing", sessions }));
@@ -131,7 +137,7 @@ function ping(within: number): void {
   expectReply(within);
 }
 
-/** A tab that slept gets a fresh grace period and budget. */
+/** Gives a tab that slept a fresh grace period and fresh tries. */
 function wake(): void {
   endGrace();
   if (behind.has("socket")) reconnect();

@@ -14,7 +14,7 @@ function onFocusChange(listener: () => void) {
   };
 }
 
-/** While someone looks at these sessions, they raise no notification and their news counts as read. */
+/** Marks these sessions as in view: they raise no notification, and their news counts as read. */
 export function useViewing(ids: string[]): void {
   const looking = useSyncExternalStore(onFocusChange, () => !document.hidden && document.hasFocus());
   const seen = JSON.stringify(looking ? ids : []);

@@ -25,7 +25,7 @@ export function moveCommands({ id }: Session): Command[] {
   ].flatMap(({ target, ...command }) => (target ? { ...command, run: () => moveTab(id, target) } : []));
 }
 
-/** A branch tells two agents in one repository apart, unless it is the one that every repository has. */
+/** Where a session works, for its tab: its branch, unless that is the one that every repository has. */
 const placeOf = ({ branch, cwd }: Session) =>
   branch && branch !== "main" && branch !== "master" ? branch : baseName(cwd);
 

@@ -10,7 +10,7 @@ import { useStore } from "../state/store";
 import { useGradually } from "../ui/useGradually";
 import { Tab } from "./Tab";
 
-/** Runs down the sidebar on a wide screen, and along the top on a phone. */
+/** The sessions' tabs: down the sidebar on a wide screen, and along the top on a phone. */
 export function TabStrip() {
   const current = useRoute("/s/:id")[1]?.id;
   const shown = useStore(useShallow(shownTabs));

@@ -14,12 +14,12 @@ const RETRY_MS = [250, 500, 1_000, 2_000, 4_000];
 const CONNECT_MS = 10_000;
 const KEYS_LIFE_MS = 3_000;
 const RECEIPT_MS = 1_000;
-/** A long paste gets the time that a slow connection needs for it. */
+/** The speed of a slow connection, by which a long paste gets more time. */
 const SLOW_CHARS_PER_MS = 20;
 
 export type LinkState = "connecting" | "open" | "lost" | "exited";
 
-export interface Listener {
+interface Listener {
   state(state: LinkState): void;
   output(bytes: Uint8Array): void;
   reset(): void;
@@ -44,7 +44,7 @@ export class TerminalLink {
   private lastDeadline = 0;
   private failures = 0;
   private closing = false;
-  /** Until the next try, or until silence counts as a lost connection. */
+  /** The timer for the next try, or for when silence counts as a lost connection. */
   private timer?: ReturnType<typeof setTimeout>;
 
   constructor(
@@ -56,7 +56,7 @@ export class TerminalLink {
     this.connect();
   }
 
-  /** Returns whether the keys are on their way. */
+  /** Sends keys, and says whether they are on their way. */
   type(text: string): boolean {
     const deadline = Date.now() + KEYS_LIFE_MS + text.length / SLOW_CHARS_PER_MS;
     if (!this.tell({ type: "keys", text, until: (deadline + this.ahead) / 1000 })) return false;
@@ -73,7 +73,7 @@ export class TerminalLink {
     return true;
   }
 
-  /** The socket stays until the last keys are accounted for. */
+  /** Closes the socket, once the last keys are accounted for. */
   close(): void {
     this.closing = true;
     this.stopHearing();
@@ -132,7 +132,10 @@ export class TerminalLink {
     }
   }
 
-  /** A receipt may wait behind much output, so the time counts from the last sign of life. */
+  /**
+   * Starts the wait for receipts anew. One may stand behind much output, so time counts from the last sign of
+   * life.
+   */
   private awaitReceipts(): void {
     if (this.unconfirmed.length)
       this.watch(Math.max(this.lastDeadline - Date.now(), KEYS_LIFE_MS) + RECEIPT_MS);

@@ -7,7 +7,10 @@ const SLOWEST_PX_PER_MS = 0.2;
 /** A finger that rested this long before it lifted made no flick. */
 const REST_MS = 80;
 
-/** `scroll` gets the pixels to move towards the end, and how far across the page the finger came down. */
+/**
+ * Follows swipes. `scroll` gets the pixels to move towards the end, and how far across the page the finger
+ * came down.
+ */
 export function listenToSwipes(
   element: HTMLElement,
   scroll: (pixels: number, clientX: number) => void,

@@ -104,7 +104,7 @@ export class HostedTerminal {
     this.scroller.showPrompt();
   }
 
-  /** The user has sent or discarded what was kept, so their next keys go straight to the program. */
+  /** Lets keys go straight to the program again, once the user has sent or discarded what was kept. */
   stopKeeping(): void {
     this.keepsUntil = 0;
   }

@@ -27,7 +27,7 @@ export class TypedStore {
     for (const key of this.keys("")) this.refresh(key);
   }
 
-  /** Asks the browser each time, since word of another tab's change comes later than the change. */
+  /** The value under a key. It asks the browser each time, since word of another tab's change comes late. */
   get<T>(key: string): T | undefined {
     const { values, unkept } = this.state.getState();
     if (unkept.includes(key)) return values[key] as T;

@@ -4,7 +4,7 @@ import { useEffect, useState } from "react";
 import { useStore as useVanilla } from "zustand";
 import { typed } from "./store";
 
-/** A draft is without a home only until the daemon has it, and the banner is not to blink with each word. */
+/** How long the banner stays once nothing is unkept, so that it does not blink with each word of a draft. */
 const LINGER_MS = 10_000;
 
 /** Says that the browser refuses to store what is typed. */

@@ -1,6 +1,6 @@
 import { typed, useStored } from "./store";
 
-/** A field that nobody returns to, such as the reason for an approval that was answered elsewhere. */
+/** The age at which a field counts as abandoned, such as the reason for an approval that was answered elsewhere. */
 const ABANDONED_MS = 14 * 24 * 3600 * 1000;
 
 interface Field<T> {
@@ -8,7 +8,7 @@ interface Field<T> {
   at: number;
 }
 
-/** The last is for an answer that comes late: it forgets this value, but not one that was typed since. */
+/** A kept field. `forget` is for an answer that comes late: it forgets this value, but not one typed since. */
 type Typed<T> = [value: T, set: (value: T) => void, forget: () => void];
 
 const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);

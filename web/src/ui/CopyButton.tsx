@@ -4,7 +4,7 @@ import { Check, Copy } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "./Button";
 
-/** The library also copies on plain HTTP, where browsers have no clipboard API. */
+/** A button that copies a text. The library also copies on plain HTTP, where browsers have no clipboard API. */
 export function CopyButton({ text, label = t`Copy` }: { text: string; label?: string }) {
   const [copied, setCopied] = useState(false);
   async function click() {

@@ -71,7 +71,7 @@ export function Dialog({ title, children, className = "", bare, stays }: Props) 
   );
 }
 
-/** The Enter that opened the dialog may still be down. */
+/** Ignores an Enter that is still down from opening the dialog. */
 function dropHeldEnter(event: KeyboardEvent): void {
   if (event.key === "Enter" && event.repeat && !(event.target instanceof HTMLTextAreaElement))
     event.preventDefault();
@@ -97,7 +97,10 @@ function returnFocus(event: Event): void {
 interface FormProps extends Props {
   action: string;
   danger?: boolean;
-  /** The dialog closes when this resolves. If it fails, the dialog shows why and keeps what was typed. */
+  /**
+   * The form's action. The dialog closes when it resolves; if it fails, the dialog shows why and keeps what
+   * was typed.
+   */
   onSubmit: (form: FormData) => Promise<unknown>;
   /**
    * For a form that keeps its fields with `useTyped`: forgets them, after its action or Cancel.
@@ -152,7 +155,7 @@ export function FormDialog({ action, danger, onSubmit, forget, children, ...dial
   );
 }
 
-/** In a long form it would appear below the edge. */
+/** Scrolls to an error, which in a long form would appear below the edge. */
 function bringIntoView(error: HTMLElement | null): void {
   error?.scrollIntoView({ block: "center" });
 }

@@ -5,7 +5,7 @@ import { type CSSProperties, Fragment, type ReactNode, useMemo } from "react";
 import { Decoration, Diff, type DiffProps, Hunk, type HunkData, markEdits, tokenize } from "react-diff-view";
 import { type Line, parsePatch } from "./patch";
 
-/** Past these, colours and word marks would cost more time than they save. */
+/** The size past which a diff gets no colours or word marks, which would cost more time than they save. */
 const COLOURED_CHARS = 100_000;
 const COLOURED_LINES = 30_000;
 const COMPARED_CHARS = 8_000;

@@ -28,5 +28,5 @@ export function Checkbox({ label, ...input }: Omit<Props, "hint">) {
   );
 }
 
-/** For fields that hold a path or a command. */
+/** Attributes that turn off a keyboard's corrections, for a field that holds a path or a command. */
 export const VERBATIM = { autoCapitalize: "off", autoCorrect: "off", spellCheck: false } as const;

@@ -26,11 +26,11 @@ interface Props {
   target: "terminal" | "window";
   session: string;
   keys: { label: string; name: string; held?: boolean; press: () => unknown }[];
-  /** Returns whether it was sent. */
+  /** Sends typed text, and says whether it went. */
   onType: (text: string, enter: boolean) => boolean;
 }
 
-/** Leaving the focus where it is keeps the keyboard up. */
+/** Keeps a press from moving the focus, so that the keyboard stays up. */
 const keepFocus = (event: MouseEvent) => event.preventDefault();
 
 /** The keys that an on-screen keyboard lacks, and a field that sends only finished text. */

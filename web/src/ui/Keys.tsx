@@ -26,7 +26,7 @@ export function Keys({ keys }: { keys: string }) {
   );
 }
 
-/** The key belongs to an input method. Safari ends the composition first, and says so only by code 229. */
+/** Whether a key belongs to an input method. Safari ends the composition first, and says so only by code 229. */
 export function isComposing(event: KeyboardEvent): boolean {
   return event.nativeEvent.isComposing || event.keyCode === 229;
 }

@@ -26,7 +26,7 @@ export function Loadable({ children }: { children: ReactNode }) {
   );
 }
 
-/** The page's own header may be part of what is missing, so this has the ways out. */
+/** What shows while a page loads. It has the ways out, since the page's own header may be missing too. */
 function Waiting() {
   if (useSync((sync) => sync.connected)) return <div className="grow" />;
   return (

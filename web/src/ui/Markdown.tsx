@@ -29,7 +29,7 @@ function Blocks({ text }: { text: string }) {
   return tokens.map((token, at) => <Block key={at} token={token} links={links} />);
 }
 
-/** While a reply streams, only its last block changes, and those with a link that is defined further on. */
+/** One block of Markdown. While a reply streams, only the last changes, and those with a link defined further on. */
 const Block = memo(
   ({ token }: { token: Token; links: string }) => {
     useLingui();
@@ -114,7 +114,7 @@ function Table({ table }: { table: Tokens.Table }) {
   );
 }
 
-/** `&amp;` and its kind. Only the reference itself is shown to the parser. */
+/** A text with `&amp;` and its kind decoded. Only the reference itself is shown to the parser. */
 function withCharacters(text: string): string {
   return text.replace(
     /&#?\w+;/g,

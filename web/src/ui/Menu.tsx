@@ -18,7 +18,7 @@ export interface Command {
 interface Props extends Pick<Dropdown.DropdownMenuProps, "open" | "onOpenChange"> {
   /** The button that opens it. */
   children: ReactElement;
-  /** Asked when the menu opens. */
+  /** Gives the menu's commands when it opens. */
   commands: () => Command[];
   align?: "start" | "end";
   showKeys?: boolean;

@@ -19,7 +19,7 @@ export function extra<Props extends object>(load: Load<Props>): ComponentType<Pr
 /** A dialog for `openDialog`, whose code comes later. */
 export const extraDialog = <Props extends object>(load: Load<Props>) => soon(onDemand(load, Missing));
 
-/** The code is fetched at the first touch or key, so that it is there should the connection drop later. */
+/** Fetches a part's code at the first touch or key, so that it is there should the connection drop later. */
 function soon<Part extends { preload: () => unknown }>(part: Part): Part {
   for (const name of ["pointerdown", "keydown"]) addEventListener(name, part.preload, { once: true });
   return part;

@@ -10,7 +10,7 @@ const AGES = [
 
 const language = () => i18n.locale || "en";
 
-/** Making a format costs far more than using one, and ages are drawn each second. */
+/** The number formats made so far. Making one costs far more than using it, and ages are drawn each second. */
 const numberFormats = new Map<string, Intl.NumberFormat>();
 const timeFormats = new Map<string, Intl.DateTimeFormat>();
 
@@ -27,7 +27,7 @@ export const formatCount = (count: number) =>
 export const formatList = (parts: string[]) =>
   new Intl.ListFormat(language(), { style: "narrow" }).format(parts);
 
-/** In the browser's own region, if it names one for this language. */
+/** A time as the browser's own region writes it, if it names one for this language. */
 export function formatTime(
   at: number,
   options: Intl.DateTimeFormatOptions = { dateStyle: "medium", timeStyle: "short" },
@@ -78,7 +78,7 @@ export function formatBytes(bytes: number): string {
   });
 }
 
-/** A browser's first formats load their language's data, which is slow. This keeps that out of the first render. */
+/** Makes the first formats ahead of the first render. They load their language's data, which is slow. */
 export function prepareFormats(): void {
   formatTime(Date.now() / 1000);
   formatDuration(0);

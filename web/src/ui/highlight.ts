@@ -5,7 +5,7 @@ import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 const LONGEST = 50_000;
 const lowlight = createLowlight();
 
-/** Takes the grammars in with pauses, since all at once would block the page. */
+/** The highlighter with its grammars. It takes them in with pauses, since all at once would block the page. */
 export async function prepared() {
   for (const [place, [name, grammar]] of Object.entries(common).entries()) {
     lowlight.register(name, grammar);

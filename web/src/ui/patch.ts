@@ -3,10 +3,10 @@ import type { ChangeData, HunkData } from "react-diff-view";
 
 export type Line = ChangeData & { lacksNewline?: boolean };
 
-export interface PatchedFile {
+interface PatchedFile {
   name: string;
   hunks: HunkData[];
-  /** False for an excerpt, whose place in its file is not known. */
+  /** Whether its lines have numbers. An excerpt's place in its file is not known. */
   isNumbered: boolean;
 }
 

@@ -15,7 +15,7 @@ export function stepRow(step: number): void {
   row?.scrollIntoView({ block: "nearest" });
 }
 
-/** When an action takes away the control that had the focus, the row in its place gets it. */
+/** Moves the focus to the row in its place, when an action takes away the control that had it. */
 export function keepFocusInRows(): void {
   let acted: { row: Element; place: number; path: string } | undefined;
   const watcher = new MutationObserver(() => {

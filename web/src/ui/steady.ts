@@ -19,7 +19,7 @@ export function useMoving(place: string | number): true | undefined {
   return restingAt !== place || undefined;
 }
 
-/** The second click of a double click must not press what the first one brought under the pointer. */
+/** Keeps the second click of a double click from pressing what the first one brought under the pointer. */
 export function dropStrayClicks(): void {
   let first: { control: Element; label: string; box: DOMRect } | undefined;
   const labelOf = (control: Element) => control.ariaLabel ?? control.textContent;

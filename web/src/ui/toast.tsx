@@ -21,7 +21,7 @@ function dismiss(gone: Toast): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((other) => other !== gone) }));
 }
 
-/** Resolves to whether the request worked, and shows the reason if it did not. */
+/** Awaits a request, and shows the reason if it fails. Resolves to whether it worked. */
 export async function attempt(request: Promise<unknown>): Promise<boolean> {
   try {
     await request;

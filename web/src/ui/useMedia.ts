@@ -9,6 +9,6 @@ function mediaHook(query: string): () => boolean {
   return () => useSyncExternalStore(subscribe, () => media.matches);
 }
 
-/** The same width as in the style sheets. */
+/** Whether the screen is a phone's, by the same width as in the style sheets. */
 export const usePhone = mediaHook("(max-width: 760px)");
 export const useTouch = mediaHook("(pointer: coarse)");

@@ -1,6 +1,6 @@
 const literal = (word: string) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-/** Finds each of these words in any case, and captures it. */
+/** A pattern that finds each of these words in any case, and captures it. */
 export function anyOf(words: string[]): RegExp {
   return new RegExp(
     `(${words

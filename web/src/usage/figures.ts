@@ -13,7 +13,7 @@ export interface Figures {
   output: number;
   cached: number;
   tokens: number;
-  /** Null if no price is known. */
+  /** The estimated cost. Null if no price is known. */
   cost: number | null;
   /** Some of the tokens have no price. */
   isPartial: boolean;

@@ -6,7 +6,7 @@ import { type Figures, startOf } from "./figures";
 export const formatDollars = (amount: number, options: Intl.NumberFormatOptions = {}) =>
   formatNumber(amount, { style: "currency", currency: "USD", ...options });
 
-/** A plus says that tokens of an unknown price come on top. */
+/** A cost in words. A plus says that tokens of an unknown price come on top. */
 export function formatCost({ cost, isPartial }: Figures): string {
   if (cost === null) return t`Unknown`;
   if (isPartial) return `${formatDollars(cost)}+`;

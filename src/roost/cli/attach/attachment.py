@@ -28,7 +28,10 @@ _PIPED_BYTES = 1 << 20
 
 
 def attach(client: Client, session: Session, *, launched: bool) -> int:
-    """The program's exit status, or 0 after the detach key. Ctrl-Z stops this command; the agent goes on."""
+    """Show a session in this terminal. Gives the program's exit status, or 0 after the detach key.
+
+    Ctrl-Z stops this command; the agent goes on.
+    """
     while (status := Attachment(client, session, launched=launched).run()) is None:
         os.killpg(0, signal.SIGTSTP)
         client, launched = Client.local(), False
@@ -38,6 +41,8 @@ def attach(client: Client, session: Session, *, launched: bool) -> int:
 
 
 class Attachment:
+    """One stretch of viewing a session, until it ends or the user detaches or suspends."""
+
     def __init__(self, client: Client, session: Session, *, launched: bool) -> None:
         self._session = session
         self._launched = launched
@@ -53,7 +58,7 @@ class Attachment:
         self._ended: Future[Session] = Future()
 
     def run(self) -> int | None:
-        """An exit status, or None to suspend."""
+        """Pass keys and output until the end. Gives an exit status, or None to suspend."""
         with ExitStack() as stack:
             stack.callback(self._say_if_left_running)
             wakeups, wake = stack.enter_context(_signals())
@@ -68,7 +73,7 @@ class Attachment:
 
     @cached_property
     def _is_agent(self) -> bool:
-        """As against a shell or another program that the user names, which gets Ctrl-Z and piped input."""
+        """Whether the program is an agent. A shell or other program gets Ctrl-Z and piped input."""
         with suppress(RoostError):
             providers = self._connection.client.providers()
             return not any(each.takes_command for each in providers if each.name == self._session.provider)
@@ -111,7 +116,7 @@ class Attachment:
                     return 0
 
     def _pass_piped(self, data: bytes) -> bool:
-        """Whether to read on."""
+        """Type piped input into the program, and say whether to read on."""
         if not self._may_type_piped_input or self._is_agent:
             if data:
                 _say(f"Piped input is not typed into this session. Use `roost send {self._session.id} -`.")

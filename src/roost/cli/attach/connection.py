@@ -22,6 +22,8 @@ _PAUSE_SECONDS = 0.1
 
 
 class Connection:
+    """Carries a hosted terminal's output to a display, and keys and sizes back."""
+
     def __init__(
         self, client: Client, session_id: str, display: TerminalDisplay | TextDisplay, *, launched: bool
     ) -> None:
@@ -35,17 +37,17 @@ class Connection:
         self._open(from_start=launched)
 
     def type(self, keys: bytes) -> None:
-        """While the daemon is away keys are dropped: later they might answer a dialog that nobody saw."""
+        """Send keys. While the daemon is away they are dropped: later they might answer a dialog."""
         if keys:
             self._send(keys)
 
     def send_size(self) -> None:
-        """The daemon applies it only while this viewer is the last to have typed."""
+        """Send this terminal's size, which applies only while this viewer is the last to have typed."""
         if size := own_size():
             self._send(json.dumps({"type": "resize", "cols": size[0], "rows": size[1]}))
 
     def close(self) -> None:
-        """`show_until_ended` then fails."""
+        """Close the socket for good, which makes `show_until_ended` fail."""
         self._closed = True
         if socket := self._socket:
             socket.close()
@@ -71,7 +73,7 @@ class Connection:
                 socket.send(frame)
 
     def _show(self) -> bool:
-        """Until the socket closes. Says whether it carried the program's last output."""
+        """Show output until the socket closes, and say whether it carried the program's last."""
         snapshot_is_next = False
         with suppress(ConnectionClosed):
             for frame in self._socket or ():
@@ -92,7 +94,7 @@ class Connection:
         return False
 
     def _reopen(self) -> Session | None:
-        """The session, if it has ended instead."""
+        """Open the socket again. Gives the session if that has ended instead."""
         self._socket = None
         home, since = Home.from_environment(), time.monotonic()
         while not self._closed:

@@ -25,7 +25,7 @@ _NOT_TEXT = re.compile(
 
 
 def own_size(descriptor: int = _STDOUT) -> Size | None:
-    """None in a pipe, and in a terminal that was never given a size."""
+    """This terminal's size. None in a pipe, and in a terminal that was never given one."""
     try:
         cols, rows = os.get_terminal_size(descriptor)
     except OSError:
@@ -34,6 +34,8 @@ def own_size(descriptor: int = _STDOUT) -> Size | None:
 
 
 class TextDisplay:
+    """Writes a program's output to a pipe, as plain text."""
+
     def show(self, output: bytes) -> None:
         _write(_NOT_TEXT.sub(b"", output))
 
@@ -49,8 +51,10 @@ class TextDisplay:
 
 
 class TerminalDisplay:
-    """A launched program starts at the cursor, as it would without Roost, though on its own screen that is
-    the top row. Only when it names a row is what lies above scrolled away, so that the two screens agree.
+    """Writes a program's output to this terminal, and puts the terminal back afterwards.
+
+    A launched program starts at the cursor, as it would without Roost, though on its own screen that is the
+    top row. Only when it names a row is what lies above scrolled away, so that the two screens agree.
     """
 
     def __init__(self) -> None:
@@ -88,7 +92,7 @@ class TerminalDisplay:
             self._announce()
 
     def close(self, *, mid_screen: bool) -> None:
-        """`mid_screen`: the program has not finished, so the cursor may be amid what it drew."""
+        """Put the terminal back. With `mid_screen` the cursor may be amid what the program drew."""
         with self._lock, suppress(OSError):  # the terminal may be gone
             try:
                 fresh_line = mid_screen and not self._modes.alternate
@@ -116,7 +120,7 @@ class TerminalDisplay:
         return b""
 
     def _align(self, so_far: bytes, size: Size | None) -> None:
-        """Line feeds move the user's own lines into the scrollback, where clearing would lose them."""
+        """Scroll until this screen agrees with the program's. Clearing would lose the user's lines."""
         self._unaligned = None
         if size and (below := size[1] - 1 - _screen(so_far, size).cursor[1]):
             self._pass(b"\n" * below + b"\x1b[%dA" % below)

@@ -25,6 +25,8 @@ _PASTE_END = b"\x1b[201~"
 
 
 class Keys:
+    """Splits typed bytes into those for the program and a key for leaving."""
+
     def __init__(self, suspends: Callable[[], bool] = lambda: False) -> None:
         """`suspends` is asked whether a Ctrl-Z is for this terminal, and not for the program."""
         self._suspends = suspends

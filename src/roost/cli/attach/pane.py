@@ -20,7 +20,10 @@ _RETRY_SECONDS = 1.0
 
 
 class Pane:
-    """The state comes from the daemon's events, so it is right whoever prompted or answered."""
+    """Reports an attached session's state to the terminal around it.
+
+    The state comes from the daemon's events, so it is right whoever prompted or answered.
+    """
 
     def __init__(
         self,

@@ -28,6 +28,8 @@ from roost.terminal.holder import PID_FILE
 
 
 class Director:
+    """Carries out a calling agent's requests, and refuses those that would let it do more."""
+
     def __init__(
         self,
         providers: Registry,
@@ -39,7 +41,7 @@ class Director:
         self._providers, self._roster, self._hosts = providers, roster, hosts
         self._supervisor, self._login = supervisor, login
         self._starting: Counter[str | None] = Counter()
-        """By parent: the sessions that are being started, and so are not listed yet."""
+        """How many sessions each parent is starting. They are not listed yet."""
 
     def scope(self, caller: Caller, infos: list[ProviderInfo]) -> Scope:
         usable = (info.name for info in infos if info.installed and _can_be_started(info))

@@ -50,7 +50,7 @@ def is_within(folder: str | Path, outer: str | Path) -> bool:
 
 
 def changed_settings(provider: Provider, folder: str, top: str, since: float) -> Path | None:
-    """One of the agent's project settings, from `folder` up to `top`, that has changed since. It blocks."""
+    """A project setting, from `folder` up to `top`, that has changed after `since`. It blocks."""
     real = Path(folder).resolve()
     folders = [each for each in (real, *real.parents) if is_within(each, top)]
     paths = (path for each in folders for name in provider.project_settings for path in _tree(each / name))
@@ -67,7 +67,7 @@ def _tree(path: Path) -> Iterator[Path]:
 
 
 def _changed_at(path: Path) -> float:
-    """By the inode's time, which no program can set back. A link's target counts too."""
+    """When a file or its link's target last changed, by the inode's time, which none can set back."""
     with suppress(OSError):
         return max(path.lstat().st_ctime, path.stat().st_ctime)
     return 0.0

@@ -40,7 +40,7 @@ def for_agent(env: Mapping[str, str], parent_markers: Iterable[str], cwd: str) -
 
 
 class LoginEnvironment:
-    """What the user's login shell sets up, which a daemon started by a service manager lacks."""
+    """The variables that the user's login shell sets, which a daemon run as a service lacks."""
 
     def __init__(self) -> None:
         self._reading: asyncio.Future[dict[str, str]] | None = None
