@@ -30,7 +30,7 @@ class NewSession(Launch):
     prompt: str | None = None
     model: str | None = None
     mode: str | None = None
-    """These two are applied before the first message. If that fails, the queue is paused."""
+    """The model and mode to apply before the first message. If that fails, the queue is paused."""
     worktree: bool = False
     base: str | None = None
     """The branch, tag or commit that the worktree begins from, in place of the current one."""
@@ -73,7 +73,7 @@ class SessionEdit(Data):
 class NewMessage(Data):
     text: str
     id: str | None = None
-    """Chosen by the client, so that a retry sends nothing twice."""
+    """An id of the client's choice, so that a retry sends nothing twice."""
     now: bool = False
     attachments: list[Attachment] = field(default_factory=list)
     instead_of: str | None = None

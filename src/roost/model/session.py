@@ -135,7 +135,7 @@ class Tally(Data):
     at: float = 0.0
     """When either count last rose."""
     failure: Failure | None = None
-    """The latest one, even if the session has gone on since."""
+    """The latest failure, even if the session has gone on since."""
     continued: bool = False
     """A planned try took up the work after that failure."""
 
@@ -165,7 +165,7 @@ class Session(Data):
     aliases: list[Alias] = field(default_factory=list)
     """The sessions that had its conversation before, oldest first."""
     args: list[str] = field(default_factory=list)
-    """Secret values are masked."""
+    """The agent's arguments, with secret values masked."""
     program: str | None = None
     """The agent's program, where the user chose another than the one on PATH."""
     home_variables: dict[str, str | None] = field(default_factory=dict)
@@ -208,7 +208,7 @@ class Session(Data):
     has_asked: bool = False
     """It has been blocked, so a person may have allowed it more than its mode does."""
     background: list[BackgroundTask] = field(default_factory=list)
-    """What is running."""
+    """The background tasks that are running."""
     finished: list[BackgroundTask] = field(default_factory=list)
     """The latest of those that have ended since the user's last message."""
     todos: list[Todo] = field(default_factory=list)
@@ -230,7 +230,7 @@ class Session(Data):
     out_of_tries: bool = False
     """It was continued unasked as often as is allowed, and now waits for the user."""
     auto_continue: bool | None = None
-    """None follows the setting of its machine."""
+    """Whether a turn that was cut short is continued unasked. None follows the setting of its machine."""
 
     model: str | None = None
     models: list[Setting] = field(default_factory=list)
@@ -238,9 +238,9 @@ class Session(Data):
     modes: list[Setting] = field(default_factory=list)
     pending_model: str | None = None
     pending_mode: str | None = None
-    """Chosen in mid-turn, and applied as soon as the agent can take it."""
+    """The model and mode that were chosen in mid-turn, and are applied as soon as the agent can take them."""
     command_prefixes: list[str] = field(default_factory=list)
-    """A message that starts with one of these runs as a command."""
+    """The beginnings that make a message run as a command."""
     usage: Usage | None = None
     context: Context | None = None
     limits: list[PlanLimit] = field(default_factory=list)

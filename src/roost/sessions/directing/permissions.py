@@ -26,7 +26,7 @@ def most(provider: Provider | None, session: Session) -> Access:
     if session.args and not launched:
         return "full"
     told = [provider.gate_of(session, mode) for mode in _modes(session)]
-    gates = told if session.mode else [*told, *(launched or [None])]
+    gates = told if session.mode else [*told, launched[0] if launched else None]
     return max((gate.access if gate else "full" for gate in gates), key=ACCESS.index)
 
 
