@@ -18,15 +18,15 @@ const firstParts = import.meta.glob<Part>(["./dashboard/*.po", "!**/en.po"], { q
 const restParts = import.meta.glob<Part>(["./dashboard/*.po", "!**/en.po"], { query: "?rest" });
 
 let isRestWanted = false;
-/** Set while the rest is on its way, unless that is slow. */
+/** The loading of the rest of the language, while it is under way and not yet slow. */
 export let restComing: Promise<unknown> | undefined;
 
-/** `choice` is "" to follow the browser. `failed`: the wanted language did not load, so English shows. */
+/** The chosen language: "" follows the browser. `failed`: it did not load, so English shows. */
 export const useLanguage = create(() => ({ choice: "", failed: false }));
 
 i18n.loadAndActivate({ locale: "en", messages: english });
 
-/** Resolves once the page can be drawn: in its language, or in English if that is slow to come. */
+/** Loads the language. Resolves once the page can be drawn: in English, if its own is slow to come. */
 export function startLanguage(): Promise<unknown> {
   addEventListener("languagechange", follow);
   addEventListener("storage", ({ key }) => key === CHOICE && followStored());
@@ -90,7 +90,7 @@ async function follow(): Promise<void> {
   if (language === "en" || (first && rest)) shareWithWorker(templates).catch(console.warn);
 }
 
-/** The service worker shows a pushed notification when no page is open, so it needs a copy. */
+/** Gives the service worker a copy of the templates, for a pushed notification when no page is open. */
 async function shareWithWorker(templates: Templates): Promise<void> {
   if (!("caches" in window)) return;
   const cache = await caches.open(CHOICE);

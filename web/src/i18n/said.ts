@@ -3,19 +3,22 @@ import type { Schema } from "../api/types";
 
 type Sentence = Schema<"Sentence">;
 
-/** By code, with `{name}` for each value. */
+/** The daemon's sentences by code, with `{name}` for each value. */
 export type Templates = Record<string, string>;
 
 let templates: Templates = {};
 let fetchMore: (() => Promise<unknown> | undefined) | undefined;
 
-/** If these may not be all, `more` fetches the others. It gives a promise for as long as they are worth a wait. */
+/**
+ * Sets the templates. If they may not be all, `more` fetches the rest, and gives a promise while that is
+ * worth a wait.
+ */
 export function setTemplates(loaded: Templates, more?: typeof fetchMore): void {
   templates = loaded;
   fetchMore = more;
 }
 
-/** To await before a sentence is put into words once and kept. What is drawn is drawn again by itself. */
+/** Loads all templates. Await it before a sentence is put into words once and kept; what is drawn redraws itself. */
 export const allTemplates = () => fetchMore?.();
 
 /** A field of the daemon's data, such as `said(session, "limitation")`. Others' words stay as they are. */
@@ -34,7 +37,7 @@ export function saidError(problem: { error: string }): string {
   return translated(problem.error, problem as Partial<Sentence>);
 }
 
-/** public/sw.js does the same for notifications. */
+/** A sentence of the daemon's in the page's language. public/sw.js does the same for notifications. */
 function translated(english: string, sentence?: Partial<Sentence> | null): string {
   const template = templates[sentence?.code ?? ""];
   if (typeof template !== "string") return sentence?.code && allTemplates() ? "" : english;
