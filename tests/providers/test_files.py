@@ -9,6 +9,7 @@ import pytest
 
 from roost.model.errors import Invalid
 from roost.model.requests import Launch
+from roost.providers import registry
 from roost.providers.custom import definition
 
 COMMAND = shlex.join([sys.executable, str(Path(__file__).with_name("reporting_program.py")), "screen"])
@@ -140,3 +141,10 @@ def test_each_mistake_is_named(tmp_path, text, said):
     with pytest.raises(Invalid) as error:
         definition.read(path)
     assert str(error.value).startswith(str(path)) and said in str(error.value)
+
+
+@pytest.mark.parametrize("name", ["qwen", "qwen-acp", "vibe"])
+def test_a_file_takes_the_place_of_a_provider_that_gives_way(tmp_path, name):
+    (tmp_path / f"{name}.toml").write_text('command = "cat"')
+    providers = registry.load(tmp_path)
+    assert (providers[name].info.command, providers.problems) == ("cat", [])
