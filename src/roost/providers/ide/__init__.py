@@ -25,6 +25,8 @@ WATCHER = Watcher()
 
 
 class InIde(Provider):
+    """The provider for one kind of chat in an IDE, whose sessions are found and not started."""
+
     def __init__(self, info: ProviderInfo) -> None:
         self.info = info
         self.agent = catalog.AGENTS.get(info.name)

@@ -71,6 +71,8 @@ AGENTS = {"claude-extension": "claude", "codex-extension": "codex"}
 
 @dataclass(frozen=True)
 class App:
+    """An IDE that Roost knows, and how to find its program and its data."""
+
     name: str
     """As in `roost ide launch NAME`."""
     info: ProviderInfo
@@ -100,6 +102,6 @@ APPS = [
 
 
 def app_of(product: str) -> App:
-    """From a window's product name or user agent. Any other member of the family counts as VS Code."""
+    """The IDE with this product name or user agent. Any other member of the family counts as VS Code."""
     words = {word.partition("/")[0] for word in product.lower().split()}
     return next((app for app in APPS if words & {*app.commands, *map(str.lower, app.bundles)}), APPS[0])

@@ -63,7 +63,10 @@ class Workbench:
 
 
 class Channel(ABC):
-    """Its script has `wait` (for the next change), `read`, `leave` and a method for each command."""
+    """The link to one provider's chats in a window, through a script in its page.
+
+    Its script has `wait` (for the next change), `read`, `leave` and a method for each command.
+    """
 
     source: Source = "api"
 
@@ -93,7 +96,10 @@ class Channel(ABC):
         return same_text(text, message)
 
     async def command(self, verb: str, key: str | None, **details: object) -> Any:
-        """`Conflict` means that it cannot be done just now, and `Invalid` that the IDE refuses it."""
+        """Have the script carry out a command, and give its reply.
+
+        `Conflict` means that it cannot be done just now, and `Invalid` that the IDE refuses it.
+        """
         match await self.script.call(verb, key, details):
             case {"refused": obstacle}:
                 raise Conflict(str(obstacle))
@@ -175,7 +181,10 @@ class Channel(ABC):
                 self.drivers[chat.key].show(chat)
 
     def _continues(self, before: Chat, now: Chat) -> bool:
-        """An empty chat keeps its session with its first message, but not when an old chat is opened."""
+        """Whether a chat is still the same session.
+
+        An empty chat keeps its session with its first message, but not when an old chat is opened.
+        """
         if before.id is None and now.id is not None:
             return not self._directory.knows(self.info, now.id)
         return before.id == now.id

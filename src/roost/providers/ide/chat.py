@@ -10,6 +10,8 @@ from roost.model.session import Capability, Setting
 
 @dataclass
 class Entry:
+    """An item as a channel has read it."""
+
     item: Item
     streaming: bool = False
     restored: bool = False
@@ -24,6 +26,8 @@ class Entry:
 
 @dataclass
 class Ending:
+    """How a chat's last turn ended."""
+
     turn: str
     outcome: Literal["completed", "interrupted", "failed"]
     error: str = ""
@@ -33,6 +37,8 @@ class Ending:
 
 @dataclass
 class Chat:
+    """One chat of an IDE, as a channel has last read it."""
+
     key: str
     """Names it in commands to its channel."""
     id: str | None

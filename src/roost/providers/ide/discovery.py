@@ -22,6 +22,8 @@ _PORT_FILE = "DevToolsActivePort"
 
 @dataclass(frozen=True)
 class Port:
+    """The address of an IDE's debugging port."""
+
     address: str
     path: str | None = None
     """Of the socket of one run of the IDE. A port file outlives its run, when the port may be anyone's."""
@@ -29,13 +31,15 @@ class Port:
 
 @dataclass
 class Running:
+    """An IDE that is running, with the port and the data folder that its arguments name."""
+
     app: App
     port: int | None
     data: Path | None
 
     @property
     def folders(self) -> list[Path]:
-        """Those in which it may keep its data."""
+        """The folders in which it may keep its data."""
         if sys.platform == "darwin":
             base = Path.home() / "Library/Application Support"
         else:
@@ -50,7 +54,10 @@ class Running:
 
 
 class Processes:
-    """A process is examined when it is new and once more, as it may not have started its program yet."""
+    """Finds the IDEs among this user's processes.
+
+    A process is examined when it is new and once more, as it may not have started its program yet.
+    """
 
     def __init__(self) -> None:
         self._settled: set[int] = set()
@@ -92,7 +99,10 @@ def _is_program(app: App, name: str, line: str) -> bool:
 
 
 def _shares_home(process: psutil.Process, running: Running) -> bool:
-    """One account may run several set-ups side by side, each in a HOME of its own."""
+    """Whether an IDE runs in Roost's own HOME.
+
+    One account may run several set-ups side by side, each in a HOME of its own.
+    """
     with suppress(psutil.AccessDenied):
         if home := process.environ().get("HOME"):
             return Path(home) == Path.home()

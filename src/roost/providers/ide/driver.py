@@ -49,6 +49,8 @@ class Memory:
 
 
 class ChatDriver(Driver):
+    """Drives one chat of an IDE through its channel."""
+
     memory: Memory
 
     def __init__(self, channel: Link, chat: Chat, report: Reporter, memory: dict[str, Any]) -> None:
@@ -162,7 +164,10 @@ class ChatDriver(Driver):
             self.memory.ended_turn = self.chat.ending.turn
 
     def _live_id(self, item_id: str) -> str:
-        """An IDE may use the id of an undone item again, which makes a new item. A transcript never does."""
+        """The id to report an item under.
+
+        An IDE may use the id of an undone item again, which makes a new item. A transcript never does.
+        """
         item_id = self._redrawn.lasting(item_id)
         while not self.chat.transcript_path and (old := self.report.stored_item(item_id)) and old.undone:
             item_id += _AGAIN
@@ -186,7 +191,10 @@ class ChatDriver(Driver):
             self.report.item(item, message=message.id if message else None)
 
     async def _withdraw(self, message: Message) -> None:
-        """After a stop the IDE leaves its own queue unsent, so the message comes back into Roost's."""
+        """Take a message from the IDE's queue back into Roost's.
+
+        After a stop the IDE leaves its own unsent.
+        """
         with suppress(Conflict, ProtocolError):
             await self._channel.command("withdraw", self.chat.key, text=message.prompt)
             self.report.returned(message.id)

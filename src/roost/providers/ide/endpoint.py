@@ -21,6 +21,8 @@ _WORKBENCH = re.compile(
 
 
 class Endpoint:
+    """The connection to one debugging port, with a `Window` for each of the IDE's windows."""
+
     def __init__(self, watched: Watched, port: Port) -> None:
         self.port = port
         self.connected = False

@@ -39,7 +39,7 @@ def free_port() -> int:
 
 
 def start(app: App, args: list[str], env: Mapping[str, str], log: Path) -> "subprocess.Popen[bytes]":
-    """The IDE's command, which usually returns at once."""
+    """Run the IDE's command, which usually returns at once."""
     if (program := _program(app, env)) is None:
         raise NotFound(
             f"{app.title} is not installed: there is no `{app.commands[0]}` on PATH. Add it there."

@@ -38,13 +38,16 @@ class Redrawn:
                 self._last[series] = number
 
     def lasting(self, item_id: str) -> str:
-        """Also of an item that is named `ID:…` after one in a series."""
+        """The id that lasts for an entry of a series, or for an item that is named `ID:…` after one."""
         head, colon, rest = item_id.partition(":")
         return self._ids.get(head, head) + colon + rest
 
 
 def _says_the_same(stored: Item, drawn: Item) -> bool:
-    """Either text may have been cut short. A call that was denied is not the same one run later."""
+    """Whether a drawn item is this stored one.
+
+    Either text may have been cut short. A call that was denied is not the same one run later.
+    """
     if stored.tool and drawn.tool:
         has_run = drawn.tool.status in ("completed", "failed")
         return stored.tool.summary in (drawn.tool.summary, "") and not (

@@ -14,7 +14,10 @@ def fingerprint(text: str) -> str:
 
 
 class Turns:
-    """Counts within each turn and names the turn after its prompt, so a gap shifts no other turn's ids."""
+    """Makes ids for entries that have none.
+
+    Counts within each turn and names the turn after its prompt, so a gap shifts no other turn's ids.
+    """
 
     def __init__(self) -> None:
         self._turn = "start"

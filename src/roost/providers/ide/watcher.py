@@ -28,6 +28,8 @@ _ADDRESS = re.compile(r"(?:https?://)?(?:([a-z0-9][a-z0-9.-]{0,252}|\[[0-9a-f:]+
 
 
 class Watcher(Watched):
+    """Finds the debugging ports of running IDEs, and keeps an `Endpoint` for each."""
+
     def __init__(self) -> None:
         super().__init__()
         self._endpoints: dict[str, Endpoint] = {}
@@ -84,7 +86,7 @@ class Watcher(Watched):
                     directory.end(provider, session.native_id or "")
 
     async def launch(self, name: str, folder: Path | None, env: Mapping[str, str]) -> Ide:
-        """One that has its port open already gets a window for the folder."""
+        """Start an IDE with its port open. One that has it open already gets a window for the folder."""
         app, args = launch.app_named(name), [str(folder)] if folder else []
         running = [ide for ide in await asyncio.to_thread(Processes().ides) if ide.app is app]
         ports = filter(None, (ide.debug_port for ide in running))

@@ -34,6 +34,8 @@ class Identity:
 
 
 class Window:
+    """One window of an IDE, which keeps a channel for each kind of chat in it."""
+
     def __init__(self, watched: Watched, connection: Connection, target_id: str) -> None:
         self.app: catalog.App | None = None
         """None until the workbench is up."""
@@ -58,7 +60,10 @@ class Window:
         return await Screencast.open(self._connection, self._target_id, mac=self._mac)
 
     async def _follow(self, target: Target, root: str) -> None:
-        """A webview is a frame of the page in a browser, and a target of its own on the desktop."""
+        """Follow the documents of a target's frames.
+
+        A webview is a frame of the page in a browser, and a target of its own on the desktop.
+        """
         loads: dict[str, str] = {}
 
         def on_frame(frame: Json) -> None:
@@ -125,14 +130,14 @@ class Window:
         return await selectors.open_channel(workbench, info, context, in_webview=False)
 
     async def _open_webview(self, info: ProviderInfo, context: Context) -> Channel | None:
-        """`context` is the webview's host page."""
+        """The channel to the chat in a webview, if it has one. `context` is the webview's host page."""
         await self.identified.wait()
         if info.name in extensions.PROVIDERS:
             return await extensions.open_channel(self.workbench, info, context)
         return await selectors.open_channel(self.workbench, info, context, in_webview=True)
 
     async def _keep(self, open_channel: Callable[[], Awaitable[Channel | None]]) -> None:
-        """For as long as the document lives. A window that hangs for a while is taken up again."""
+        """Keep a channel open for as long as its document lives. A window that hangs is taken up again."""
         pause = _FIRST_PAUSE
         while True:
             try:

@@ -29,6 +29,8 @@ _NOT_RECOGNISED = "The extension's messages are not recognised. Use the remote v
 
 
 class Panel(Channel):
+    """The channel to the panel of Roo Code or Cline."""
+
     def __init__(self, workbench: Workbench, info: ProviderInfo, script: Handle) -> None:
         super().__init__(workbench, info, script)
         self._task = Task()
@@ -54,7 +56,10 @@ class Panel(Channel):
         return [self._chat(answered)]
 
     async def recall(self, native_ids: list[str]) -> None:
-        """After a reload the panel is empty. One that has long been so was emptied by the user."""
+        """Open the last task again in a panel that a reload has emptied.
+
+        One that has long been empty was emptied by the user.
+        """
         is_heard = await self.until(lambda: self._task.heard)
         if native_ids and is_heard and not self._task.id and self._task.age < _FRESH_SECONDS:
             with suppress(Conflict):

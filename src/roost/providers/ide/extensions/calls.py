@@ -41,7 +41,7 @@ _MCP_NAMES = {"roo": "mcp--{}--{}", "cline": "{}__{}"}
 
 
 def command_and_output(said: Said) -> tuple[str, str]:
-    """Cline writes the output into the command's message. What is still to be approved is never cut."""
+    """The command in a message, and the output that Cline adds to it. What awaits approval is never cut."""
     command, *output = [said.text] if said.asks else _OUTPUT.split(said.text, maxsplit=1)
     return command.removesuffix("REQ_APP"), "".join(output)
 
@@ -71,7 +71,10 @@ def _name_of(provider: str, label: str, given: dict[str, Any]) -> str:
 
 
 def _diff_of(label: str, given: dict[str, Any]) -> str | None:
-    """Roo Code gives a unified diff. Cline gives the old and the new text, or a new file's."""
+    """The diff of an edit.
+
+    Roo Code gives a unified diff. Cline gives the old and the new text, or a new file's.
+    """
     path, content, diff = (text_in(given.get(key)) for key in ("path", "content", "diff"))
     if unified := next(filter(_HUNK.search, (content, diff)), None):
         return unified

@@ -33,6 +33,8 @@ _ASIDES = {
 
 @dataclass
 class Said:
+    """One message of a task, as the extension tells it to its panel."""
+
     ts: int
     """Its key. In newer versions of Cline it is no time, and changes when the task is opened again."""
     kind: str
@@ -48,6 +50,8 @@ class Said:
 
 @dataclass
 class Task:
+    """The task that a panel shows, as far as the extension has told it."""
+
     heard: bool = False
     """The extension has told its state in a form that is known."""
     id: str | None = None
@@ -75,13 +79,18 @@ class Task:
 
 @dataclass
 class Standing:
+    """A task's state, with what it asks or how its turn ended."""
+
     state: Literal["idle", "working", "blocked", "unknown"]
     ask: Said | None = None
     outcome: Outcome | None = None
 
 
 def standing_of(task: Task, answered: dict[int, bool]) -> Standing:
-    """`answered` has the asks that Roost has answered, which the extension does not acknowledge."""
+    """Where a task stands.
+
+    `answered` has the asks that Roost has answered, which the extension does not acknowledge.
+    """
     if not task.heard:
         return Standing("unknown")
     if not task.id:

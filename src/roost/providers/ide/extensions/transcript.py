@@ -33,6 +33,8 @@ _fingerprint = lru_cache(maxsize=512)(fingerprint)
 
 
 class Transcript:
+    """A task's messages as the entries of a chat."""
+
     def __init__(self, task: Task, standing: Standing, answered: dict[int, bool], provider: str) -> None:
         self._task = task
         self._standing = standing
@@ -46,7 +48,10 @@ class Transcript:
         self._name_roos() if self._is_roo else self._name_clines()
 
     def entries(self) -> Iterator[Entry]:
-        """From the start of the step that has changed: a call's status follows from what comes after."""
+        """The entries from the start of the step that has changed.
+
+        A call's status follows from what comes after.
+        """
         messages = self._task.messages
         last_step, call = self._step_before(len(messages)), None
         for place in range(self._step_before(self._task.first), len(messages)):
@@ -74,21 +79,27 @@ class Transcript:
         return self._lasting or None  # a task that is being loaded has no messages
 
     def ending(self) -> Ending | None:
-        """It is named after what lasts, so that a late output or a reload does not end the turn again."""
+        """How the last turn ended, if it has.
+
+        It is named after what lasts, so that a late output or a reload does not end the turn again.
+        """
         if not (self._standing.outcome and self._lasting):
             return None
         errors = (_text_of(said) for said in reversed(self._task.messages) if said.kind in _ERRORS)
         return Ending(self._lasting[-1], self._standing.outcome, next(errors, ""), not self._is_roo)
 
     def _name_roos(self) -> None:
-        """A message keeps its time. Trailing thoughts do not last: Roo Code drops them by itself."""
+        """Give ids to Roo Code's messages, by their times. Trailing thoughts do not last: it drops them."""
         for said, kind in zip(self._task.messages, self._kinds, strict=True):
             self.ids.append(kind and f"{said.ts}:{kind}")
             if kind in _LASTING:
                 self._lasting.append(f"{said.ts}:{kind}")
 
     def _name_clines(self) -> None:
-        """Only prompts last. A reopened task is numbered anew, without its questions and denied calls."""
+        """Give ids to Cline's messages.
+
+        Only prompts last. A reopened task is numbered anew, without its questions and denied calls.
+        """
         turns, turn, was_asked = Turns(), "start", False
         for said, kind in zip(self._task.messages, self._kinds, strict=True):
             if kind == "user" and not was_asked:

@@ -40,6 +40,8 @@ _WRITING_SECONDS = 3.0  # how long after the page its transcript may still chang
 
 
 class Selectors(Channel):
+    """The channel that reads a chat from the page, by the CSS selectors of a profile."""
+
     source = "screen"
 
     def __init__(
@@ -55,7 +57,7 @@ class Selectors(Channel):
         self._pulse = Pulse(self._look)
 
     async def recall(self, native_ids: list[str]) -> None:
-        """A page that has just loaded draws its chat a little later."""
+        # A page that has just loaded draws its chat a little later.
         self._recalled = list(native_ids)
         if not self._problem:
             await self.until(
@@ -87,7 +89,7 @@ class Selectors(Channel):
         return chats
 
     def shows(self, text: str, message: Message) -> bool:
-        """The page renders Markdown, and may fold a long message."""
+        # The page renders Markdown, and may fold a long message.
         shown, sent = letters(text), letters(message.prompt)
         return shown == sent or (len(opening(text)) < len(shown) and opening(text) == opening(message.prompt))
 
@@ -118,7 +120,10 @@ class Selectors(Channel):
         return [Check(name, "warning", f"{folder}: layout not recognised. {report}", cure)]
 
     def name_for(self, seed: str, title: str, *, is_new: bool) -> str:
-        """Two chats may begin alike, and a page may show neither an id nor the start of its chat."""
+        """A native id for a chat that is read from the page.
+
+        Two chats may begin alike, and a page may show neither an id nor the start of its chat.
+        """
         title = one_line(title, TITLE_CHARS)
         for session in [] if is_new else self._missed():
             if (session.native_id or "").startswith(_FROM_PAGE) and session.title == title:
@@ -152,7 +157,7 @@ class Selectors(Channel):
         return f"Layout not recognised. {cause}. Use the remote view; `roost doctor` shows what matches"
 
     def _look(self) -> None:
-        """A transcript grows, and a doubt passes, with no change in the page."""
+        """Read again if a pane is due. A transcript grows, and a doubt passes, with no change in the page."""
         if self._is_showing and not self._reading.locked() and any(pane.is_due() for pane in self._panes):
             spawn(self.refresh())
 
@@ -162,7 +167,7 @@ def _override_of(workbench: Workbench, info: ProviderInfo) -> Path:
 
 
 def profile_for(workbench: Workbench, info: ProviderInfo) -> tuple[Profile, str | None]:
-    """Where the user's file is broken, a profile that matches nothing, and why."""
+    """A provider's profile. Where the user's file is broken, one that matches nothing, and why."""
     path = _override_of(workbench, info)
     workbench.watched.settings[path] = written_at(path)
     try:

@@ -22,6 +22,8 @@ def opening(prompt: str) -> str:
 
 @dataclass
 class File:
+    """One transcript on disk, and how far it is read."""
+
     history: History
     location: str
     facts: Facts = field(default_factory=Facts)
@@ -36,7 +38,10 @@ class File:
         return written_at(self.location) != self._written
 
     def read_on(self, folder: str | None = None) -> list[Item]:
-        """With a `folder`, it stops as soon as the transcript turns out to be another's."""
+        """The new items.
+
+        With a `folder` it gives none, and stops once the transcript proves to be another's.
+        """
         items: list[Item] = []
         if self.has_news():
             self._written = written_at(self.location)
@@ -78,7 +83,7 @@ class Shelf:
         return File(self._history, location, Facts(native_id)) if location else None
 
     def by_prompts(self, prompts: list[str], since: float, is_free: Callable[[str], bool]) -> File | None:
-        """The newest one that has exactly these prompts or, failing that, most of them."""
+        """The newest transcript that has exactly these prompts or, failing that, most of them."""
         visible = list(map(opening, prompts))
         best, best_score = None, len(visible) // 2
         for found in self._newest(since):

@@ -21,7 +21,7 @@ _WINDSURF_STATUS: dict[str, ToolStatus] = {"done": "completed", "error": "failed
 
 @dataclass
 class _Steps(Reader):
-    """Records have no ids, so an item is named after its place."""
+    """A reader of records that have no ids, so that an item is named after its place."""
 
     count: int = 0
     calls: dict[str, Item] = field(default_factory=dict)
@@ -45,7 +45,7 @@ class _Steps(Reader):
         return item
 
     def ended(self, status: ToolStatus) -> list[Item]:
-        """Where results are not recorded, a call has ended well if the model is the next to speak."""
+        """End the open calls. Where results are not recorded, one has ended well if the model speaks next."""
         calls, self.calls = self.calls, {}
         return [cut_off(call, status) for call in calls.values()]
 

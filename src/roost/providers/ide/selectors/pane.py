@@ -29,6 +29,8 @@ class Names(Protocol):
 
 @dataclass
 class Conversation:
+    """The conversation that a pane shows, with its transcript or what was scraped of it."""
+
     page_id: str | None
     since: float
     """If it began while Roost looked, its transcript was written after this."""
@@ -42,6 +44,8 @@ class Conversation:
 
 
 class Pane:
+    """One chat panel of a page, which turns each sight of it into a `Chat`."""
+
     def __init__(self, key: str, names: Names) -> None:
         self.key = key
         self.sight = Sight()
@@ -137,7 +141,10 @@ class Pane:
         return shelf.by_prompts(conversation.prompts, conversation.since, self._names.is_free)
 
     def _settle(self, chat: Chat, conversation: Conversation) -> None:
-        """Idle releases the next message and tells scripts to read the reply, so it waits for that reply."""
+        """Hold back idle until the reply is there.
+
+        Idle releases the next message, and tells scripts to read the reply.
+        """
         sight, file = self.sight, conversation.file
         last_shown = sight.messages[-1] if sight.messages else None
         is_whole = bool(chat.id and last_shown and last_shown.kind != "user")

@@ -17,7 +17,7 @@ _TYPES = {str: "a string", bool: "true or false"}
 
 
 class Profile(msgspec.Struct):
-    """docs/selectors.md describes each key."""
+    """The selectors and settings for one IDE's chat. docs/selectors.md describes each key."""
 
     panel: str = ""
     input: str = ""
@@ -71,7 +71,7 @@ def checks(provider: str, folder: Path) -> list[Check]:
 
 
 def load(provider: str, override: Path | None = None) -> Profile:
-    """Raises Invalid with the file, the key and the cause."""
+    """A built-in profile with the user's changes. Raises Invalid with the file, the key and the cause."""
     profile = _overridden(Profile(), _BUILT_IN / f"{provider}.toml")
     return _overridden(profile, override) if override and override.exists() else profile
 

@@ -20,6 +20,8 @@ def place_in(known: list[str], visible: list[str]) -> int | None:
 
 
 class Scrape:
+    """Gives lasting ids to the messages that a page shows of one chat."""
+
     def __init__(self) -> None:
         self._prompts: list[str] = []
         self._rows: dict[int, str] = {}
@@ -45,7 +47,10 @@ class Scrape:
         return f"{row}.1:user.1"
 
     def entries(self, sight: Sight) -> Iterator[Entry]:
-        """Those that have changed. Older ones that come into view later cannot be put in their place."""
+        """The entries that have changed.
+
+        Older ones that come into view later cannot be put in their place.
+        """
         is_first, self._title = not self._given, sight.title
         last_row = self._last_row
         for message, item_id in self._named(sight):

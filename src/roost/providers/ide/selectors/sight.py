@@ -8,6 +8,8 @@ from roost.model.approval import Approval
 
 @dataclass
 class Shown:
+    """One message, as the page shows it."""
+
     kind: Literal["user", "assistant", "thinking", "tool", "error"]
     serial: int
     """Changes with the text."""
@@ -19,6 +21,8 @@ class Shown:
 
 @dataclass
 class Sight:
+    """What the page shows of one chat panel at one moment."""
+
     state: Literal["idle", "working", "blocked", "unknown"] = "unknown"
     missing: str | None = None
     """The key of the profile without whose match the panel is not understood."""

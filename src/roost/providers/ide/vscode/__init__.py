@@ -18,6 +18,8 @@ _GROUP = "roost-services"
 
 
 class LiveModel(Channel):
+    """The channel to VS Code's own chat, through the model inside its workbench."""
+
     async def read(self, known: list[str]) -> list[Chat]:
         chats = wire.convert(await self.script.call("read", known), list[Chat])
         for tool in filter(None, (entry.item.tool for chat in chats for entry in chat.entries)):
@@ -28,7 +30,7 @@ class LiveModel(Channel):
         await self.script.call("recall", native_ids, patient=True)
 
     def shows(self, text: str, message: Message) -> bool:
-        """Steers that wait together become one request."""
+        # Steers that wait together become one request.
         return super().shows(text, message) or f"\n\n{message.prompt}\n\n" in f"\n\n{text}\n\n"
 
     async def checks(self) -> list[Check]:
@@ -46,7 +48,10 @@ async def open_channel(workbench: Workbench, info: ProviderInfo, context: Contex
 
 
 async def _module_scopes(context: Context) -> list[Handle]:
-    """The workbench exports nothing, but its error handler closes over the variables of its whole bundle."""
+    """The scopes that hold the workbench's variables.
+
+    The workbench exports nothing, but its error handler closes over the variables of its whole bundle.
+    """
     call = context.target.call
     where = {"expression": "window", "objectGroup": _GROUP}
     window = (await call("Runtime.evaluate", where))["result"]["objectId"]
