@@ -6,6 +6,8 @@ from roost.model.errors import RoostError, Unavailable
 from roost.server.guard import problem
 from roost.store.log import Log
 
+_IN_DOUBT = "The disk did not confirm this change. It may have been made, so look before you repeat it."
+
 
 def committing(app: ASGIApp, log: Log) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
@@ -19,10 +21,10 @@ def committing(app: ASGIApp, log: Log) -> ASGIApp:
                 log.flush()
                 try:
                     await log.synced()
-                except Unavailable as error:
+                except Unavailable:
                     if is_refused := may_promise:
                         # Not 503, which says that nothing was stored, so that a message may be sent anew.
-                        await problem(RoostError(str(error)))(scope, receive, send)
+                        await problem(RoostError(_IN_DOUBT))(scope, receive, send)
             if not is_refused:
                 await send(message)
 
