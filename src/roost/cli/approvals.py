@@ -79,7 +79,7 @@ def _answer(approval: Approval, given: list[str]) -> Answer:
 
 
 def _picked(question: Question, text: str) -> list[str]:
-    """The options that a typed answer names: by label, in any case, and separated by commas."""
+    """The answers that a text gives. It names options by label, in any case, with commas between."""
     if question.optional and not text:
         return []
     labels = {option.label.casefold(): option.label for option in question.options}

@@ -15,7 +15,7 @@ from roost.model.requests import NewSession
 
 
 def start_comparison(client: Client, request: NewSession, arguments: Namespace) -> int:
-    """Start each agent on the task, and print the ids. Gives the status 1 if one did not start."""
+    """Start the agents, and print the id of each that started. The status is 1 if one did not."""
     if not (request.worktree and request.prompt):
         raise Invalid("Several agents get one task, each in a worktree. Add --worktree and --prompt.")
     if request.args or request.model:

@@ -60,7 +60,7 @@ def start_session(client: Client, request: NewSession, arguments: Namespace) -> 
 
 
 def shell_environment() -> dict[str, str]:
-    """This shell's environment, without variables that are not text, which JSON cannot carry."""
+    """This process's environment, without variables that are not text, which JSON cannot carry."""
     return {
         name: value
         for name, value in os.environ.items()

@@ -15,6 +15,12 @@ def plain(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def agrees(question: str) -> bool:
+    """Whether the user answers the question with yes."""
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def print_json(value: object) -> None:
     from roost.model import wire
 

@@ -104,7 +104,7 @@ def inbox_command(parser: ArgumentParser) -> Run:
 
 
 def _machine_names(client: Client) -> dict[str, str]:
-    """The machines' names by id. Empty where there is only one."""
+    """The machines' names by id, or none where there is only one machine."""
     known = machines.machines(client)
     return {machine.id: machine.name for machine in known} if len(known) > 1 else {}
 
@@ -115,7 +115,7 @@ def _short(folder: str) -> str:
 
 
 def _state(s: Session) -> str:
-    """A session's state for a table, such as `working (Retrying…)` or `idle (1 in background)`."""
+    """A session's state with its notes, such as `working (Retrying…)` or `idle (1 in background)`."""
     label = s.label if s.state in ("working", "unknown") else None
     notes = filter(None, (label and cut(label, 24), s.background and f"{len(s.background)} in background"))
     return s.state + (f" ({said})" if (said := ", ".join(map(str, notes))) else "")

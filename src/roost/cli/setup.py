@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from roost.cli.output import plain
+from roost.cli.output import agrees, plain
 from roost.cli.worktrees import worktrees_route
 from roost.client import Client
 from roost.model.errors import Invalid, RoostError
@@ -33,9 +33,7 @@ def choose(client: Client, machine: str | None, request: NewSession, trusted: bo
         shown = "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in start.offered)
         print(f"The repository offers this set-up command, in .roost-setup:\n\n{shown}\n", file=sys.stderr)
         if sys.stdin.isatty():
-            print("Run it, now and in later worktrees? [y/N] ", end="", file=sys.stderr, flush=True)
-            agrees = sys.stdin.readline().strip().lower() in ("y", "yes")
-            request.setup = start.offered if agrees else start.setup
+            request.setup = start.offered if agrees("Run it, now and in later worktrees?") else start.setup
         else:
             print("It is not run. Add --trust-setup to run it.", file=sys.stderr)
 

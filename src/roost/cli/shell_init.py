@@ -126,7 +126,7 @@ def _script(shell: str) -> str:
 
 
 def _agents() -> dict[str, Agent]:
-    """The agents by command.
+    """The agents by command. Loading providers would slow each shell, so it is kept until packages change.
 
     They are kept in a file until packages change, since loading the providers would slow each new shell.
     """
@@ -149,7 +149,9 @@ def _agents() -> dict[str, Agent]:
 
 
 def _is_for_hosting(agent: Agent, args: list[str], markers: list[str]) -> bool:
-    """Whether an agent's command line should start a hosted session.
+    """Whether a command line starts a conversation that Roost can host.
+
+    What `<(...)` names, and bytes that are no text, cannot be handed to a hosted program.
 
     What `<(...)` names, and bytes that are no text, cannot be handed to a hosted program.
     """

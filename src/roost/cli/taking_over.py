@@ -2,7 +2,7 @@
 
 import sys
 
-from roost.cli.output import plain
+from roost.cli.output import agrees, plain
 from roost.client import Client
 from roost.client.following import wait_for_state
 from roost.client.transport import route
@@ -18,8 +18,7 @@ def take_over(client: Client, session: str, *, is_confirmed: bool) -> None:
     if not is_confirmed:
         if not sys.stdin.isatty():
             raise Invalid(f"{effect} Add --yes to do it.")
-        print(f"{effect} Take over? [y/N] ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        if not agrees(f"{effect} Take over?"):
             raise Conflict("Nothing was changed.")
     if client.session(session).state == "working":
         print("Waiting for its turn to end. Ctrl-C gives up.", file=sys.stderr)

@@ -12,7 +12,9 @@ _DATED = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d.*", re.I)
 
 
 def coming(given: str, now: float) -> float:
-    """A typed time or delay, in seconds since the epoch.
+    """The time still to come that a text names: a delay, a time of day, or a date with a time.
+
+    `03:00` is the next time that the local clock shows that. A date may have a zone.
 
     `03:00` is the next time that the local clock shows that. A date has a time, and may have a zone.
     """

@@ -6,7 +6,7 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from roost.cli.commands import Run, add_json
-from roost.cli.output import age, cut, print_json, print_table, size
+from roost.cli.output import age, agrees, cut, print_json, print_table, size
 from roost.client import Client, machines
 from roost.client.transport import route
 from roost.model.errors import Invalid
@@ -79,8 +79,7 @@ def _print_trash(trashed: list[TrashedWorktree]) -> None:
 def _may_erase(trashed: list[TrashedWorktree]) -> bool:
     if not sys.stdin.isatty():
         raise Invalid(f"This would erase {_total(trashed)} for good. Add --yes to do it.")
-    print(f"Erase {_total(trashed)} for good? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return agrees(f"Erase {_total(trashed)} for good?")
 
 
 def _total(trashed: list[TrashedWorktree]) -> str:

@@ -18,7 +18,7 @@ from roost.system.home import Home
 
 
 class Client(Transport):
-    """A client of one daemon, with a method for each common route."""
+    """A client of one daemon, with a method for each of the common routes."""
 
     @classmethod
     def local(cls, home: Home | None = None) -> Self:
@@ -35,7 +35,7 @@ class Client(Transport):
         return self.call(Session, "GET", route("sessions", session))
 
     def id_of(self, name: str) -> str:
-        """The id of the session with this name. The other methods cannot take a name with a slash."""
+        """The id of the session with this name. The other methods cannot take a name that has a slash."""
         for history in (False, True):
             if found := [session.id for session in self.sessions(history=history) if session.name == name]:
                 if len(found) > 1:

@@ -46,7 +46,7 @@ def follow(client: Client, timeout: float | None = None) -> Generator[events.Eve
 def wait_for_state(
     client: Client, session: str, states: Collection[str], timeout: float | None = None
 ) -> Session:
-    """Wait until a session is in one of these states. `idle` also needs no message on its way."""
+    """Wait until a session is in one of these states. `idle` counts once no message is about to go."""
 
     def is_reached(current: Session) -> bool:
         if current.state == "ended" and "ended" not in states:

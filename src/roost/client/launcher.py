@@ -47,7 +47,7 @@ def ensure_running(home: Home) -> daemon.Address:
 
 
 def wait_until_running(home: Home, cure: str) -> daemon.Address:
-    """The address of a daemon that something else starts, once it is ready."""
+    """Wait for a daemon that something else starts, and give its address."""
     deadline = time.monotonic() + _PATIENCE_SECONDS / 3
     while (address := daemon.running(home)) is None:
         if time.monotonic() > deadline:

@@ -8,7 +8,7 @@ from roost.model.session import Session
 
 
 def machines(client: Transport) -> list[Machine]:
-    """The machines of the fleet, with the daemon's own first."""
+    """The daemon's own machine, then those that it watches."""
     return client.call(list[Machine], "GET", "machines")
 
 
@@ -44,5 +44,5 @@ def leave(client: Transport, *, force: bool = False) -> None:
 
 
 def start(client: Transport, machine: str, request: NewSession) -> Session:
-    """Start a session on a machine. Another machine uses its login environment, not `request.env`."""
+    """Start a session on a machine. Another machine uses its own login environment, never `request.env`."""
     return client.call(Session, "POST", route("machines", machine, "sessions"), request)

@@ -20,7 +20,7 @@ def route(*parts: str) -> str:
 
 
 class Transport:
-    """Sends requests to a daemon with its token, and raises its refusals as `RoostError`s."""
+    """Sends HTTP requests and opens WebSockets to one daemon, with its token."""
 
     def __init__(self, url: str, token: str) -> None:
         self.url = url.rstrip("/")
@@ -30,7 +30,10 @@ class Transport:
         return wire.decode(self.request(method, path, body, **query), kind)
 
     def request(self, method: str, path: str, /, body: object = None, **query: Any) -> bytes:
-        """The body of the answer to a request below /api/v1. Bytes go as they are, all else as JSON."""
+        """Send a request to a `path` below /api/v1, and give the answer's body.
+
+        A body of bytes is sent as it is, any other as JSON.
+        """
         address = urlsplit(self.url)
         secure = address.scheme == "https"
         connection = (http.client.HTTPSConnection if secure else http.client.HTTPConnection)(

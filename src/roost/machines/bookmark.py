@@ -8,7 +8,10 @@ from roost.store.log import Log, Write
 
 
 class Bookmark:
-    """Each transcript that is owed has a record of its own, because there may be many thousands."""
+    """A cursor in a machine's log, with the writes that store or erase it.
+
+    Each transcript that is owed has a record of its own, because there may be many thousands.
+    """
 
     def __init__(self, log: Log, name: str) -> None:
         self._records = log.tables.records
@@ -17,7 +20,7 @@ class Bookmark:
         self.cursor.owed = self._records.all(self._key, int)
 
     def saving(self, sessions: Iterable[str] = ()) -> Write:
-        """Stores the cursor as it is now, and what is owed of these sessions."""
+        """A write that stores the cursor as it is now, and what is owed of these sessions."""
         cursor = replace(self.cursor, owed={})
         owed = {session: self.cursor.owed.get(session) for session in sessions}
 

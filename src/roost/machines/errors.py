@@ -4,6 +4,8 @@ from roost.model.errors import Unavailable
 
 
 class LinkError(Unavailable):
+    """A link has failed, or cannot be made."""
+
     def __init__(self, message: str, *, final: bool = False) -> None:
         super().__init__(message)
         self.final = final

@@ -23,6 +23,8 @@ _DELETED = "deleted"
 
 
 class FarSessions:
+    """Stores the sessions and messages that one other machine reports, and holds its outboxes."""
+
     def __init__(self, log: Log, machine: Machine, providers: Mapping[str, Provider]) -> None:
         self.machine = machine
         self.active = {session.id for session in log.tables.sessions.active(machine.id)}
@@ -87,7 +89,7 @@ class FarSessions:
             self.take_message(message)
 
     def remove(self, session_id: str) -> None:
-        """Messages that still wait for it are not thrown away with it: the user drops them."""
+        """Remove a session. While messages still wait for it, it stays as ended until they are dropped."""
         if (held := self._held_for(session_id)) and (reported := self._reported(session_id)):
             ended = replace(_stilled(reported), capabilities=[])
             transitions.end(ended, "exited", None, reported.active_at)
@@ -103,7 +105,7 @@ class FarSessions:
         self.outboxes.pop(session_id, None)
 
     def forget_conversation(self, session_id: str) -> None:
-        """The session has left its conversation, which may be deleted by now. If not, it is copied anew."""
+        """Drop the conversation that a session has left. Unless that was deleted, it is copied anew."""
         gone = new_session_id()
         self._log.append(events.TranscriptChanged(session_id, moved_to=gone), events.SessionRemoved(gone))
 
@@ -115,7 +117,7 @@ class FarSessions:
                 self._show(reported)
 
     def _pass_on(self, earlier_id: str, session_id: str) -> None:
-        """What this machine alone has of a session goes to the one that took it over."""
+        """Give a session's marks and held messages, kept only here, to the one that took it over."""
         join_marks(self._log, session_id, earlier_id)
         for message in self._held_for(earlier_id):
             self.outbox(session_id).take_over(message)

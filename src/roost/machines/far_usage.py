@@ -32,6 +32,8 @@ class Copied:
 
 
 class FarUsage:
+    """Copies the other machines' sums of tokens: when asked, and a while after they change."""
+
     def __init__(self, log: Log, peers: Mapping[str, Peer]) -> None:
         self._log, self._tables, self._peers = log, log.tables, peers
         self._copying: dict[str, asyncio.Task[None]] = {}

@@ -19,6 +19,8 @@ TOOLS = ("providers", "folders", "runtimes", "worktrees", "ides", "comparisons")
 
 
 class Gateway:
+    """Answers a watching machine's channels with a pulse, the log, or the permitted parts of the API."""
+
     def __init__(self, source: Source, api: ASGIApp) -> None:
         """`api` takes a path below /api/v1, and asks for no credential."""
         self._source = source

@@ -21,6 +21,8 @@ from roost.store.feed import Feed
 
 
 class KnownMachines:
+    """This machine, and a peer and a courier for each one that it watches."""
+
     def __init__(self, feed: Feed, api: ASGIApp, providers: Mapping[str, Provider]) -> None:
         self.log = feed.log
         self.id = self.log.tables.identity.machine
@@ -33,7 +35,7 @@ class KnownMachines:
 
     @cached_property
     def source(self) -> Source:
-        """Made when another machine first asks, so that a machine on its own pays nothing."""
+        """This machine's log for others. It is made on first use, so a machine on its own pays nothing."""
         return Source(self._feed)
 
     @cached_property
@@ -49,7 +51,7 @@ class KnownMachines:
         return [self.local, *(replace(p.machine, latency=p.sync.latency, lag=p.sync.lag) for p in peers)]
 
     def find(self, reference: str) -> Machine:
-        """By id or by name."""
+        """The machine with this id or name."""
         machines = self.all()
         match [m for m in machines if m.id == reference] or [m for m in machines if m.name == reference]:
             case [machine]:

@@ -9,16 +9,18 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 15.0
 
 
 class Link(Protocol):
+    """A way to move bytes to and from one other machine."""
+
     streamed: bool
     """The log arrives by another way, so the machine is asked for it only to fill a gap."""
     patience: float
     """Seconds that the first answer may take."""
 
     async def carry(self, multiplexer: Multiplexer) -> NoReturn:
-        """Move its bytes both ways, until cancelled or until a `LinkError` says why that cannot be."""
+        """Move the multiplexer's bytes both ways, until cancelled or until a `LinkError` is raised."""
 
     def renew(self) -> None:
-        """A person asks for another try."""
+        """Get ready for another try, which a person has asked for."""
 
 
 def pause_after(failures: int) -> float:

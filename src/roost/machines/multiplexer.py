@@ -35,6 +35,8 @@ class Closed(LinkError):
 
 
 class Multiplexer:
+    """One end of a stream of bytes, which it splits into channels."""
+
     def __init__(self, accept: Callable[["Channel"], object] | None = None) -> None:
         """Only the end without `accept` opens channels."""
         self.heard_at = time.monotonic()
@@ -104,6 +106,8 @@ class Multiplexer:
 
 
 class Channel:
+    """A two-way sequence of messages in a multiplexer, with its own flow control."""
+
     def __init__(self, multiplexer: Multiplexer, number: int) -> None:
         self.number = number
         self.ended = asyncio.Event()

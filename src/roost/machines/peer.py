@@ -30,6 +30,8 @@ def _budget_seconds() -> float:
 
 
 class Peer:
+    """A watched machine: its replica, and the link that is opened again whenever it fails."""
+
     def __init__(self, replica: Replica, link: Link) -> None:
         self.replica = replica
         self.link = link
@@ -57,7 +59,7 @@ class Peer:
             await end(self._task)
 
     def renew(self) -> None:
-        """Try now, with a whole budget."""
+        """Try the link now, with a whole budget."""
         if self.machine.state == "offline":
             self.replica.describe(state="connecting")
         self._renewed.set()

@@ -21,6 +21,8 @@ JUST_CONNECTED = -1
 
 @dataclass
 class Origin:
+    """Which machine speaks, and the versions of its Roost, its protocol and its database."""
+
     id: str
     name: str
     version: str
@@ -31,6 +33,8 @@ class Origin:
 
 @dataclass
 class Pulse:
+    """A machine's answer to who it is, where its log ends, and what its clock says."""
+
     origin: Origin
     head: int
     """The last event that concerns a follower."""
@@ -63,7 +67,7 @@ class Page:
 
 @dataclass
 class Batch:
-    """Takes a follower from the event `after` to the event `upto`."""
+    """The changes that take a follower from the event `after` to the event `upto`."""
 
     origin: Origin
     after: int
@@ -117,7 +121,7 @@ class Cursor:
         return self.epoch == epoch and self.seq >= seq and self.hole is None
 
     def advance(self, batch: Batch) -> set[str]:
-        """Gives the sessions for which `owed` has changed."""
+        """Move past a batch, and give the sessions for which `owed` has changed."""
         if batch.origin.epoch != self.epoch:
             self.epoch, self.former, self.hole = batch.origin.epoch, self.epoch, -1
         elif batch.upto < self.seq:  # its database was put back to an earlier copy

@@ -30,6 +30,8 @@ _SETTLE_SECONDS = 30.0
 
 
 class Machines(KnownMachines):
+    """The known machines, with the changes that a person can make to them."""
+
     def __init__(
         self,
         feed: Feed,
@@ -60,7 +62,7 @@ class Machines(KnownMachines):
             await self._fleet.stop()
 
     async def add(self, request: NewMachine) -> Machine:
-        """Nothing is kept unless the machine answers."""
+        """Watch a machine over SSH. Nothing is kept unless it answers."""
         request = ssh.checked(request)
         name = self._free_name(request.name) if request.name else None
         link, multiplexer = ssh.SshLink(request, self._login), Multiplexer()
@@ -78,7 +80,7 @@ class Machines(KnownMachines):
         return await self._settled(self.watch(machine, link))
 
     def rename(self, reference: str, name: str) -> Machine:
-        """The name is this dashboard's own for it."""
+        """Give a machine a name, which only this dashboard uses."""
         machine = self.find(reference)
         name = self._free_name(name, machine.id)
         if peer := self.peers.get(machine.id):
@@ -94,7 +96,7 @@ class Machines(KnownMachines):
         return await self._settled(peer)
 
     async def remove(self, reference: str, *, force: bool) -> None:
-        """Forgets the replica. Nothing changes on the machine itself."""
+        """Stop watching a machine, and forget its replica. Nothing changes on the machine itself."""
         async with self._changing:
             peer = self._peer(reference)
             _check_nothing_waits([peer], force)
@@ -103,7 +105,7 @@ class Machines(KnownMachines):
             await self._forget(peer)
 
     async def join(self, request: JoinFleet) -> Machine:
-        """Joining again changes the credentials or the server, and keeps the replicas."""
+        """Join a fleet. Joining again changes the credentials or the server, and keeps the replicas."""
         async with self._changing:
             name = self._free_name(request.name, self.id) if request.name else None
             fleet = Fleet(self, request)

@@ -20,6 +20,8 @@ from roost.system.tasks import keep_running
 
 
 class RemoteCourier:
+    """Sends messages to one other machine, and those that waited for it once it is back."""
+
     def __init__(self, peer: Peer) -> None:
         self.sessions = peer.replica.sessions
         self._peer = peer
@@ -28,7 +30,7 @@ class RemoteCourier:
         peer.on_online = self.wake
 
     async def send(self, session: Session, request: NewMessage) -> Message:
-        """A message that cannot be handed over now waits in the session's `RemoteOutbox`."""
+        """Hand a message to its machine or, failing that, leave it in the session's `RemoteOutbox`."""
         request = replace(request, id=(message_id := new_message_id(request)))
         async with self._in_order:
             outbox, sent_at = self.sessions.outbox(session.id), None

@@ -9,7 +9,7 @@ from roost.store.log import Log
 
 
 class RemoteOutbox(Outbox):
-    """Its messages are `held`. One has a `sent_at` from the moment that the machine may have it."""
+    """A far session's `held` messages. One has a `sent_at` from the moment that its machine may have it."""
 
     _FIRST_POSITION = 2**40  # after all that the machine itself has queued
 
@@ -22,7 +22,7 @@ class RemoteOutbox(Outbox):
         return message_id in self._waiting
 
     def release(self, message_id: str) -> None:
-        """The machine has this message now."""
+        """Let go of a message that its machine now has."""
         if self._waiting.pop(message_id, None):
             self._changed(self._session_id)
 
@@ -39,7 +39,7 @@ class RemoteOutbox(Outbox):
         return message
 
     def _move(self, message: Message, index: int, among: list[Message]) -> None:
-        """`index` also counts the messages that the machine has, or may have, and those stay in front."""
+        """Move a held message. `index` also counts those in front that its machine has, or may have."""
         queued = sum(other.status == "queued" for other in self._log.tables.messages.waiting(message.session))
         unsent = [other for other in among if other.sent_at is None]
         super()._move(message, index - queued + len(unsent), unsent)

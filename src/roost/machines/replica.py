@@ -20,6 +20,8 @@ from roost.store.log import Log
 
 
 class Replica:
+    """Applies another machine's batches to this one's tables, and knows how far they have got."""
+
     def __init__(self, log: Log, sessions: FarSessions) -> None:
         self.log = log
         self.sessions = sessions
@@ -52,7 +54,7 @@ class Replica:
         return self.cursor.covers(epoch, seq)
 
     def take(self, batch: Batch) -> None:
-        """Events that it already has are passed over. The cursor is committed together with the rest."""
+        """Apply a batch, passing over events that it has already. The cursor is committed with the rest."""
         if self.log.failure and self.log.is_lossy:
             raise LinkError(self.log.failure)
         lists = (batch.census.revisions if batch.census else (), self.cursor.owed, batch.rewritten)

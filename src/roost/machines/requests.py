@@ -23,7 +23,7 @@ class Reply:
 
 
 async def call(peer: Peer, request: Request, body: bytes) -> Reply:
-    """Returns once the replica shows what the request did."""
+    """Make an HTTP request of a machine. The reply is given once the replica shows what it did."""
     with await begin(peer, request) as channel:
         try:
             async with asyncio.timeout(_CALL_SECONDS):

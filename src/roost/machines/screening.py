@@ -46,7 +46,7 @@ def origin(given: Origin) -> Origin:
 
 
 def session(given: Session) -> Session:
-    """One that is too large is still shown, with its state, so that it is never stale."""
+    """A far session as it may be stored. One too large keeps little but its state, so is never stale."""
     if len(wire.encode(given)) <= SESSION_BYTES:
         return given
     return Session(

@@ -25,6 +25,8 @@ _GATHER_SECONDS = 0.02
 
 
 class Source:
+    """This machine's side of replication: it follows the log, and has an `Export` for each follower."""
+
     def __init__(self, feed: Feed) -> None:
         self.feed = feed
         self.log = feed.log
@@ -77,7 +79,7 @@ class Source:
 
 
 class Export:
-    """Reads the log as fast as its follower takes it, so nothing is queued but the pieces of tails."""
+    """One follower's updates. It reads the log as fast as they are taken, so only tails are queued."""
 
     def __init__(self, source: Source, cursor: Cursor) -> None:
         self._source = source
@@ -116,7 +118,7 @@ class Export:
         self.wake()
 
     async def next(self) -> Update:
-        """The caller advances the cursor by the batch, once that is delivered."""
+        """Wait for the next update. The caller advances the cursor by its batch, once that is delivered."""
         while not (self._is_behind() or self._pieces != [] or self._dropped):
             self._woken.clear()
             await self._woken.wait()
@@ -157,7 +159,7 @@ class Export:
         return batch
 
     def _add(self, batch: Batch, event: dict[str, Any]) -> int:
-        """Gives the bytes that it has beyond the logged event."""
+        """Add a logged event to a batch, and give the bytes that it has gained over the logged one."""
         if event["type"] != "marks":
             batch.events.append(event)
         if event["type"] == "item" and event["session"] not in self._introduced:

@@ -38,6 +38,8 @@ def checked(request: NewMachine) -> NewMachine:
 
 
 class SshLink:
+    """The `Link` to a machine over SSH, with one `ssh` process for each try."""
+
     streamed = False
     patience = 120.0  # its daemon may have to start
 
@@ -93,7 +95,7 @@ class SshLink:
             raise LinkError(cause, final=True) from error
 
     async def _greeted(self, output: asyncio.StreamReader) -> bool:
-        """A shell's start-up files may print anything first."""
+        """Read up to Roost's greeting, and say whether it came. Start-up files may print anything first."""
         for _ in range(_NOISE_LINES):
             with suppress(ValueError):
                 if not (line := await output.readline()):

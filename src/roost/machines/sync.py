@@ -49,6 +49,8 @@ async def take_pulse(multiplexer: Multiplexer, patience: float, *, repeat_tails:
 
 
 class Sync:
+    """Brings one machine's log into its replica, fills gaps, and measures latency and lag."""
+
     def __init__(self, replica: Replica, hurry: asyncio.Event, on_online: Callable[[], None]) -> None:
         """Setting `hurry` brings the next pulse forward."""
         self.latency: float | None = None
@@ -64,7 +66,7 @@ class Sync:
         self._has_missed_text = False
 
     async def run(self, multiplexer: Multiplexer, link: Link) -> None:
-        """Ends only with a `LinkError`."""
+        """Keep the replica current over this multiplexer. It ends only with a `LinkError`."""
         try:
             await self._pulse(multiplexer, link.patience)
             await first_to_end(self._beat(multiplexer), self._follow(multiplexer, link.streamed))
@@ -81,7 +83,7 @@ class Sync:
             self._has_gap.set()
 
     def take_streamed_live(self, live: Live) -> None:
-        """It travels apart from the batches. What one of those has overtaken is asked for again."""
+        """Take live text from the fleet. What a batch has overtaken on the way is asked for again."""
         if not self.is_filling:
             self._replica.take_live(live)
         if self.is_filling or live.upto < self._replica.cursor.seq:

@@ -11,7 +11,7 @@ _START = re.compile(r"(?<= [-+])\d+")
 
 
 def unified(path: str, old: str, new: str) -> str:
-    """The lines that both texts begin and end with are left out first, so they may be whole, long files."""
+    """The unified diff of two texts. They may be long: their shared start and end are left out first."""
     before, after = old.splitlines(), new.splitlines()
     head = _shared(before, after)
     tail = _shared(before[head:][::-1], after[head:][::-1])

@@ -49,6 +49,8 @@ class Scope(Data):
 
 @dataclass
 class NewChild(Data):
+    """An agent's request to start another."""
+
     caller: Caller
     provider: str
     prompt: str | None = None

@@ -20,6 +20,8 @@ _TEXT_OR_NONE = (str, type(None))
 
 @dataclass
 class Tool(Data):
+    """A call of a tool: what was asked, and how it has gone."""
+
     name: str
     input: dict[str, Any] = field(default_factory=dict)
     status: ToolStatus = "running"
@@ -31,7 +33,10 @@ class Tool(Data):
 
 @dataclass
 class Item(Data):
-    """A tool item's `text` is its result; a command's output is a `terminal` item that names the `call`."""
+    """One entry of a transcript: a message, a thought, a tool call, a command's output or a notice.
+
+    A tool item's `text` is its result; a command's output is a `terminal` item that names the `call`.
+    """
 
     id: str
     at: float

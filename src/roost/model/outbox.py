@@ -39,7 +39,7 @@ def checked_text(text: str, *, has_attachments: bool = False) -> str:
 
 
 def checked_time(at: float | None, now: float) -> float | None:
-    """None for a time that has come already."""
+    """A message's time, or None if that has come already. One over a year ahead is refused."""
     if at is not None and not at <= now + limits.AHEAD_SECONDS:
         raise Invalid(
             "A message can be timed at most a year ahead. Give its time in seconds since the epoch."

@@ -10,7 +10,7 @@ from roost.model.workspace import Preset
 
 @dataclass
 class Launch(Data):
-    """Without `env` the agent gets the login shell's environment."""
+    """The environment and terminal that an agent starts in. Without `env` it gets the login shell's."""
 
     env: dict[str, str] | None = None
     cols: int = 120
@@ -21,6 +21,8 @@ class Launch(Data):
 
 @dataclass(kw_only=True)
 class NewSession(Launch):
+    """A request to start an agent."""
+
     provider: str
     cwd: str
     name: str | None = None
@@ -50,6 +52,8 @@ class Resume(Launch):
 
 @dataclass
 class Fork(Launch):
+    """A request to start a session from a copy of another's conversation."""
+
     at: str | None = None
     """A user item. The fork has everything before it. Files are not rewound."""
     worktree: bool = False
@@ -71,6 +75,8 @@ class SessionEdit(Data):
 
 @dataclass
 class NewMessage(Data):
+    """A request to queue a message."""
+
     text: str
     id: str | None = None
     """An id of the client's choice, so that a retry sends nothing twice."""

@@ -151,6 +151,8 @@ class Alias(Data):
 
 @dataclass
 class Session(Data):
+    """A conversation with an agent: where it runs, its state, its queue and what it can do."""
+
     id: str
     provider: str
     machine: str

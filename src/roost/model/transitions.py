@@ -16,12 +16,17 @@ Source = Literal["process", "api", "bridge", "hooks", "osc7501", "status_file", 
 
 @dataclass
 class Claim:
+    """The state that one source reports."""
+
     state: State
     label: str | None = None
 
 
 def decide(session: Session, claims: dict[Source, Claim], now: float) -> None:
-    """The strongest source decides; an open approval blocks whatever it says, and silence is `unknown`."""
+    """Set a session's state from the strongest source's claim.
+
+    An open approval blocks whatever that says, and silence is `unknown`.
+    """
     source: Source | None = next((source for source in get_args(Source) if source in claims), None)
     claim = claims[source] if source else Claim("unknown")
     if session.approvals and claim.state != "blocked" and source != "process":

@@ -75,7 +75,7 @@ class Driver:
         return text.startswith(tuple(self.report.session.command_prefixes))
 
     def check_command(self, text: str) -> None:
-        """Raises `Invalid` for a command that certainly cannot run from the chat, before it is queued."""
+        """Refuse, with `Invalid`, a command that certainly cannot run from the chat, before it is queued."""
 
     async def commands(self) -> list[Command]:
         """The commands and skills that a message can run, the project's own included."""
@@ -97,14 +97,14 @@ class Driver:
         raise Conflict("This session cannot take messages.")
 
     def recall(self, message: Message) -> bool:
-        """Asked when the agent has long been idle with no receipt. True puts the message back in the queue.
+        """Whether a message with no receipt goes back in the queue; asked when the agent has long been idle.
 
-        That must be certain: the agent has not got it, and never will. Otherwise it is unconfirmed.
+        It must be certain that the agent has not got it, and never will. Otherwise it is unconfirmed.
         """
         return False
 
     async def answer(self, approval: Approval, choice: Choice | None, answer: Answer) -> None:
-        """`choice` is None where `answer.answers` answers the questions. Both are already checked."""
+        """Give the agent a checked answer. `choice` is None where `answer.answers` answers the questions."""
         raise Conflict("This approval can only be answered in the agent's own window.")
 
     async def interrupt(self) -> None:
@@ -117,7 +117,7 @@ class Driver:
         raise Conflict("This session's mode cannot be changed from here.")
 
     async def stop(self) -> None:
-        """For a session that was found, not started: close it where it runs."""
+        """Close a session that was found, not started, where it runs."""
         raise Conflict("This session must be ended where it runs.")
 
     async def open_view(self) -> RemoteView:
@@ -131,7 +131,7 @@ class Driver:
         raise Conflict("This session cannot open another chat.")
 
     async def refresh_screen(self) -> None:
-        """Awaited before `screen_text`, for a screen that has to be fetched."""
+        """Fetch a screen that Roost does not hold. Awaited before `screen_text`."""
 
     def screen_text(self) -> str | None:
         return None
@@ -222,7 +222,7 @@ class Directory(Protocol):
     def providers(self) -> Mapping[str, "Provider"]: ...
 
     async def environment(self) -> Mapping[str, str]:
-        """The user's."""
+        """The user's environment."""
 
     def is_hosted(self, provider: str, native_id: str) -> bool:
         """Whether a runtime of Roost's own has this conversation open, so that it must not be attached."""
@@ -233,7 +233,7 @@ class Directory(Protocol):
         """Start driving the session with this native id; one seen before comes back as the same chat."""
 
     def detach(self, driver: Driver, *, reason: str | None) -> None:
-        """With a reason the session is disconnected and may return; without, it ends as in `end`."""
+        """Stop driving a session. With a reason it is disconnected and may return; without, it ends."""
 
     def knows(self, info: ProviderInfo, native_id: str) -> bool:
         """Whether a session has this native id, in history or not."""
@@ -241,10 +241,12 @@ class Directory(Protocol):
     def disconnected(self, info: ProviderInfo) -> list[Session]: ...
 
     def end(self, provider: str, native_id: str) -> None:
-        """A disconnected session will not return. One in which nothing was said or queued is removed."""
+        """End a disconnected session for good. One in which nothing was said or queued is removed."""
 
 
 class Provider:
+    """One kind of agent: what it can do, how it is started and driven, and where its history is."""
+
     info: ProviderInfo
     history: History | None = None
     agent: str | None = None
@@ -277,7 +279,7 @@ class Provider:
         return self.gates.get(mode)
 
     def list_models(self, program: str, env: Mapping[str, str]) -> list[Setting]:
-        """In place of `models`, for an agent whose program can list them. It blocks."""
+        """The models that the agent's program lists, in place of `models`. It blocks."""
         return []
 
     def is_headless(self, args: list[str]) -> bool:
@@ -315,4 +317,4 @@ class Provider:
         raise Conflict("This session can only be opened again where it ran.")
 
     async def watch(self, directory: Directory) -> None:
-        """Runs for as long as the daemon does, for a provider that finds sessions."""
+        """Find sessions and attach them, for as long as the daemon runs."""

@@ -32,7 +32,7 @@ def text_in(value: object) -> str:
 
 
 def number_in(value: object) -> int:
-    """A count, such as of tokens."""
+    """A count, such as of tokens; 0 for any other value."""
     return int(value) if isinstance(value, _NUMBERS) and 0 <= value < 2**40 else 0
 
 
@@ -99,7 +99,7 @@ def commented_json(path: Path) -> Any:
 
 
 def failure_in(text: str) -> Failure:
-    """An error of a model's service, for an agent that passes on only its words."""
+    """The failure that a service's error stands for, for an agent that passes on only its words."""
     return Failure(
         text, next((kind for kind, sign in _FAILURES.items() if re.search(sign, text, re.I)), "other")
     )

@@ -6,6 +6,8 @@ from roost.model.directing import Access
 
 
 class Gate(NamedTuple):
+    """What a permission mode allows, and how the agent is started in it."""
+
     access: Access
     args: str = ""
     """The arguments that start the agent in this mode, whatever its settings say. Spaces part them.

@@ -19,6 +19,8 @@ _PEEK_BYTES = 64 * 1024
 
 @dataclass
 class Found:
+    """A conversation that `History.find` has listed."""
+
     location: str
     """A file's path, or whatever else `History.read` understands."""
     version: str
@@ -28,6 +30,8 @@ class Found:
 
 @dataclass
 class Batch:
+    """A part of a conversation, as `History.read` gives it."""
+
     items: list[Item]
     facts: Facts
     bookmark: dict[str, Any]
@@ -37,7 +41,10 @@ class Batch:
 
 
 class History(ABC):
-    """Its methods block, so they are called in a thread. `env` is the user's environment."""
+    """One agent's store of past conversations.
+
+    Its methods block, so they are called in a thread. `env` is the user's environment.
+    """
 
     has_subfolders = True
     """Whether the folders below its roots matter too."""
@@ -56,7 +63,7 @@ class History(ABC):
 
     @abstractmethod
     def read(self, location: str, bookmark: dict[str, Any] | None) -> Iterator[Batch]:
-        """Small batches, at least one, with the same item ids that a hosted session gives."""
+        """A conversation in small batches, at least one, with the item ids that a hosted session gives."""
 
     def locate(self, native_id: str, env: Mapping[str, str]) -> str | None:
         """Where `read` finds the conversation with this id, once it exists."""
@@ -67,7 +74,10 @@ class History(ABC):
         return {}
 
     def pids(self, env: Mapping[str, str]) -> dict[str, int]:
-        """The process of each of those, where it is known. It tells Roost's own from the others."""
+        """The process of each `running` conversation, where it is known.
+
+        It tells Roost's own from the others.
+        """
         return {}
 
     def why_not_end(self, native_id: str, env: Mapping[str, str]) -> str | None:
@@ -75,7 +85,10 @@ class History(ABC):
         return None
 
     def is_open(self, native_id: str, env: Mapping[str, str]) -> bool:
-        """Asked just before a resume, of an agent that shows this much but cannot say what is `running`."""
+        """Whether a process has it open.
+
+        Asked before a resume, of an agent that cannot say what is `running`.
+        """
         return False
 
     def opened_by(self, native_id: str, env: Mapping[str, str], hosted_until: Mapping[str, float]) -> str:
@@ -87,7 +100,7 @@ class History(ABC):
 
 
 class LineHistory(History):
-    """For an agent that appends one JSON record a line to one file a conversation."""
+    """The history of an agent that appends one JSON record a line to one file a conversation."""
 
     reader: type[Reader]
     pattern: str

@@ -177,7 +177,7 @@ def counted_up(total: Usage | None, *tokens: int) -> Usage:
 
 
 def checked(item: Item) -> Item:
-    """A copy of an item, for a reader to give or remember. Raises if the file gave a field the wrong type."""
+    """The item, unless the file gave a field the wrong type. A reader checks one before it remembers it."""
     check(item)
     return item.but(tool=item.tool and item.tool.but())
 

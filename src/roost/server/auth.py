@@ -34,7 +34,7 @@ class _Pairing:
 
 
 class Auth:
-    """Checks credentials, and keeps the signed-in devices and the open pairing codes."""
+    """Checks the token and devices' cookies, and signs devices in and out."""
 
     def __init__(self, log: Log, token: str) -> None:
         self.cookie_name = (

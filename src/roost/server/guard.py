@@ -37,7 +37,10 @@ def way_of(connection: HTTPConnection) -> str | None:
 
 
 class Guard:
-    """Middleware that checks each request, and leaves `signed_in` and `device` in its state.
+    """The middleware that admits or refuses a request, and leaves `signed_in` and `device` in its state.
+
+    Only the API needs a credential: the dashboard's own files hold nothing private, and its sign-in page
+    needs them.
 
     Only the API refuses a stranger: the dashboard's files hold nothing private, and signing in needs them.
     """
@@ -91,7 +94,7 @@ class Guard:
             self._auth.saw(device)
 
     def _strip_base_path(self, scope: Scope) -> None:
-        """Take the base path off a request's path, unless a proxy has done so."""
+        """Take the base path off a request's path, unless a proxy has done so already."""
         base, path = self._site.base_path, scope["path"]
         if base and (path == base or path.startswith(f"{base}/")):
             scope["path"] = path.removeprefix(base) or "/"
@@ -121,7 +124,9 @@ class Guard:
 
 
 async def _bounded(scope: Scope, receive: Receive) -> Receive:
-    """A `receive` that refuses a body past its limit.
+    """A `receive` that refuses a body which is too large.
+
+    An upload is passed on in pieces. Any other body is JSON, and is checked here once for all routes.
 
     An upload is passed on in pieces. Any other body is JSON, and is checked here once for all routes.
     """

@@ -24,6 +24,8 @@ _ANY = "*"  # a conversation that was driven over ACP is in the transcripts of a
 
 
 class Conversations:
+    """Moves conversations between tabs and history, and remembers those that were deleted."""
+
     def __init__(self, roster: Roster) -> None:
         self.roster = roster
         self.being_read: list[str] = []
@@ -97,7 +99,7 @@ class Conversations:
         ]
 
     def _leave(self, live: LiveSession) -> None:
-        """The tab keeps its runtime and queue. What was said so far goes to history."""
+        """Give what was said so far to a session in history. The tab keeps its runtime and queue."""
         live.break_off("interrupted")
         session = live.session
         past = _split_off(session)

@@ -21,6 +21,8 @@ def new_session_id() -> str:
 
 
 class Roster:
+    """Gives each local session its one `LiveSession`, which it loads when needed."""
+
     def __init__(self, log: Log, providers: Mapping[str, Provider]) -> None:
         self.log = log
         self.providers = providers

@@ -35,7 +35,9 @@ export interface paths {
         post?: never;
         /**
          * Delete Session
-         * @description Deletes Roost's copy. The agent's own transcript stays, and so does a worktree that holds work.
+         * @description Deletes Roost's copy of a session.
+         *
+         *     The agent's own transcript stays, and so does a worktree that holds work.
          */
         delete: operations["delete_session"];
         options?: never;
@@ -95,7 +97,7 @@ export interface paths {
         put?: never;
         /**
          * Resume Session
-         * @description Starts its agent again if need be, has it finish a turn that was cut short, and resumes its queue.
+         * @description Starts the agent again if need be, has it finish a turn that was cut short, and resumes its queue.
          */
         post: operations["resume_session"];
         delete?: never;
@@ -114,7 +116,7 @@ export interface paths {
         get?: never;
         /**
          * Continue At Reset
-         * @description Resumes it once the usage limit that cut its turn short has ended.
+         * @description Plans to resume the session once the usage limit that cut its turn short has ended.
          */
         put: operations["continue_at_reset"];
         post?: never;
@@ -136,7 +138,7 @@ export interface paths {
         put?: never;
         /**
          * Fork Session
-         * @description The original is left as it is.
+         * @description Starts a new session from a copy of this one's conversation. The original is left as it is.
          */
         post: operations["fork_session"];
         delete?: never;
@@ -156,7 +158,7 @@ export interface paths {
         put?: never;
         /**
          * Answer Approval
-         * @description The first answer wins; a later one gets 409 and reaches nothing.
+         * @description Answers an approval. The first answer wins; a later one gets 409 and reaches nothing.
          */
         post: operations["answer_approval"];
         delete?: never;
@@ -210,7 +212,7 @@ export interface paths {
         put?: never;
         /**
          * Start Comparison
-         * @description It fails only if no agent starts.
+         * @description Starts several agents on one task, each in its own worktree. It fails only if none starts.
          */
         post: operations["start_comparison"];
         delete?: never;
@@ -234,7 +236,9 @@ export interface paths {
         put?: never;
         /**
          * Take Over
-         * @description Ends that process, and resumes the conversation here. Unless it is idle, the request gets 409.
+         * @description Ends the process that has a watch-only session open, and resumes the conversation here.
+         *
+         *     Unless the session is idle, the request gets 409.
          */
         post: operations["take_over"];
         delete?: never;
@@ -271,7 +275,7 @@ export interface paths {
         put?: never;
         /**
          * Start Child
-         * @description 403 if it could do more than its caller, and 429 past the limits on depth and count.
+         * @description Starts a session for an agent. 403 if it could do more than its caller; 429 if too deep or too many.
          */
         post: operations["start_child"];
         delete?: never;
@@ -291,7 +295,7 @@ export interface paths {
         put?: never;
         /**
          * Instruct Session
-         * @description 403 for a command, and for a session that can do more than the caller.
+         * @description Queues an agent's message. 403 for a command, and for a session that can do more than the caller.
          */
         post: operations["instruct_session"];
         delete?: never;
@@ -326,7 +330,9 @@ export interface paths {
         };
         /**
          * List Items
-         * @description One page, oldest first, bounded in bytes too: the newest, or one by position or around an item's id.
+         * @description One page of a transcript, oldest first: the newest, or one by position or around an item's id.
+         *
+         *     A page is bounded in bytes too.
          */
         get: operations["list_items"];
         put?: never;
@@ -405,7 +411,9 @@ export interface paths {
         put?: never;
         /**
          * Import Transcript
-         * @description Answers when the file is read; `progress` events tell how far that is. Safe to repeat.
+         * @description Adds a transcript to history, and answers when it is read. Safe to repeat.
+         *
+         *     Meanwhile `progress` events tell how far that is.
          */
         post: operations["import_transcript"];
         delete?: never;
@@ -480,7 +488,9 @@ export interface paths {
         };
         /**
          * Get Usage
-         * @description Of every machine, by day, agent, model and project. `since` is taken back to its quarter of an hour.
+         * @description The tokens used on every machine and their cost, by day, agent, model and project.
+         *
+         *     `since` is taken back to its quarter of an hour.
          */
         get: operations["get_usage"];
         put?: never;
@@ -526,7 +536,7 @@ export interface paths {
         put?: never;
         /**
          * Send Message
-         * @description Answers once the message is on disk. Repeating it with the same `id` sends nothing twice.
+         * @description Queues a message, and answers once it is on disk. A repeat with the same `id` sends nothing twice.
          */
         post: operations["send_message"];
         delete?: never;
@@ -584,7 +594,7 @@ export interface paths {
         put?: never;
         /**
          * Send Message Now
-         * @description Hands it to the agent's own mid-turn queue; the turn goes on.
+         * @description Hands a queued message to the agent's own mid-turn queue; the turn goes on.
          */
         post: operations["send_message_now"];
         delete?: never;
@@ -621,7 +631,7 @@ export interface paths {
         put?: never;
         /**
          * Resume Queue
-         * @description Unless it is to `skip` that, an unfinished turn is continued first.
+         * @description Lets a paused queue go on. An unfinished turn is continued first, unless `skip` is set.
          */
         post: operations["resume_queue"];
         delete?: never;
@@ -641,7 +651,7 @@ export interface paths {
         put?: never;
         /**
          * Upload Attachment
-         * @description The body is the file. Name the result in a message's `attachments`.
+         * @description Stores the request's body as a file. Name the result in a message's `attachments`.
          */
         post: operations["upload_attachment"];
         delete?: never;
@@ -699,7 +709,7 @@ export interface paths {
         };
         /**
          * Find Files
-         * @description The paths in its folder that best match `q`, without those that git ignores.
+         * @description The paths in the session's folder that best match `q`, without those that git ignores.
          */
         get: operations["find_files"];
         put?: never;
@@ -920,7 +930,7 @@ export interface paths {
         };
         /**
          * List Machines
-         * @description This machine first.
+         * @description This machine, then those that it watches.
          */
         get: operations["list_machines"];
         put?: never;
@@ -947,7 +957,9 @@ export interface paths {
         post?: never;
         /**
          * Remove Machine
-         * @description Forgets its replica; its agents go on. Without `force`, refused while messages wait for it.
+         * @description Stops watching a machine and forgets its replica; its agents go on.
+         *
+         *     Without `force`, it is refused while messages wait for that machine.
          */
         delete: operations["remove_machine"];
         options?: never;
@@ -967,7 +979,7 @@ export interface paths {
         put?: never;
         /**
          * Reconnect Machine
-         * @description Tries its link now, with a new budget, and answers with the outcome of that try.
+         * @description Tries a machine's link now, with a new budget, and answers with the outcome of that try.
          */
         post: operations["reconnect_machine"];
         delete?: never;
@@ -992,7 +1004,7 @@ export interface paths {
         post: operations["join_fleet"];
         /**
          * Leave Fleet
-         * @description Also forgets the fleet's other machines.
+         * @description Takes this machine out of its fleet, and forgets the fleet's other machines.
          */
         delete: operations["leave_fleet"];
         options?: never;
@@ -1073,7 +1085,7 @@ export interface paths {
         put?: never;
         /**
          * Mark Viewed
-         * @description The mark is on one `version` of a file, so it clears when the file changes again.
+         * @description Marks one `version` of a file as viewed or not, so the mark clears when the file changes again.
          */
         post: operations["mark_viewed"];
         delete?: never;
@@ -1134,7 +1146,7 @@ export interface paths {
         put?: never;
         /**
          * Send Comments
-         * @description Queues them as one message. No comment is ever sent twice.
+         * @description Queues the comments as one message. No comment is ever sent twice.
          */
         post: operations["send_comments"];
         delete?: never;
@@ -1173,7 +1185,9 @@ export interface paths {
         post?: never;
         /**
          * Remove Session Worktree
-         * @description Moves it to the trash. Refused while it holds uncommitted, untracked or unmerged work, or is in use.
+         * @description Moves the session's worktree to the trash.
+         *
+         *     Refused while it holds uncommitted, untracked or unmerged work, or is in use.
          */
         delete: operations["remove_session_worktree"];
         options?: never;
@@ -1192,7 +1206,7 @@ export interface paths {
         put?: never;
         /**
          * Discard Session
-         * @description Stops it, and moves its worktree to the trash with all its work.
+         * @description Stops the session, and moves its worktree to the trash with all its work.
          */
         post: operations["discard_session"];
         delete?: never;
@@ -1212,7 +1226,7 @@ export interface paths {
         put?: never;
         /**
          * Restore Session Worktree
-         * @description Brings its worktree back, if that is in the trash.
+         * @description Brings the session's worktree back, if that is in the trash.
          */
         post: operations["restore_session_worktree"];
         delete?: never;
@@ -1309,7 +1323,7 @@ export interface paths {
         put?: never;
         /**
          * Empty Trash
-         * @description Erases them for good.
+         * @description Erases the named worktrees in the trash for good, or all of them.
          */
         post: operations["empty_trash"];
         delete?: never;
@@ -1329,7 +1343,7 @@ export interface paths {
         put?: never;
         /**
          * Restore Worktree
-         * @description By its name, its path or its session, even a deleted one.
+         * @description Brings a worktree back from the trash, by its name, its path or its session, even a deleted one.
          */
         post: operations["restore_worktree"];
         delete?: never;
@@ -1350,7 +1364,9 @@ export interface paths {
         post?: never;
         /**
          * Remove Worktree
-         * @description By its name, its path or its session. Refused on the same grounds as for a session's.
+         * @description Moves a worktree to the trash, by its name, its path or its session.
+         *
+         *     Refused while it holds uncommitted, untracked or unmerged work, or is in use.
          */
         delete: operations["remove_worktree"];
         options?: never;
@@ -1389,7 +1405,7 @@ export interface paths {
         put?: never;
         /**
          * Commit
-         * @description Check the `result`: a hook that refuses is no error of the request.
+         * @description Commits the session's work. Check the `result`: a hook that refuses is no error of the request.
          */
         post: operations["commit"];
         delete?: never;
@@ -1466,7 +1482,7 @@ export interface paths {
         put?: never;
         /**
          * Test Webhook
-         * @description Answers once the receiver has.
+         * @description Sends a test notification to the webhook, and answers once the receiver has.
          */
         post: operations["test_webhook"];
         delete?: never;
@@ -1582,7 +1598,7 @@ export interface paths {
         put?: never;
         /**
          * Choose Way
-         * @description Answers once the way is open and the earlier one closed. If it does not open, nothing changes.
+         * @description Opens a way in and closes the earlier one, then answers. If it does not open, nothing changes.
          */
         post: operations["choose_way"];
         delete?: never;
@@ -1600,7 +1616,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Pair */
+        /**
+         * Pair
+         * @description Makes a link that signs in one device, once.
+         */
         post: operations["pair"];
         delete?: never;
         options?: never;
@@ -1637,7 +1656,7 @@ export interface paths {
         post?: never;
         /**
          * Revoke Device
-         * @description Its cookie stops working, and its open sockets close.
+         * @description Signs a device out: its cookie stops working, and its open sockets close.
          */
         delete: operations["revoke_device"];
         options?: never;
@@ -1656,7 +1675,9 @@ export interface paths {
         put?: never;
         /**
          * Run Doctor
-         * @description Asks each installed agent for its version, in the given environment or else the login shell's.
+         * @description Checks the daemon's set-up and each installed agent.
+         *
+         *     Agents are asked for their version in the given environment, or else the login shell's.
          */
         post: operations["run_doctor"];
         delete?: never;
@@ -1714,7 +1735,7 @@ export interface paths {
         };
         /**
          * List Ides
-         * @description Those that are connected, and those that were added.
+         * @description The IDEs that are connected, and those that were added.
          */
         get: operations["list_ides"];
         put?: never;
@@ -1827,7 +1848,10 @@ export interface components {
              */
             name: string;
         };
-        /** Approval */
+        /**
+         * Approval
+         * @description A decision that an agent waits for: on a tool, a question, a plan, a dialog or a form.
+         */
         Approval: {
             /** Id */
             id: string;
@@ -1871,7 +1895,10 @@ export interface components {
                 description?: components["schemas"]["Sentence"];
             };
         };
-        /** Attachment */
+        /**
+         * Attachment
+         * @description A file that was uploaded to go with a message.
+         */
         Attachment: {
             /** Name */
             name: string;
@@ -1885,7 +1912,10 @@ export interface components {
              */
             media_type: string;
         };
-        /** Attention */
+        /**
+         * Attention
+         * @description An entry of the inbox: one reason why a session needs a person.
+         */
         Attention: {
             /** Session */
             session: string;
@@ -1938,7 +1968,10 @@ export interface components {
              */
             state: "running" | "completed" | "failed" | "stopped" | "ended";
         };
-        /** Buttons */
+        /**
+         * Buttons
+         * @description The Allow and Deny buttons of a notification.
+         */
         Buttons: {
             /** Seal */
             seal: string;
@@ -2077,7 +2110,9 @@ export interface components {
         };
         /**
          * Item
-         * @description A tool item's `text` is its result; a command's output is a `terminal` item that names the `call`.
+         * @description One entry of a transcript: a message, a thought, a tool call, a command's output or a notice.
+         *
+         *     A tool item's `text` is its result; a command's output is a `terminal` item that names the `call`.
          */
         Item: {
             /** Id */
@@ -2172,7 +2207,10 @@ export interface components {
              */
             type: "link";
         };
-        /** Machine */
+        /**
+         * Machine
+         * @description This machine or one that it watches, and the state of the link to it.
+         */
         Machine: {
             /** Id */
             id: string;
@@ -2330,7 +2368,10 @@ export interface components {
                 problem?: components["schemas"]["Sentence"];
             };
         };
-        /** Message */
+        /**
+         * Message
+         * @description A message in a session's queue, and how far it has got towards the agent.
+         */
         Message: {
             /** Id */
             id: string;
@@ -2412,7 +2453,10 @@ export interface components {
              */
             seq: number;
         };
-        /** Notification */
+        /**
+         * Notification
+         * @description What a person is told of one event, on every channel.
+         */
         Notification: {
             /** Id */
             id: string;
@@ -2449,7 +2493,7 @@ export interface components {
         };
         /**
          * Notified
-         * @description Sent once, to those who follow at that moment.
+         * @description A notification, sent once to those who follow at that moment.
          */
         Notified: {
             notification: components["schemas"]["Notification"];
@@ -2561,7 +2605,10 @@ export interface components {
                 label?: components["schemas"]["Sentence"];
             };
         };
-        /** Question */
+        /**
+         * Question
+         * @description One question of an approval, or one field of a form.
+         */
         Question: {
             /** Text */
             text: string;
@@ -2598,7 +2645,7 @@ export interface components {
         };
         /**
          * Recovery
-         * @description Roost has replaced a database that was damaged or lost.
+         * @description A notice that Roost has replaced a database that was damaged or lost.
          */
         Recovery: {
             /** At */
@@ -2609,7 +2656,10 @@ export interface components {
                 text?: components["schemas"]["Sentence"];
             };
         };
-        /** Session */
+        /**
+         * Session
+         * @description A conversation with an agent: where it runs, its state, its queue and what it can do.
+         */
         Session: {
             /** Id */
             id: string;
@@ -2854,7 +2904,10 @@ export interface components {
                 label?: components["schemas"]["Sentence"];
             };
         };
-        /** Settings */
+        /**
+         * Settings
+         * @description The user's preferences, which all their devices share.
+         */
         Settings: {
             /**
              * Long Running Minutes
@@ -2894,7 +2947,7 @@ export interface components {
         };
         /**
          * Snapshot
-         * @description Replaces all that a follower knows. History and transcripts are fetched in pages.
+         * @description The whole state, which replaces all that a follower knows. History and transcripts come in pages.
          *
          *     To follow on after a drop, connect with the cursor `MACHINE:EPOCH:SEQ`.
          */
@@ -3038,7 +3091,10 @@ export interface components {
              */
             status: "pending" | "in_progress" | "completed" | "cancelled";
         };
-        /** Tool */
+        /**
+         * Tool
+         * @description A call of a tool: what was asked, and how it has gone.
+         */
         Tool: {
             /** Name */
             name: string;
@@ -3062,7 +3118,7 @@ export interface components {
         };
         /**
          * TranscriptChanged
-         * @description Too much changed to send: fetch the session's items again.
+         * @description A session's transcript changed by too much to send: fetch its items again.
          */
         TranscriptChanged: {
             /** Session */
@@ -3102,7 +3158,10 @@ export interface components {
              */
             cached_tokens: number;
         };
-        /** Workspace */
+        /**
+         * Workspace
+         * @description The order of the tabs, the split view, the presets and the settings.
+         */
         Workspace: {
             /** Order */
             order: string[];
@@ -3129,7 +3188,7 @@ export interface components {
         };
         /**
          * Answer
-         * @description A choice's id or, to answer questions, one list of answers for each.
+         * @description The answer to an approval: a choice's id, or one list of answers for each question.
          */
         Answer: {
             /** Choice */
@@ -3142,7 +3201,10 @@ export interface components {
              */
             reason?: string;
         };
-        /** Attachment */
+        /**
+         * Attachment
+         * @description A file that was uploaded to go with a message.
+         */
         "Attachment-Input": {
             /** Name */
             name: string;
@@ -3156,7 +3218,10 @@ export interface components {
              */
             media_type?: string;
         };
-        /** Attachment */
+        /**
+         * Attachment
+         * @description A file that was uploaded to go with a message.
+         */
         "Attachment-Output": {
             /** Name */
             name: string;
@@ -3187,7 +3252,10 @@ export interface components {
             /** Started */
             started?: string[];
         };
-        /** ChangedFile */
+        /**
+         * ChangedFile
+         * @description One file's part of a session's changes.
+         */
         ChangedFile: {
             /** Path */
             path: string;
@@ -3236,7 +3304,10 @@ export interface components {
              */
             viewed: boolean;
         };
-        /** Changes */
+        /**
+         * Changes
+         * @description The diff of a session's checkout, in all or for one turn.
+         */
         Changes: {
             /** Repository */
             repository: string | null;
@@ -3257,7 +3328,10 @@ export interface components {
             /** Skipped Filters */
             skipped_filters: string[];
         };
-        /** Channels */
+        /**
+         * Channels
+         * @description How notifications fare: by push to this device, and by the webhook.
+         */
         Channels: {
             /** Push */
             push: boolean;
@@ -3270,7 +3344,10 @@ export interface components {
                 webhook_problem?: components["schemas"]["Sentence"];
             };
         };
-        /** Check */
+        /**
+         * Check
+         * @description One finding of `roost doctor`.
+         */
         Check: {
             /** Subject */
             subject: string;
@@ -3345,7 +3422,10 @@ export interface components {
             /** Text */
             text: string;
         };
-        /** Commit */
+        /**
+         * Commit
+         * @description A request to commit a session's work.
+         */
         Commit: {
             /** Message */
             message: string;
@@ -3361,7 +3441,10 @@ export interface components {
                 [key: string]: string;
             } | null;
         };
-        /** Comparison */
+        /**
+         * Comparison
+         * @description The sessions that began on one task, and the agents that failed to start.
+         */
         Comparison: {
             /** Sessions */
             sessions: components["schemas"]["Session"][];
@@ -3429,7 +3512,10 @@ export interface components {
             /** Project */
             project: string | null;
         };
-        /** Fork */
+        /**
+         * Fork
+         * @description A request to start a session from a copy of another's conversation.
+         */
         Fork: {
             /** Env */
             env?: {
@@ -3462,7 +3548,7 @@ export interface components {
         };
         /**
          * Group
-         * @description What responses have in common that have one price, and fall on one day in every time zone.
+         * @description What responses are summed by. Those of a group have one price, and one day in every time zone.
          */
         Group: {
             /** At */
@@ -3503,7 +3589,10 @@ export interface components {
             /** Next */
             next: string | null;
         };
-        /** Hit */
+        /**
+         * Hit
+         * @description An item that a search found.
+         */
         Hit: {
             /** Session */
             session: string;
@@ -3524,7 +3613,10 @@ export interface components {
              */
             undone: boolean;
         };
-        /** HostedRuntime */
+        /**
+         * HostedRuntime
+         * @description A holder process, and the program that it keeps running for a session.
+         */
         HostedRuntime: {
             /** Session */
             session: string;
@@ -3570,7 +3662,10 @@ export interface components {
             /** Started At */
             started_at: number | null;
         };
-        /** Ide */
+        /**
+         * Ide
+         * @description An IDE's debug port, and the windows that Roost sees through it.
+         */
         Ide: {
             /** Address */
             address: string;
@@ -3621,7 +3716,10 @@ export interface components {
             /** Folder */
             folder: string;
         };
-        /** Import */
+        /**
+         * Import
+         * @description A request to add a transcript to history.
+         */
         Import: {
             /** Path */
             path: string;
@@ -3648,7 +3746,7 @@ export interface components {
         };
         /**
          * JoinFleet
-         * @description The files are on the daemon's machine.
+         * @description A request to join a NATS fleet. The files that it names are on the daemon's machine.
          */
         JoinFleet: {
             /** Url */
@@ -3683,7 +3781,7 @@ export interface components {
         };
         /**
          * Launch
-         * @description Without `env` the agent gets the login shell's environment.
+         * @description The environment and terminal that an agent starts in. Without `env` it gets the login shell's.
          */
         Launch: {
             /** Env */
@@ -3711,7 +3809,10 @@ export interface components {
             /** Token */
             token: string;
         };
-        /** Look */
+        /**
+         * Look
+         * @description How far the user saw each session's news in one look at the digest.
+         */
         Look: {
             /** Seen */
             seen: {
@@ -3736,7 +3837,10 @@ export interface components {
             /** Draft Version */
             draft_version?: number | null;
         };
-        /** Merge */
+        /**
+         * Merge
+         * @description A request to merge the commits of a session's worktree.
+         */
         Merge: {
             /**
              * Squash
@@ -3768,7 +3872,10 @@ export interface components {
             /** At */
             at?: number | null;
         };
-        /** NewChild */
+        /**
+         * NewChild
+         * @description An agent's request to start another.
+         */
         NewChild: {
             caller: components["schemas"]["Caller"];
             /** Provider */
@@ -3796,7 +3903,10 @@ export interface components {
              */
             worktree?: boolean;
         };
-        /** NewComment */
+        /**
+         * NewComment
+         * @description A request to comment on one line of the changes.
+         */
         NewComment: {
             /** Path */
             path: string;
@@ -3852,7 +3962,10 @@ export interface components {
             /** Setup */
             setup?: string | null;
         };
-        /** NewMachine */
+        /**
+         * NewMachine
+         * @description A request to watch a machine over SSH.
+         */
         NewMachine: {
             /** Target */
             target: string;
@@ -3861,7 +3974,10 @@ export interface components {
             /** Command */
             command?: string | null;
         };
-        /** NewMessage */
+        /**
+         * NewMessage
+         * @description A request to queue a message.
+         */
         NewMessage: {
             /** Text */
             text: string;
@@ -3879,7 +3995,10 @@ export interface components {
             /** At */
             at?: number | null;
         };
-        /** NewSession */
+        /**
+         * NewSession
+         * @description A request to start an agent.
+         */
         NewSession: {
             /** Env */
             env?: {
@@ -4081,7 +4200,10 @@ export interface components {
             /** Mode */
             mode: string | null;
         };
-        /** ProviderInfo */
+        /**
+         * ProviderInfo
+         * @description A kind of agent: what it can do, how well it is tested, and whether it is installed.
+         */
         ProviderInfo: {
             /** Name */
             name: string;
@@ -4164,7 +4286,7 @@ export interface components {
         };
         /**
          * PushSubscription
-         * @description As a browser's `PushSubscription.toJSON()` gives it.
+         * @description A browser's address and keys for Web Push, as its `PushSubscription.toJSON()` gives them.
          */
         PushSubscription: {
             /** Endpoint */
@@ -4409,7 +4531,9 @@ export interface components {
         };
         /**
          * TakeOver
-         * @description The agent gets the environment of the process that it replaces, so `env` is not used.
+         * @description A request to end the process that has a watch-only session open, and resume it in Roost.
+         *
+         *     The agent gets the environment of the process that it replaces, so `env` is not used.
          */
         TakeOver: {
             /** Env */
@@ -4434,7 +4558,10 @@ export interface components {
             /** Pid */
             pid?: number | null;
         };
-        /** Tap */
+        /**
+         * Tap
+         * @description A press of a notification's button.
+         */
         Tap: {
             /** Seal */
             seal: string;
@@ -4446,7 +4573,7 @@ export interface components {
         };
         /**
          * Tokens
-         * @description Tokens by how they are priced. None is in two of the fields.
+         * @description Counts of tokens, by how they are priced. No token is in two of the fields.
          */
         Tokens: {
             /**
@@ -4520,7 +4647,10 @@ export interface components {
             /** By Agent */
             by_agent: boolean;
         };
-        /** UsageReport */
+        /**
+         * UsageReport
+         * @description The tokens used on every machine, and what the figures may still lack.
+         */
         UsageReport: {
             /** Rows */
             rows: components["schemas"]["UsageRow"][];
@@ -4561,7 +4691,10 @@ export interface components {
              */
             viewed?: boolean;
         };
-        /** Wait */
+        /**
+         * Wait
+         * @description Something that a session waits for: the user, or a time.
+         */
         Wait: {
             /**
              * Kind
@@ -4611,7 +4744,10 @@ export interface components {
                 notes?: (components["schemas"]["Sentence"] | null)[];
             };
         };
-        /** WayOffer */
+        /**
+         * WayOffer
+         * @description A way in that the user could choose.
+         */
         WayOffer: {
             /**
              * Via
@@ -4627,7 +4763,10 @@ export interface components {
                 obstacle?: components["schemas"]["Sentence"];
             };
         };
-        /** Ways */
+        /**
+         * Ways
+         * @description The chosen way in, and those on offer.
+         */
         Ways: {
             chosen: components["schemas"]["WayIn"];
             /** Offers */
@@ -4647,7 +4786,10 @@ export interface components {
             presets?: components["schemas"]["Preset-Input"][] | null;
             settings?: components["schemas"]["SettingsEdit"] | null;
         };
-        /** Worktree */
+        /**
+         * Worktree
+         * @description A git worktree that Roost made for a session.
+         */
         Worktree: {
             /** Name */
             name: string;

@@ -28,7 +28,9 @@ _PIPED_BYTES = 1 << 20
 
 
 def attach(client: Client, session: Session, *, launched: bool) -> int:
-    """Show a session in this terminal. Gives the program's exit status, or 0 after the detach key.
+    """Show a session in this terminal, and give its exit status, or 0 after the detach key.
+
+    Ctrl-Z stops this command; the agent goes on.
 
     Ctrl-Z stops this command; the agent goes on.
     """
@@ -41,7 +43,7 @@ def attach(client: Client, session: Session, *, launched: bool) -> int:
 
 
 class Attachment:
-    """One stretch of viewing a session, until it ends or the user detaches or suspends."""
+    """One stay of this terminal in a session, until it ends or the user detaches or suspends."""
 
     def __init__(self, client: Client, session: Session, *, launched: bool) -> None:
         self._session = session
@@ -58,7 +60,7 @@ class Attachment:
         self._ended: Future[Session] = Future()
 
     def run(self) -> int | None:
-        """Pass keys and output until the end. Gives an exit status, or None to suspend."""
+        """Pass keys and output until the stay is over. Gives an exit status, or None to suspend."""
         with ExitStack() as stack:
             stack.callback(self._say_if_left_running)
             wakeups, wake = stack.enter_context(_signals())
@@ -73,7 +75,7 @@ class Attachment:
 
     @cached_property
     def _is_agent(self) -> bool:
-        """Whether the program is an agent. A shell or other program gets Ctrl-Z and piped input."""
+        """Whether it is an agent. A shell or another plain program gets Ctrl-Z and piped input."""
         with suppress(RoostError):
             providers = self._connection.client.providers()
             return not any(each.takes_command for each in providers if each.name == self._session.provider)
@@ -116,7 +118,7 @@ class Attachment:
                     return 0
 
     def _pass_piped(self, data: bytes) -> bool:
-        """Type piped input into the program, and say whether to read on."""
+        """Type piped input into a program that may take it, and say whether to read on."""
         if not self._may_type_piped_input or self._is_agent:
             if data:
                 _say(f"Piped input is not typed into this session. Use `roost send {self._session.id} -`.")

@@ -22,7 +22,7 @@ _PAUSE_SECONDS = 0.1
 
 
 class Connection:
-    """Carries a hosted terminal's output to a display, and keys and sizes back."""
+    """Sends keys and sizes to a hosted terminal, and passes its output to a display."""
 
     def __init__(
         self, client: Client, session_id: str, display: TerminalDisplay | TextDisplay, *, launched: bool
@@ -37,12 +37,12 @@ class Connection:
         self._open(from_start=launched)
 
     def type(self, keys: bytes) -> None:
-        """Send keys. While the daemon is away they are dropped: later they might answer a dialog."""
+        """Send keys. While the daemon is away they are dropped: later they might answer an unseen dialog."""
         if keys:
             self._send(keys)
 
     def send_size(self) -> None:
-        """Send this terminal's size, which applies only while this viewer is the last to have typed."""
+        """Send this terminal's size, which counts only while this viewer is the last to have typed."""
         if size := own_size():
             self._send(json.dumps({"type": "resize", "cols": size[0], "rows": size[1]}))
 
@@ -94,7 +94,7 @@ class Connection:
         return False
 
     def _reopen(self) -> Session | None:
-        """Open the socket again. Gives the session if that has ended instead."""
+        """Open the socket again once the daemon answers, or give the session if it has ended."""
         self._socket = None
         home, since = Home.from_environment(), time.monotonic()
         while not self._closed:

@@ -25,7 +25,7 @@ _NOT_TEXT = re.compile(
 
 
 def own_size(descriptor: int = _STDOUT) -> Size | None:
-    """This terminal's size. None in a pipe, and in a terminal that was never given one."""
+    """This terminal's size, or None in a pipe and in a terminal that was never given one."""
     try:
         cols, rows = os.get_terminal_size(descriptor)
     except OSError:
@@ -51,7 +51,9 @@ class TextDisplay:
 
 
 class TerminalDisplay:
-    """Writes a program's output to this terminal, and puts the terminal back afterwards.
+    """Passes output on to this terminal, and leaves that as it was found.
+
+    Writes a program's output to this terminal, and puts the terminal back afterwards.
 
     A launched program starts at the cursor, as it would without Roost, though on its own screen that is the
     top row. Only when it names a row is what lies above scrolled away, so that the two screens agree.
@@ -120,7 +122,7 @@ class TerminalDisplay:
         return b""
 
     def _align(self, so_far: bytes, size: Size | None) -> None:
-        """Scroll until this screen agrees with the program's. Clearing would lose the user's lines."""
+        """Scroll until both screens agree. Line feeds keep the user's lines, which clearing would lose."""
         self._unaligned = None
         if size and (below := size[1] - 1 - _screen(so_far, size).cursor[1]):
             self._pass(b"\n" * below + b"\x1b[%dA" % below)

@@ -25,7 +25,7 @@ _PASTE_END = b"\x1b[201~"
 
 
 class Keys:
-    """Splits typed bytes into those for the program and a key for leaving."""
+    """Filters what is typed for the keys that detach or suspend."""
 
     def __init__(self, suspends: Callable[[], bool] = lambda: False) -> None:
         """`suspends` is asked whether a Ctrl-Z is for this terminal, and not for the program."""

@@ -28,6 +28,8 @@ _LEFT_ALONE = (3, 1048)  # resetting these clears the screen or moves the cursor
 
 
 class Modes:
+    """Follows a program's output for the modes that it sets, and gives the sequences that undo them."""
+
     def __init__(self) -> None:
         self.alternate: int | None = None
         """The mode by which the alternate screen was entered, while it is shown."""

@@ -20,7 +20,9 @@ _RETRY_SECONDS = 1.0
 
 
 class Pane:
-    """Reports an attached session's state to the terminal around it.
+    """Reports a session's state to the terminal around it.
+
+    The state comes from the daemon's events, so it is right whoever prompted or answered.
 
     The state comes from the daemon's events, so it is right whoever prompted or answered.
     """

@@ -68,7 +68,7 @@ class _End:
 
 
 async def call(connection: Connection, address: str, multiplexer: Multiplexer) -> NoReturn:
-    """The watching end. `address` is NAME.ID."""
+    """Carry a multiplexer's bytes as the watching end of a call. `address` is NAME.ID."""
     reply = f"roost.reply.{address}.{secrets.token_hex(8)}"
     end = _End(connection, multiplexer, f"roost.call.{address}", reply)
     with connection.explained():
@@ -81,7 +81,7 @@ async def call(connection: Connection, address: str, multiplexer: Multiplexer) -
 
 
 class Answering:
-    """The watched end: one multiplexer for each reply subject."""
+    """The watched end of calls, with one multiplexer for each reply subject."""
 
     def __init__(
         self, connection: Connection, address: str, gateway: Gateway, on_watcher: Callable[[], None]

@@ -62,6 +62,8 @@ def _credentials(path: str) -> "RawCredentials":
 
 
 class Connection:
+    """A connection to the fleet's NATS server, whose failures become `LinkError`s that name a cure."""
+
     def __init__(self, settings: JoinFleet) -> None:
         try:
             from nats.aio.client import Client

@@ -30,7 +30,10 @@ _DRAIN_SECONDS = 10.0
 
 
 class Fleet:
-    """Its connection is tried for as long as the daemon runs, because nobody can dial in to a worker."""
+    """This machine's membership of a fleet: it publishes the log, answers calls and watches the others.
+
+    Its connection is tried for as long as the daemon runs, because nobody can dial in to a worker.
+    """
 
     def __init__(self, machines: KnownMachines, settings: JoinFleet) -> None:
         self.settings = checked(settings, machines.local.name)
@@ -48,7 +51,7 @@ class Fleet:
         return FleetLink(self, f"{machine.address}.{machine.id}")
 
     async def try_out(self) -> None:
-        """Raises what the user has to put right, before anything is kept."""
+        """Connect once, before anything is kept, and raise what the user has to put right."""
         async with self._connected() as connection:
             await self._check_name(connection)
             if not self.settings.worker and await Watcher(self._machines.log, lambda *_: None).listen(
@@ -68,14 +71,14 @@ class Fleet:
             self._hurry.set()
 
     async def connection(self) -> Connection:
-        """Waits for the outcome of a try that was asked for."""
+        """The connection to the server, once a try that was asked for has ended."""
         await self._tried.wait()
         if self._connection is None:
             raise LinkError(self.status.problem or "The connection to the fleet was lost.")
         return self._connection
 
     async def drain(self) -> None:
-        """A worker that is about to go leaves all that it has in the stream."""
+        """Wait until all that this machine has is in the stream, as a worker does before it goes."""
         self.renew()
         await first_to_end((await self.connection()).until_lost(), self._publisher.drain())
 
@@ -90,7 +93,7 @@ class Fleet:
         self._machines.log.append(partial(self._records.put, *_IGNORED, sorted(self._ignored)))
 
     def forgetting(self) -> list[Write]:
-        """With these written, all is published again, and the stream is read from its start."""
+        """The writes after which all is published again, and the stream is read from its start."""
         published = Publisher(self._machines.source, self._address).bookmark.erasing()
         return [published, partial(self._records.remove, *_IGNORED), partial(self._records.remove, *POSITION)]
 
@@ -153,7 +156,7 @@ class Fleet:
         raise AssertionError
 
     async def _publish(self, connection: Connection) -> NoReturn:
-        """Without a stream the machine can still be watched: its log is then asked for directly."""
+        """Keep publishing the log. Without a stream the machine is still watched, by asking it directly."""
         failures, known = 0, self._publisher.bookmark.cursor
         while True:
             before = known.seq
@@ -167,7 +170,10 @@ class Fleet:
                 await ensure_stream(connection)
 
     def _peer_for(self, name: str, origin: Origin) -> Peer | None:
-        """A machine belongs to the name under which it was first heard, so no other can speak for it."""
+        """The peer for a machine that is heard under this name, or None if it is to be passed over.
+
+        A machine belongs to the name under which it was first heard, so no other can speak for it.
+        """
         if origin.id == self._machines.id or origin.id in self._ignored:
             return None
         if peer := self._machines.peers.get(origin.id):
@@ -183,6 +189,8 @@ class Fleet:
 
 
 class FleetLink:
+    """The `Link` to one machine of the fleet."""
+
     streamed = True
     patience = SILENCE_SECONDS
 

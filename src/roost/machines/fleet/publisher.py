@@ -28,6 +28,8 @@ _UNMASKED = ("fleet", "fleet:published")
 
 
 class Publisher:
+    """Publishes this machine's batches and live text, and remembers how far the stream has them."""
+
     def __init__(self, source: Source, address: str) -> None:
         self.bookmark = Bookmark(source.log, "fleet")
         self._source = source
@@ -45,7 +47,7 @@ class Publisher:
         await self._publish_live(connection, Live(self._source.origin(), JUST_CONNECTED, [], [], False))
 
     async def drain(self) -> None:
-        """Until all that this machine has is in the stream."""
+        """Wait until all that this machine has is in the stream."""
         cursor = self.bookmark.cursor
         while cursor.seq < self._source.head or cursor.owed or cursor.hole is not None:
             self._progressed.clear()
@@ -117,7 +119,7 @@ class Publisher:
         return ack.seq, bool(ack.duplicate)
 
     async def _publish_live(self, connection: Connection, live: Live) -> None:
-        """Text too long for one message goes in several, each adding to the one before."""
+        """Publish the text being generated. What is too long goes in several messages that add up."""
         most = connection.chunk_bytes // 8  # a character takes six bytes in JSON at worst
         messages = [wire.encode(live)]
         if len(messages[0]) > connection.chunk_bytes:

@@ -47,7 +47,7 @@ class _Gathering:
 
 
 async def ensure_stream(connection: Connection) -> "StreamInfo":
-    """A stream that exists keeps the limits that its operator gave it."""
+    """The fleet's stream, made if it is missing. One that exists keeps its operator's limits."""
     from nats.errors import NoRespondersError
     from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
 
@@ -70,6 +70,8 @@ async def ensure_stream(connection: Connection) -> "StreamInfo":
 
 
 class Watcher:
+    """Puts the fleet's messages together into batches, and gives each to the peer of its sender."""
+
     def __init__(self, log: Log, peer_for: Callable[[str, Origin], Peer | None]) -> None:
         """`peer_for` is given the name in the subject, which the server vouches for."""
         self._log = log
@@ -79,7 +81,7 @@ class Watcher:
         self._complained: set[str] = set()
 
     async def listen(self, connection: Connection) -> bool:
-        """False if the credentials are a worker's."""
+        """Subscribe to the live subjects. Gives False if the credentials are a worker's, which may not."""
         await connection.nats.subscribe("roost.live.*.*", cb=self._take_live)
         return await connection.was_allowed()
 

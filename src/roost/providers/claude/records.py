@@ -38,6 +38,8 @@ _REMEMBERED_ENDINGS = 50
 
 @dataclass
 class FileReader(Reader):
+    """Turns the records of one file, a conversation's or a subagent's, into items."""
+
     id_key: ClassVar[str] = "uuid"
     given = ("parent", "window")
 
@@ -68,7 +70,7 @@ class FileReader(Reader):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
-        """Qwen Code's records have the same frame, around a message of `parts`."""
+        # Qwen Code's records have the same frame, around a message of `parts`.
         is_said = record.get("type") in ("user", "assistant") and {"uuid", "message"} <= record.keys()
         return is_said and "parts" not in object_in(record["message"])
 
@@ -108,7 +110,10 @@ class FileReader(Reader):
             facts.title, self.title_rank = title, rank
 
     def _note_branch(self, record: dict[str, Any]) -> None:
-        """Claude goes back only to just before a prompt. Parallel calls branch too, and undo nothing."""
+        """Note what a record undoes, if it branches off.
+
+        Claude goes back only to just before a prompt. Parallel calls branch too, and undo nothing.
+        """
         parent = text_or_none(record.get("parentUuid"))
         if record["type"] == "assistant":
             self.undoes = None
@@ -196,7 +201,7 @@ class FileReader(Reader):
         return self.open_calls.pop(call_id, None)
 
     def _said(self, record: dict[str, Any], about: dict[str, Any], content: Any) -> Iterator[Item]:
-        """Claude Code files much under the user's role that no user said."""
+        """The items of a `user` record. Claude Code files much under that role that no user said."""
         text = tools.text_of(content)
         if text.startswith("<task-notification>"):
             self.ended_at = None
@@ -259,7 +264,10 @@ class FileReader(Reader):
 
 
 def _failure(record: dict[str, Any], text: str) -> Failure:
-    """A 429 that Claude calls transient is the service's own throttle, and no limit of the plan."""
+    """The failure that an error's record tells.
+
+    A 429 that Claude calls transient is the service's own throttle, and no limit of the plan.
+    """
     kind = _FAILURES.get(str(record.get("error")))
     if kind == "usage_limit" and record.get("apiErrorIsTransient") is True:
         return Failure(text, "server")

@@ -92,7 +92,7 @@ def _status(block: dict[str, Any], record: dict[str, Any], outcome: dict[str, An
 
 
 def _applied_diff(outcome: dict[str, Any]) -> str | None:
-    """Unlike the proposal it has line numbers, context, and what a whole new file replaced."""
+    """The diff of a finished edit, with line numbers, context, and what a whole new file replaced."""
     path, hunks = text_in(outcome.get("filePath")), objects_in(outcome.get("structuredPatch"))
     lines = [f"--- {path}", f"+++ {path}"]
     for hunk in hunks:

@@ -13,6 +13,8 @@ _KEPT = 64  # a command may end long after its turn
 
 @dataclass
 class Calls:
+    """The tool calls that are open, which later records complete."""
+
     open: dict[str, Item] = field(default_factory=dict)
 
     def begin(self, call: str, at: float, tool: Tool) -> list[Item]:
@@ -22,7 +24,7 @@ class Calls:
         return [self.open[call]]
 
     def run(self, run: dict[str, Any], at: float) -> list[Item]:
-        """Codex's own account of a run. One that the user or a script started has had no request."""
+        """The items for Codex's record of a run. One that the user or a script started has had no request."""
         status, text, output = tools.status_of(run), "", ""
         match run["type"]:
             case "CommandExecution":

@@ -30,6 +30,8 @@ def codex_home(env: Mapping[str, str]) -> Path:
 
 
 class CodexHistory(LineHistory):
+    """Finds Codex's rollouts, and tells from its locks which are open."""
+
     reader = Rollout
 
     def __init__(self) -> None:
@@ -43,7 +45,7 @@ class CodexHistory(LineHistory):
         return [codex_home(env) / folder for folder in ("sessions", files.ARCHIVE, _LOCKS)]
 
     def find(self, env: Mapping[str, str]) -> Iterator[Found]:
-        """A rewound thread has several files: the newest names what it keeps of the others."""
+        """List each thread by its newest file, which after a rewind names what it keeps of the others."""
         titles = _titles(codex_home(env))
         for thread, path in {files.ids(path)[0]: path for path in files.rollouts(codex_home(env))}.items():
             with suppress(OSError):
@@ -70,7 +72,7 @@ class CodexHistory(LineHistory):
         return {files.ids(path)[0]: pid for path, pid in self._being_written(env).items()}
 
     def is_open(self, native_id: str, env: Mapping[str, str]) -> bool:
-        """Whichever process has a thread loaded holds its lock. The file outlasts one that is killed."""
+        """Whether a process holds the thread's lock. The file alone outlasts one that is killed."""
         path = codex_home(env) / _LOCKS / f"{Path(native_id).name}.lock"
         with suppress(OSError, ValueError), path.open("rb") as file:
             for _ in range(_LOCK_TRIES):
@@ -106,7 +108,7 @@ class CodexHistory(LineHistory):
         return found
 
     def _is_inner(self, path: Path) -> bool:
-        """A subagent's file is read with its parent's. Only its first line tells that it is one."""
+        """Whether a file is a subagent's, which is read with its parent's. Only its first line tells."""
         with suppress(OSError):
             if path not in self._inner and (first := files.header(path)):
                 self._inner[path] = bool(object_in(first.get("source")).keys() & {"subagent", "internal"})
@@ -114,7 +116,7 @@ class CodexHistory(LineHistory):
 
 
 def state_in(rollout: Path) -> State:
-    """What the end of a rollout tells. It has no approvals, so a call with no result may await one."""
+    """The state that a rollout's end tells. It has no approvals, so a call with no result may await one."""
     calls: set[str] = set()
     with suppress(OSError), rollout.open("rb") as file:
         state: State = "unknown" if file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0)) else "idle"

@@ -48,7 +48,10 @@ class Linked:
     path: str | None = None
 
     def advance(self, beside: Path, into: Facts, *, inherited: bool = False) -> tuple[list[Item], bool]:
-        """Its next items. Its responses go `into` the facts of the reader that links to it."""
+        """The next items of this rollout.
+
+        Its responses go `into` the facts of the reader that links to it.
+        """
         if self.path is None and self.reader.depth < _MAX_DEPTH:
             self.path = str(files.locate(self.thread, beside) or "") or None
         items, more = self.reader.read_on(Path(self.path)) if self.path else ([], False)
@@ -63,6 +66,8 @@ class Linked:
 
 @dataclass
 class Rollout(Reader):
+    """Turns a thread's records into items, with those of the rollouts that it links to."""
+
     given = ("depth", "end", "is_subagent")
 
     paginated: bool = False
@@ -148,7 +153,7 @@ class Rollout(Reader):
         raise UnknownRecord
 
     def _count_aside(self, path: Path) -> bool:
-        """Says whether more is waiting."""
+        """Count the tokens in a rewound thread's earlier files. Says whether more is waiting."""
         if self.aside is None:
             thread, rewind = ids = files.ids(path)
             own = files.rollouts(files.home_of(path), thread) if rewind and not self.depth else []

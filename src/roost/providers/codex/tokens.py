@@ -12,7 +12,10 @@ _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_
 
 @dataclass
 class Meter:
-    """Codex writes a `token_usage_record` for each response. An older one has only a running total."""
+    """Takes the tokens of each response from a rollout.
+
+    Codex writes a `token_usage_record` for each response. An older one has only a running total.
+    """
 
     has_records: bool = False
     total: Tokens = field(default_factory=Tokens)

@@ -82,12 +82,12 @@ def outcome(output: str) -> tuple[str, int | None, bool]:
 
 
 def _object_of(text: str) -> dict[str, Any] | None:
-    """Most such texts are no JSON, and failing to parse one is slow."""
+    """The JSON object that a text is, if any. Most are none, and failing to parse one is slow."""
     return wire.foreign_object(text) if _OBJECT_START.match(text) else None
 
 
 def _diff_of_change(path: str, change: dict[str, Any]) -> str:
-    """It has the content of a file that is added or deleted, or else the hunks."""
+    """The diff of one file's change, which has the content if it is added or deleted, or else the hunks."""
     kind, text = change.get("type"), text_in(change.get("unified_diff") or change.get("content"))
     if kind in ("add", "delete"):
         return diffs.unified(path, "", text) if kind == "add" else diffs.unified(path, text, "")
@@ -95,7 +95,7 @@ def _diff_of_change(path: str, change: dict[str, Any]) -> str:
 
 
 def _diff_of_patch(patch: str) -> str:
-    """An update is a diff already, with no line numbers."""
+    """The diff of an `apply_patch` text. An update is a diff already, with no line numbers."""
     _, *pieces = _PATCHED_FILE.split(patch)
     shown = []
     for path, body in zip(pieces[::2], pieces[1::2], strict=True):

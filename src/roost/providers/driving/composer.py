@@ -31,6 +31,8 @@ class Typed:
 
 @dataclass
 class Composer:
+    """Pastes a message into an input box, checks what the box shows, and submits it."""
+
     _terminal: Terminal
     _box: InputBox
     _typed: Typed
@@ -64,7 +66,7 @@ class Composer:
         return self.draft() == ""
 
     def note_keys(self) -> None:
-        """Once a person has typed, whatever is in the box is theirs."""
+        """Give up Roost's claim to the text in the box, once a person has typed."""
         if self._terminal.last_typed_at > self._typed_at:
             self._typed.last = ""
 
@@ -94,7 +96,7 @@ class Composer:
             await self.type_in(message)
 
     async def type_in(self, message: Message) -> None:
-        """Like `send`, for a caller that keeps people's keys waiting itself."""
+        """Paste and submit a message, for a caller that keeps people's keys waiting itself."""
         if reason := self._obstacle(message) or self.hold(message):
             raise NotSent(reason)
         if not self._awaits_submit(message):

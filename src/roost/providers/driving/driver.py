@@ -177,7 +177,7 @@ class TypedDriver(JudgedDriver):
             self.receipts.taken(message)
 
     def recall(self, message: Message) -> bool:
-        """Text that is still in the box was never submitted. An empty box proves less."""
+        # Text that is still in the box was never submitted. An empty box proves less.
         if not (self.follower and self._is_idle() and self.receipts.never_arrived(message)):
             return False
         session = self.report.session

@@ -13,17 +13,17 @@ _MODIFIERS |= dict.fromkeys(("cmd", "command", "super"), 8)
 
 
 def as_text(text: str) -> str:
-    """Without anything that a terminal would take for a key, or for the end of a paste."""
+    """A text without anything that a terminal would take for a key, or for the end of a paste."""
     return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def as_visible_text(text: str) -> str:
-    """Also without the characters that an agent draws as damage, or for which it holds a message back."""
+    """`as_text`, less the characters that an agent draws as damage, or for which it holds a message back."""
     return as_text(_INVISIBLE.sub("", text))
 
 
 def is_slash_command(typed: str) -> bool:
-    """`/etc/hosts` is text."""
+    """Whether a text begins with a slash command. `/etc/hosts` is none."""
     return _SLASH_COMMAND.match(typed) is not None
 
 
@@ -32,12 +32,12 @@ def paste(text: str) -> bytes:
 
 
 def encode(keys: str) -> bytes:
-    """Keys by name, such as `ctrl+x enter`. Raises LookupError for a name that it does not know."""
+    """The bytes for keys by name, such as `ctrl+x enter`. Raises LookupError for an unknown name."""
     return "".join(map(_sequence, keys.split())).encode()
 
 
 def _sequence(key: str) -> str:
-    """A combination that old terminals cannot send is given in the kitty keyboard protocol."""
+    """What one key sends. A combination that old terminals cannot send is in the kitty keyboard protocol."""
     *held, name = key.split("+")
     modifiers = sum({_MODIFIERS[each.lower()] for each in held})
     if final := _CURSOR_KEYS.get(name.lower()):

@@ -41,7 +41,7 @@ def same_text(shown: str, message: Message) -> bool:
 
 @dataclass
 class Receipts:
-    """Receipts by text."""
+    """Matches what an agent shows and records with the messages in flight, by their text."""
 
     _report: Reporter
     stand_ins: dict[str, str] = field(default_factory=dict)
@@ -68,19 +68,19 @@ class Receipts:
         return next((each for each in self._report.in_flight if self.stands_for(shown, each)), None)
 
     def accepted(self, shown: str) -> None:
-        """The agent has taken a message with this text, which its record does not show yet."""
+        """Report that the agent has taken a message with this text, which its record does not show yet."""
         sending = (each for each in self._report.in_flight if each.status == "sending")
         message = next((each.id for each in sending if self.stands_for(shown, each)), None)
         self._report.accepted(text=shown, message=message)
 
     def refused(self, shown: str, reason: str) -> None:
-        """An agent that does not show what it has refused means the message that it took last."""
+        """Report that the agent refused the message with this text or, with none, the last it took."""
         last = max(self._report.in_flight, key=lambda each: each.sent_at or 0, default=None)
         if message := self.message_in(shown) if shown else last:
             self._report.refused(message.id, reason)
 
     def taken(self, message: Message) -> None:
-        """The agent has reacted to a message that it may never record. An item stands for it meanwhile."""
+        """Show a stand-in for a message that the agent has reacted to, but may never record."""
         if any(message.id == each.id for each in self._report.in_flight):
             item = Item(f"sent-{token(message)}", time.time(), "user", message.prompt)
             if message.is_command:
@@ -102,7 +102,10 @@ class Receipts:
         self._report.item(item, replaces=replaces, message=message)
 
     def _stand_in_for(self, name: str) -> str | None:
-        """An alias is recorded under its command's real name. Older stand-ins will get no record now."""
+        """The id of the stand-in that this command's record replaces.
+
+        An alias is recorded under its command's real name. Older stand-ins will get no record now.
+        """
         waiting = list(self.stand_ins)
         is_command = is_slash_command(name) or name.startswith("!")
         alike = [each for each in waiting if is_command and self.stand_ins[each][0] == name[0]]

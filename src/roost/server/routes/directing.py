@@ -16,13 +16,13 @@ async def get_scope(daemon: TheDaemon, caller: Caller) -> Scope:
 
 @router.post("/directing/sessions", status_code=201)
 async def start_child(daemon: TheDaemon, request: NewChild) -> Session:
-    """403 if it could do more than its caller, and 429 past the limits on depth and count."""
+    """Starts a session for an agent. 403 if it could do more than its caller; 429 if too deep or too many."""
     return (await daemon.director.start(request)).settled()
 
 
 @router.post("/directing/sessions/{id}/messages", status_code=201)
 async def instruct_session(daemon: TheDaemon, reference: Reference, request: Instruction) -> Message:
-    """403 for a command, and for a session that can do more than the caller."""
+    """Queues an agent's message. 403 for a command, and for a session that can do more than the caller."""
     return await daemon.director.send(reference, request)
 
 

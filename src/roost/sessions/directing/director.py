@@ -28,7 +28,7 @@ from roost.terminal.holder import PID_FILE
 
 
 class Director:
-    """Carries out a calling agent's requests, and refuses those that would let it do more."""
+    """Carries out an agent's requests about other sessions, once their access and limits are checked."""
 
     def __init__(
         self,
@@ -116,7 +116,10 @@ class Director:
             raise
 
     def _launch(self, provider: Provider, request: NewChild) -> NewSession:
-        """The request that starts a child. Its arguments name the mode, so the agent's default never runs."""
+        """The request that starts a child.
+
+        The mode is given in the command line, so that the agent never runs in its own default one.
+        """
         if not _can_be_started(provider.info):
             raise _unseen_dialogs()
         self._refuse_wider(request.caller, request.access)
@@ -141,7 +144,10 @@ class Director:
         )
 
     async def _refuse_planted_settings(self, provider: Provider, folder: str, author: Session) -> None:
-        """Refuse to start an agent on project settings that `author` may have written. Hooks run freely."""
+        """Refuse to start an agent whose project settings the `author` may have written.
+
+        An agent keeps its edits from its own settings, but not from another's, whose hooks run freely.
+        """
         own = self._providers.get(author.provider)
         # `most`, since an agent can enter its plan mode by itself after it has written them.
         if permissions.most(own, author) == "ask" or permissions.least(own, author) == "full":

@@ -67,7 +67,7 @@ def _tree(path: Path) -> Iterator[Path]:
 
 
 def _changed_at(path: Path) -> float:
-    """When a file or its link's target last changed, by the inode's time, which none can set back."""
+    """When a file or a link's target last changed, by the inode's time, which no program can set back."""
     with suppress(OSError):
         return max(path.lstat().st_ctime, path.stat().st_ctime)
     return 0.0

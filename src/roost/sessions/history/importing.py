@@ -77,7 +77,7 @@ class _Importing(Reading):
         self._own, self._job = own, job
 
     def deleted_at(self) -> None:
-        """Asking for it by name overrules a deletion."""
+        """None, because asking for a conversation by name overrules its deletion."""
 
     def is_worth_listing(self, items: Iterable[Item]) -> bool:
         return any(items)

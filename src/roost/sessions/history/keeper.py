@@ -21,6 +21,8 @@ _MISSING_STEP_MS = 500
 
 
 class HistoryKeeper:
+    """Owns the scanner, the watch-only sessions and retention, and runs their loops."""
+
     def __init__(self, conversations: Conversations, hosts: Hosts, login: LoginEnvironment) -> None:
         self.watch_only: WatchOnly = WatchOnly(conversations, hosts, login, lambda: self._scanner.nudge())
         self._scanner = Scanner(conversations, self.watch_only, login.get)
@@ -58,7 +60,10 @@ class HistoryKeeper:
             await self._watch_until_one_comes_or_goes(roots, flat)
 
     async def _watch_until_one_comes_or_goes(self, roots: set[Path], flat: set[Path]) -> None:
-        """A missing folder is awaited from above, where changes are many and mostly mean nothing."""
+        """Watch the agents' folders until one of them appears or vanishes.
+
+        A missing folder is awaited from above, where changes are many and mostly mean nothing.
+        """
         present, outdated = {root for root in roots if root.is_dir()}, asyncio.Event()
 
         def check(added: bool) -> None:

@@ -9,7 +9,7 @@ _INTERVAL = 0.25
 
 
 class Job:
-    """Work that reports its progress. One that is over at once is never heard of, unless it is `long`."""
+    """Tells followers of one job's progress. One that ends at once is never heard of, unless `long`."""
 
     def __init__(self, log: Log, name: str, *, long: bool = False) -> None:
         self._log = log

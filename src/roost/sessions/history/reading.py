@@ -104,7 +104,7 @@ class Reading:
         return self.conversations.deleted_at(self.info.name, self.native_id)
 
     def is_worth_listing(self, items: Iterable[Item]) -> bool:
-        """Whether anything was said. An agent leaves a file behind for a mere `/clear` or `/model`."""
+        """Whether these items are a conversation. An agent leaves a file for a mere `/clear` or `/model`."""
         said = (item for item in items if item.kind in ("user", "assistant", "tool"))
         return any(item.kind != "user" or not item.text.startswith(("/", "!")) for item in said)
 
@@ -117,10 +117,10 @@ class Reading:
             set_resumable(session, self.info, True)
 
     def on_step(self, part: Part) -> None:
-        """Called each time that some of the part has been committed."""
+        """Called each time that some of a part has been committed."""
 
     def session(self) -> Session | None:
-        """The conversation's session: the agent's own, or else one that had it under another provider."""
+        """The session with this conversation: the agent's own, or else another provider's, as over ACP."""
         sessions, machine, native_id = self._tables.sessions, self.roster.machine, self.native_id or ""
         stored = sessions.by_native_id(machine, self.info.name, native_id) or next(
             (each for each in sessions.with_native_id(machine, native_id) if each.kind == "headless"), None

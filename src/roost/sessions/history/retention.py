@@ -26,7 +26,7 @@ def cutoff(log: Log) -> float:
 
 
 class Retention:
-    """Each machine applies its own setting to its own sessions."""
+    """Deletes this machine's expired sessions in small steps. Each machine applies its own setting."""
 
     def __init__(self, conversations: Conversations) -> None:
         self._roster, self._log = conversations.roster, conversations.roster.log
@@ -67,7 +67,10 @@ class Retention:
         return True
 
     def _rewrite_file(self) -> None:
-        """SQLite zeroes a deleted row, but not old copies of it. A large file waits for the next start."""
+        """Rewrite the database, since SQLite zeroes a deleted row but not old copies of it.
+
+        A large file waits for the next start.
+        """
         tables, path = self._log.tables, self._log.path
         self._log.commit()
         is_quick = path.stat().st_size <= _QUICK_BYTES and has_room(path.parent, 2 * _QUICK_BYTES)

@@ -38,6 +38,8 @@ class Seen:
 
 
 class Scanner:
+    """Lists each agent's transcripts whenever it is nudged, and reads those that have changed."""
+
     def __init__(
         self,
         conversations: Conversations,
@@ -78,7 +80,7 @@ class Scanner:
             await self._news.wait()
 
     def _follow(self, event: events.Event, frame: bytes) -> None:
-        """What was left to a driver is the scanner's again once the session ends or moves on."""
+        """Look again when a session ends or moves on: what was left to its driver is then the scanner's."""
         if isinstance(event, events.WorkspaceChanged):
             self.nudge()
         elif isinstance(event, events.SessionChanged) and event.session.machine == self._roster.machine:
@@ -152,7 +154,7 @@ class Scanner:
             self._log.append(partial(self._records.put, _kind(reading.info.name), reading.location, seen))
 
     def _note_loss(self, info: ProviderInfo, native_id: str, location: str) -> None:
-        """Some agents delete their old transcripts. Roost's copy stays, to be read."""
+        """Mark a session as not resumable once its agent has deleted the transcript. Roost's copy stays."""
         session = self._log.tables.sessions.by_native_id(self._roster.machine, info.name, native_id)
         if session and session.state == "ended" and session.transcript_path == location:
             live = self._roster.live.get(session.id)

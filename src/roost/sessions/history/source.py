@@ -38,7 +38,7 @@ async def in_thread(call: Callable[..., T], *args: object) -> T:
 
 
 class Source:
-    """Gives the parts of one transcript after another. Leaving its `async with` ends its worker."""
+    """Parses transcripts into parts, one after another. Leaving its `async with` ends its worker."""
 
     def __init__(self) -> None:
         self._worker: _Worker | None = None

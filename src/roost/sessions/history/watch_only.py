@@ -31,6 +31,8 @@ Key = tuple[str, str]
 
 
 class WatchOnly:
+    """Finds the conversations that are open outside Roost, and follows their state and transcripts."""
+
     def __init__(
         self, conversations: Conversations, hosts: Hosts, login: LoginEnvironment, on_end: Callable[[], None]
     ) -> None:
@@ -71,7 +73,7 @@ class WatchOnly:
             await asyncio.gather(*followers, return_exceptions=True)
 
     def may_be_hosted(self, provider: str, native_id: str | None, cwd: str | None, at: float) -> bool:
-        """An agent may write a conversation's file before it has told Roost that conversation's id."""
+        """Whether a conversation may be a hosted agent's, which may write its file before it tells its id."""
         if self._conversations.driven(native_id) or (provider, native_id) in self._hosted:
             return True
         return (provider, native_id) not in self.running and any(

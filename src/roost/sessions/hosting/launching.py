@@ -26,6 +26,8 @@ _FIRST_VIEWER_SECONDS = 60.0
 
 
 class Launcher:
+    """Starts a session's agent in a new runtime, with its environment and arguments."""
+
     def __init__(
         self,
         hosts: Hosts,
@@ -53,7 +55,7 @@ class Launcher:
         continues: Session | None = None,
         before: Item | None = None,
     ) -> LiveSession:
-        """`continues` is the session itself for a resume, and its parent for a fork."""
+        """Start the agent. `continues` is the session itself for a resume, and its parent for a fork."""
         check_size(request.cols, request.rows)
         args = self.secret_arguments.revealed(session.args)
         await provider.prepare()
@@ -84,7 +86,7 @@ class Launcher:
         return all(other.position >= prompt.position for other in prompts)
 
     async def _refuse_if_open(self, provider: Provider, session: Session, env: Mapping[str, str]) -> None:
-        """Two processes must not write to one conversation."""
+        """Raise `Conflict` if another process has the conversation open: two must not write to it."""
         history, native_id = provider.history, session.native_id
         if not (history and native_id):
             return

@@ -25,6 +25,8 @@ from roost.terminal.link import end_holder_and_wait
 
 
 class Supervisor:
+    """Starts, forks, resumes, stops and deletes sessions, with one change to each at a time."""
+
     def __init__(
         self,
         providers: Registry,

@@ -22,7 +22,9 @@ _NAME_CHARS = 60
 
 
 class Attachments:
-    """A file stays where it was saved, `SESSION/RANDOM/NAME`, because transcripts name that path.
+    """Stores uploaded files, and removes those that nothing uses any more.
+
+    A file stays where it was saved, `SESSION/RANDOM/NAME`, because transcripts name that path.
 
     It is the tab's until it is sent. Then it is kept for as long as a conversation that has the message is.
     """
@@ -96,7 +98,7 @@ def _described(path: Path) -> Attachment:
 
 
 def _plain_name(name: str) -> str:
-    """Letters of any script, with their marks, and nothing that a shell or a prompt would read into."""
+    """A safe file name: letters of any script, and nothing that a shell or a prompt would read into."""
     kept = (
         char if char in ".-" or unicodedata.category(char)[0] in "LMN" else "_"
         for char in unicodedata.normalize("NFC", name)

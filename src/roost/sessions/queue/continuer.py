@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 
 class Continuer:
+    """Plans when sessions that were cut short go on, and resumes each when its time comes."""
+
     def __init__(self, roster: Roster, revive: Callable[[LiveSession], Awaitable[None]]) -> None:
         """`revive` starts the agent of a session that has ended."""
         self._roster, self._log, self._revive = roster, roster.log, revive
@@ -39,7 +41,7 @@ class Continuer:
         live.changed()
 
     def cancel(self, live: LiveSession) -> None:
-        """The queue then waits for the user, as after any error."""
+        """Drop a session's plan to continue. The queue then waits for the user, as after any error."""
         if live.session.continuation:
             live.session.continuation = None
             live.courier.pause("Paused after an error")
@@ -75,7 +77,10 @@ class Continuer:
             live.changed()
 
     def _review(self, live: LiveSession, *, is_named: bool) -> None:
-        """A choice has changed. Turned on for all, it wakes none but those that still wait at a limit."""
+        """Plan or cancel after `auto_continue` has changed.
+
+        Turned on for all, it wakes none but those that still wait at a limit.
+        """
         session, now = live.session, time.time()
         if not continuing.is_automatic(session, self._by_default):
             if session.continuation and not session.continuation.asked:

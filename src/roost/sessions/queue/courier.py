@@ -26,6 +26,8 @@ _RETRY_SECONDS = 1.0
 
 
 class Courier:
+    """Hands a session's queued messages to its driver when the agent can take them, and awaits receipts."""
+
     def __init__(
         self, session: Session, outbox: Outbox, lock: asyncio.Lock, changed: Callable[[], None]
     ) -> None:
@@ -71,7 +73,7 @@ class Courier:
             raise
 
     def turn_ended(self, outcome: TurnOutcome) -> None:
-        """After an interrupt or an error the next message may no longer be wanted."""
+        """Note a turn's end. An interrupt or an error pauses the queue: the next message may be unwanted."""
         if isinstance(outcome, Failure):
             self._session.paused = "Paused after an error"
         elif outcome == "interrupted" and not self.interrupt_asked:  # else a send may have resumed it since
@@ -122,7 +124,7 @@ class Courier:
             self._timer = asyncio.get_running_loop().call_later(_RETRY_SECONDS / 2, self._wake)
 
     def _is_waiting(self) -> bool:
-        """For something that only the passing of time brings."""
+        """Whether the queue waits for something that only the passing of time brings."""
         unripe = self.held_by_driver and not (self._hold and self._hold.stalled)
         edited = any(message.editing_until for message in self._outbox.messages)
         return self._quiet_since is not None or self._refusal is not None or unripe or edited
@@ -183,7 +185,7 @@ class Courier:
                 self._changed()
 
     async def _mark_as_sending(self, message: Message) -> Message | None:
-        """On disk first: after a crash a message that may have been sent must not look unsent.
+        """Put on disk that a message is being sent, so that after a crash it cannot look unsent.
 
         While the disk is waited for it still counts as queued, and so takes no receipt. Gives None if it
         is no longer the next step by then, as when a dialog has opened.
@@ -219,7 +221,7 @@ class Courier:
             self._not_sent(message, status="unconfirmed", problem=f"Sending was cut short: {error}")
 
     async def _go_back(self, driver: Driver, item_id: str, asked_at: float) -> None:
-        """A try that was cut short may have got this far already."""
+        """Rewind the agent to just before an item, unless a try that was cut short has done so."""
         if (item := driver.report.stored_item(item_id)) is None:
             raise Conflict("The message that this one replaces is no longer in the conversation.")
         if item.undone:

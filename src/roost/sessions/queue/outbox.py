@@ -26,7 +26,7 @@ def new_message_id(request: NewMessage) -> str:
 
 
 class Outbox:
-    """Messages are replaced, never changed in place, because the log still holds the earlier value."""
+    """A session's undelivered messages. Each is replaced, never changed: the log holds the earlier value."""
 
     _FIRST_POSITION = 1
 
@@ -153,7 +153,7 @@ class Outbox:
         self._append(replace(self._waiting[message_id], **changes))
 
     def commit(self, *messages: Message) -> Message:
-        """On disk when this returns, for certain after `synced`. If it fails, nothing has changed."""
+        """Store changed messages. They are on disk for certain after `synced`; a failure changes nothing."""
         self._log.commit(*map(MessageChanged, messages), durable=True)
         for message in messages:
             self._remember(message)

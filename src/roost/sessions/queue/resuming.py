@@ -12,7 +12,10 @@ _PAGE_ITEMS = 200
 
 
 def resume_queue(live: LiveSession, *, skip: bool = False, is_asked: bool = True) -> None:
-    """With `skip` an unfinished turn is left as it is. `is_asked`: the user gave the word."""
+    """Lift the queue's pause, and first continue an unfinished turn unless `skip` is set.
+
+    `is_asked` says that the user gave the word.
+    """
     session, pending = live.session, live.outbox.pending
     is_seen_to = any(message.continues or message.instead_of for message in pending)
     takes_messages = "send" in session.capabilities or pending  # those go once its channel is back
@@ -25,7 +28,7 @@ def resume_queue(live: LiveSession, *, skip: bool = False, is_asked: bool = True
 
 
 def go_on_sending(live: LiveSession, message: Message) -> None:
-    """A new message resumes the queue. Alone in it, it is the user's word on what comes next."""
+    """Resume the queue for a new message. Alone in it, that is the user's word on what comes next."""
     if live.session.continuation is None or message.instead_of:  # that undoes the unfinished turn
         due = (other for other in live.outbox.pending if other.is_due(time.time()))
         resume_queue(live, skip=all(other.id == message.id for other in due))
@@ -33,7 +36,7 @@ def go_on_sending(live: LiveSession, message: Message) -> None:
 
 
 def _continuation(live: LiveSession) -> NewMessage:
-    """An agent that has dropped the prompt of its failed turn is given that again."""
+    """The message that continues a failed turn. An agent that has dropped its prompt gets that again."""
     prompt = _last_prompt(live)
     if prompt and prompt.undone:
         return NewMessage(own_words(prompt) or continuing.PROMPT, attachments=prompt.attachments)

@@ -37,6 +37,8 @@ _SETTINGS = {
 
 @dataclass
 class Snapshot:
+    """The git trees of a checkout and its submodules at one moment, and its untracked files."""
+
     trees: dict[str, str] = field(default_factory=dict)
     """A tree or a commit for the checkout, under "", and for each submodule, under `PATH/`."""
     new: list[str] = field(default_factory=list)
@@ -217,7 +219,7 @@ def root_of(folder: str) -> Path | None:
 
 
 def may_be_in_checkout(resolved: Path) -> bool:
-    """Far cheaper than asking git."""
+    """Whether the folder or one above it has a `.git`. This is far cheaper than asking git."""
     return any(os.path.exists(each / ".git") for each in (resolved, *resolved.parents))
 
 

@@ -35,6 +35,8 @@ _threads = ThreadPoolExecutor(4)  # the other threads are needed to start agents
 
 
 class Turns:
+    """Keeps the timeline of each local session, and takes a snapshot before and after each turn."""
+
     def __init__(self, roster: Roster, folder: Path, on_rest: Callable[[], object]) -> None:
         self._roster, self._log, self._folder, self._on_rest = roster, roster.log, folder, on_rest
         self._seen: dict[str, tuple[object, ...]] = {}
@@ -49,7 +51,7 @@ class Turns:
         self._log.listeners.append(self._follow)
 
     async def keep_tidy(self) -> None:
-        """Runs from when the runtimes have been restored."""
+        """Keep erasing the snapshots that are old or unused. It starts once the runtimes are restored."""
         self._caught_up_at = min(self._caught_up_at, time.time() + _CATCHING_UP_SECONDS)
         while True:
             self._must_sweep.clear()
@@ -138,7 +140,7 @@ class Turns:
         self._save_and_look(session.id, timeline)
 
     def _doubt_if_late(self, session: Session, timeline: Timeline, *, is_new: bool) -> None:
-        """What is heard just after a start may have happened at any time while the daemon was down."""
+        """Mark a turn as missed if it is heard of just after a start: it may date from the downtime."""
         is_late = time.time() < self._caught_up_at and session.id not in self._is_current
         if is_late and timeline.since < self._started_at:
             span = timeline.spans[-1]

@@ -24,7 +24,7 @@ def count_responses(tables: Tables, session: Session, provider: str, responses: 
 def book_responses(
     tables: Tables, session: Session, provider: str, project: str, responses: Sequence[Response]
 ) -> None:
-    """Add responses to the sums of usage, and leave the session's total as it is."""
+    """Book responses without renewing the total, which costs as much as the conversation is long."""
     # An adapter tells only totals, of a conversation that the agent behind it records in full.
     for same in tables.sessions.with_native_id(session.machine, session.native_id or ""):
         tables.usage.remove_lumps(same.id)

@@ -13,13 +13,15 @@ Line = dict[str, Any]
 
 
 class Conversation:
+    """One conversation of the demo, kept in its file."""
+
     def __init__(self, conversation_id: str | None = None) -> None:
         self.id = Path(conversation_id or str(uuid.uuid4())).name
         self.path = Path(os.environ["ROOST_HOME"]).absolute() / "demo" / f"{self.id}.jsonl"
         self._unsaved = bytearray()
 
     def add(self, line: Line) -> None:
-        """What a full disk does not take is written with a later line."""
+        """Append a line. What a full disk does not take is written with a later one."""
         self._unsaved += json.dumps(line).encode() + b"\n"
         with suppress(OSError):
             self.path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -47,7 +49,7 @@ class Conversation:
         return list(live.values())
 
     def prompts(self) -> list[str]:
-        """The ids of the user's messages among those."""
+        """The ids of the user's messages that are not undone."""
         return [item["id"] for item in self.live() if item["kind"] == "user"]
 
     def fork(self, before: str) -> "Conversation":
