@@ -19,7 +19,7 @@ def measure(roost: Roost) -> Iterator[Figure]:
     roost.client.providers()
     time.sleep(SETTLE_SECONDS)
     empty = pss_mb(own_processes(roost))
-    yield Figure("Idle memory of the daemon", "PSS", empty, " MB", at_most=70)
+    yield Figure("Idle memory of the daemon", "PSS", empty, " MB", at_most=68)
 
     yield _stalled_viewer(roost)
 
@@ -30,7 +30,7 @@ def measure(roost: Roost) -> Iterator[Figure]:
     processes, sessions = own_processes(roost), DEMOS + CLAUDES
     total = pss_mb(processes)
     measured = f"{total:.0f} MB with {sessions} sessions"
-    yield Figure("Idle memory of each session", measured, (total - empty) / sessions, " MB", at_most=5)
+    yield Figure("Idle memory of each session", measured, (total - empty) / sessions, " MB", at_most=3.3)
 
     def used() -> float:
         return sum(sum(process.cpu_times()[:2]) for process in processes)

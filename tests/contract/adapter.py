@@ -17,10 +17,10 @@ class AlsoRead:
         run.roost.answer(run.id, "allow")
         native_id, chat = run.rest().native_id, run.roost.items(run.id)
         run.client.stop(run.id)
-        after = run.wait(lambda now: now.transcript_path)
+        run.wait(lambda now: now.transcript_path and now.usage == Usage(300, 84))
         listed = past.history(run.client, Filter()).sessions
         assert [session.id for session in listed if session.native_id == native_id] == [run.id]
         hits = [hit for page in past.search(run.client, word, Filter()) for hit in page.hits]
         assert {hit.session for hit in hits} == {run.id} and run.roost.items(run.id) == chat
-        assert len(run.roost.model.requests) == earlier + 2 and after.usage == Usage(300, 84)
+        assert len(run.roost.model.requests) == earlier + 2 and run.session.usage == Usage(300, 84)
         run.id = None

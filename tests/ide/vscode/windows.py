@@ -31,9 +31,9 @@ class TestWindows:
         desk.drained(session)
 
     def test_a_reload_loses_nothing(self, desk):
-        desk.roost.ask(session := desk.fresh(), f"@@think First. @@say Before reload {desk.file().name}.")
-        desk.saved(desk.roost.texts(session, "assistant")[-1])
+        desk.roost.ask(session := desk.fresh(), "@@think First. @@say Before the reload.")
         gate = desk.hold(session)
+        desk.saved(gate.name)  # a busy window may reload without saving
         desk.client.send(session, "after the reload")
         said = desk.transcript(session)
         with desk.client.socket("events") as events:

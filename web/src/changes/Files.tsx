@@ -74,7 +74,7 @@ export function Files({ session, files, showsList, onPick }: Props) {
         onScroll={(offset) => setTop(cards.current?.findItemIndex(offset + 1) ?? 0)}
       >
         {(file) => (
-          <div key={file.path} className="changes-slot">
+          <div key={file.path} className="changes-slot" data-last={file === files.at(-1)}>
             <FileCard session={session} file={file} startsOpen={file.status !== "deleted"} />
           </div>
         )}
