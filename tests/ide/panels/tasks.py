@@ -1,5 +1,7 @@
 """Roo Code and Cline. Each scenario begins with an empty panel, and has a recording of its own."""
 
+import time
+
 import pytest
 
 from roost.client.transport import route
@@ -132,10 +134,15 @@ class TestTasks:
         assert task.texts("notice") == ["Interrupted"]
 
     def test_stop_in_a_call(self, task, panel):
+        def has_settled():
+            """In a command's first moments, Roo Code may kill its process before its shell."""
+            return pid.read_text() and time.time() - pid.stat().st_mtime > 2
+
         (pid := task.roost.work / "pid").write_text("")
+        (task.roost.work / "late").unlink(missing_ok=True)
         task.send(panel.run("echo go; sh -c 'echo $$ > pid; exec sleep 600'; touch late"))
         task.answer("allow")
-        panel.meanwhile("the command starts", lambda: until(pid.read_text))
+        panel.meanwhile("the command starts", lambda: until(has_settled))
         task.client.interrupt(task.id)
         panel.meanwhile("the command ends", lambda: until(lambda: has_ended(int(pid.read_text()))))
         task.send(panel.run("touch late"))
