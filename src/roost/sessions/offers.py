@@ -62,7 +62,7 @@ def choose(provider: Provider, session: Session, request: NewSession) -> None:
     ):
         raise Invalid(f"Roost cannot set that for {title}. Give it among the agent's own arguments.")
     may_prompt = provider.flags.may_prompt(request.args) and not provider.info.takes_command
-    if is_chosen and (may_prompt or session.kind == "headless"):
+    if is_chosen and (may_prompt or provider.is_headless(request.args)):
         raise Invalid(
             "With these arguments the agent could begin before its model or mode is set. "
             "Give the first message with --prompt, or use the agent's own options after --."

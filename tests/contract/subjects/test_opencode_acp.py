@@ -26,6 +26,12 @@ class TestOpenCodeAcp(Subject):
     def test_the_session_is_not_named_by_its_command_line(self, run):
         assert "opencode" not in run.ask(self.say("Named.")).name
 
+    def test_a_model_and_a_mode_chosen_at_the_launch_hold_for_the_first_message(self, run):
+        chosen = ("--model", self.model, "--mode", self.mode, "--prompt", self.say("Chosen."))
+        session = run.roost.rest(started := run.roost.cli("new", "opencode-acp", *chosen, env=run.first_env))
+        assert (session.model, session.mode) == (self.model, self.mode) and self.used_model(run)
+        run.client.stop(started)
+
 
 class TestOpenCodeAcpLivedIn(LivedIn, TestOpenCodeAcp):
     settings = "elsewhere/opencode/opencode.json"
