@@ -4,14 +4,18 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
+from roost.model.errors import Unavailable
 from roost.model.requests import NewMessage, SessionEdit
 from tests.rig import plan_limits, scripted_model
 from tests.rig.claude import subscribed
+from tests.rig.roost import Roost
+from tests.rig.waiting import until
 
 pytestmark = pytest.mark.slow
 
@@ -113,6 +117,35 @@ def test_a_daemon_that_dies_in_a_rewind_leaves_no_dialog_to_hold_up_the_queue(ro
     roost.start()
     roost.until(claude, lambda: "Restore" not in roost.client.screen(claude))
     assert not roost.wait(claude, "idle").approvals
+
+
+DIE_BEFORE_SUBMITTING_REWIND = """
+import os, sys
+if "serve" in sys.orig_argv and not os.path.exists("died"):
+    from roost.providers.driving.composer import Composer
+
+    async def submit(self, message, submit=Composer._submit):
+        if message.text == "/rewind":
+            open("died", "w").close()
+            os._exit(1)
+        await submit(self, message)
+
+    Composer._submit = submit
+"""
+
+
+def test_a_rewind_that_was_only_typed_when_the_daemon_died_goes_on(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(DIE_BEFORE_SUBMITTING_REWIND)
+    with Roost(tmp_path) as roost:
+        roost.env["PYTHONPATH"] = str(tmp_path)
+        roost.ask(claude := roost.start().new("claude"), "Zebra")
+        with suppress(Unavailable):
+            roost.client.send(claude, NewMessage("Anew", instead_of=live(roost, claude)[0].id))
+        until((tmp_path / "died").exists)
+        roost.kill()
+        roost.start()
+        roost.until(claude, lambda: "Anew" in roost.model.conversation())
+        assert "Zebra" not in roost.model.conversation()
 
 
 def test_going_back_tells_equal_prompts_apart_changes_no_file_and_forks_elsewhere(roost):

@@ -2,11 +2,13 @@
 
 import gzip
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from roost.store.database import MIGRATIONS
+from tests.rig.waiting import until
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -30,6 +32,7 @@ def test_it_gives_the_answers_that_it_gave_then(stopped_roost, version):
     (roost.home.path / "machine").write_text(then["machine"])
     roost.start()
     for path, answer in then["answers"].items():
-        now = json.loads(roost.client.request("GET", path))
-        assert includes(now, answer), (path, now)
+        ask = partial(roost.client.call, object, "GET", path)
+        # Some of it follows from the first look for transcripts, which runs in the background.
+        until(lambda ask=ask, answer=answer: includes(ask(), answer), ask)
     assert not list(roost.home.path.glob("*.damaged*"))

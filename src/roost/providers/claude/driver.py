@@ -47,6 +47,7 @@ from roost.terminal.status import Status
 log = logging.getLogger(__name__)
 
 _NO_HOOKS = "Its hooks are off: approve in the terminal"
+_REWIND = Message("", "", "/rewind")
 
 
 class ClaudeDriver(TypedDriver):
@@ -280,9 +281,14 @@ class ClaudeDriver(TypedDriver):
         else:
             self.composer.submitting = None
 
+    def recall(self, message: Message) -> bool:
+        if message.instead_of and self._is_idle() and self.composer.holds(_REWIND):
+            return self.composer.reclaim(_REWIND)  # the crash came before going back had begun
+        return super().recall(message)
+
     async def rewind(self, item: Item) -> None:
         async with self._own.working():
-            await self.composer.type_in(Message("", "", "/rewind"))
+            await self.composer.type_in(_REWIND)
             await going_back.restore(self.terminal, item, list(self.report.prompts()))
             self._rewinds.on_rewound(item, self.clock())
             await self.terminal.shows(lambda: self.composer.draft() and self._is_idle(), KEY_SECONDS)
