@@ -125,7 +125,10 @@ class Desk:
         return [(i.id, i.kind, i.tool.status if i.tool else i.text) for i in self.roost.items(session)]
 
     def saved(self, text):
-        """VS Code writes its chats to disk only every few seconds."""
+        """Wait until VS Code has written this text to disk, as it does every few seconds.
+
+        It stores its list of chats after their files, so a new chat is safe only once it was saved twice.
+        """
         files = "data/User/workspaceStorage/*/chatSessions/*.jsonl"
         until(lambda: any(text.encode() in path.read_bytes() for path in self.ide.folder.glob(files)))
 

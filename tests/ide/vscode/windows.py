@@ -32,6 +32,7 @@ class TestWindows:
 
     def test_a_reload_loses_nothing(self, desk):
         desk.roost.ask(session := desk.fresh(), "@@think First. @@say Before the reload.")
+        desk.saved("Before the reload.")
         gate = desk.hold(session)
         desk.saved(gate.name)  # a busy window may reload without saving
         desk.client.send(session, "after the reload")
@@ -65,6 +66,7 @@ class TestWindows:
 
     def test_an_ide_that_closes_and_returns_is_the_same_chat(self, desk):
         desk.roost.ask(session := desk.fresh(), "before the IDE closes")
+        desk.saved("before the IDE closes")
         gate = desk.run_command(session)
         desk.saved(gate.name)
         desk.ide.close()
