@@ -9,6 +9,7 @@ import sys
 import threading
 import unicodedata
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,17 +17,18 @@ from roost.model import events
 from roost.model.history import Filter
 from roost.model.item import Item, Tool
 from roost.model.session import Session
-from roost.store import index, indexing, pack_file
+from roost.store import index, indexing, pack_file, pack_writer
 from roost.store.log import Log
 from roost.store.rows import row_of
 from roost.store.search import search
+from roost.store.words import parts
 from roost.system.tasks import end, spawn
 from tests.rig.waiting import PATIENCE
 from tests.sessions.support import files_holding
 
 PIECES = (
     *("get", "Account", "Id", "user", "a", "x", "1", "42", "_", "Ünï", "ΟΔΟΣ", "İz", "e\u0301", "😀"),
-    *("오류", "가", "로그인", "設定", "\x1b[0m", *'...()=*"%\\-\0   \n\u3000'),
+    *("오류", "가", "로그인", "設定", "\x1b[0m", *'...()=*<"%\\-\0   \n\u3000'),
 )
 FOLDERS = {"a": "/one", "b": "/one", "c": "/two"}
 
@@ -43,7 +45,7 @@ def write_files(log):
     folder.mkdir(exist_ok=True)
     for name in log.tables.index.files():
         if not (folder / name).exists():
-            pack_file.write(log.path, folder / name)
+            pack_writer.write(log.path, folder / name)
 
 
 def found(log, text, only=None, limit=500):
@@ -69,8 +71,10 @@ def clean(text):
 async def test_it_finds_what_a_plain_scan_finds(log, monkeypatch, seed):
     monkeypatch.setattr(index, "PACK_BYTES", 12_000)
     monkeypatch.setattr(pack_file, "_MOST_WORDS", [400, 5][seed])
-    monkeypatch.setattr(pack_file, "_FEW_ITEMS", [0, 8][seed])
-    monkeypatch.setattr(pack_file, "_ROW_BYTES", 300)
+    monkeypatch.setattr(pack_file, "_ITEMS_A_WORD", [1, 3][seed])
+    monkeypatch.setattr(pack_file, "NUMBERS", [2**16, 16][seed])
+    monkeypatch.setattr(pack_writer, "_BATCH_BYTES", [500, 50_000][seed])
+    monkeypatch.setattr(pack_writer, "_REMEMBERED_WORDS", [2**17, 32][seed])
     dice, stored = random.Random(seed), {}
     for step, at in enumerate(dice.sample(range(1, 10_000), 300)):
         session, id, text = dice.choice("abc"), str(dice.randrange(150)), made_up(dice, dice.randrange(40))
@@ -127,15 +131,44 @@ async def test_the_end_of_a_long_output_and_any_part_of_a_long_word_are_found(lo
     assert shown.truncated and log.tables.items.get("a", "long").text == word
 
 
-@pytest.mark.parametrize("text", ["walrus", "alru", "바다", "<=>", "q", "plan walrus", "the.plan"])
+@pytest.mark.parametrize(
+    "text", ["walrus", "alru", "바다", "<=>", "q", "plan walrus", "the.plan", "plan(the", "plan[", "<=>)"]
+)
 async def test_the_index_spares_reading_what_cannot_match(log, monkeypatch, text):
-    said = [events.ItemChanged("a", Item(str(n), n, "user", f"the plan <= {n}.")) for n in range(1, 50)]
-    log.commit(*said, events.ItemChanged("a", Item("0", 0, "user", "walrus the.plan 바다에 <=> q")))
-    log.commit(log.tables.index.seal)
+    said = [Item(str(n), n, "user", f"(the plan <= [{n}]).") for n in range(1, 50)]
+    said.append(Item("0", 0, "user", "walrus the.plan(the plan[바다에] <=>) q"))
+    log.commit(*(events.ItemChanged("a", item) for item in said), log.tables.index.seal)
     write_files(log)
     read = []
-    monkeypatch.setattr("roost.store.search.searchable", lambda item: read.append(item.text) or item.text)
-    assert [hit.snippet for hit in found(log, text)] == read == ["walrus the.plan 바다에 <=> q"]
+    monkeypatch.setattr("roost.store.search.json_in", lambda body: read.append(body) or body)
+    assert [hit.snippet for hit in found(log, text)] == [said[-1].text] and len(read) == 1
+
+
+async def test_words_that_begin_and_end_alike_are_each_found(log):
+    alike = [f"{'a' * ends}{middle}{'a' * ends}" for ends in (3, 7, 8, 20) for middle in ("", "a", "b", "bb")]
+    log.commit(
+        *(events.ItemChanged("a", Item(word, 1, "user", word)) for word in alike), log.tables.index.seal
+    )
+    write_files(log)
+    for word in alike:
+        assert {hit.item for hit in found(log, word)} == {other for other in alike if word in other}
+
+
+async def test_no_damage_to_a_file_hides_a_hit(log):
+    said = [events.ItemChanged("a", Item(str(n), n, "user", f"word{n} walrus")) for n in range(1, 30)]
+    log.commit(*said, log.tables.index.seal)
+    write_files(log)
+    [file], dice, noticed = index.folder_of(log.path).iterdir(), random.Random(0), 0
+    whole, sought = file.read_bytes(), parts(["rd", "alru"])
+    keys = pack_file.keys_with(file, sought)
+    assert len(keys) == len(said)
+    for _ in range(400):
+        at = dice.randrange(len(whole))
+        flipped = whole[:at] + bytes([whole[at] ^ 1 << dice.randrange(8)]) + whole[at + 1 :]
+        file.write_bytes(dice.choice([flipped] * 9 + [whole[:at]]))
+        assert pack_file.keys_with(file, sought) == (keys if file.exists() else None)
+        noticed += not file.exists()
+    assert noticed > 20
 
 
 @pytest.mark.parametrize(
@@ -158,7 +191,7 @@ def test_the_writer_of_a_file_ends_with_the_daemon(tmp_path):
     with closing(sqlite3.connect(path := tmp_path / "roost.db")) as db:
         db.execute("CREATE TABLE items (key)")
         db.execute("BEGIN EXCLUSIVE")  # so that it cannot end by itself first
-        command = [sys.executable, "-m", "roost.store.pack_file", path, tmp_path / "file"]
+        command = [sys.executable, "-m", "roost.store.pack_writer", path, tmp_path / "file"]
         ended = subprocess.run(command, input=b"", capture_output=True, timeout=PATIENCE)
     assert (ended.returncode, ended.stderr) == (1, b"")
 
@@ -180,6 +213,23 @@ async def until(condition):
     async with asyncio.timeout(PATIENCE):
         while not condition():
             await asyncio.sleep(0.01)
+
+
+async def test_files_wait_for_the_end_of_an_import(log, monkeypatch):
+    monkeypatch.setattr(index, "PACK_BYTES", 1)
+    monkeypatch.setattr(indexing, "_FLOOD_BYTES", 1)
+    coming, present = [Item(str(n), n, "user", "word") for n in range(4)], []
+
+    async def while_it_watches(seconds):
+        present.append(len(list(index.folder_of(log.path).glob("*"))))
+        log.commit(*(events.ItemChanged("a", coming.pop()) for _ in coming[:1]))
+
+    await while_it_watches(0)
+    monkeypatch.setattr(indexing, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": while_it_watches}))
+    task = spawn(indexing.Indexer(log).run())
+    await until(lambda: not coming and index.is_caught_up(log.path))
+    await end(task)
+    assert present == [0] * 5 and len(log.tables.index.files()) == 4
 
 
 async def test_files_are_written_mended_and_rid_of_deleted_words(log, monkeypatch):

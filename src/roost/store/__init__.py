@@ -5,7 +5,7 @@ into its table, so every later read sees it. The transaction is committed when t
 ends, and only then are followers told. One connection does all the writing, on the event loop.
 
 Items are compressed `rows`, and writing one indexes nothing. They gather in packs (`index`), and for each
-another process writes a `pack_file` of their `words`. `search` asks those files which items to read.
+the `pack_writer` makes a `pack_file` of their `words`. `search` asks those files which items to read.
 
 On a full disk the transaction stays open, in memory, until there is space. Followers are told of its
 changes all the same, under a new epoch, so that no cursor outlives what a crash would lose. Nothing that

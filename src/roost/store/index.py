@@ -37,6 +37,8 @@ class Index:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.on_change: Callable[[], object] = lambda: None
         """Called when there may be a pack to seal, or a file to write or remove."""
+        self.written = 0
+        """The bytes of the items that this object has counted."""
         self._db = db
 
     def take(self, conversation: str, keys: list[int], size: int) -> int:
@@ -52,6 +54,7 @@ class Index:
             (before + size, min(keys), max(keys), PACK_BYTES, number),
         )
         self._db.execute("INSERT OR IGNORE INTO packed VALUES (?, ?)", (conversation, number))
+        self.written += size
         if before + size >= LEAST_PACK_BYTES:
             self.on_change()
         return int(number)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import sys
 from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 from pathlib import Path
@@ -10,12 +9,15 @@ from pathlib import Path
 from roost.model.errors import Unavailable
 from roost.store import former, index
 from roost.store.log import Log
+from roost.system import background
 from roost.system.files import has_room, private_folder
 
 logger = logging.getLogger(__name__)
 
 _QUIET_SECONDS = 2.0
 _QUIET_BYTES = 64 * 1024
+_FLOOD_BYTES = 4 * 2**20
+_FILES_A_PROCESS = 8  # outdated files are removed between processes
 _RETRY_SECONDS = 5.0
 _LONGEST_RETRY_SECONDS = 600.0
 _PAUSE_SECONDS = 0.002
@@ -45,17 +47,20 @@ class Indexer:
                 patience = min(2 * patience, _LONGEST_RETRY_SECONDS)
 
     async def _step(self) -> bool:
-        """Write one file, or see whether the open pack can be sealed. False if there is nothing to do."""
-        missing = await self._remove_outdated()
-        self._log.commit()
-        if missing:
-            await self._write(self._folder / missing[0])
-        elif (before := self._index.open_bytes()) >= index.LEAST_PACK_BYTES:
-            await asyncio.sleep(_QUIET_SECONDS)
-            if 0 <= self._index.open_bytes() - before < _QUIET_BYTES:
-                self._log.commit(self._index.seal)
-        else:
+        """Watch the writing of items for a moment, then seal and index. False if there is nothing to do.
+
+        Files wait for the end of a flood, such as an import, so that the two never need memory together.
+        """
+        if not await self._remove_outdated() and self._index.open_bytes() < index.LEAST_PACK_BYTES:
             return False
+        before = self._index.written
+        await asyncio.sleep(_QUIET_SECONDS)
+        growth = self._index.written - before
+        if growth < _QUIET_BYTES and self._index.open_bytes() >= index.LEAST_PACK_BYTES:
+            self._log.commit(self._index.seal)
+        if growth < _FLOOD_BYTES and (missing := await self._remove_outdated()):
+            self._log.commit()
+            await self._write([self._folder / name for name in missing[:_FILES_A_PROCESS]])
         return True
 
     async def _remove_outdated(self) -> list[str]:
@@ -81,20 +86,19 @@ class Indexer:
                     await asyncio.sleep(_QUIET_SECONDS)
                     await self._news.wait()
 
-    async def _write(self, file: Path) -> None:
-        """Have a child process write one pack's file."""
+    async def _write(self, files: list[Path]) -> None:
+        """Have a child process write these packs' files."""
         if not await asyncio.to_thread(has_room, private_folder(self._folder), _SPARE_BYTES):
             raise OSError("the disk is nearly full")
-        command = (sys.executable, "-P", "-m", "roost.store.pack_file", self._log.path.absolute(), file)
-        process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=DEVNULL, stderr=PIPE)
+        process = await background.start(
+            "roost.store.pack_writer", self._log.path.absolute(), *files, stdout=DEVNULL, stderr=PIPE
+        )
         assert process.stderr
         try:
             said = await process.stderr.read()  # `communicate` would close its input, which ends it
             await process.wait()
         finally:
-            if process.returncode is None:
-                process.kill()
-                await process.wait()
+            await background.end(process)
         if process.returncode:
             raise OSError(said.decode(errors="replace").strip().rpartition("\n")[2])
 

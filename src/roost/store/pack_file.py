@@ -1,142 +1,134 @@
-"""The index of one pack of items: a small SQLite file that is written once and never changed.
+"""The index of one pack of items: its format, and how it is read. `pack_writer` writes it, once.
 
-FTS5 says which items have a word. Beside that is the vocabulary, all the words in one text, in which a
-part of a word is looked for. Run as a program, this writes the file, so that the daemon spends nothing on it.
+The file is a table of where each page ends, and the pages, each compressed with a checksum:
+
+- The keys of its items, rising. An item's number is its place there, modulo `NUMBERS`.
+- The vocabulary, all the words with spaces between them, in pieces. A part of a word is looked for there.
+- The signatures, which spare reading most pieces. Each short run of bytes has a row by its hash, with a bit
+  for each piece that may have it.
+- The postings, in the order of their words' hashes. They have three columns: that hash, the word's
+  neighbours, and the number of an item that has it so.
+
+Two words that share a hash only make search read an item too many.
 """
 
-import json
 import os
-import re
-import sqlite3
-import sys
-from array import array
+import struct
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
+from itertools import compress, islice
 from pathlib import Path
-from threading import Thread
+from typing import Any
 
 from roost.model import wire
-from roost.store import words
-from roost.store.rows import decoded
+from roost.store.rows import decompressed
+from roost.store.words import Part
 
-_SCHEMA = f"""
-    PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;
-    CREATE VIRTUAL TABLE words USING fts5 (
-        text, content='', columnsize=0, detail=none, tokenize="{words.TOKENIZER}");
-    INSERT INTO words (words, rank) VALUES ('hashsize', 8388608), ('pgsz', 16000);
-    CREATE VIRTUAL TABLE temp.listed USING fts5vocab (main, words, row);
-    CREATE TABLE vocabulary (is_hex INTEGER, words BLOB);
-    CREATE TABLE keys (keys BLOB);
-    BEGIN;
-"""
-_KEYS = "SELECT key FROM items, packs WHERE file = ? AND pack BETWEEN first AND last ORDER BY key"
-_BODIES = """SELECT key, body FROM items CROSS JOIN conversations ON conversations.id = conversation
-    WHERE key IN (SELECT value FROM json_each(?))"""
-_ITEMS_A_READ = 256  # a long read would keep the daemon from emptying its write-ahead log
-_ROW_BYTES = 64 * 1024
-_HEX = b"0123456789abcdef " + words.DOT
+NUMBERS = 2**16
+PIECES = 64
+SIGNATURE_PAGES = 64
+POSTING_PAGES = 2048
+RUN_WIDTHS = (4, 3, 2, 2, 2)
+"""The widths of the runs that have signatures. Two letters have only one run, so it gets three rows."""
+
+_VOCABULARY = 1
+_SIGNATURES = _VOCABULARY + PIECES
+_POSTINGS = _SIGNATURES + SIGNATURE_PAGES
+PAGES = _POSTINGS + POSTING_PAGES
+
+_ODD, _WORD_BITS = 0x9E3779B97F4A7C15, 2**64 - 1
+_MOST_RUNS = 12
 _MOST_WORDS = 400  # a part of more words than this is so common that reading the items is quicker
-_FEW_ITEMS = 8  # and so is reading these, against looking for one more part
+_ITEMS_A_WORD = 3  # looking a word up takes as long as reading this many items
 
 
-def write(database: Path, file: Path) -> None:
-    """Index the items of the pack that has this file's name, less those of deleted conversations."""
-    draft = file.with_suffix(f".{os.getpid()}")
-    draft.touch(mode=0o600)
-    with (
-        closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as source,
-        closing(sqlite3.connect(draft, isolation_level=None)) as db,
-    ):
-        db.executescript(_SCHEMA)
-        keys = array("q")
-        db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", _texts(source, file.name, keys))
-        db.execute("INSERT INTO keys VALUES (?)", (keys.tobytes(),))
-        db.execute("COMMIT")
-        db.execute("BEGIN")
-        _write_vocabulary(db)
-        db.execute("COMMIT")
-    with suppress(FileNotFoundError), open(f"{database.resolve()}-wal", "rb") as journal:
-        os.fsync(journal)  # or a power cut could bring back items that the file has left out
-    draft.rename(file)
+def word_hash(head: Any, tail: Any, length: Any) -> Any:
+    """32 bits from a word's first 8 bytes, its last 8 if it has more, and its length.
+
+    It takes numbers, or arrays of them.
+    """
+    return (_mixed(head + tail * _ODD + (tail >> 32)) + length) & 0xFFFFFFFF
 
 
-def keys_with(file: Path, parts: list[bytes]) -> list[int] | None:
+def run_hash(run: Any, place: int) -> Any:
+    """32 bits from a run of bytes, or an array of them, and the place of its width in `RUN_WIDTHS`."""
+    return _mixed(run + (place << 32))
+
+
+def keys_with(file: Path, parts: list[Part]) -> list[int] | None:
     """The rising keys of the items that may have all these parts. None if the file rules none out."""
     try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?immutable=1&mode=ro", uri=True)) as db:
-            db.execute("PRAGMA cache_size = 8")  # each page is read once, and fresh memory is slow
-            numbers = _numbers_with(db, parts)
-            keys = array("q", db.execute("SELECT keys FROM keys").fetchone()[0] if numbers else b"")
-            return None if numbers is None else [keys[number] for number in numbers]
-    except (sqlite3.Error, ValueError, TypeError, IndexError) as error:
-        if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_CANTOPEN:  # not yet written, or removed
-            with suppress(OSError):
-                file.unlink()  # it is damaged, and will be written anew
+        with file.open("rb", buffering=0) as opened:
+            return _Pages(opened.fileno()).keys_with(parts)
+    except OSError:  # not yet written, or removed
+        return None
+    except (wire.DecodeError, struct.error):
+        with suppress(OSError):
+            file.unlink()  # it is damaged, and will be written anew
         return None
 
 
-def _texts(source: sqlite3.Connection, name: str, keys: "array[int]") -> Iterator[tuple[int, bytes]]:
-    """The number and indexed text of each item. Its key is put at that number in `keys`."""
-    listed = [key for (key,) in source.execute(_KEYS, (name,))]
-    for start in range(0, len(listed), _ITEMS_A_READ):
-        for key, body in source.execute(_BODIES, (json.dumps(listed[start : start + _ITEMS_A_READ]),)):
-            try:
-                text = words.searchable(decoded(body, words.Texts))
-            except wire.DecodeError:  # the daemon deals with damage when it meets it
-                continue
-            keys.append(key)
-            yield len(keys) - 1, words.indexed(text)
+class _Pages:
+    """An open file."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor, self._size = descriptor, os.fstat(descriptor).st_size
+
+    def keys_with(self, parts: list[Part]) -> list[int] | None:
+        numbers: set[int] | None = None
+        for part in parts:
+            most = _MOST_WORDS if numbers is None else min(_MOST_WORDS, len(numbers) // _ITEMS_A_WORD)
+            if most and len(words := list(islice(self._words_with(part.text), most + 1))) <= most:
+                found = set[int]().union(*(self._numbers_with(word, part.sides) for word in words))
+                numbers = found if numbers is None else numbers & found
+        if not numbers:
+            return None if numbers is None else []
+        keys = memoryview(self._page(0)).cast("q")
+        return sorted(key for number in numbers for key in keys[number::NUMBERS])
+
+    def _words_with(self, part: bytes) -> Iterator[bytes]:
+        if part.startswith(b" ") and part.endswith(b" "):
+            yield part.strip()
+            return
+        pieces = 2**PIECES - 1
+        for row, page in _signature_places(part):
+            if pieces:
+                rows = memoryview(self._page(_SIGNATURES + page)).cast("Q")
+                pieces &= rows[row % len(rows)]
+        for piece in range(pieces.bit_length()):
+            listed, end = self._page(_VOCABULARY + piece) if pieces >> piece & 1 else b"", 0
+            while (at := listed.find(part, end)) >= 0:
+                start, end = listed.rindex(b" ", 0, at + 1) + 1, listed.index(b" ", at + 1)
+                yield listed[start:end]
+
+    def _numbers_with(self, word: bytes, sides: bytes) -> Iterator[int]:
+        tail = int.from_bytes(word[-8:], "little") if len(word) > 8 else 0
+        sought = word_hash(int.from_bytes(word[:8], "little"), tail, len(word))
+        page = self._page(_POSTINGS + (sought * POSTING_PAGES >> 32))
+        count = len(page) // 7
+        hashes = memoryview(page)[: 4 * count].cast("I")
+        rows = slice(bisect_left(hashes, sought), bisect_right(hashes, sought))
+        fitting = page[4 * count : 5 * count][rows].translate(sides)
+        return compress(memoryview(page)[5 * count :].cast("H")[rows], fitting)
+
+    def _page(self, number: int) -> bytes:
+        start, end = struct.unpack("<QQ", os.pread(self._descriptor, 16, 8 * number))
+        if not start < end <= self._size:
+            raise wire.DecodeError("a page is out of place")
+        return decompressed(os.pread(self._descriptor, end - start, start))
 
 
-def _write_vocabulary(db: sqlite3.Connection) -> None:
-    """List the indexed words. Hashes and numbers have rows of their own, which most searches pass over."""
-    [listed] = db.execute("SELECT CAST(group_concat(term, ' ') AS BLOB) FROM listed").fetchone()
-    for row in re.finditer(b"(?s).{1,%d}[^ ]*" % _ROW_BYTES, listed or b""):
-        plain, hexadecimal = list[bytes](), list[bytes]()
-        for word in row[0].split():
-            (plain if word.lstrip(_HEX) else hexadecimal).append(word)
-        for is_hex, chosen in enumerate((plain, hexadecimal)):
-            db.execute("INSERT INTO vocabulary VALUES (?, ?)", (is_hex, b" %b " % b" ".join(chosen)))
+def _signature_places(part: bytes) -> list[tuple[int, int]]:
+    """The row and the page of the signature of each of a part's first runs, the widest first."""
+    runs = (
+        run_hash(int.from_bytes(part[start : start + width], "little"), place)
+        for place, width in enumerate(RUN_WIDTHS)
+        for start in range(len(part) - width + 1)
+    )
+    return [divmod(run, SIGNATURE_PAGES) for run in islice(runs, _MOST_RUNS)]
 
 
-def _numbers_with(db: sqlite3.Connection, parts: list[bytes]) -> list[int] | None:
-    """The numbers in this file of the items that may have all the parts. None if every part is too common."""
-    numbers, clauses = None, list[bytes]()
-    for part in parts:
-        found = _words_with(db, part)
-        if not found:
-            return []
-        if len(found) <= _MOST_WORDS:
-            clauses.append(b'("%b")' % b'" OR "'.join(found))
-            query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH CAST(? AS TEXT)"
-            numbers = json.loads(db.execute(query, (b" AND ".join(clauses),)).fetchone()[0])
-            if len(numbers) <= _FEW_ITEMS:
-                break
-    return numbers
-
-
-def _words_with(db: sqlite3.Connection, part: bytes) -> list[bytes]:
-    """The words of the vocabulary that have a part. It stops once they are too many."""
-    if part.startswith(b" ") and part.endswith(b" "):
-        return [part.strip()]
-    found = []
-    for (listed,) in db.execute("SELECT words FROM vocabulary WHERE is_hex <= ?", (not part.lstrip(_HEX),)):
-        end = 0
-        while (at := listed.find(part, end)) >= 0:
-            start, end = listed.rindex(b" ", 0, at + 1) + 1, listed.index(b" ", at + 1)
-            found.append(listed[start:end])
-            if len(found) > _MOST_WORDS:
-                return found
-    return found
-
-
-def _end_with_daemon() -> None:
-    """The daemon holds this program's input open. A file that came after its end might keep deleted words."""
-    os.read(0, 1)
-    os._exit(1)
-
-
-if __name__ == "__main__":
-    os.nice(10)
-    Thread(target=_end_with_daemon, daemon=True).start()
-    write(*map(Path, sys.argv[1:]))
+def _mixed(number: Any) -> Any:
+    number = number * _ODD & _WORD_BITS
+    return ((number ^ number >> 32) * _ODD & _WORD_BITS) >> 32

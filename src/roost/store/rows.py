@@ -44,8 +44,8 @@ def row_of(item: Item) -> Row:
     data = wire.encode(item)
     role: Role | None = "prompt" if item.kind == "user" else "open call" if is_open_call(item) else None
     short = preview(item) if len(data) > _PREVIEWED_BYTES else item
-    cut = None if short is item else _compressed(wire.encode(short))
-    return Row(item.id, item.at, item.position, item.undoes, len(data), role, cut, _compressed(data))
+    cut = None if short is item else _body(wire.encode(short))
+    return Row(item.id, item.at, item.position, item.undoes, len(data), role, cut, _body(data))
 
 
 def item_in(body: bytes) -> Item:
@@ -62,11 +62,24 @@ def decoded(body: bytes, shape: type[T]) -> T:
 
 
 def json_in(body: bytes) -> bytes:
+    return body if isinstance(body, bytes) and body.startswith(b"{") else decompressed(body)
+
+
+def compressed(data: bytes) -> bytes:
+    """The data as one frame of Zstandard, with a checksum."""
+    return _compressor.compress(data, _compressor.FLUSH_FRAME)
+
+
+def decompressed(frame: bytes) -> bytes:
+    """The data of a whole frame. Any damage raises `DecodeError`."""
     try:
-        return body if body[:1] == b"{" else zstd.ZstdDecompressor().decompress(body)
+        data = (decompressor := zstd.ZstdDecompressor()).decompress(frame)
     except (zstd.ZstdError, TypeError) as error:
         raise wire.DecodeError(str(error)) from error
+    if not decompressor.eof:
+        raise wire.DecodeError("compressed data is cut short")
+    return data
 
 
-def _compressed(data: bytes) -> bytes:
-    return data if len(data) <= _PLAIN_BYTES else _compressor.compress(data, _compressor.FLUSH_FRAME)
+def _body(data: bytes) -> bytes:
+    return data if len(data) <= _PLAIN_BYTES else compressed(data)

@@ -1,31 +1,31 @@
 """What search sees of an item, and the words by which the index knows it.
 
-A word is a run of letters, digits, underscores and characters outside ASCII, with the dot before it if there
-is one. The punctuation between two spaces makes one more word, of marks: `a.b()` has the words `a`, `.b` and
-`.()`. So each word of a search term lies inside a word of every text that contains the term. These rules are
-part of the stored format.
+A word is a run of punctuation, or one of letters, digits, underscores and characters outside ASCII. The index
+notes what stands on its two sides: `a.b()` has `a` before a dot, `.` between letters, `b` between a dot and a
+bracket, and `()` after a letter. So each word of a search term lies inside a word of every text that contains
+the term, with the same neighbours. These rules are part of the stored format.
 """
 
 import re
 import string
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import msgspec
 
 from roost.model.item import Item
 
-TOKENIZER = "ascii tokenchars '_'"
-"""How FTS5 splits what `indexed` gives."""
-DOT = b"\xff"
-"""Stands for the dot that begins a word. It is a letter to FTS5, and in no UTF-8."""
+SPACE, LETTER, MARK = range(3)
+_LETTERS = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
+_MARKS = b""".(),:="'/-[]{}*<>;!?#$%&+@\\^`|~"""  # the commonest first, so that those share no number
+KINDS = bytes(LETTER if byte in _LETTERS else MARK if byte in _MARKS else SPACE for byte in range(256))
+"""The kind of each byte. A word ends where it changes."""
+SIDES = bytes(MARK + _MARKS.find(byte) % 14 if kind == MARK else kind for byte, kind in enumerate(KINDS))
+"""The number, below 16, by which each byte is known as a word's neighbour."""
 
-_WORD_BYTES = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
-_PUNCTUATION = string.punctuation.replace("_", "").encode()
-_MARKS = bytes(byte | 128 if byte in _PUNCTUATION else 32 for byte in range(256))  # letters, to FTS5
-_WORD = re.compile(rb"[\w\x80-\xff]+")
-_SLICE = 30_000  # FTS5 cuts a word off at 32,768 bytes
-_PART_BYTES = 64
+_WORD = re.compile(b"[%b]+|[%b]+" % (re.escape(_LETTERS), re.escape(_MARKS)))
+_SLICE = 30_000
 _SAME_LETTERS = {"\u03c2": "\u03c3", "\u017f": "s", "\u00b5": "\u03bc"}  # final sigma, long s, micro
 
 
@@ -41,6 +41,15 @@ class Texts(msgspec.Struct):
 
     text: str = ""
     tool: _Call | None = None
+
+
+class Part(NamedTuple):
+    """A word of a search term. Where the term ends, the word of a text may go on."""
+
+    text: bytes
+    """With a space on each side on which it cannot go on."""
+    sides: bytes
+    """For each pair of neighbours, as `16 * before + after`, whether it fits."""
 
 
 def normal(text: str) -> str:
@@ -68,32 +77,17 @@ def folded(text: str) -> str:
     return text
 
 
-def indexed(text: str) -> bytes:
-    """The text and its marks, for FTS5. Slices overlap, so that each part is whole in one of them."""
-    data = (text if text.isascii() else folded(text)).encode()  # FTS5 folds ASCII by itself
-    data = b" ".join([_dotted(data), *set(data.translate(_MARKS, _WORD_BYTES).split())])
-    if len(data) <= _SLICE:
-        return data
-    return b" ".join(data[start : start + _SLICE + _PART_BYTES] for start in range(0, len(data), _SLICE))
-
-
-def parts(terms: list[str]) -> list[bytes]:
-    """What the words of a text must contain if it has all these terms, the most telling first.
-
-    A space in a part stands where the word must begin or end.
-    """
+def parts(terms: list[str]) -> list[Part]:
+    """What the words of a text must contain if it has all these terms, the most telling first."""
     found = set()
     for term in terms:
         data = folded(term).encode()
-        for are_marks, text in enumerate((_dotted(data), data.translate(_MARKS, _WORD_BYTES))):
-            for word in _WORD.finditer(text):
-                part = b" " * (word.start() > 0) + word[0] + b" " * (word.end() < len(text))
-                found.add((are_marks, part[:_PART_BYTES]))
-    return [part for _, part in sorted(found, key=lambda each: (each[0], -len(each[1]), each[1]))]
-
-
-def _dotted(data: bytes) -> bytes:
-    return data.replace(b".", b" " + DOT)
+        for word in _WORD.finditer(data):
+            before = SIDES[data[word.start() - 1]] if word.start() else None
+            after = SIDES[data[word.end()]] if word.end() < len(data) else None
+            sides = bytes(before in (None, pair // 16) and after in (None, pair % 16) for pair in range(256))
+            found.add(Part(b" " * (before is not None) + word[0] + b" " * (after is not None), sides))
+    return sorted(found, key=lambda part: (-len(part.text.strip()), part))
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -8,10 +8,8 @@ on from the last bookmark, and meets the error itself if the file is at fault.
 import asyncio
 import logging
 import pickle
-import sys
 from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 from typing import Any, Self, TypeVar
 
@@ -21,6 +19,7 @@ from roost import providers
 from roost.providers.history import History
 from roost.sessions.history import worker
 from roost.sessions.history.parts import Part, parts_of
+from roost.system import background
 
 T = TypeVar("T")
 
@@ -101,8 +100,7 @@ class _Worker:
 
     @classmethod
     async def start(cls) -> Self:
-        command = (sys.executable, "-P", "-m", worker.__name__)
-        return cls(await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL))
+        return cls(await background.start(worker.__name__, stdout=PIPE, stderr=DEVNULL))
 
     async def greeted(self) -> None:
         """Raises if the package was upgraded under the daemon, or if Python's start printed something."""
@@ -124,6 +122,4 @@ class _Worker:
         return part
 
     async def end(self) -> None:
-        with suppress(ProcessLookupError):
-            self._process.kill()
-        await self._process.communicate()
+        await background.end(self._process)

@@ -5,7 +5,6 @@ answer short. It ends when the daemon's pipes close.
 """
 
 import gc
-import os
 import pickle
 import select
 import sys
@@ -19,11 +18,9 @@ from roost.sessions.history.parts import Part, parts_of
 
 GREETING = f"{__version__}\n".encode()
 SIZE_BYTES = 8
-_NICENESS = 5
 
 
 def serve() -> None:
-    os.nice(_NICENESS)
     gc.set_threshold(50_000)  # records are many and short-lived, and form no cycles
     leave_out_drivers()
     requests = sys.stdin.buffer

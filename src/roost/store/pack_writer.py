@@ -1,0 +1,163 @@
+"""The program that writes `pack_file`s, so that the daemon spends neither time nor memory on them.
+
+A step in Python for each word would take longer than all the rest of an import, so it works on arrays.
+"""
+
+import gc
+import json
+import os
+import re
+import sqlite3
+import sys
+from array import array
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import chain, pairwise
+from pathlib import Path
+from threading import Thread
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roost.model import wire
+from roost.store import pack_file, words
+from roost.store.rows import compressed, decoded
+
+_KEYS = "SELECT key FROM items, packs WHERE file = ? AND pack BETWEEN first AND last ORDER BY key"
+_BODIES = """SELECT key, body FROM items CROSS JOIN conversations ON conversations.id = conversation
+    WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key"""
+_ITEMS_A_READ = 256  # a long read would keep the daemon from emptying its write-ahead log
+_BATCH_BYTES = 128 * 1024  # the arrays for this much text stay in the processor's cache
+_REMEMBERED_WORDS = 2**17
+_VOCABULARY_BYTES_A_ROW = 32
+_MARGIN = b" " * 8
+_SIDES = np.frombuffer(words.SIDES, np.uint8)
+_HEADS = np.array([2 ** (8 * length) - 1 for length in range(9)] + [2**64 - 1], np.uint64)
+_TAILS = np.array([0] * 9 + [2**64 - 1], np.uint64)
+
+
+class _Gatherer:
+    """Collects the postings and the vocabulary of texts."""
+
+    def __init__(self) -> None:
+        self._postings = array("Q")
+        """Each has a word's hash in its upper half, then its neighbours, then an item's number."""
+        self._vocabulary = bytearray()
+        self._listed: set[bytes] = set()
+        self._heads, self._tails = np.zeros((2, _REMEMBERED_WORDS), np.uint64)
+        """At each hash, a word that is listed. That spares looking most words up in `_listed`."""
+
+    def add(self, texts: list[bytes], first: int) -> None:
+        """Take the texts of the items from this number on."""
+        data = b" ".join([_MARGIN, *texts, _MARGIN]).lower()
+        kinds = np.frombuffer(data.translate(words.KINDS), np.uint8)
+        changes, in_word = kinds[1:] != kinds[:-1], kinds != words.SPACE
+        starts, ends = (np.flatnonzero(changes & each) + 1 for each in (in_word[1:], in_word[:-1]))
+        lengths, eights = ends - starts, _runs(data)
+        heads = eights[starts] & _HEADS.take(lengths, mode="clip")
+        tails = eights[ends - 8] & _TAILS.take(lengths, mode="clip")
+        hashes = pack_file.word_hash(heads, tails, lengths.view(np.uint64))
+
+        slots = hashes.view(np.intp) & (_REMEMBERED_WORDS - 1)
+        is_listed = (self._heads.take(slots) == heads) & (self._tails.take(slots) == tails)
+        new = np.flatnonzero(~is_listed | (lengths > 16))
+        self._heads[slots[new]], self._tails[slots[new]] = heads[new], tails[new]
+        self._list(set(map(data.__getitem__, map(slice, starts[new].tolist(), ends[new].tolist()))))
+
+        letters = np.frombuffer(data, np.uint8)
+        sides = (_SIDES.take(letters.take(starts - 1)) * 16 + _SIDES.take(letters.take(ends))).astype(
+            np.uint64
+        )
+        bounds = (np.array([len(_MARGIN), *map(len, texts)]) + 1).cumsum()
+        numbers = np.arange(first, first + len(texts), dtype=np.uint64) % pack_file.NUMBERS
+        postings = hashes << 32 | sides << 16 | numbers.repeat(np.diff(starts.searchsorted(bounds)))
+        postings.sort()
+        for distinct in (postings[:1], postings[1:].compress(postings[1:] != postings[:-1])):
+            self._postings.frombytes(distinct.tobytes())
+
+    def pages(self) -> Iterator[bytes]:
+        """The file's pages, after that of the keys."""
+        size = len(self._vocabulary) // pack_file.PIECES + 1
+        pieces = [b" %b " % piece for piece in re.findall(b"(?s).{1,%d}[^ ]*" % size, self._vocabulary)]
+        yield from pieces + [b""] * (pack_file.PIECES - len(pieces))
+        yield from _signatures(pieces)
+        postings = np.frombuffer(self._postings, np.uint64)
+        postings.sort()
+        firsts = np.arange(pack_file.POSTING_PAGES, dtype=np.uint64) * (2**64 // pack_file.POSTING_PAGES)
+        for start, end in pairwise([*postings.searchsorted(firsts), len(postings)]):
+            page = postings[start:end]
+            columns = (page >> 32).astype(np.uint32), (page >> 16).astype(np.uint8), page.astype(np.uint16)
+            yield b"".join(column.tobytes() for column in columns)
+
+    def _list(self, found: set[bytes]) -> None:
+        if len(self._listed) > _REMEMBERED_WORDS:  # listing a word twice does no harm
+            self._listed.clear()
+        if new := found - self._listed:
+            self._listed |= new
+            self._vocabulary += b" ".join([b"", *new])
+
+
+def write(database: Path, file: Path) -> None:
+    """Index the items of the pack that has this file's name, less those of deleted conversations."""
+    keys, gatherer = array("q"), _Gatherer()
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as db:
+        for texts in _batches(db, file.name, keys):
+            gatherer.add(texts, len(keys) - len(texts))
+    draft = file.with_suffix(f".{os.getpid()}")
+    draft.touch(mode=0o600)
+    with draft.open("wb") as output:
+        ends = [output.seek(8 * (pack_file.PAGES + 1))]
+        for page in chain([keys.tobytes()], gatherer.pages()):
+            ends.append(ends[-1] + output.write(compressed(page)))
+        output.seek(0)
+        output.write(np.array(ends, "<u8").tobytes())
+    with suppress(FileNotFoundError), open(f"{database.resolve()}-wal", "rb") as journal:
+        os.fsync(journal)  # or a power cut could bring back items that the file has left out
+    draft.rename(file)
+
+
+def _batches(db: sqlite3.Connection, name: str, keys: "array[int]") -> Iterator[list[bytes]]:
+    """The texts of a pack's items, a few at a time. Their keys are added to `keys`."""
+    listed, texts, size = [key for (key,) in db.execute(_KEYS, (name,))], [], 0
+    for start in range(0, len(listed), _ITEMS_A_READ):
+        for key, body in db.execute(_BODIES, (json.dumps(listed[start : start + _ITEMS_A_READ]),)):
+            try:
+                text = words.searchable(decoded(body, words.Texts))
+            except wire.DecodeError:  # the daemon deals with damage when it meets it
+                continue
+            keys.append(key)
+            texts.append((text if text.isascii() else words.folded(text)).encode())
+            if (size := size + len(text)) > _BATCH_BYTES:
+                yield texts
+                texts, size = [], 0
+    yield texts
+
+
+def _signatures(pieces: list[bytes]) -> Iterator[bytes]:
+    """The pages that say which pieces of the vocabulary may have a run of bytes."""
+    pages = pack_file.SIGNATURE_PAGES
+    rows = np.zeros(pages * (sum(map(len, pieces)) // _VOCABULARY_BYTES_A_ROW // pages + 1), np.uint64)
+    for number, piece in enumerate(pieces):
+        runs = _runs(piece + _MARGIN)
+        for place, width in enumerate(pack_file.RUN_WIDTHS):
+            hashes = pack_file.run_hash(runs & _HEADS[width], place)
+            rows[hashes.astype(np.uint32) % len(rows)] |= 1 << number
+    return (rows[page::pages].tobytes() for page in range(pages))
+
+
+def _runs(data: bytes) -> NDArray[np.uint64]:
+    """The eight bytes from each place on, as one number."""
+    return np.ndarray(len(data) - 7, "<u8", data, strides=1)
+
+
+def _end_with_daemon() -> None:
+    """The daemon holds this program's input open. A file that came after its end might keep deleted words."""
+    os.read(0, 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    gc.disable()  # nothing here forms a cycle
+    Thread(target=_end_with_daemon, daemon=True).start()
+    for name in sys.argv[2:]:
+        write(Path(sys.argv[1]), Path(name))
