@@ -125,7 +125,8 @@ class Reader(ABC):
             if record is None:
                 raise UnknownRecord
             for item in self.read(record):
-                items.append(checked(item))
+                check(item)
+                items.append(item)
         except MISREADINGS:
             log.debug("Skipped a transcript record", exc_info=True)
             self.facts.skipped += 1
@@ -179,7 +180,7 @@ def counted_up(total: Usage | None, *tokens: int) -> Usage:
 def checked(item: Item) -> Item:
     """The item, unless the file gave a field the wrong type. A reader checks one before it remembers it."""
     check(item)
-    return item.but(tool=item.tool and item.tool.but())
+    return item
 
 
 def records(file: BinaryIO) -> Iterator[dict[str, Any] | None]:
