@@ -12,7 +12,7 @@ _NICENESS = 5
 
 async def start(module: str, *arguments: Path, stdout: int, stderr: int) -> Process:
     """Run a module. Its input is a pipe, whose end tells it that the daemon has gone."""
-    command = (sys.executable, "-P", "-m", module, *arguments)
+    command = (sys.executable, "-P", "-m", module, *map(str, arguments))
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # or loading NumPy starts a thread for each core
     process = await asyncio.create_subprocess_exec(
         *command, stdin=PIPE, stdout=stdout, stderr=stderr, env=env
