@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -96,6 +97,14 @@ def commented_json(path: Path) -> Any:
     """What a settings file holds that may have comments; None if it is missing or damaged."""
     with suppress(OSError, ValueError, RecursionError):
         return json.loads(re.sub(_STRING_OR_COMMENT, rb"\1", path.read_bytes()))
+
+
+def first_setting(paths: Iterable[Path], section: str, key: str) -> Any:
+    """The value in the first of these settings files that has one; else None."""
+    for path in paths:
+        with suppress(LookupError, TypeError):
+            return commented_json(path)[section][key]
+    return None
 
 
 def failure_in(text: str) -> Failure:

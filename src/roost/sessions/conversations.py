@@ -23,6 +23,11 @@ _DELETED = "deleted"
 _ANY = "*"  # a conversation that was driven over ACP is in the transcripts of another provider
 
 
+def may_wrap_another(session: Session) -> bool:
+    """Whether its conversation may be in the history of another provider's agent, as one over ACP is."""
+    return session.kind == "headless"
+
+
 class Conversations:
     """Moves conversations between tabs and history, and remembers those that were deleted."""
 
@@ -63,7 +68,7 @@ class Conversations:
             raise Conflict("This session is still running. Stop it before you delete it.")
         self._log.commit()  # on a full disk it is refused before anything goes
         if live.session.native_id:
-            owner = _ANY if live.session.kind == "headless" else live.session.provider
+            owner = _ANY if may_wrap_another(live.session) else live.session.provider
             key = f"{owner}:{live.session.native_id}"
             self._log.append(partial(self._tables.records.put, _DELETED, key, time.time()))
         live.remove()

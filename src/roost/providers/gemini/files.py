@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from roost.providers.driving import keyboard
-from roost.providers.fields import commented_json, objects_in, text_in
+from roost.providers.fields import commented_json, first_setting, objects_in, text_in
 from roost.system.home import user_home
 
 CHATS = "*/chats/session-*.json*"
@@ -61,15 +61,13 @@ def transcript_of(root: Path, native_id: str) -> Path | None:
 
 def setting(env: Mapping[str, str], cwd: str | None, section: str, key: str) -> Any:
     """The value in the strongest settings file that has one."""
-    for path in (
+    strongest_first = (
         Path(env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or _SYSTEM / "settings.json"),
         *([Path(cwd, ".gemini", "settings.json")] if cwd else []),
         home(env) / "settings.json",
         Path(env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or _SYSTEM / "system-defaults.json"),
-    ):
-        with suppress(LookupError, TypeError):
-            return commented_json(path)[section][key]
-    return None
+    )
+    return first_setting(strongest_first, section, key)
 
 
 def bound_keys(env: Mapping[str, str]) -> dict[str, str]:

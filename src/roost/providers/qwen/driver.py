@@ -18,7 +18,7 @@ from roost.model.outbox import normalised
 from roost.model.session import Command
 from roost.providers.base import NotSent
 from roost.providers.driving import controls, menus
-from roost.providers.driving.box import InputBox, ends_like
+from roost.providers.driving.box import ends_like
 from roost.providers.driving.controls import KEY_SECONDS
 from roost.providers.driving.driver import JudgedDriver
 from roost.providers.driving.elsewhere import runs_under
@@ -26,6 +26,7 @@ from roost.providers.driving.follower import Follower
 from roost.providers.driving.judge import Evidence
 from roost.providers.driving.receipts import Receipts, token
 from roost.providers.qwen import approvals, files
+from roost.providers.qwen.cancelling import cancel
 from roost.providers.qwen.events import Events, News
 from roost.providers.qwen.launch import EVENTS, INPUT, MODES
 from roost.providers.qwen.records import QwenReader
@@ -42,8 +43,6 @@ _MENTION = re.compile(r"@(\\.|\S)*/clipboard-roost\w+\.\w+")
 _REDRAW_SECONDS = 0.3
 _RECORD_SECONDS = 2.0  # by which a record may trail the title
 _LAG_SECONDS = 5.0  # by which the title may trail a prompt
-_QUIT_SECONDS = 1.2  # a second Ctrl+C within a second quits
-_MOST_UNDONE = 3
 
 
 @dataclass
@@ -361,49 +360,13 @@ class QwenDriver(JudgedDriver):
                     await terminal.shows(lambda: self.look() == "idle", _RECORD_SECONDS)
                 await self._sees(lambda: self.look() in ("idle", "working"))
                 if self.look() == "working":
-                    await self._cancel()
+                    await cancel(terminal, self.report, lambda: self.view, lambda: self.look() == "idle")
             finally:
                 self._is_interrupting = False
 
     def _scene(self) -> object:
         self.look()
         return self._request(), (menu := self.view.menu) and menu.identity
-
-    async def _cancel(self) -> None:
-        """Stop the turn by Ctrl+C.
-
-        Escape does nothing under a draft, and without one may drop the prompt, which a resume then brings
-        back. Ctrl+C over some text does neither. What it does to the box is then undone.
-        """
-        terminal, draft, queued = self.terminal, self.view.draft, self.view.queued
-        own = [each.id for each in self.report.in_flight if each.now and each.status == "accepted"]
-        has_theirs = queued > len(own)  # it empties its queue into the box, where a person's messages stay
-        if draft and has_theirs:
-            raise Conflict("Qwen Code did not stop, and its turn goes on. Interrupt it in its terminal.")
-        if not (draft or queued):
-            await terminal.paste(["."])
-            await terminal.shows(lambda: self.view.draft, KEY_SECONDS)
-        await terminal.press("ctrl+c")
-        if not await self._sees(lambda: self.look() == "idle"):
-            raise Conflict("Qwen Code did not stop, and its turn goes on. Interrupt it in its terminal.")
-        if not has_theirs:
-            for message in [each for each in self.report.in_flight if each.id in own]:
-                self.report.returned(message.id)
-            await self._restore(draft)
-        elif not self.view.draft:
-            await controls.press(terminal, "ctrl+z", lambda: self.view.draft)
-        await terminal.shows(lambda: False, _QUIT_SECONDS)
-
-    async def _restore(self, draft: str) -> None:
-        """Bring a draft back by Ctrl+Z or, where Qwen Code has forgotten it, as the screen showed it."""
-        for _ in range(_MOST_UNDONE):
-            is_back = self.view.draft == draft
-            if is_back or not await controls.press(
-                self.terminal, "ctrl+z", lambda: self.view.draft, _RECORD_SECONDS
-            ):
-                break
-        if draft and not self.view.draft:
-            await self.terminal.paste(InputBox().pieces(draft))
 
     def _give(self, *commands: dict[str, object]) -> None:
         with (self._folder / INPUT).open("ab") as file:

@@ -11,7 +11,7 @@ from typing import Any
 
 from roost.model.session import Command
 from roost.providers.driving.elsewhere import is_alive
-from roost.providers.fields import commented_json, object_at, text_in
+from roost.providers.fields import first_setting, object_at, text_in
 from roost.system.home import user_home
 
 _SYSTEM = Path("/Library/Application Support/QwenCode" if sys.platform == "darwin" else "/etc/qwen-code")
@@ -50,15 +50,13 @@ def transcript(output: Path, cwd: str, native_id: str) -> Path:
 
 def setting(env: Mapping[str, str], cwd: str | None, section: str, key: str) -> Any:
     """The value in the strongest settings file that has one."""
-    for path in (
+    strongest_first = (
         Path(env.get("QWEN_CODE_SYSTEM_SETTINGS_PATH") or _SYSTEM / "settings.json"),
         *([Path(cwd, ".qwen", "settings.json")] if cwd else []),
         home(env, cwd) / "settings.json",
         Path(env.get("QWEN_CODE_SYSTEM_DEFAULTS_PATH") or _SYSTEM / "system-defaults.json"),
-    ):
-        with suppress(LookupError, TypeError):
-            return commented_json(path)[section][key]
-    return None
+    )
+    return first_setting(strongest_first, section, key)
 
 
 @dataclass

@@ -24,7 +24,7 @@ from roost.providers.base import Provider
 from roost.providers.history import History
 from roost.providers.transcript import Facts
 from roost.sessions.chat import Chat, renew_last_line
-from roost.sessions.conversations import Conversations
+from roost.sessions.conversations import Conversations, may_wrap_another
 from roost.sessions.history.parts import Part
 from roost.sessions.history.source import Source, in_thread
 from roost.sessions.hosting.homes import home_in
@@ -123,7 +123,7 @@ class Reading:
         """The session with this conversation: the agent's own, or else another provider's, as over ACP."""
         sessions, machine, native_id = self._tables.sessions, self.roster.machine, self.native_id or ""
         stored = sessions.by_native_id(machine, self.info.name, native_id) or next(
-            (each for each in sessions.with_native_id(machine, native_id) if each.kind == "headless"), None
+            filter(may_wrap_another, sessions.with_native_id(machine, native_id)), None
         )
         live = self.roster.live.get(stored.id) if stored else None
         return live.session if live else stored
