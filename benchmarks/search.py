@@ -43,6 +43,7 @@ SOUGHT = {
     "a common and a rare word": "return parseconfig",
     "common words that no dot joins": "self.return",
     "common words that no bracket joins": "return(self",
+    "common words that dots join, but never to each other": "self.py",
 }
 
 

@@ -142,11 +142,11 @@ def preview(item: Item) -> Item:
 
 def within_limits(item: Item) -> Item:
     """The item as it may be stored."""
-    text = item.text
-    if len(text) > limits.ITEM_CHARS:
-        text = f"{text[: limits.ITEM_CHARS]}\n[{len(text) - limits.ITEM_CHARS} more characters not kept]"
-    tool = item.tool and item.tool.but(input=shortened(item.tool.input, limits.ITEM_CHARS))
-    return item.but(text=text, tool=tool)
+    if (over := len(item.text) - limits.ITEM_CHARS) > 0:
+        item = item.but(text=f"{item.text[: limits.ITEM_CHARS]}\n[{over} more characters not kept]")
+    if item.tool and (given := shortened(item.tool.input, limits.ITEM_CHARS)) != item.tool.input:
+        item = item.but(tool=item.tool.but(input=given))
+    return item
 
 
 def shortened(value: Any, chars: int, depth: int = limits.NESTING) -> Any:

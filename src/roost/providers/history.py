@@ -128,8 +128,9 @@ class LineHistory(History):
         path = Path(location)
         while True:
             items, more = reader.advance(path)
+            responses = reader.facts.take_responses()  # the batch has them, and the bookmark must not
             facts = wire.convert(wire.to_builtins(reader.facts), Facts)
-            reader.facts.responses.clear()  # the batch has them, and the bookmark must not
+            facts.responses = responses
             facts.skipped += not more and _is_cut_off(path, reader.offset)
             yield Batch(items, facts, wire.to_builtins(reader), reader.offset, path.stat().st_size)
             if not more:

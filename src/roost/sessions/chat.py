@@ -26,6 +26,7 @@ class Chat:
 
     def put(self, stored: Item | None, item: Item, replaces: str | None) -> Item | None:
         """Add or change an item. Gives it as it now is, or None if that is how it was."""
+        item = item.but(tool=item.tool and item.tool.but())  # its driver may go on changing its own
         item = updated(stored, within_limits(item))
         if item == stored:
             for tail_id in (item.id, replaces):

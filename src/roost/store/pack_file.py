@@ -43,17 +43,21 @@ _MOST_WORDS = 400  # a part of more words than this is so common that reading th
 _ITEMS_A_WORD = 3  # looking a word up takes as long as reading this many items
 
 
-def word_hash(head: Any, tail: Any, length: Any) -> Any:
-    """32 bits from a word's first 8 bytes, its last 8 if it has more, and its length.
+def long_word_code(head: Any, tail: Any, length: Any) -> Any:
+    """The 64 bits that stand for a word of over 8 bytes, from its first and last 8. A shorter one is its own.
 
-    It takes numbers, or arrays of them.
+    Like the hashes, it takes numbers or arrays of them.
     """
-    return (_mixed(head + tail * _ODD + (tail >> 32)) + length) & 0xFFFFFFFF
+    return head ^ _mixed(_mixed(tail) ^ length)
+
+
+def word_hash(code: Any) -> Any:
+    return _mixed(code) >> 32
 
 
 def run_hash(run: Any, place: int) -> Any:
-    """32 bits from a run of bytes, or an array of them, and the place of its width in `RUN_WIDTHS`."""
-    return _mixed(run + (place << 32))
+    """32 bits from a run of bytes, and the place of its width in `RUN_WIDTHS`."""
+    return word_hash(run + (place << 32))
 
 
 def keys_with(file: Path, parts: list[Part]) -> list[int] | None:
@@ -103,8 +107,8 @@ class _Pages:
                 yield listed[start:end]
 
     def _numbers_with(self, word: bytes, sides: bytes) -> Iterator[int]:
-        tail = int.from_bytes(word[-8:], "little") if len(word) > 8 else 0
-        sought = word_hash(int.from_bytes(word[:8], "little"), tail, len(word))
+        head, tail = (int.from_bytes(end, "little") for end in (word[:8], word[-8:]))
+        sought = word_hash(long_word_code(head, tail, len(word)) if len(word) > 8 else head)
         page = self._page(_POSTINGS + (sought * POSTING_PAGES >> 32))
         count = len(page) // 7
         hashes = memoryview(page)[: 4 * count].cast("I")
@@ -130,5 +134,4 @@ def _signature_places(part: bytes) -> list[tuple[int, int]]:
 
 
 def _mixed(number: Any) -> Any:
-    number = number * _ODD & _WORD_BITS
-    return ((number ^ number >> 32) * _ODD & _WORD_BITS) >> 32
+    return (number ^ number >> 32) * _ODD & _WORD_BITS

@@ -27,13 +27,11 @@ _KEYS = "SELECT key FROM items, packs WHERE file = ? AND pack BETWEEN first AND 
 _BODIES = """SELECT key, body FROM items CROSS JOIN conversations ON conversations.id = conversation
     WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key"""
 _ITEMS_A_READ = 256  # a long read would keep the daemon from emptying its write-ahead log
-_BATCH_BYTES = 128 * 1024  # the arrays for this much text stay in the processor's cache
+_BATCH_BYTES = 64 * 1024  # the arrays for this much text stay in the processor's cache
 _REMEMBERED_WORDS = 2**17
 _VOCABULARY_BYTES_A_ROW = 32
 _MARGIN = b" " * 8
-_SIDES = np.frombuffer(words.SIDES, np.uint8)
-_HEADS = np.array([2 ** (8 * length) - 1 for length in range(9)] + [2**64 - 1], np.uint64)
-_TAILS = np.array([0] * 9 + [2**64 - 1], np.uint64)
+_HEADS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
 
 
 class _Gatherer:
@@ -44,33 +42,30 @@ class _Gatherer:
         """Each has a word's hash in its upper half, then its neighbours, then an item's number."""
         self._vocabulary = bytearray()
         self._listed: set[bytes] = set()
-        self._heads, self._tails = np.zeros((2, _REMEMBERED_WORDS), np.uint64)
-        """At each hash, a word that is listed. That spares looking most words up in `_listed`."""
+        self._codes = np.zeros(_REMEMBERED_WORDS, np.uint64)
+        """At each hash, the code of a word that is listed. That spares looking most up in `_listed`."""
 
     def add(self, texts: list[bytes], first: int) -> None:
         """Take the texts of the items from this number on."""
         data = b" ".join([_MARGIN, *texts, _MARGIN]).lower()
-        kinds = np.frombuffer(data.translate(words.KINDS), np.uint8)
-        changes, in_word = kinds[1:] != kinds[:-1], kinds != words.SPACE
-        starts, ends = (np.flatnonzero(changes & each) + 1 for each in (in_word[1:], in_word[:-1]))
+        sides = np.frombuffer(data.translate(words.SIDES), np.uint8)
+        starts, ends = _word_places(sides)
         lengths, eights = ends - starts, _runs(data)
-        heads = eights[starts] & _HEADS.take(lengths, mode="clip")
-        tails = eights[ends - 8] & _TAILS.take(lengths, mode="clip")
-        hashes = pack_file.word_hash(heads, tails, lengths.view(np.uint64))
+        codes, long = eights[starts] & _HEADS.take(lengths, mode="clip"), np.flatnonzero(lengths > 8)
+        codes[long] = pack_file.long_word_code(codes[long], eights[ends[long] - 8], lengths[long].view("u8"))
+        hashes = pack_file.word_hash(codes)
 
         slots = hashes.view(np.intp) & (_REMEMBERED_WORDS - 1)
-        is_listed = (self._heads.take(slots) == heads) & (self._tails.take(slots) == tails)
-        new = np.flatnonzero(~is_listed | (lengths > 16))
-        self._heads[slots[new]], self._tails[slots[new]] = heads[new], tails[new]
-        self._list(set(map(data.__getitem__, map(slice, starts[new].tolist(), ends[new].tolist()))))
-
-        letters = np.frombuffer(data, np.uint8)
-        sides = (_SIDES.take(letters.take(starts - 1)) * 16 + _SIDES.take(letters.take(ends))).astype(
-            np.uint64
+        new = np.flatnonzero((self._codes.take(slots) != codes) | (lengths > 16))  # a code has no more
+        self._codes[slots[new]] = codes[new]
+        self._list(
+            {data[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)}
         )
+
+        neighbours = (sides.take(starts - 1) * 16 + sides.take(ends)).astype(np.uint64)
         bounds = (np.array([len(_MARGIN), *map(len, texts)]) + 1).cumsum()
         numbers = np.arange(first, first + len(texts), dtype=np.uint64) % pack_file.NUMBERS
-        postings = hashes << 32 | sides << 16 | numbers.repeat(np.diff(starts.searchsorted(bounds)))
+        postings = hashes << 32 | neighbours << 16 | numbers.repeat(np.diff(starts.searchsorted(bounds)))
         postings.sort()
         for distinct in (postings[:1], postings[1:].compress(postings[1:] != postings[:-1])):
             self._postings.frombytes(distinct.tobytes())
@@ -131,6 +126,16 @@ def _batches(db: sqlite3.Connection, name: str, keys: "array[int]") -> Iterator[
                 yield texts
                 texts, size = [], 0
     yield texts
+
+
+def _word_places(sides: NDArray[np.uint8]) -> Iterator[NDArray[np.intp]]:
+    """Where the words begin, and where they end, in a text that is given as `words.SIDES` numbers it."""
+    is_letter, is_mark = sides == words.LETTER, sides >= words.MARK
+    changes = (is_letter[1:] != is_letter[:-1]) | (is_mark[1:] != is_mark[:-1])
+    is_common = is_mark & (sides < words.MARK + len(words.COMMON_MARKS))
+    in_word = is_letter | is_mark
+    in_word[1:-1] &= ~(is_common[1:-1] & changes[:-1] & changes[1:])
+    return (np.flatnonzero(changes & each) + 1 for each in (in_word[1:], in_word[:-1]))
 
 
 def _signatures(pieces: list[bytes]) -> Iterator[bytes]:

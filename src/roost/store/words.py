@@ -1,15 +1,17 @@
 """What search sees of an item, and the words by which the index knows it.
 
-A word is a run of punctuation, or one of letters, digits, underscores and characters outside ASCII. The index
-notes what stands on its two sides: `a.b()` has `a` before a dot, `.` between letters, `b` between a dot and a
-bracket, and `()` after a letter. So each word of a search term lies inside a word of every text that contains
-the term, with the same neighbours. These rules are part of the stored format.
+A word is a run of punctuation, or one of letters, digits, underscores and characters outside ASCII. One of
+the commonest marks is no word by itself. The index notes what stands on a word's two sides: `a.b()` has `a`
+before a dot, `b` between a dot and a bracket, and `()` after a letter. So each word of a search term lies
+inside a word of every text that contains the term, with the same neighbours. These rules are part of the
+stored format.
 """
 
 import re
 import string
 import unicodedata
 from collections.abc import Iterator
+from itertools import count, cycle
 from typing import NamedTuple
 
 import msgspec
@@ -17,14 +19,15 @@ import msgspec
 from roost.model.item import Item
 
 SPACE, LETTER, MARK = range(3)
+COMMON_MARKS = b'.(),:="/'
+_OTHER_MARKS = b"-[]{}'*<>;!?#$%&+@\\^`|~"
 _LETTERS = (string.ascii_letters + string.digits + "_").encode() + bytes(range(128, 256))
-_MARKS = b""".(),:="'/-[]{}*<>;!?#$%&+@\\^`|~"""  # the commonest first, so that those share no number
-KINDS = bytes(LETTER if byte in _LETTERS else MARK if byte in _MARKS else SPACE for byte in range(256))
-"""The kind of each byte. A word ends where it changes."""
-SIDES = bytes(MARK + _MARKS.find(byte) % 14 if kind == MARK else kind for byte, kind in enumerate(KINDS))
-"""The number, below 16, by which each byte is known as a word's neighbour."""
+_NUMBERS = dict.fromkeys(_LETTERS, LETTER) | dict(zip(COMMON_MARKS, count(MARK)))
+_NUMBERS |= zip(_OTHER_MARKS, cycle(range(MARK + len(COMMON_MARKS), 16)))
+SIDES = bytes(_NUMBERS.get(byte, SPACE) for byte in range(256))
+"""The number by which each byte is known as a neighbour. The common marks each have their own."""
 
-_WORD = re.compile(b"[%b]+|[%b]+" % (re.escape(_LETTERS), re.escape(_MARKS)))
+_WORD = re.compile(b"[%b]+|[%b]+" % (re.escape(_LETTERS), re.escape(COMMON_MARKS + _OTHER_MARKS)))
 _SLICE = 30_000
 _SAME_LETTERS = {"\u03c2": "\u03c3", "\u017f": "s", "\u00b5": "\u03bc"}  # final sigma, long s, micro
 
@@ -83,6 +86,8 @@ def parts(terms: list[str]) -> list[Part]:
     for term in terms:
         data = folded(term).encode()
         for word in _WORD.finditer(data):
+            if len(word[0]) == 1 and word[0] in COMMON_MARKS:
+                continue
             before = SIDES[data[word.start() - 1]] if word.start() else None
             after = SIDES[data[word.end()]] if word.end() < len(data) else None
             sides = bytes(before in (None, pair // 16) and after in (None, pair % 16) for pair in range(256))
