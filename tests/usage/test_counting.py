@@ -25,7 +25,7 @@ from roost.store import database
 from roost.store.log import Log
 from roost.store.rescue import Rescue
 from roost.store.tables import Tables
-from roost.store.usage import PROMPT_SIZES
+from roost.store.usage import PROMPT_SIZES, counted
 from tests.history.transcripts import Transcript
 
 NOON = datetime.fromisoformat("2026-01-10T12:00Z").timestamp()
@@ -164,7 +164,9 @@ async def test_usage_is_rescued_from_a_damaged_database(log, tmp_path):
     log.commit()
     with closing(sqlite3.connect(log.path)) as old, closing(database.connect(tmp_path / "new")) as new:
         Rescue("here", old, new, is_current=True).run([], 1000)
-        (tables := Tables(new, "here")).usage.add("work", "claude", "/work", [response("b"), response("c")])
+        (tables := Tables(new, "here")).usage.add(
+            "work", "claude", "/work", [counted(response(id)) for id in "bc"]
+        )
         assert [row.output_tokens for row in await rows_since(tables, 0, UTC)] == [30]
         assert tables.usage.of("work").output == 30
 

@@ -13,7 +13,6 @@ to_builtins = msgspec.to_builtins
 DecodeError = msgspec.DecodeError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NO_OPENERS = bytes(set(range(256)) - set(b"{["))
 
 
 class Data:
@@ -63,7 +62,7 @@ def foreign_object(line: bytes | str) -> dict[str, Any] | None:
 
 def nests_past(limit: int, text: bytes, value: object) -> bool:
     """Whether the JSON `text`, which reads as `value`, has more than `limit` levels."""
-    if len(text) <= 2 * limit or len(text.translate(None, _NO_OPENERS)) <= limit:
+    if len(text) <= 2 * limit or text.count(b"{") + text.count(b"[") <= limit:
         return False
     level: list[Any] = [[value]]
     for _ in range(limit + 1):

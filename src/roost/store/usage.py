@@ -8,7 +8,7 @@ import hashlib
 import sqlite3
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import neg
 from typing import Any, NamedTuple
 
@@ -36,12 +36,23 @@ RESPONSES = f"""SELECT responses.key, conversation, is_lump, {_GROUP},
 _Columns = tuple[Any, ...]
 
 
-class _Booking(NamedTuple):
-    """A response as it is stored: its conversation, and the columns of its `Group` and its `Tokens`."""
+class Counted(NamedTuple):
+    """A `Response` as the table takes it. Making one needs no database, so any process may do it."""
 
-    owner: str | None
-    group: _Columns
-    counts: _Columns
+    key: int
+    inherited: bool
+    quarter: int
+    model: str
+    past_size: int
+    speed: str
+    counts: tuple[int, ...]
+
+
+def counted(response: Response) -> Counted:
+    tokens = response.tokens
+    size = PROMPT_SIZES[bisect_left(PROMPT_SIZES, tokens.prompt, 1) - 1]
+    group = (quarter_of(response.at), response.model or "", size, response.speed)
+    return Counted(_key(response.id), response.inherited, *group, tuple(vars(tokens).values()))
 
 
 class UsageTable:
@@ -49,34 +60,31 @@ class UsageTable:
         self._db = db
         self._conversations = ConversationTable(db)
 
-    def add(self, session: str, provider: str, folder: str, responses: Iterable[Response]) -> None:
+    def add(self, session: str, provider: str, folder: str, responses: Sequence[Counted]) -> None:
         """A response belongs to the first conversation that calls it its own, and keeps its largest count."""
         own = self._conversations.for_writing(session)
-        keyed = [(_key(response.id), response) for response in responses]
         query = f"{RESPONSES} WHERE responses.key IN (SELECT value FROM json_each(?))"
-        rows = self._db.execute(query, (str([key for key, _ in keyed]),))
-        stored = {row[0]: _Booking(row[1], row[3:9], row[9:]) for row in rows}
-        changed: dict[int, _Booking] = {}
+        rows = self._db.execute(query, (str(sorted(response.key for response in responses)),))
+        stored = {row[0]: (row[1], row[3:9], row[9:]) for row in rows}
+        changed: dict[int, tuple[str | None, _Columns, _Columns]] = {}
         growth: dict[_Columns, list[_Columns]] = defaultdict(list)
-        for key, response in keyed:
-            counts, owner = tuple(vars(response.tokens).values()), None if response.inherited else own
+        for key, inherited, quarter, model, size, speed, counts in responses:
+            owner, group = None if inherited else own, (quarter, provider, model, folder, size, speed)
             if had := changed.get(key) or stored.get(key):
-                if sum(counts) <= sum(had.counts):
-                    if had.owner or not owner:
+                its_owner, its_group, its_counts = had
+                if sum(counts) <= sum(its_counts):
+                    if its_owner or not owner:
                         continue
-                    counts = had.counts
-                owner = had.owner or owner
-                growth[had.group].append(tuple(map(neg, had.counts)))
-            prompt = sum(counts) - counts[_COUNTS.index("output")]
-            size = PROMPT_SIZES[max(bisect_left(PROMPT_SIZES, prompt) - 1, 0)]
-            group = (quarter_of(response.at), provider, response.model or "", folder, size, response.speed)
-            changed[key] = _Booking(owner, group, counts)
+                    counts, group = its_counts, (*group[:4], its_group[4], speed)
+                owner = its_owner or owner
+                growth[its_group].append(tuple(map(neg, its_counts)))
+            changed[key] = owner, group, counts
             growth[group].append(counts)
         sums = {
             group: self._add_to_sum((*group, *map(sum, zip(*parts, strict=True))))
             for group, parts in growth.items()
         }
-        written = [(key, it.owner, False, sums[it.group], *it.counts) for key, it in changed.items()]
+        written = [(key, owner, 0, sums[group], *counts) for key, (owner, group, counts) in changed.items()]
         self._db.executemany(_PUT_RESPONSE, written)
 
     def add_lump(self, session: str, name: str, used: Sum) -> None:

@@ -67,6 +67,8 @@ class FileReader(Reader):
     """For the next prompt, once it has."""
     first_prompt: str | None = None
     last_prompt: str = ""
+    counted: str = ""
+    """The last response, with its tokens, which the record of each of its blocks repeats."""
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -146,7 +148,7 @@ class FileReader(Reader):
         facts.model = text_or_none(message.get("model")) or facts.model
         is_last = message.get("stop_reason") == "end_turn"
         facts.ending, self.ended_at = ("completed", self.at) if is_last else (None, None)
-        if usage := object_in(message.get("usage")):  # each block's record repeats it
+        if usage := object_in(message.get("usage")):
             self._count(record, usage)
         for index, block in enumerate(map(object_in, message["content"])):
             kind = block.get("type")
@@ -162,12 +164,16 @@ class FileReader(Reader):
     def _count(self, record: dict[str, Any], usage: dict[str, Any]) -> None:
         fresh, written, output, cached = map(number_in, map(usage.get, _TOKENS))
         self.facts.context = Context(fresh + written + cached, self.window)
+        response = text_in(record["message"].get("id")) or str(record.get("uuid"))
+        if (counting := f"{response} {fresh + written + output + cached}") == self.counted:
+            return
+        self.counted = counting
         lasting = min(
             written, number_in(object_in(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"))
         )
         asked_in = record.get("requestSessionId") or record.get("sessionId")
         self.count_tokens(
-            text_in(record["message"].get("id")) or str(record.get("uuid")),
+            response,
             self.facts.model,
             Tokens(fresh, output, cached, written - lasting, lasting),
             inherited="forkedFrom" in record or asked_in not in (None, self.facts.native_id),

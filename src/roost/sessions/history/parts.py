@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 from roost.model.item import Item, updated, within_limits
-from roost.model.usage import Response
 from roost.providers.fields import text_in
 from roost.providers.history import Batch, History
 from roost.providers.transcript import MISREADINGS, Facts
 from roost.store.rows import Row, row_of
+from roost.store.usage import Counted, counted
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ class Part:
     """Several batches joined. No two of its rows have one id: a call and its result are stored once."""
 
     rows: list[Row]
-    responses: list[Response]
+    responses: list[Counted]
     facts: Facts
     bookmark: dict[str, Any]
     done: int
@@ -37,15 +38,16 @@ class Part:
         """A measure of the work that reading it took, in bytes."""
         return sum(row.size for row in self.rows) + _ROW_BYTES * (len(self.rows) + len(self.responses) + 4)
 
-    def step(self, start: int, size: int) -> tuple[list[Row], list[Response], int]:
+    def step(self, start: int, size: int) -> tuple[list[Row], list[Counted], int]:
         """About `size` bytes of work from the place `start` on, and the next place, which is 0 at the end.
 
         The places count the rows and then the responses, so that a short step writes to few tables.
         """
         end, count = start, len(self.rows)
-        while size > 0 and end < count + len(self.responses):
-            size -= _ROW_BYTES + (len(self.rows[end].body) if end < count else 0)
+        while size > 0 and end < count:
+            size -= _ROW_BYTES + len(self.rows[end].body)
             end += 1
+        end += max(0, ceil(size / _ROW_BYTES))
         responses = self.responses[max(start - count, 0) : max(end - count, 0)]
         return self.rows[start:end], responses, end if end < count + len(self.responses) else 0
 
@@ -72,11 +74,11 @@ def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -
 
 def _part(batches: list[Batch]) -> Part:
     latest: dict[str, Item] = {}
-    responses: list[Response] = []
+    responses: list[Counted] = []
     for batch in batches:
         for item in batch.items:
             latest[item.id] = updated(latest[item.id], item) if item.id in latest else item
-        responses += batch.facts.take_responses()
+        responses += map(counted, batch.facts.take_responses())
     rows, last = list[Row](), batches[-1]
     for item in latest.values():
         try:  # a plug-in's history may give anything

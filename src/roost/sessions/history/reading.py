@@ -7,10 +7,10 @@ get two when it is done: the session, and `TranscriptChanged`, which tells them 
 import asyncio
 import hashlib
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing, nullcontext
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import chain
 from math import inf
 from operator import attrgetter
@@ -72,6 +72,8 @@ class Agent:
     provider: Provider
     history: History
     env: Mapping[str, str]
+    project_of: Callable[[str], str] = field(default_factory=lambda: cache(project_of))
+    """Remembers each folder's project, for as long as this pass over its transcripts lasts."""
 
 
 class Reading:
@@ -93,8 +95,6 @@ class Reading:
         self._has_news = False
         self._undoes: str | None = None
         """Where an item that was left out went back to. The next one goes back there in its place."""
-        self._project: tuple[str, str] | None = None
-        """The session's folder, and the project to which its tokens are booked."""
 
     def must_wait(self, facts: Facts) -> bool:
         """Whether the conversation is, or may be, one whose driver reads it."""
@@ -237,7 +237,7 @@ class Reading:
         if added:
             changes.append(partial(self._tables.items.add, session.id, added))
         if responses:
-            project = self._project_of(session.cwd)
+            project = self.agent.project_of(session.cwd)
             changes.append(partial(book_responses, self._tables, session, self.info.name, project, responses))
         if copied != self._copied:
             changes.append(self._saving(session.id, copied))
@@ -272,11 +272,6 @@ class Reading:
             if live:
                 live.chat.note_call(item)
         return news, added
-
-    def _project_of(self, folder: str) -> str:
-        if self._project is None or self._project[0] != folder:
-            self._project = folder, project_of(folder)
-        return self._project[1]
 
     def _storing(self, session_id: str, item: Item) -> Change:
         def put_unannounced() -> None:

@@ -110,11 +110,12 @@ class Scanner:
             self._log.append(partial(self._records.remove, _kind(name), location))
             if (native_id := seen.pop(location).native_id) and location not in listed:
                 self._note_loss(provider.info, native_id, location)
+        agent = Agent(provider, history, env)
         return [
             _Scanning(
                 self._conversations,
                 self._watch_only,
-                Agent(provider, history, env),
+                agent,
                 found,
                 known.native_id if known else None,
             )

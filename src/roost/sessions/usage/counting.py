@@ -11,18 +11,18 @@ from roost.model.usage import Group, Response, Sum, Tokens
 from roost.sessions.usage.projects import project_of
 from roost.store.log import Log
 from roost.store.tables import Tables
-from roost.store.usage import quarter_of
+from roost.store.usage import Counted, counted, quarter_of
 
 
 def count_responses(tables: Tables, session: Session, provider: str, responses: Sequence[Response]) -> None:
     """Book responses and renew the session's total. The session must be stored in the same commit."""
     if responses:
-        book_responses(tables, session, provider, project_of(session.cwd), responses)
+        book_responses(tables, session, provider, project_of(session.cwd), list(map(counted, responses)))
         renew_usage(tables, session)
 
 
 def book_responses(
-    tables: Tables, session: Session, provider: str, project: str, responses: Sequence[Response]
+    tables: Tables, session: Session, provider: str, project: str, responses: Sequence[Counted]
 ) -> None:
     """Book responses without renewing the total, which costs as much as the conversation is long."""
     # An adapter tells only totals, of a conversation that the agent behind it records in full.
