@@ -13,6 +13,7 @@ import { StorageBanner } from "../sync/StorageBanner";
 import { ReconnectButton, SyncBanner } from "../sync/SyncStatus";
 import { UnkeptBanner } from "../typed/UnkeptBanner";
 import { DialogHost } from "../ui/Dialog";
+import { InTurn } from "../ui/InTurn";
 import { Loadable } from "../ui/Loadable";
 import { Empty } from "../ui/Page";
 import { Toasts } from "../ui/toast";
@@ -41,18 +42,20 @@ function Workspace() {
         <StorageBanner />
         <UnkeptBanner />
         <UnsentBanner />
-        <Switch>
-          {routes.map(({ path, page: Page }) => (
-            <Route key={path} path={path}>
-              <Loadable key={path}>
-                <Page />
-              </Loadable>
+        <InTurn>
+          <Switch>
+            {routes.map(({ path, page: Page }) => (
+              <Route key={path} path={path}>
+                <Loadable key={path}>
+                  <Page />
+                </Loadable>
+              </Route>
+            ))}
+            <Route>
+              <Empty icon={Compass} title={t`No such page`} text={t`Check the address, or pick a session.`} />
             </Route>
-          ))}
-          <Route>
-            <Empty icon={Compass} title={t`No such page`} text={t`Check the address, or pick a session.`} />
-          </Route>
-        </Switch>
+          </Switch>
+        </InTurn>
       </main>
       <DialogHost />
       <Toasts />

@@ -10,7 +10,7 @@ import { Button } from "../ui/Button";
 import { ChatContext } from "./context";
 import { isFold, lineOf, toggled, withFolds } from "./folds";
 import type { Place } from "./places";
-import { RowView } from "./RowView";
+import { LazyRow } from "./RowView";
 import type { Row } from "./rows";
 import type { Transcript, Window } from "./transcript";
 import { FoldHeading } from "./Undone";
@@ -63,12 +63,14 @@ export function ItemList({ session, transcript, window, rows, target, words, pla
 
   function notePlace() {
     if (!scroller.current || !list.current?.viewportSize) return;
+    place.choices = choices;
+    place.anchor = undefined;
+    if (following) return;
     const top = scroller.current.scrollTop;
     const index = list.current.findItemIndex(top);
     const line = lines[index];
     const item = line && (isFold(line) ? line.undone[0] : line)?.item.id;
-    place.anchor = item && !following ? { item, offset: list.current.getItemOffset(index) - top } : undefined;
-    place.choices = choices;
+    if (item) place.anchor = { item, offset: list.current.getItemOffset(index) - top };
   }
   const onLeaving = useRef(notePlace);
   onLeaving.current = notePlace;
@@ -152,7 +154,7 @@ export function ItemList({ session, transcript, window, rows, target, words, pla
               ) : (
                 <div key={line.item.id} className="chat-column">
                   <div className={line.item.undone ? "undone" : undefined}>
-                    <RowView row={line} />
+                    <LazyRow row={line} />
                   </div>
                 </div>
               )

@@ -1,26 +1,43 @@
 import { plural, t } from "@lingui/core/macro";
+import { useLingui } from "@lingui/react";
 import { Brain, CircleAlert, Info, Undo2 } from "lucide-react";
-import { useContext, useDeferredValue } from "react";
+import { memo, useContext, useDeferredValue } from "react";
 import type { Item } from "../api/types";
 import { Attached } from "../composer/Attached";
 import { said } from "../i18n/said";
 import { Badge } from "../ui/Badge";
+import { linesOf } from "../ui/blocks";
 import { CopyButton } from "../ui/CopyButton";
 import { formatTime } from "../ui/format";
+import { InTurn } from "../ui/InTurn";
 import { Markdown } from "../ui/Markdown";
 import { ChatContext, useOpen, useWholeItem } from "./context";
 import { ownText } from "./ownText";
-import type { Row } from "./rows";
+import { isSame, type Row } from "./rows";
 import { ToolBubble } from "./ToolBubble";
 import { EditAgain } from "./Undone";
 import { WaysBack } from "./WaysBack";
 
+const ROW_LINES = 2;
 const SAID_LINES = 16;
 const SAID_CHARS = 1600;
 const OUTPUT_LINES = 6;
 const OUTPUT_CHARS = 800;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes in a command's output
 const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]/g;
+
+/** A row of the list. It is drawn in its turn, and again only if it has changed. */
+export const LazyRow = memo(
+  ({ row }: { row: Row }) => {
+    useLingui(); // `memo` would keep it in the earlier language
+    return (
+      <InTurn lines={ROW_LINES + (row.item.kind === "assistant" ? linesOf(row.item.text) : 0)}>
+        <RowView row={row} />
+      </InTurn>
+    );
+  },
+  (before, now) => isSame(before.row, now.row),
+);
 
 export function RowView({ row }: { row: Row }) {
   const { item } = row;
@@ -50,10 +67,11 @@ function Said({ item, isTarget }: { item: Item; isTarget: boolean }) {
   const [open, toggle] = useOpen(item.id, isTarget);
   const { session } = useContext(ChatContext);
   const text = ownText(item);
-  const long = text.length > SAID_CHARS || text.split("\n").length > SAID_LINES;
+  const start = text.slice(0, SAID_CHARS).split("\n", SAID_LINES).join("\n");
+  const long = start !== text;
   return (
     <div className="said" title={formatTime(item.at)}>
-      <p data-folded={long && !open}>{text}</p>
+      <p data-folded={long && !open}>{open ? text : start}</p>
       {long && (
         <button type="button" aria-expanded={open} onClick={toggle}>
           {open ? t`Show less` : t`Show all`}
@@ -65,7 +83,7 @@ function Said({ item, isTarget }: { item: Item; isTarget: boolean }) {
 }
 
 function Reply({ row: { item, streaming } }: { row: Row }) {
-  // Typing stays quick while a long reply is parsed again for each new word.
+  // Words that come faster than they can be drawn are drawn together.
   const text = useDeferredValue(item.text);
   return (
     <>

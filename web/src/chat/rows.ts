@@ -24,6 +24,13 @@ export function toRows(items: Item[], tails: Tail[], showActivity: boolean, targ
   return rows;
 }
 
+/** Whether two rows show the same. */
+export function isSame(one: Row, other: Row): boolean {
+  const areSame = (rows: Row[], others: Row[]) =>
+    rows.length === others.length && rows.every((row, at) => isSame(row, others[at] as Row));
+  return one.item === other.item && areSame(one.output, other.output) && areSame(one.work, other.work);
+}
+
 export function contains(row: Row, id: string | undefined): boolean {
   return row.item.id === id || [...row.output, ...row.work].some((inner) => contains(inner, id));
 }

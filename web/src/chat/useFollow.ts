@@ -35,7 +35,6 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     [scroller, last],
   );
 
-  useLayoutEffect(pin);
   useLayoutEffect(() => {
     const observer = new ResizeObserver(pin);
     for (const element of [scroller.current, ...(scroller.current?.children ?? [])]) {

@@ -30,6 +30,9 @@ import { isTimed, resumesInQueue } from "./counts";
 import { TimeDialog } from "./later";
 import { flush, outbox, useOutgoing } from "./sending";
 
+/** More than its two lines can show. The browser would lay out all the rest too. */
+const SHOWN_CHARS = 500;
+
 const EditDialog = extraDialog(() => import("./EditDialog"));
 
 const progressNames = (): Partial<Record<Message["status"], string>> => ({
@@ -218,7 +221,7 @@ function Body({
 }) {
   return (
     <div className="grow">
-      <p className="queued-text">{message.text}</p>
+      <p className="queued-text">{message.text.slice(0, SHOWN_CHARS)}</p>
       <Attached session={message.session} files={message.attachments} />
       {problem && <p className="error-text">{problem}</p>}
     </div>

@@ -46,9 +46,10 @@ export function fetchRest(): Promise<unknown> | undefined {
   return restComing;
 }
 
+/** Takes the English of code that has just loaded. Nothing shows it yet, so the page is not drawn again. */
 export function addEnglish(messages: Messages): void {
   Object.assign(english, messages);
-  i18n.load(i18n.locale, { ...messages, ...i18n.messages });
+  for (const [id, message] of Object.entries(messages)) i18n.messages[id] ??= message;
 }
 
 export function chooseLanguage(choice: string): Promise<void> {

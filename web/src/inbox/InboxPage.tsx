@@ -7,8 +7,8 @@ import { mark } from "../state/actions";
 import { clearsOnReading, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
+import { InTurn } from "../ui/InTurn";
 import { Empty, Page } from "../ui/Page";
-import { useGradually } from "../ui/useGradually";
 import { Entry } from "./Entry";
 
 const headings = (): Record<Attention["reason"], string> => ({
@@ -28,8 +28,7 @@ export function markAllRead(): Promise<unknown> {
 
 export function InboxPage() {
   const inbox = useStore((state) => state.inbox);
-  const drawn = useGradually(inbox);
-  const reasons = [...new Set(drawn.map(({ reason }) => reason))];
+  const reasons = [...new Set(inbox.map(({ reason }) => reason))];
   return (
     <Page
       title={t`Inbox`}
@@ -47,15 +46,14 @@ export function InboxPage() {
         <section key={reason} className="inbox-group" aria-label={headings()[reason]}>
           <h2>{headings()[reason]}</h2>
           <ul className="card">
-            {drawn
-              .filter((entry) => entry.reason === reason)
-              .map((entry) => (
-                <Entry
-                  key={entry.group ?? `${entry.session}:${entry.approval}`}
-                  entry={entry}
-                  place={inbox.indexOf(entry)}
-                />
-              ))}
+            {inbox.map(
+              (entry, place) =>
+                entry.reason === reason && (
+                  <InTurn key={entry.group ?? `${entry.session}:${entry.approval}`} rank={place}>
+                    <Entry entry={entry} place={place} />
+                  </InTurn>
+                ),
+            )}
           </ul>
         </section>
       ))}

@@ -11,8 +11,8 @@ import { orderedSessions, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
 import { extra } from "../ui/extras";
+import { InTurn } from "../ui/InTurn";
 import { Empty, Page } from "../ui/Page";
-import { useGradually } from "../ui/useGradually";
 import { BulkBar } from "./BulkBar";
 import { SessionRow } from "./SessionRow";
 
@@ -52,14 +52,14 @@ function arranged(sessions: Session[], inbox: Attention[]) {
   return nested
     .toSorted((a, b) => (places.get(a.root) ?? 0) - (places.get(b.root) ?? 0))
     .map(({ session, level, root }) => ({ session, level, group: groupOf(session), under: groupOf(root) }))
-    .sort((a, b) => groups.indexOf(a.under) - groups.indexOf(b.under));
+    .sort((a, b) => groups.indexOf(a.under) - groups.indexOf(b.under))
+    .map((row, place) => ({ ...row, place }));
 }
 
 export function OverviewPage() {
   const sessions = useStore(useShallow(orderedSessions));
   const inbox = useStore((state) => state.inbox);
   const rows = arranged(sessions, inbox);
-  const drawn = useGradually(rows);
   const [selected, setSelected] = useState<string[]>([]);
   const select = useCallback(
     (ids: string[], on: boolean) =>
@@ -88,7 +88,7 @@ export function OverviewPage() {
       <div className="overview">
         <Digest />
         {Object.entries(groupNames()).map(([group, name]) => {
-          const members = drawn.filter(({ under }) => under === group);
+          const members = rows.filter(({ under }) => under === group);
           // A child in another state is neither counted nor selected with the group.
           const ids = rows
             .filter((row) => row.under === group && row.group === group)
@@ -107,14 +107,15 @@ export function OverviewPage() {
                   <span className="muted">{ids.length}</span>
                 </header>
                 <ul>
-                  {members.map(({ session, level }) => (
-                    <SessionRow
-                      key={session.id}
-                      session={session}
-                      level={level}
-                      selected={selected.includes(session.id)}
-                      onSelect={select}
-                    />
+                  {members.map(({ session, level, place }) => (
+                    <InTurn key={session.id} rank={place}>
+                      <SessionRow
+                        session={session}
+                        level={level}
+                        selected={selected.includes(session.id)}
+                        onSelect={select}
+                      />
+                    </InTurn>
                   ))}
                 </ul>
               </section>

@@ -11,6 +11,7 @@ import { onEvent } from "../state/events";
 import { useStore } from "../state/store";
 import { useViewing } from "../sync/useViewing";
 import { Empty } from "../ui/Page";
+import { revealSoon } from "../ui/reveal";
 import { usePhone } from "../ui/useMedia";
 import { Pane } from "./Pane";
 import { useInSight } from "./useInSight";
@@ -27,9 +28,7 @@ export default function SessionPage() {
   useViewing(useInSight(panes, shown));
   useEffect(() => {
     // Not while it is being clicked, which would move it under the pointer.
-    panes.current
-      ?.querySelector(".pane[data-active=true]:not(:active)")
-      ?.scrollIntoView({ block: "nearest" });
+    return revealSoon(() => panes.current?.querySelector(".pane[data-active=true]:not(:active)"));
   }, [id, shown.length]);
 
   // An address that names an item opens the chat there, whatever view and place were left.

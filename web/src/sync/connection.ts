@@ -13,6 +13,7 @@ const CHORE_MS = 3_000;
 const SILENCE_MS = 10_000;
 const RESUMED_SILENCE_MS = 3_000;
 const HEARTBEAT_MS = 20_000;
+const TAKING_MS = 8;
 /**
  * The pauses between tries, about a minute in all. The first are short, so a brief drop ends within the grace
  * period.
@@ -36,8 +37,11 @@ let retryTimer: number | undefined;
 let silenceTimer: number | undefined;
 let graceTimer: number | undefined;
 const behind = new Set<unknown>();
+const arrived: string[] = [];
+const nextTask = new MessageChannel(); // a timer would be slowed in a hidden tab
 
 export function startSync(): void {
+  nextTask.port1.onmessage = () => takeArrived();
   connect();
   setInterval(() => document.hidden || ping(SILENCE_MS), HEARTBEAT_MS);
   addEventListener("online", wake);
@@ -89,9 +93,24 @@ function connect(): void {
     useStore.setState({ progress: {}, storage: undefined });
     setViewing(viewing);
   };
-  socket.onmessage = ({ data }) => take(JSON.parse(data));
+  socket.onmessage = ({ data }) => {
+    if (arrived.push(data) === 1) nextTask.port2.postMessage(null);
+  };
   socket.onclose = retry;
   expectReply(SILENCE_MS);
+}
+
+/**
+ * Takes the events that have arrived, for a short while. A browser may hand over hundreds in one task, and the page
+ * would be drawn again for each.
+ */
+function takeArrived(patience = TAKING_MS): void {
+  const until = performance.now() + patience;
+  try {
+    while (arrived.length && performance.now() < until) take(JSON.parse(arrived.shift() as string));
+  } finally {
+    if (arrived.length) nextTask.port2.postMessage(null);
+  }
 }
 
 function take(event: Event): void {
@@ -108,6 +127,7 @@ function take(event: Event): void {
 }
 
 function disconnect(): void {
+  takeArrived(Infinity);
   clearTimeout(retryTimer);
   clearTimeout(silenceTimer);
   if (!socket) return;

@@ -14,6 +14,7 @@ import { Age } from "../ui/Age";
 import { IconButton } from "../ui/Button";
 import { baseName } from "../ui/format";
 import { type Command, Menu } from "../ui/Menu";
+import { revealSoon } from "../ui/reveal";
 import { moveTab, neighbour } from "./arrange";
 
 const DRAGGED_TAB = "application/x-roost-tab";
@@ -50,7 +51,7 @@ export const Tab = memo(({ session, current, level = 0 }: Props) => {
   const element = useRef<HTMLLIElement>(null);
 
   useEffect(() => {
-    if (current) element.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (current) return revealSoon(() => element.current);
   }, [current]);
 
   function dragOver(event: DragEvent) {

@@ -7,7 +7,7 @@ import { useShallow } from "zustand/shallow";
 import { nest } from "../state/family";
 import { attentionFor, orderedSessions, shownTabs } from "../state/selectors";
 import { useStore } from "../state/store";
-import { useGradually } from "../ui/useGradually";
+import { InTurn } from "../ui/InTurn";
 import { Tab } from "./Tab";
 
 /** The sessions' tabs: down the sidebar on a wide screen, and along the top on a phone. */
@@ -18,7 +18,6 @@ export function TabStrip() {
     useShallow((state) => orderedSessions(state).filter(({ id }) => state.marks[id]?.hidden)),
   );
   const waiting = useStore((state) => hidden.filter(({ id }) => attentionFor(state, id)).length);
-  const drawn = useGradually(nest(shown));
   const [open, setOpen] = useState(false);
   return (
     <nav className="tabs" aria-label={t`Sessions`}>
@@ -26,8 +25,10 @@ export function TabStrip() {
         {t`Sessions`} <span>{shown.length || ""}</span>
       </h2>
       <ul aria-label={t`Tabs`}>
-        {drawn.map(({ session, level }) => (
-          <Tab key={session.id} session={session} level={level} current={session.id === current} />
+        {nest(shown).map(({ session, level }, place) => (
+          <InTurn key={session.id} rank={place}>
+            <Tab session={session} level={level} current={session.id === current} />
+          </InTurn>
         ))}
       </ul>
       {hidden.length > 0 && (

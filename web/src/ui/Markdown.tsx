@@ -2,9 +2,13 @@ import { t } from "@lingui/core/macro";
 import { useLingui } from "@lingui/react";
 import "./markdown.css";
 import { lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { createElement, Fragment, memo, type ReactNode } from "react";
+import { createElement, Fragment, memo, type ReactNode, useRef } from "react";
 import { Boundary } from "./Boundary";
+import { linesOf, type Parsed, parsed } from "./blocks";
 import { Code } from "./Code";
+import { InTurn } from "./InTurn";
+
+const RUN_BLOCKS = 12;
 
 /** An agent's text. It becomes elements and never markup, so HTML in it stays text. */
 export const Markdown = memo(({ text }: { text: string }) => {
@@ -24,10 +28,28 @@ setTimeout(() =>
 ); // untranslated
 
 function Blocks({ text }: { text: string }) {
-  const tokens = lexer(text);
-  const links = JSON.stringify(tokens.links);
-  return tokens.map((token, at) => <Block key={at} token={token} links={links} />);
+  const last = useRef<Parsed>(undefined);
+  last.current = parsed(text, last.current);
+  const { blocks, links } = last.current;
+  return Array.from({ length: Math.ceil(blocks.length / RUN_BLOCKS) }, (_, at) => (
+    <Run key={at} blocks={blocks.slice(at * RUN_BLOCKS, (at + 1) * RUN_BLOCKS)} links={links} place={at} />
+  ));
 }
+
+/** A few blocks that are drawn together. The first come with their text's row, which has had its turn. */
+const Run = memo(
+  ({ blocks, links, place }: { blocks: Token[]; links: string; place: number }) => {
+    const drawn = blocks.map((token, at) => <Block key={at} token={token} links={links} />);
+    if (!place) return drawn;
+    return (
+      <InTurn rank={place} lines={linesOf(blocks.map(({ raw }) => raw).join(""))}>
+        {drawn}
+      </InTurn>
+    );
+  },
+  ({ blocks }, now) =>
+    blocks.length === now.blocks.length && blocks.every((block, at) => block === now.blocks[at]),
+);
 
 /** One block of Markdown. While a reply streams, only the last changes, and those with a link defined further on. */
 const Block = memo(
