@@ -1,13 +1,14 @@
 """How long the dashboard is blocked at most, with many sessions and a slow processor."""
 
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.figures import Figure, ms
+from benchmarks.figures import Figure, ms, own_processes
 from tests.rig.roost import Roost
 
 SESSIONS, STREAMING = 100, 10
@@ -47,6 +48,7 @@ class Task:
 
 def measure(roost: Roost) -> Iterator[Figure]:
     busy = prepare(roost)
+    keep_to_one_core(roost)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=roost.env)
         page = browser.new_page(viewport={"width": 1440, "height": 900})
@@ -71,6 +73,14 @@ def prepare(roost: Roost) -> list[str]:
     for session in sessions:
         roost.rest(session)
     return sessions[:STREAMING]
+
+
+def keep_to_one_core(roost: Roost) -> None:
+    """A slow device runs only the browser, so Roost and its agents must leave that some cores."""
+    for process in own_processes(roost):
+        for each in (process, *process.children(recursive=True)):
+            for thread in each.threads():
+                os.sched_setaffinity(thread.id, [min(os.sched_getaffinity(0))])
 
 
 def keep_streaming(roost: Roost, sessions: list[str]) -> None:

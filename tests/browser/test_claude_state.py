@@ -43,7 +43,8 @@ def test_messages_wait_out_every_dialog_and_arrive_whole(shared_roost, session, 
     assert not (roost.work / "unasked").exists()
     assert roost.texts(session, "user")[1:] == texts
     assert all(text in roost.model.conversation() for text in texts[1:])
-    expect(items(page, "user").last).to_contain_text("word02099Show all")
+    button(items(page, "user").last, "Show all").click()
+    expect(items(page, "user").last).to_contain_text("word02099Show less")
 
     send(page, "/model")
     expect(status(page)).to_have_text("Needs input")

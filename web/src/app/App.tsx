@@ -42,20 +42,21 @@ function Workspace() {
         <StorageBanner />
         <UnkeptBanner />
         <UnsentBanner />
-        <InTurn>
-          <Switch>
-            {routes.map(({ path, page: Page }) => (
-              <Route key={path} path={path}>
-                <Loadable key={path}>
+
+        <Switch>
+          {routes.map(({ path, page: Page }) => (
+            <Route key={path} path={path}>
+              <InTurn key={path}>
+                <Loadable>
                   <Page />
                 </Loadable>
-              </Route>
-            ))}
-            <Route>
-              <Empty icon={Compass} title={t`No such page`} text={t`Check the address, or pick a session.`} />
+              </InTurn>
             </Route>
-          </Switch>
-        </InTurn>
+          ))}
+          <Route>
+            <Empty icon={Compass} title={t`No such page`} text={t`Check the address, or pick a session.`} />
+          </Route>
+        </Switch>
       </main>
       <DialogHost />
       <Toasts />

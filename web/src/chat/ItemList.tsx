@@ -122,7 +122,7 @@ export function ItemList({ session, transcript, window, rows, target, words, pla
     <div className="transcript">
       <div
         ref={scroller}
-        className="transcript-scroller"
+        className="transcript-scroller layer"
         role="log"
         aria-label={t`Conversation`}
         aria-live="off"

@@ -23,6 +23,7 @@ import { Button, IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { extraDialog } from "../ui/extras";
 import { formatMoment, formatTime } from "../ui/format";
+import { InTurn } from "../ui/InTurn";
 import { type Command, Menu } from "../ui/Menu";
 import { attempt } from "../ui/toast";
 import { Attached } from "./Attached";
@@ -79,8 +80,10 @@ export function Queue({ session }: { session: Session }) {
         </header>
       )}
       <ol>
-        {messages.map((message) => (
-          <Pinned key={message.id} session={session} message={message} queued={queued} />
+        {messages.map((message, place) => (
+          <InTurn key={message.id} rank={place}>
+            <Pinned session={session} message={message} queued={queued} />
+          </InTurn>
         ))}
         {outgoing.map((message) => (
           <li key={message.id}>

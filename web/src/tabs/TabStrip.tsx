@@ -20,7 +20,7 @@ export function TabStrip() {
   const waiting = useStore((state) => hidden.filter(({ id }) => attentionFor(state, id)).length);
   const [open, setOpen] = useState(false);
   return (
-    <nav className="tabs" aria-label={t`Sessions`}>
+    <nav className="tabs layer" aria-label={t`Sessions`}>
       <h2 className="tabs-heading wide-only">
         {t`Sessions`} <span>{shown.length || ""}</span>
       </h2>

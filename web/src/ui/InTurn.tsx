@@ -2,7 +2,7 @@ import { type ReactNode, useLayoutEffect, useState } from "react";
 import { flushSync } from "react-dom";
 
 /** How long new parts are drawn for, between two frames. Laying them out takes about as long again. */
-const BUDGET_MS = 14;
+const BUDGET_MS = 20;
 
 /** When the first part since the last frame was drawn. */
 let began: number | undefined;

@@ -20,7 +20,7 @@ export function Page({ title, summary, actions, column, children }: PageProps) {
         <ReconnectButton />
         {actions}
       </header>
-      <div className="page-body">
+      <div className="page-body layer">
         {column ? <div className="page-column stack">{children}</div> : children}
       </div>
     </div>
