@@ -72,7 +72,6 @@ async def test_it_finds_what_a_plain_scan_finds(log, monkeypatch, seed):
     monkeypatch.setattr(index, "PACK_BYTES", 12_000)
     monkeypatch.setattr(pack_file, "_MOST_WORDS", [400, 5][seed])
     monkeypatch.setattr(pack_file, "_ITEMS_A_WORD", [1, 3][seed])
-    monkeypatch.setattr(pack_file, "NUMBERS", [2**16, 16][seed])
     monkeypatch.setattr(pack_writer, "_BATCH_BYTES", [500, 50_000][seed])
     monkeypatch.setattr(pack_writer, "_REMEMBERED_WORDS", [2**17, 32][seed])
     dice, stored = random.Random(seed), {}
@@ -152,6 +151,15 @@ async def test_words_that_begin_and_end_alike_are_each_found(log):
     write_files(log)
     for word in alike:
         assert {hit.item for hit in found(log, word)} == {other for other in alike if word in other}
+
+
+async def test_items_that_share_a_number_are_each_found(log, monkeypatch):
+    monkeypatch.setattr(pack_file, "NUMBERS", 2 * pack_file.KEY_PAGES)
+    rows = [row_of(Item(str(n), n, "user", f"<{n}>")) for n in range(1, 400)]
+    log.commit(lambda: log.tables.items.add("a", rows), log.tables.index.seal)
+    write_files(log)
+    for number in (1, 64, 128, 129, 130, 399):
+        assert [hit.item for hit in found(log, f"<{number}>")] == [str(number)]
 
 
 async def test_no_damage_to_a_file_hides_a_hit(log):

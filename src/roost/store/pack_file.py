@@ -2,7 +2,7 @@
 
 The file is a table of where each page ends, and the pages, each compressed with a checksum:
 
-- The keys of its items, rising. An item's number is its place there, modulo `NUMBERS`.
+- The keys of its items, dealt out to some pages in turn. An item's number is its place, modulo `NUMBERS`.
 - The vocabulary, all the words with spaces between them, in pieces. A part of a word is looked for there.
 - The signatures, which spare reading most pieces. Each short run of bytes has a row by its hash, with a bit
   for each piece that may have it.
@@ -26,13 +26,14 @@ from roost.store.rows import decompressed
 from roost.store.words import Part
 
 NUMBERS = 2**16
+KEY_PAGES = 64
 PIECES = 64
-SIGNATURE_PAGES = 64
+SIGNATURE_PAGES = 512
 POSTING_PAGES = 2048
 RUN_WIDTHS = (4, 3, 2, 2, 2)
 """The widths of the runs that have signatures. Two letters have only one run, so it gets three rows."""
 
-_VOCABULARY = 1
+_VOCABULARY = KEY_PAGES
 _SIGNATURES = _VOCABULARY + PIECES
 _POSTINGS = _SIGNATURES + SIGNATURE_PAGES
 PAGES = _POSTINGS + POSTING_PAGES
@@ -86,10 +87,12 @@ class _Pages:
             if most and len(words := list(islice(self._words_with(part.text), most + 1))) <= most:
                 found = set[int]().union(*(self._numbers_with(word, part.sides) for word in words))
                 numbers = found if numbers is None else numbers & found
-        if not numbers:
-            return None if numbers is None else []
-        keys = memoryview(self._page(0)).cast("q")
-        return sorted(key for number in numbers for key in keys[number::NUMBERS])
+        return None if numbers is None else sorted(self._keys_of(numbers))
+
+    def _keys_of(self, numbers: set[int]) -> Iterator[int]:
+        pages = {page: memoryview(self._page(page)).cast("q") for page in {n % KEY_PAGES for n in numbers}}
+        for number in numbers:
+            yield from pages[number % KEY_PAGES][number // KEY_PAGES :: NUMBERS // KEY_PAGES]
 
     def _words_with(self, part: bytes) -> Iterator[bytes]:
         if part.startswith(b" ") and part.endswith(b" "):

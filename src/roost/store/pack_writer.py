@@ -29,7 +29,7 @@ _BODIES = """SELECT key, body FROM items CROSS JOIN conversations ON conversatio
 _ITEMS_A_READ = 256  # a long read would keep the daemon from emptying its write-ahead log
 _BATCH_BYTES = 64 * 1024  # the arrays for this much text stay in the processor's cache
 _REMEMBERED_WORDS = 2**17
-_VOCABULARY_BYTES_A_ROW = 32
+_VOCABULARY_BYTES_A_ROW = 16
 _MARGIN = b" " * 8
 _HEADS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
 
@@ -71,7 +71,7 @@ class _Gatherer:
             self._postings.frombytes(distinct.tobytes())
 
     def pages(self) -> Iterator[bytes]:
-        """The file's pages, after that of the keys."""
+        """The file's pages, after those of the keys."""
         size = len(self._vocabulary) // pack_file.PIECES + 1
         pieces = [b" %b " % piece for piece in re.findall(b"(?s).{1,%d}[^ ]*" % size, self._vocabulary)]
         yield from pieces + [b""] * (pack_file.PIECES - len(pieces))
@@ -102,7 +102,8 @@ def write(database: Path, file: Path) -> None:
     draft.touch(mode=0o600)
     with draft.open("wb") as output:
         ends = [output.seek(8 * (pack_file.PAGES + 1))]
-        for page in chain([keys.tobytes()], gatherer.pages()):
+        key_pages = (keys[page :: pack_file.KEY_PAGES].tobytes() for page in range(pack_file.KEY_PAGES))
+        for page in chain(key_pages, gatherer.pages()):
             ends.append(ends[-1] + output.write(compressed(page)))
         output.seek(0)
         output.write(np.array(ends, "<u8").tobytes())
