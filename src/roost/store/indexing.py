@@ -51,16 +51,17 @@ class Indexer:
 
         Files wait for the end of a flood, such as an import, so that the two never need memory together.
         """
-        if not await self._remove_outdated() and self._index.open_bytes() < index.LEAST_PACK_BYTES:
+        is_behind = bool(await self._remove_outdated())
+        if not is_behind and self._index.open_bytes() < index.LEAST_PACK_BYTES:
             return False
         before = self._index.written
         await asyncio.sleep(_QUIET_SECONDS)
-        growth = self._index.written - before
-        if growth < _QUIET_BYTES and self._index.open_bytes() >= index.LEAST_PACK_BYTES:
-            self._log.commit(self._index.seal)
-        if growth < _FLOOD_BYTES and (missing := await self._remove_outdated()):
-            self._log.commit()
-            await self._write([self._folder / name for name in missing[:_FILES_A_PROCESS]])
+        if self._index.written - before < (_FLOOD_BYTES if is_behind else _QUIET_BYTES):
+            if self._index.open_bytes() >= index.LEAST_PACK_BYTES:
+                self._log.commit(self._index.seal)
+            if missing := await self._remove_outdated():
+                self._log.commit()
+                await self._write([self._folder / name for name in missing[:_FILES_A_PROCESS]])
         return True
 
     async def _remove_outdated(self) -> list[str]:

@@ -46,7 +46,7 @@ class _Gatherer:
         """At each hash, the code of a word that is listed. That spares looking most up in `_listed`."""
 
     def add(self, texts: list[bytes], first: int) -> None:
-        """Take the texts of the items from this number on."""
+        """Take the texts of the items from this number on. Those outside ASCII are folded already."""
         data = b" ".join([_MARGIN, *texts, _MARGIN]).lower()
         sides = np.frombuffer(data.translate(words.SIDES), np.uint8)
         starts, ends = _word_places(sides)
@@ -56,11 +56,10 @@ class _Gatherer:
         hashes = pack_file.word_hash(codes)
 
         slots = hashes.view(np.intp) & (_REMEMBERED_WORDS - 1)
-        new = np.flatnonzero((self._codes.take(slots) != codes) | (lengths > 16))  # a code has no more
+        new = np.flatnonzero((self._codes.take(slots) != codes) | (lengths > 16))  # a code omits the middle
         self._codes[slots[new]] = codes[new]
-        self._list(
-            {data[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)}
-        )
+        places = zip(starts[new].tolist(), ends[new].tolist(), strict=True)
+        self._list({data[start:end] for start, end in places})
 
         neighbours = (sides.take(starts - 1) * 16 + sides.take(ends)).astype(np.uint64)
         bounds = (np.array([len(_MARGIN), *map(len, texts)]) + 1).cumsum()

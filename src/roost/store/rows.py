@@ -76,8 +76,8 @@ def decompressed(frame: bytes) -> bytes:
         data = (decompressor := zstd.ZstdDecompressor()).decompress(frame)
     except (zstd.ZstdError, TypeError) as error:
         raise wire.DecodeError(str(error)) from error
-    if not decompressor.eof:
-        raise wire.DecodeError("compressed data is cut short")
+    if decompressor.unused_data or not decompressor.eof:
+        raise wire.DecodeError("compressed data has the wrong length")
     return data
 
 
