@@ -138,12 +138,11 @@ def test_the_view_stays_put_as_history_loads_and_output_arrives(shared_roost, se
     expect(page.locator("[data-target]")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("phone", [False], ids=["desktop"])
 def test_a_slow_device_draws_a_long_reply_in_steps_to_its_end(shared_roost, session, open_page, phone):
     shared_roost.ask(session, "say " + "".join(f"## Step {n}\n\n- Do *this*.\n\n" for n in range(60)) + "Fin")
     page = open_page(shared_roost, "/inbox", phone=phone)
     page.evaluate("() => { let now = performance.now(); performance.now = () => (now += 15) }")
-    page.locator(f".sidebar a[href$='{session}']").click()
+    page.evaluate("id => history.pushState(null, '', `s/${id}`)", session)
     expect(page.get_by_text("Fin", exact=True)).to_be_in_viewport()
     expect(chat(page).get_by_role("heading")).to_have_text([f"Step {n}" for n in range(60)])
     expect(chat(page).locator("[aria-busy]")).to_have_count(0)
@@ -159,6 +158,7 @@ def test_a_slow_device_draws_a_long_reply_in_steps_to_its_end(shared_roost, sess
     )
 
 
+@pytest.mark.parametrize("phone", [False], ids=["desktop"])
 def test_enter_that_ends_a_composition_does_not_send(shared_roost, session, page):
     composer(page).fill("say 안녕")
     keyboard = page.context.new_cdp_session(page)

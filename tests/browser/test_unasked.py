@@ -102,7 +102,7 @@ def test_a_double_click_does_not_hit_the_row_that_moves_up(roost, open_page):
     resume.first.hover()
     page.mouse.down()
     page.mouse.up()
-    expect(resume).to_have_count(1)
+    expect(group(page, "Errors").get_by_role("listitem")).to_have_count(1)
     expect(page.locator("[data-moving]")).to_have_count(0)
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)

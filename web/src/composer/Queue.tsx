@@ -81,7 +81,7 @@ export function Queue({ session }: { session: Session }) {
       )}
       <ol>
         {messages.map((message, place) => (
-          <InTurn key={message.id} rank={place}>
+          <InTurn key={message.id} place={place}>
             <Pinned session={session} message={message} queued={queued} />
           </InTurn>
         ))}

@@ -49,7 +49,7 @@ export function InboxPage() {
             {inbox.map(
               (entry, place) =>
                 entry.reason === reason && (
-                  <InTurn key={entry.group ?? `${entry.session}:${entry.approval}`} rank={place}>
+                  <InTurn key={entry.group ?? `${entry.session}:${entry.approval}`} place={place}>
                     <Entry entry={entry} place={place} />
                   </InTurn>
                 ),

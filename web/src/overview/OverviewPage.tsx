@@ -108,7 +108,7 @@ export function OverviewPage() {
                 </header>
                 <ul>
                   {members.map(({ session, level, place }) => (
-                    <InTurn key={session.id} rank={place}>
+                    <InTurn key={session.id} place={place}>
                       <SessionRow
                         session={session}
                         level={level}

@@ -26,7 +26,7 @@ export function TabStrip() {
       </h2>
       <ul aria-label={t`Tabs`}>
         {nest(shown).map(({ session, level }, place) => (
-          <InTurn key={session.id} rank={place}>
+          <InTurn key={session.id} place={place}>
             <Tab session={session} level={level} current={session.id === current} />
           </InTurn>
         ))}

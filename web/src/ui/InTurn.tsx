@@ -3,14 +3,16 @@ import { flushSync } from "react-dom";
 
 /** How long new parts are drawn for, between two frames. Laying them out takes about as long again. */
 const BUDGET_MS = 20;
+/** So many rows of a list come with it, since no room is kept for them. */
+const FIRST_ROWS = 5;
 
 /** When the first part since the last frame was drawn. */
 let began: number | undefined;
 const waiting = new Map<() => void, number>();
 
 interface Props {
-  /** Of the parts that wait, those with the lowest rank are drawn first. */
-  rank?: number;
+  /** Its place in a list or a text, which is the order of drawing. */
+  place?: number;
   /** About how many lines of text it will take. That room is kept for it. */
   lines?: number;
   children: ReactNode;
@@ -20,15 +22,17 @@ interface Props {
  * One of many parts that would block the page if all were drawn at once. It is drawn now if this frame has time
  * left, and otherwise in a later one. React's own deferring starts over at each event from a busy agent.
  */
-export function InTurn({ rank = 0, lines, children }: Props) {
-  const [isDrawn, setDrawn] = useState(hasTime);
+export function InTurn({ place, lines, children }: Props) {
+  const [isDrawn, setDrawn] = useState(
+    () => hasTime() || (place !== undefined && !lines && place < FIRST_ROWS),
+  );
   useLayoutEffect(() => {
     if (isDrawn) return;
     const draw = () => setDrawn(true);
-    waiting.set(draw, rank);
+    waiting.set(draw, place ?? 0);
     beginFrame();
     return () => void waiting.delete(draw);
-  }, [isDrawn, rank]);
+  }, [isDrawn, place]);
   if (isDrawn) return children;
   return lines ? <div aria-busy style={{ height: `${lines}lh` }} /> : null;
 }

@@ -42,7 +42,7 @@ const Run = memo(
     const drawn = blocks.map((token, at) => <Block key={at} token={token} links={links} />);
     if (!place) return drawn;
     return (
-      <InTurn rank={place} lines={linesOf(blocks.map(({ raw }) => raw).join(""))}>
+      <InTurn place={place} lines={linesOf(blocks.map(({ raw }) => raw).join(""))}>
         {drawn}
       </InTurn>
     );
