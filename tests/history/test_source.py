@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from roost.model.item import Item
+from roost.model.usage import Response, Tokens
 from roost.providers import registry
 from roost.providers.claude.history import ClaudeHistory
 from roost.providers.history import Batch
@@ -170,6 +171,16 @@ def test_an_item_that_could_not_be_read_back_is_left_out():
 
     [part] = parts_of(Careless(), "anywhere", None)
     assert [row.id for row in part.rows] == ["fine"]
+
+
+def test_a_response_that_cannot_be_counted_costs_no_item():
+    class Careless(PlugIn):
+        def read(self, location, bookmark):
+            responses = [Response("a", nan, None, Tokens(1)), Response("b", 1.0, None, Tokens(2))]
+            yield Batch([Item("1", 1.0, "user", "Hello")], Facts(responses=responses), {}, 1, 1)
+
+    [part] = parts_of(Careless(), "", None)
+    assert [row.id for row in part.rows] == ["1"] and [each.counts[0] for each in part.responses] == [2]
 
 
 def test_the_next_daemon_goes_on_with_an_import_that_was_killed(roost):

@@ -1,10 +1,10 @@
 """A transcript's batches, made ready to store. This is all the work that needs no database."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import ceil
-from typing import Any
+from typing import Any, TypeVar
 
 from roost.model.item import Item, updated, within_limits
 from roost.providers.fields import text_in
@@ -12,6 +12,9 @@ from roost.providers.history import Batch, History
 from roost.providers.transcript import MISREADINGS, Facts
 from roost.store.rows import Row, row_of
 from roost.store.usage import Counted, counted
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 log = logging.getLogger(__name__)
 
@@ -74,15 +77,21 @@ def parts_of(history: History, location: str, bookmark: dict[str, Any] | None) -
 
 def _part(batches: list[Batch]) -> Part:
     latest: dict[str, Item] = {}
-    responses: list[Counted] = []
     for batch in batches:
         for item in batch.items:
             latest[item.id] = updated(latest[item.id], item) if item.id in latest else item
-        responses += map(counted, batch.facts.take_responses())
-    rows, last = list[Row](), batches[-1]
-    for item in latest.values():
-        try:  # a plug-in's history may give anything
-            rows.append(row_of(within_limits(item)))
-        except MISREADINGS as error:
-            log.warning("Left out an item that cannot be stored: %r", error)
+    rows = _storable(latest.values(), lambda item: row_of(within_limits(item)))
+    responses = _storable((each for batch in batches for each in batch.facts.take_responses()), counted)
+    last = batches[-1]
     return Part(rows, responses, last.facts, last.bookmark, last.done, last.total)
+
+
+def _storable(given: Iterable[T], as_stored: Callable[[T], U]) -> list[U]:
+    """Those that can be stored, in that form. A plug-in's history may give anything."""
+    stored = []
+    for each in given:
+        try:
+            stored.append(as_stored(each))
+        except MISREADINGS as error:
+            log.warning("Left out an entry of a transcript that cannot be stored: %r", error)
+    return stored
