@@ -125,8 +125,7 @@ class Reader(ABC):
             if record is None:
                 raise UnknownRecord
             for item in self.read(record):
-                check(item)
-                items.append(item)
+                items.append(checked(item))
         except MISREADINGS:
             log.debug("Skipped a transcript record", exc_info=True)
             self.facts.skipped += 1

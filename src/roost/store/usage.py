@@ -36,6 +36,14 @@ RESPONSES = f"""SELECT responses.key, conversation, is_lump, {_GROUP},
 _Columns = tuple[Any, ...]
 
 
+class _Booking(NamedTuple):
+    """A response as it is stored: its conversation, and the columns of its `Group` and its `Tokens`."""
+
+    owner: str | None
+    group: _Columns
+    counts: _Columns
+
+
 class Counted(NamedTuple):
     """A `Response` as the table takes it. Making one needs no database, so any process may do it."""
 
@@ -65,26 +73,26 @@ class UsageTable:
         own = self._conversations.for_writing(session)
         query = f"{RESPONSES} WHERE responses.key IN (SELECT value FROM json_each(?))"
         rows = self._db.execute(query, (str(sorted(response.key for response in responses)),))
-        stored = {row[0]: (row[1], row[3:9], row[9:]) for row in rows}
-        changed: dict[int, tuple[str | None, _Columns, _Columns]] = {}
+        stored = {row[0]: _Booking(row[1], row[3:9], row[9:]) for row in rows}
+        changed: dict[int, _Booking] = {}
         growth: dict[_Columns, list[_Columns]] = defaultdict(list)
         for key, inherited, quarter, model, size, speed, counts in responses:
-            owner, group = None if inherited else own, (quarter, provider, model, folder, size, speed)
+            owner = None if inherited else own
             if had := changed.get(key) or stored.get(key):
-                its_owner, its_group, its_counts = had
-                if sum(counts) <= sum(its_counts):
-                    if its_owner or not owner:
+                if sum(counts) <= sum(had.counts):
+                    if had.owner or not owner:
                         continue
-                    counts, group = its_counts, (*group[:4], its_group[4], speed)
-                owner = its_owner or owner
-                growth[its_group].append(tuple(map(neg, its_counts)))
-            changed[key] = owner, group, counts
+                    counts, size = had.counts, Group(*had.group).past_size
+                owner = had.owner or owner
+                growth[had.group].append(tuple(map(neg, had.counts)))
+            group = (quarter, provider, model, folder, size, speed)
+            changed[key] = _Booking(owner, group, counts)
             growth[group].append(counts)
         sums = {
             group: self._add_to_sum((*group, *map(sum, zip(*parts, strict=True))))
             for group, parts in growth.items()
         }
-        written = [(key, owner, 0, sums[group], *counts) for key, (owner, group, counts) in changed.items()]
+        written = [(key, it.owner, False, sums[it.group], *it.counts) for key, it in changed.items()]
         self._db.executemany(_PUT_RESPONSE, written)
 
     def add_lump(self, session: str, name: str, used: Sum) -> None:

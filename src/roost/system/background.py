@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _NICENESS = 5
+_BUFFER_BYTES = 2**21  # holds a whole answer, so that reading it need not pause and resume
 _SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",  # or loading NumPy starts a thread for each core
     "MALLOC_MMAP_THRESHOLD_": str(2**20),  # a large buffer grows in place, and goes back to the system
@@ -20,7 +21,7 @@ async def start(module: str, *arguments: Path, stdout: int, stderr: int) -> Proc
     command = (sys.executable, "-P", "-m", module, *map(str, arguments))
     env = os.environ | _SETTINGS
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=stdout, stderr=stderr, env=env, limit=2**21
+        *command, stdin=PIPE, stdout=stdout, stderr=stderr, env=env, limit=_BUFFER_BYTES
     )
     with suppress(ProcessLookupError):
         os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)

@@ -42,7 +42,6 @@ function Workspace() {
         <StorageBanner />
         <UnkeptBanner />
         <UnsentBanner />
-
         <Switch>
           {routes.map(({ path, page: Page }) => (
             <Route key={path} path={path}>
