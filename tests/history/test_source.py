@@ -77,6 +77,19 @@ async def test_a_worker_that_is_killed_or_given_other_work_changes_no_result(tmp
     assert workers() == []
 
 
+@pytest.mark.usefixtures("eager")
+async def test_reading_ahead_changes_no_result_whether_or_not_it_was_foreseen_rightly(tmp_path):
+    history = ClaudeHistory()
+    paths = {turns: str(long_transcript(turns).save(tmp_path / f"{turns}.jsonl")) for turns in (200, 1, 2, 3)}
+    foreseen = [paths[1], paths[2], paths[3], str(tmp_path / "gone.jsonl")]
+    async with Source(lambda: [(history, path, None) for path in foreseen]) as reading:
+        for turns in (200, 1, 2, 2, 1, 3, 200, 1, 2, 3):
+            read = [part async for part in reading.parts(history, paths[turns], None)]
+            assert content(read) == content(list(parts_of(history, paths[turns], None)))
+        with pytest.raises(FileNotFoundError):
+            await anext(reading.parts(history, foreseen[-1], None))
+
+
 async def test_a_file_that_the_worker_cannot_read_gives_its_own_error(tmp_path):
     history, path = ClaudeHistory(), long_transcript(300).save(tmp_path / "a.jsonl")
     async with Source() as reading:
@@ -130,7 +143,7 @@ def test_the_worker_ends_in_mid_answer_when_its_pipes_close(tmp_path):
     path = str(long_transcript(500).save(tmp_path / "a.jsonl"))
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, "-m", worker.__name__], **pipes) as process:
-        pickle.dump((ClaudeHistory(), path, None), process.stdin)
+        pickle.dump([(ClaudeHistory(), path, None)], process.stdin)
         process.stdin.flush()
         assert process.stdout.readline() == worker.GREETING
         assert process.stdout.read(1)

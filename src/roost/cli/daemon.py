@@ -1,5 +1,6 @@
 """Commands about the daemon itself."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -58,8 +59,11 @@ def serve_command(parser: ArgumentParser) -> Run:
     add_serve_options(parser)
 
     def run(arguments: Namespace) -> None:
+        gc.disable()  # as in `main`
         from roost.server.serve import serve
 
+        gc.freeze()
+        gc.enable()
         serve(
             Home.from_environment(), arguments.host, arguments.port, arguments.base_path, arguments.public_url
         )

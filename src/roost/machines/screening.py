@@ -76,7 +76,7 @@ def item(given: Item) -> Item | None:
 
 def sums(given: Sums) -> Sums:
     def fits(each: Sum) -> bool:
-        group, counts = each.group, vars(each.tokens).values()
+        group, counts = each.group, each.tokens.counts
         names = (group.provider, group.model, group.folder, group.speed)
         in_range = all(0 <= number <= _LAST_POSITION for number in (group.past_size, *counts))
         return in_range and 0 <= group.at < _LAST_TIME and all(len(name) <= 5 * _ID_CHARS for name in names)

@@ -15,12 +15,18 @@ def unified(path: str, old: str, new: str) -> str:
     before, after = old.splitlines(), new.splitlines()
     head = _shared(before, after)
     tail = _shared(before[head:][::-1], after[head:][::-1])
-    head, tail = max(head - _CONTEXT_LINES, 0), max(tail - _CONTEXT_LINES, 0)
-    lines = _lines(path, before[head : len(before) - tail], after[head : len(after) - tail])
-    for row, line in enumerate(lines) if head else ():
-        if line.startswith("@@"):
-            lines[row] = _START.sub(lambda start: str(int(start[0]) + head), line)
-    return "\n".join(lines)
+    removed, added = before[head : len(before) - tail], after[head : len(after) - tail]
+    if not (removed or added):
+        return ""
+    start, end = max(head - _CONTEXT_LINES, 0), max(tail - _CONTEXT_LINES, 0)
+    before, after = before[start : len(before) - end], after[start : len(after) - end]
+    if max(len(before), len(after)) <= _MATCHED_LINES and not set(removed).isdisjoint(added):
+        diff = "\n".join(difflib.unified_diff(before, after, path, path, lineterm=""))
+        return _HUNK.sub(lambda hunk: _START.sub(lambda row: str(int(row[0]) + start), hunk[0]), diff)
+    leading, trailing = before[: head - start], before[head - start + len(removed) :]
+    runs = (" ", leading), ("-", removed), ("+", added), (" ", trailing)
+    hunk = f"--- {path}\n+++ {path}\n@@ -{_range(start, before)} +{_range(start, after)} @@"
+    return hunk + "".join([f"\n{sign}".join(["", *lines]) for sign, lines in runs])
 
 
 def _shared(one: list[str], other: list[str]) -> int:
@@ -28,15 +34,8 @@ def _shared(one: list[str], other: list[str]) -> int:
     return next((row for row in range(shorter) if one[row] != other[row]), shorter)
 
 
-def _lines(path: str, before: list[str], after: list[str]) -> list[str]:
-    if after and not before:  # a new file: there is nothing to match
-        ranges = f"-0,0 +1,{len(after)}" if len(after) > 1 else "-0,0 +1"
-    elif max(len(before), len(after)) <= _MATCHED_LINES:
-        return list(difflib.unified_diff(before, after, path, path, lineterm=""))
-    else:
-        ranges = f"-1,{len(before)} +1,{len(after)}"
-    removed, added = [f"-{line}" for line in before], [f"+{line}" for line in after]
-    return [f"--- {path}", f"+++ {path}", f"@@ {ranges} @@", *removed, *added]
+def _range(skipped: int, lines: list[str]) -> str:
+    return str(skipped + 1) if len(lines) == 1 else f"{skipped + bool(lines)},{len(lines)}"
 
 
 def excerpt(path: str, old: str, new: str) -> str:

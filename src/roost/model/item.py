@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from roost.model import limits, wire
 from roost.model.message import Attachment
-from roost.model.wire import Data
+from roost.model.wire import Data, SlottedData
 
 ItemKind = Literal["user", "assistant", "tool", "thinking", "terminal", "notice"]
 ToolStatus = Literal["running", "completed", "failed", "denied", "interrupted", "unknown"]
@@ -18,8 +18,8 @@ _KINDS, _STATUSES = frozenset(get_args(ItemKind)), frozenset(get_args(ToolStatus
 _TEXT_OR_NONE = (str, type(None))
 
 
-@dataclass
-class Tool(Data):
+@dataclass(slots=True)
+class Tool(SlottedData):
     """A call of a tool: what was asked, and how it has gone."""
 
     name: str
@@ -31,8 +31,8 @@ class Tool(Data):
     """A unified diff, for an edit."""
 
 
-@dataclass
-class Item(Data):
+@dataclass(slots=True)
+class Item(SlottedData):
     """One entry of a transcript: a message, a thought, a tool call, a command's output or a notice.
 
     A tool item's `text` is its result; a command's output is a `terminal` item that names the `call`.
@@ -118,13 +118,10 @@ def updated(stored: Item | None, item: Item) -> Item:
         return item
     if is_open_call(item) and stored.tool and not is_open_call(stored):
         return stored
-    return item.but(
-        at=stored.at,
-        position=stored.position,
-        undoes=item.undoes or stored.undoes,
-        undone=stored.undone,
-        attachments=stored.attachments,
-    )
+    item = item.but()
+    item.at, item.position, item.attachments = stored.at, stored.position, stored.attachments
+    item.undoes, item.undone = item.undoes or stored.undoes, stored.undone
+    return item
 
 
 def preview(item: Item) -> Item:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from roost.model.approval import Approval
 from roost.model.changes import Overlap
-from roost.model.wire import Data
+from roost.model.wire import Data, SlottedData
 
 State = Literal["starting", "idle", "working", "blocked", "unknown", "disconnected", "ended"]
 SessionKind = Literal["cli", "ide", "extension", "headless"]
@@ -50,8 +50,8 @@ class Command(Data):
     description: str = ""
 
 
-@dataclass
-class Context(Data):
+@dataclass(slots=True)
+class Context(SlottedData):
     """How full the model's context window is, in tokens."""
 
     used: int

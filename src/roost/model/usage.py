@@ -7,7 +7,7 @@ from roost.model.session import Usage
 from roost.model.wire import Data
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Tokens:
     """Counts of tokens, by how they are priced. No token is in two of the fields."""
 
@@ -21,10 +21,14 @@ class Tokens:
     """Written to a cache that lasts an hour, which costs more."""
 
     def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(*map(add, vars(self).values(), vars(other).values()))
+        return Tokens(*map(add, self.counts, other.counts))
 
     def __sub__(self, other: "Tokens") -> "Tokens":
-        return Tokens(*map(sub, vars(self).values(), vars(other).values()))
+        return Tokens(*map(sub, self.counts, other.counts))
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        return self.fresh, self.output, self.cache_read, self.cache_write, self.cache_write_1h
 
     @property
     def prompt(self) -> int:
@@ -37,7 +41,7 @@ class Tokens:
         return Usage(self.prompt - self.cache_read, self.output, self.cache_read)
 
 
-@dataclass
+@dataclass(slots=True)
 class Response:
     """One answer of a model, as an agent has recorded it. However often it is told, it counts once."""
 

@@ -2,6 +2,9 @@
 
 import json
 import re
+from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import msgspec
@@ -15,23 +18,35 @@ DecodeError = msgspec.DecodeError
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Data:
-    """Base of the model's dataclasses: in API output a field with a default is still always present."""
+class SlottedData:
+    """`Data` for a dataclass with slots, which is quicker where there are many."""
 
+    __slots__: tuple[str, ...] = ()
     __pydantic_config__ = {"json_schema_serialization_defaults_required": True}  # noqa: RUF012
     if TYPE_CHECKING:
         __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def but(self, **changes: object) -> Self:
+        """A copy with these fields changed, as from `dataclasses.replace`, which is five times as slow."""
+        kind: Any = type(self)
+        copy: Self = kind(*_values_of(kind)(self))
+        for name in changes:
+            setattr(copy, name, changes[name])
+        return copy
+
+
+class Data(SlottedData):
+    """Base of the model's dataclasses: in API output a field with a default is still always present."""
 
     def __post_init__(self) -> None:
         # msgspec leaves a default that the input lacked on the class, and encodes only the instance's own.
         if len(self.__dict__) < len(self.__dataclass_fields__):
             self.__dict__.update({name: getattr(self, name) for name in self.__dataclass_fields__})
 
-    def but(self, **changes: object) -> Self:
-        """A copy with these fields changed, as from `dataclasses.replace`, which is ten times as slow."""
-        copy = object.__new__(type(self))
-        copy.__dict__ = self.__dict__ | changes
-        return copy
+
+@cache
+def _values_of(kind: Any) -> Callable[[object], tuple[Any, ...]]:
+    return attrgetter(*kind.__dataclass_fields__)
 
 
 def decode(data: bytes | str, kind: type[T]) -> T:
@@ -62,7 +77,8 @@ def foreign_object(line: bytes | str) -> dict[str, Any] | None:
 
 def nests_past(limit: int, text: bytes, value: object) -> bool:
     """Whether the JSON `text`, which reads as `value`, has more than `limit` levels."""
-    if len(text) <= 2 * limit or text.count(b"{") + text.count(b"[") <= limit:
+    # `replace` finds a rare byte far more quickly than `count` does.
+    if len(text) <= 2 * limit or len(text) - len(text.replace(b"[", b"").replace(b"{", b"")) <= limit:
         return False
     level: list[Any] = [[value]]
     for _ in range(limit + 1):

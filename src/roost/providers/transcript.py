@@ -23,10 +23,9 @@ log = logging.getLogger(__name__)
 
 # One step must not keep the event loop from live sessions.
 _STEP_BYTES = 256 * 1024
-_STEP_ITEMS = 100
+_STEP_RECORDS = 150
 _SEAL_BYTES = 256
 _BUFFER_BYTES = 32 * 1024
-_NO_TOKENS = Tokens()
 
 
 class UnknownRecord(LookupError):
@@ -36,7 +35,7 @@ class UnknownRecord(LookupError):
 MISREADINGS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
-@dataclass
+@dataclass(slots=True)
 class Facts:
     """What a transcript says about its conversation."""
 
@@ -96,17 +95,17 @@ class Reader(ABC):
         with path.open("rb", _BUFFER_BYTES) as file:
             if self.offset > file.seek(0, os.SEEK_END) or self.seal not in (0, _seal(file, self.offset)):
                 self.restart()
-            start, self._file = file.seek(self.offset), file
+            self._file = file
+            file.seek(self.offset)
             try:
-                for record, end in _records_with_ends(file):
+                step, more = _step_of(file)
+                for record, end in step:
                     self._record_start, self.offset = self.offset, end
                     items += self.read_or_skip(record)
-                    if self.offset - start > _STEP_BYTES or len(items) >= _STEP_ITEMS:
-                        return items, True
             finally:
                 del self._file
                 self.seal = _seal(file, self.offset)
-        return items, False
+        return items, more
 
     def read_on(self, path: Path) -> tuple[list[Item], bool]:
         """`advance` for a file that may not exist yet, and usually has nothing new."""
@@ -125,7 +124,8 @@ class Reader(ABC):
             if record is None:
                 raise UnknownRecord
             for item in self.read(record):
-                items.append(checked(item))
+                check(item)
+                items.append(item)
         except MISREADINGS:
             log.debug("Skipped a transcript record", exc_info=True)
             self.facts.skipped += 1
@@ -143,7 +143,7 @@ class Reader(ABC):
         self, response: str, model: str | None, tokens: Tokens, *, inherited: bool = False, speed: str = ""
     ) -> None:
         """Note the tokens of a `Response` at the time of this record. Noting one again does no harm."""
-        if tokens != _NO_TOKENS:
+        if any(tokens.counts):
             self.facts.responses.append(Response(response, self.at, model, tokens, inherited, speed))
 
     def item_after(self, record_id: str | None) -> Item | None:
@@ -185,6 +185,16 @@ def checked(item: Item) -> Item:
 def records(file: BinaryIO) -> Iterator[dict[str, Any] | None]:
     """Each line's record, or None for a damaged one. Stops before a last line that is still being written."""
     return (record for record, _ in _records_with_ends(file))
+
+
+def _step_of(file: BinaryIO) -> tuple[list[tuple[dict[str, Any] | None, int]], bool]:
+    """The next records, and whether more may follow. Decoding them together is quicker than in turn."""
+    step, stop = [], file.tell() + _STEP_BYTES
+    for each in _records_with_ends(file):
+        step.append(each)
+        if each[1] > stop or len(step) == _STEP_RECORDS:
+            return step, True
+    return step, False
 
 
 def _records_with_ends(file: BinaryIO) -> Iterator[tuple[dict[str, Any] | None, int]]:

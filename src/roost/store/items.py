@@ -19,6 +19,7 @@ from roost.store.conversations import ConversationTable
 from roost.store.database import Damaged
 from roost.store.erasing import Eraser
 from roost.store.index import Index
+from roost.store.inserting import insert
 from roost.store.records import Records
 from roost.store.rows import Row, item_in, row_of
 
@@ -34,7 +35,7 @@ _SHOWN = "coalesce(preview, body)"
 
 def first_key(at: float) -> int:
     """The key that those of the items of this second come after."""
-    return int(min(at, _LAST_SECOND)) * _KEYS_A_SECOND if at > 0 else 0
+    return int(at if at < _LAST_SECOND else _LAST_SECOND) * _KEYS_A_SECOND if at > 0 else 0
 
 
 def stored_item(body: bytes, position: int) -> Item:
@@ -64,7 +65,7 @@ class ItemTable:
         """
         conversation = self._conversations.for_writing(session)
         place = self._place(conversation, item.id) or self._place(conversation, replaces)
-        key, position = place or (self._new_key(item.at), 0)
+        key, position = place or (next(self._new_keys([item.at])), 0)
         stored = self._read(_SHOWN, key) if place else None
         position = position or item.position or self._next_position(conversation)
         item = replace(item, position=position, undone=(item if as_given else stored or item).undone)
@@ -75,8 +76,10 @@ class ItemTable:
 
     def known(self, session: str, ids: Iterable[str]) -> set[str]:
         """Which of these ids are stored."""
+        if not (conversation := self._conversations.of(session)):
+            return set()
         query = "SELECT id FROM items WHERE conversation = ? AND id IN (SELECT value FROM json_each(?))"
-        rows = self._db.execute(query, (self._conversations.of(session), wire.encode(list(ids)).decode()))
+        rows = self._db.execute(query, (conversation, wire.encode(list(ids)).decode()))
         return {item_id for (item_id,) in rows}
 
     def add(self, session: str, rows: Sequence[Row]) -> None:
@@ -84,12 +87,11 @@ class ItemTable:
         if not rows:
             return
         conversation = self._conversations.for_writing(session)
-        last, taken = self._next_position(conversation) - 1, dict[int, int]()
-        placed = []
-        for row in rows:
+        last, placed = self._next_position(conversation) - 1, []
+        for row, key in zip(rows, self._new_keys([row.at for row in rows]), strict=True):
             position = row.position or last + 1
-            last = max(last, position)
-            placed.append((self._new_key(row.at, taken), position, row))
+            last = position if position > last else last
+            placed.append((key, position, row))
             if row.undoes:
                 self._write(conversation, placed, are_new=True)
                 self._undo(conversation, row.undoes)
@@ -208,13 +210,11 @@ class ItemTable:
 
     def _write(self, conversation: str, placed: list[tuple[int, int, Row]], *, are_new: bool = False) -> None:
         """Store rows, each with its key and position."""
-        keys, size = [key for key, _, _ in placed], sum(row.size for _, _, row in placed)
+        keys, size = [key for key, _, _ in placed], sum([row.size for _, _, row in placed])
         pack = self._index.take(conversation, keys, size)
         verb = "IGNORE" if are_new else "REPLACE"  # being ready to replace doubles the time
-        self._db.executemany(
-            f"INSERT OR {verb} INTO main.items VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [(key, conversation, r.id, at, pack, r.role, r.preview, r.body) for key, at, r in placed],
-        )
+        rows = [(key, conversation, r.id, at, pack, r.role, r.preview, r.body) for key, at, r in placed]
+        insert(self._db, f"INSERT OR {verb} INTO main.items", rows)
 
     def _step_of(self, query: str, *values: object) -> tuple[list[Any], bool]:
         """A step's worth of rows, whose first column is a size, and whether there are more."""
@@ -280,20 +280,23 @@ class ItemTable:
         place: tuple[int, int] | None = self._db.execute(query, (conversation, item_id)).fetchone()
         return place
 
-    def _new_key(self, at: float, taken: dict[int, int] | None = None) -> int:
-        """The next free key in the item's second or, if that is full, in the first later one that is not.
-
-        `taken` remembers the last key of each second, for items that are not written yet.
-        """
-        first, taken = first_key(at), {} if taken is None else taken
-        query = "SELECT key FROM items WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT 1"
-        while True:
-            end = first + _KEYS_A_SECOND
-            key = (taken.get(first) or (self._db.execute(query, (first, end)).fetchone() or [first])[0]) + 1
-            if key < end:
-                taken[first] = key
-                return key
-            first = end
+    def _new_keys(self, times: list[float]) -> Iterator[int]:
+        """For each time, the next free key in its second or, if that is full, in the first later one."""
+        query = """SELECT (SELECT key FROM items WHERE key >= ?1 AND key < ?2 ORDER BY key DESC LIMIT 1),
+            (SELECT key FROM items WHERE key >= ?2 ORDER BY key LIMIT 1)"""
+        taken: dict[int, int] = {}
+        vacant_from = vacant_until = 0  # the seconds between these have no items, and need no query
+        for first in map(first_key, times):
+            while True:
+                last, end = taken.get(first), first + _KEYS_A_SECOND
+                if last is None and not vacant_from <= first < end <= vacant_until:
+                    last, following = self._db.execute(query, (first, end)).fetchone()
+                    vacant_from, vacant_until = end, following or 2**62
+                if (key := (last or first) + 1) < end:
+                    break
+                first = end
+            taken[first] = key
+            yield key
 
     def _remove(self, keys: Iterable[int]) -> None:
         """Delete items. One that still shows afterwards is in the file of format 1, and is noted as gone."""

@@ -4,7 +4,6 @@ A step in Python for each word would take longer than all the rest of an import,
 """
 
 import gc
-import json
 import os
 import re
 import sqlite3
@@ -23,7 +22,8 @@ from roost.model import wire
 from roost.store import pack_file, words
 from roost.store.rows import compressed, decoded
 
-_KEYS = "SELECT key FROM items, packs WHERE file = ? AND pack BETWEEN first AND last ORDER BY key"
+_KEYS = """SELECT key FROM packs CROSS JOIN items INDEXED BY items_by_pack
+    WHERE file = ? AND pack BETWEEN first AND last ORDER BY key"""
 _BODIES = """SELECT key, body FROM items CROSS JOIN conversations ON conversations.id = conversation
     WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key"""
 _ITEMS_A_READ = 256  # a long read would keep the daemon from emptying its write-ahead log
@@ -31,6 +31,8 @@ _BATCH_BYTES = 64 * 1024  # the arrays for this much text stay in the processor'
 _REMEMBERED_WORDS = 2**17
 _VOCABULARY_BYTES_A_ROW = 16
 _MARGIN = b" " * 8
+_POSTING = np.dtype([("number", "<u2"), ("sides", "u1"), ("unused", "u1"), ("hash", "<u4")])
+"""As one number, it sorts by the word's hash."""
 _HEADS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
 
 
@@ -38,8 +40,7 @@ class _Gatherer:
     """Collects the postings and the vocabulary of texts."""
 
     def __init__(self) -> None:
-        self._postings = array("Q")
-        """Each has a word's hash in its upper half, then its neighbours, then an item's number."""
+        self._postings = bytearray()
         self._vocabulary = bytearray()
         self._listed: set[bytes] = set()
         self._codes = np.zeros(_REMEMBERED_WORDS, np.uint64)
@@ -61,13 +62,15 @@ class _Gatherer:
         places = zip(starts[new].tolist(), ends[new].tolist(), strict=True)
         self._list({data[start:end] for start, end in places})
 
-        neighbours = (sides.take(starts - 1) * 16 + sides.take(ends)).astype(np.uint64)
         bounds = (np.array([len(_MARGIN), *map(len, texts)]) + 1).cumsum()
-        numbers = np.arange(first, first + len(texts), dtype=np.uint64) % pack_file.NUMBERS
-        postings = hashes << 32 | neighbours << 16 | numbers.repeat(np.diff(starts.searchsorted(bounds)))
+        numbers = np.arange(first, first + len(texts)).astype(np.uint16)
+        postings = hashes << 32
+        columns = postings.view(_POSTING)
+        columns["sides"] = sides.take(starts - 1) * 16 + sides.take(ends)
+        columns["number"] = numbers.repeat(np.diff(starts.searchsorted(bounds)))
         postings.sort()
         for distinct in (postings[:1], postings[1:].compress(postings[1:] != postings[:-1])):
-            self._postings.frombytes(distinct.tobytes())
+            self._postings += distinct.data
 
     def pages(self) -> Iterator[bytes]:
         """The file's pages, after those of the keys."""
@@ -79,9 +82,8 @@ class _Gatherer:
         postings.sort()
         firsts = np.arange(pack_file.POSTING_PAGES, dtype=np.uint64) * (2**64 // pack_file.POSTING_PAGES)
         for start, end in pairwise([*postings.searchsorted(firsts), len(postings)]):
-            page = postings[start:end]
-            columns = (page >> 32).astype(np.uint32), (page >> 16).astype(np.uint8), page.astype(np.uint16)
-            yield b"".join(column.tobytes() for column in columns)
+            page = postings[start:end].view(_POSTING)
+            yield b"".join(page[column].tobytes() for column in ("hash", "sides", "number"))
 
     def _list(self, found: set[bytes]) -> None:
         if len(self._listed) > _REMEMBERED_WORDS:  # listing a word twice does no harm
@@ -115,7 +117,7 @@ def _batches(db: sqlite3.Connection, name: str, keys: "array[int]") -> Iterator[
     """The texts of a pack's items, a few at a time. Their keys are added to `keys`."""
     listed, texts, size = [key for (key,) in db.execute(_KEYS, (name,))], [], 0
     for start in range(0, len(listed), _ITEMS_A_READ):
-        for key, body in db.execute(_BODIES, (json.dumps(listed[start : start + _ITEMS_A_READ]),)):
+        for key, body in db.execute(_BODIES, (str(listed[start : start + _ITEMS_A_READ]),)).fetchall():
             try:
                 text = words.searchable(decoded(body, words.Texts))
             except wire.DecodeError:  # the daemon deals with damage when it meets it

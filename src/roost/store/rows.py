@@ -1,7 +1,9 @@
 """An item as the table of items keeps it. Nothing here touches the database, so any thread may do it."""
 
 import sys
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeVar
+
+import msgspec
 
 from roost.model import wire
 from roost.model.item import Item, check, is_open_call, preview
@@ -14,16 +16,19 @@ else:
 T = TypeVar("T")
 Role = Literal["prompt", "open call"]
 
-_PLAIN_BYTES = 1024  # compressing less takes more time than it is worth
+_PLAIN_BYTES = 2048  # compressing less takes more time than it is worth
 _PREVIEWED_BYTES = 64 * 1024  # the preview of less is quickly cut from the whole
 _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.min_match: 7,  # quicker, and no larger
     zstd.CompressionParameter.checksum_flag: 1,
 }
+_USUAL_END = wire.encode(Item("", 0, "user")).partition(b'"call":null')[2]
+"""The last fields, at their defaults. A short row leaves them out, as they would be a quarter of it."""
 _compressor = zstd.ZstdCompressor(options=_OPTIONS)
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct, array_like=True, gc=False):
     id: str
     at: float
     position: int
@@ -82,4 +87,6 @@ def decompressed(frame: bytes) -> bytes:
 
 
 def _body(data: bytes) -> bytes:
-    return data if len(data) <= _PLAIN_BYTES else compressed(data)
+    if len(data) > _PLAIN_BYTES:
+        return compressed(data)
+    return data[: -len(_USUAL_END)] + b"}" if data.endswith(_USUAL_END) else data

@@ -18,7 +18,7 @@ from typing import Protocol
 
 from roost.system.tasks import spawn
 
-_USUAL_BYTES = 4 * 2**20
+_USUAL_BYTES = 16 * 2**20
 _PATIENT_BYTES = 96 * 2**20
 _MOST_BYTES = 128 * 2**20
 _LOOK_SECONDS = 0.25

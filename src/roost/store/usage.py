@@ -10,10 +10,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from operator import neg
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from roost.model.usage import Group, Response, Sum, Tokens
 from roost.store.conversations import ConversationTable
+from roost.store.inserting import insert
 
 PROMPT_SIZES = (0, 32_000, 100_000, 128_000, 199_999, 200_000, 256_000, 272_000, 512_000, 524_288)
 """The numbers of tokens past which a prompt costs more with some model."""
@@ -23,7 +26,7 @@ _COUNTS = ("fresh", "output", "cache_read", "cache_write", "cache_write_1h")
 _TOKENS = ", ".join(_COUNTS)
 _GROUP = "at, provider, model, folder, past_size, speed"
 _OWN = ""
-_PUT_RESPONSE = "INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_REMOVE_RESPONSE = "DELETE FROM responses WHERE key = ?"
 _ADD_TO_SUM = f"""INSERT INTO usage (revision, machine, {_GROUP}, {_TOKENS}) VALUES (?{", ?" * 12})
     ON CONFLICT ({_GROUP}, machine) DO UPDATE SET revision = excluded.revision,
     {", ".join(f"{name} = {name} + excluded.{name}" for name in _COUNTS)}"""
@@ -36,7 +39,7 @@ RESPONSES = f"""SELECT responses.key, conversation, is_lump, {_GROUP},
 _Columns = tuple[Any, ...]
 
 
-class _Booking(NamedTuple):
+class _Booking(msgspec.Struct):
     """A response as it is stored: its conversation, and the columns of its `Group` and its `Tokens`."""
 
     owner: str | None
@@ -44,7 +47,7 @@ class _Booking(NamedTuple):
     counts: _Columns
 
 
-class Counted(NamedTuple):
+class Counted(msgspec.Struct, array_like=True, gc=False):
     """A `Response` as the table takes it. Making one needs no database, so any process may do it."""
 
     key: int
@@ -60,7 +63,7 @@ def counted(response: Response) -> Counted:
     tokens = response.tokens
     size = PROMPT_SIZES[bisect_left(PROMPT_SIZES, tokens.prompt, 1) - 1]
     group = (quarter_of(response.at), response.model or "", size, response.speed)
-    return Counted(_key(response.id), response.inherited, *group, tuple(vars(tokens).values()))
+    return Counted(_key(response.id), response.inherited, *group, tokens.counts)
 
 
 class UsageTable:
@@ -76,7 +79,7 @@ class UsageTable:
         stored = {row[0]: _Booking(row[1], row[3:9], row[9:]) for row in rows}
         changed: dict[int, _Booking] = {}
         growth: dict[_Columns, list[_Columns]] = defaultdict(list)
-        for key, inherited, quarter, model, size, speed, counts in responses:
+        for key, inherited, quarter, model, size, speed, counts in map(msgspec.structs.astuple, responses):
             owner = None if inherited else own
             if had := changed.get(key) or stored.get(key):
                 if sum(counts) <= sum(had.counts):
@@ -92,23 +95,26 @@ class UsageTable:
             group: self._add_to_sum((*group, *map(sum, zip(*parts, strict=True))))
             for group, parts in growth.items()
         }
-        written = [(key, it.owner, False, sums[it.group], *it.counts) for key, it in changed.items()]
-        self._db.executemany(_PUT_RESPONSE, written)
+        self._db.executemany(_REMOVE_RESPONSE, zip(changed.keys() & stored.keys()))
+        written = [(key, it.owner, 0, sums[it.group], *it.counts) for key, it in sorted(changed.items())]
+        insert(self._db, "INSERT OR IGNORE INTO responses", written)  # being ready to replace is slow
 
     def add_lump(self, session: str, name: str, used: Sum) -> None:
         """Add tokens that an agent has told only as a total, without the responses that used them."""
         self.put(_key(name), self._conversations.for_writing(session), True, used)
 
-    def remove_lumps(self, session: str) -> None:
-        query = f"{RESPONSES} WHERE conversation = ? AND is_lump"
-        for row in self._db.execute(query, (self._conversations.of(session),)).fetchall():
+    def remove_lumps(self, machine: str, native_id: str | None) -> None:
+        """Remove those of every session that has this conversation of an agent."""
+        query = f"""{RESPONSES} WHERE is_lump = 1 AND conversation IN (SELECT conversations.id FROM sessions
+            JOIN conversations ON session = sessions.id WHERE native_id = ? AND +sessions.machine = ?)"""
+        for row in self._db.execute(query, (native_id, machine)).fetchall():
             self._add_to_sum((*row[3:9], *map(neg, row[9:])))
-            self._db.execute("DELETE FROM responses WHERE key = ?", row[:1])
+            self._db.execute(_REMOVE_RESPONSE, row[:1])
 
     def put(self, key: int, conversation: str | None, is_lump: bool, used: Sum) -> None:
         """Write a row of `responses` whose tokens are in no sum yet."""
-        row = (key, conversation, is_lump, self._add_to_sum(_row_of(used)), *vars(used.tokens).values())
-        self._db.execute(_PUT_RESPONSE, row)
+        row = (key, conversation, is_lump, self._add_to_sum(_row_of(used)), *used.tokens.counts)
+        insert(self._db, "INSERT OR REPLACE INTO responses", [row])
 
     def release(self, conversation: str) -> None:
         """The conversation is deleted. What it used stays in the sums, and is not counted again."""
@@ -166,7 +172,7 @@ def quarter_of(at: float) -> int:
 
 
 def _row_of(used: Sum) -> tuple[object, ...]:
-    return (*vars(used.group).values(), *vars(used.tokens).values())
+    return (*vars(used.group).values(), *used.tokens.counts)
 
 
 def _key(name: str) -> int:

@@ -315,8 +315,9 @@ class Rollout(Reader):
         self, record: dict[str, Any], kind: ItemKind, content: object, item_id: object = None, **marks: Any
     ) -> list[Item]:
         text = _IDE_CONTEXT.sub("", tools.text_of(content)) if kind == "user" else tools.text_of(content)
-        item = Item(text_in(item_id) or _digest(record), self.at, kind, text, **marks)
-        return [item] if text.strip() else []
+        if not text.strip():
+            return []
+        return [Item(text_in(item_id) or _digest(record), self.at, kind, text, **marks)]
 
 
 def _digest(record: dict[str, Any]) -> str:

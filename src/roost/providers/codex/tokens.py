@@ -10,7 +10,7 @@ from roost.providers.transcript import Reader
 _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 
 
-@dataclass
+@dataclass(slots=True)
 class Meter:
     """Takes the tokens of each response from a rollout.
 

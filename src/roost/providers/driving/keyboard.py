@@ -3,6 +3,7 @@
 import re
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f](?:(?<=\x1b)\[[0-?]*[ -/]*[@-~])?")
+_PLAIN = b"\t\n" + bytes(range(0x20, 0x7F))
 _INVISIBLE = re.compile("[\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _SLASH_COMMAND = re.compile(r"\s*/[^\s/]+(\s|$)")
 _CHARACTERS = {"enter": "\r", "return": "\r", "escape": "\x1b", "esc": "\x1b", "tab": "\t", "space": " "}
@@ -14,6 +15,8 @@ _MODIFIERS |= dict.fromkeys(("cmd", "command", "super"), 8)
 
 def as_text(text: str) -> str:
     """A text without anything that a terminal would take for a key, or for the end of a paste."""
+    if text.isascii() and not text.encode().translate(None, _PLAIN):  # a sixth of the pattern's time
+        return text
     return _CONTROLS.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 

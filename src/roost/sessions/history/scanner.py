@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 
 from roost.model import events
 from roost.model.errors import Unavailable
@@ -18,7 +19,7 @@ from roost.sessions.history.parts import Part
 from roost.sessions.history.progress import Job
 from roost.sessions.history.reading import Agent, Reading, set_resumable
 from roost.sessions.history.retention import cutoff
-from roost.sessions.history.source import Source, in_thread
+from roost.sessions.history.source import Source, Unread, in_thread
 from roost.sessions.history.watch_only import WatchOnly
 
 log = logging.getLogger(__name__)
@@ -69,7 +70,7 @@ class Scanner:
             ]
             rest = min(_LONGEST_REST, max(_SHORTEST_REST, (time.process_time() - began) * _REST_FACTOR))
             try:
-                async with Source() as source:
+                async with Source(partial(_next_new, changed)) as source:
                     await self._read_all(source, changed)
             except Unavailable:  # a full disk
                 rest = _RETRY_SECONDS
@@ -188,6 +189,12 @@ class _Scanning(Reading):
 
     def on_step(self, part: Part) -> None:
         self.report()
+
+
+def _next_new(changed: list[_Scanning]) -> Iterator[Unread]:
+    """The transcripts that are read next, up to the first that may have a bookmark."""
+    new = takewhile(lambda reading: reading.native_id is None, reversed(changed))
+    return ((reading.agent.history, reading.location, None) for reading in new)
 
 
 def _kind(provider: str) -> str:

@@ -8,8 +8,10 @@ on from the last bookmark, and meets the error itself if the file is at fault.
 import asyncio
 import logging
 import pickle
-from collections.abc import AsyncGenerator, Callable
+from collections import deque
+from collections.abc import AsyncGenerator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice, takewhile
 from subprocess import DEVNULL, PIPE
 from typing import Any, Self, TypeVar
 
@@ -22,11 +24,14 @@ from roost.sessions.history.parts import Part, parts_of
 from roost.system import background
 
 T = TypeVar("T")
+Unread = tuple[History, str, dict[str, Any] | None]
+"""A transcript from a bookmark on, as `parts_of` takes it."""
 
 log = logging.getLogger(__name__)
 
 _THREAD_BYTES = 1024 * 1024
 """So much is read in the thread first: starting the worker costs more than most readings do."""
+_TRANSCRIPTS_AHEAD = 100
 _parts = msgpack.Decoder(Part | None)
 _thread = ThreadPoolExecutor(1, "history")  # one, so that a reader may keep a database open between batches
 
@@ -39,7 +44,9 @@ async def in_thread(call: Callable[..., T], *args: object) -> T:
 class Source:
     """Parses transcripts into parts, one after another. Leaving its `async with` ends its worker."""
 
-    def __init__(self) -> None:
+    def __init__(self, upcoming: Callable[[], Iterable[Unread]] = tuple) -> None:
+        """`upcoming` gives what is likely to be asked for next, which the worker then reads ahead."""
+        self._upcoming = upcoming
         self._worker: _Worker | None = None
         self._read_in_thread = 0
         self._thread_limit = _THREAD_BYTES
@@ -60,7 +67,8 @@ class Source:
                     if self._worker is None:
                         self._worker = await _Worker.start()
                         await self._worker.greeted()
-                    await self._worker.begin(history, location, bookmark)
+                    ahead = takewhile(lambda unread: self._is_for_worker(unread[0]), self._upcoming())
+                    await self._worker.begin((history, location, bookmark), ahead)
                     while part := await self._worker.next():
                         bookmark = part.bookmark
                         yield part
@@ -96,6 +104,8 @@ class _Worker:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin and process.stdout
         self._process, self._requests, self._answers = process, process.stdin, process.stdout
+        self._asked: deque[Unread] = deque()
+        """Those whose parts have not all been taken."""
         self._is_reading = False
 
     @classmethod
@@ -107,18 +117,24 @@ class _Worker:
         if (said := await self._answers.readline()) != worker.GREETING:
             raise ChildProcessError(said)
 
-    async def begin(self, history: History, location: str, bookmark: dict[str, Any] | None) -> None:
-        if self._requests.is_closing():
-            raise BrokenPipeError
-        self._requests.write(pickle.dumps((history, location, bookmark)))
-        while self._is_reading:  # the rest of a reading that was given up
-            await self.next()
+    async def begin(self, wanted: Unread, ahead: Iterable[Unread]) -> None:
+        """Make `next` give the parts of this transcript."""
+        if self._is_reading or not self._asked or self._asked[0] != wanted:
+            if self._requests.is_closing():
+                raise BrokenPipeError
+            request = [wanted, *islice(ahead, _TRANSCRIPTS_AHEAD)]
+            self._requests.write(pickle.dumps(request))
+            while self._asked:  # the rest of a reading that was given up, or was foreseen wrongly
+                await self.next()
+            self._asked += request
         self._is_reading = True
 
     async def next(self) -> Part | None:
         size = int.from_bytes(await self._answers.readexactly(worker.SIZE_BYTES))
         part: Part | None = _parts.decode(await self._answers.readexactly(size))
-        self._is_reading = part is not None
+        if part is None:
+            self._asked.popleft()
+            self._is_reading = False
         return part
 
     async def end(self) -> None:

@@ -1,7 +1,7 @@
 """The process that parses transcripts for a `Source`.
 
-It writes its greeting, and then answers each request with its parts and a None. A new request cuts the
-answer short. It ends when the daemon's pipes close.
+It writes its greeting. A request lists transcripts, and the answer is each one's parts and a None. A new
+request cuts the answer short, to the Nones. It ends when the daemon's pipes close.
 """
 
 import gc
@@ -18,19 +18,21 @@ from roost.sessions.history.parts import Part, parts_of
 
 GREETING = f"{__version__}\n".encode()
 SIZE_BYTES = 8
+_BURST_BYTES = 2**21  # the daemon stores much at once in less time than a little at each wake-up
 
 
 def serve() -> None:
     gc.set_threshold(50_000)  # records are many and short-lived, and form no cycles
     leave_out_drivers()
-    requests = sys.stdin.buffer
-    _write(GREETING)
-    while True:
-        for part in parts_of(*pickle.load(requests)):
-            _send(part)
-            if select.select([requests], [], [], 0)[0]:
-                break
-        _send(None)
+    with open(sys.stdout.fileno(), "wb", _BURST_BYTES) as answers:
+        answers.write(GREETING)
+        while True:
+            answers.flush()
+            for transcript in pickle.load(sys.stdin.buffer):
+                parts = parts_of(*transcript)
+                while not select.select([sys.stdin], [], [], 0)[0] and (part := next(parts, None)):
+                    answers.writelines(_framed(part))
+                answers.writelines(_framed(None))
 
 
 def leave_out_drivers() -> None:
@@ -43,14 +45,9 @@ def leave_out_drivers() -> None:
             sys.modules.setdefault(found.name, module_from_spec(spec))
 
 
-def _send(part: Part | None) -> None:
+def _framed(part: Part | None) -> tuple[bytes, bytes]:
     data = msgpack.encode(part)
-    _write(len(data).to_bytes(SIZE_BYTES) + data)
-
-
-def _write(data: bytes) -> None:
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    return len(data).to_bytes(SIZE_BYTES), data
 
 
 if __name__ == "__main__":

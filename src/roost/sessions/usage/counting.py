@@ -26,8 +26,7 @@ def book_responses(
 ) -> None:
     """Book responses without renewing the total, which costs as much as the conversation is long."""
     # An adapter tells only totals, of a conversation that the agent behind it records in full.
-    for same in tables.sessions.with_native_id(session.machine, session.native_id or ""):
-        tables.usage.remove_lumps(same.id)
+    tables.usage.remove_lumps(session.machine, session.native_id)
     tables.usage.add(session.id, provider, project, responses)
 
 
