@@ -143,6 +143,16 @@ async def test_the_index_spares_reading_what_cannot_match(log, monkeypatch, text
     assert [hit.snippet for hit in found(log, text)] == [said[-1].text] and len(read) == 1
 
 
+async def test_the_index_spares_reading_items_whose_words_are_joined_to_others(log, monkeypatch):
+    texts = [*["self.path = main.py"] * 20, *["self.name = of.py"] * 20, "myself.pyc"]
+    said = [Item(str(n), n, "user", text) for n, text in enumerate(texts, 1)]
+    log.commit(*(events.ItemChanged("a", item) for item in said), log.tables.index.seal)
+    write_files(log)
+    read = []
+    monkeypatch.setattr("roost.store.search.json_in", lambda body: read.append(body) or body)
+    assert [hit.snippet for hit in found(log, "self.py")] == ["myself.pyc"] and len(read) == 1
+
+
 async def test_words_that_begin_and_end_alike_are_each_found(log):
     alike = [f"{'a' * ends}{middle}{'a' * ends}" for ends in (3, 7, 8, 20) for middle in ("", "a", "b", "bb")]
     log.commit(
@@ -177,6 +187,9 @@ async def test_no_damage_to_a_file_hides_a_hit(log):
         assert pack_file.keys_with(file, sought) == (keys if file.exists() else None)
         noticed += not file.exists()
     assert noticed > 20
+
+    file.write_bytes(whole.replace(pack_file.SIGN, b"roost 9\n"))
+    assert pack_file.keys_with(file, sought) is None and not file.exists()
 
 
 @pytest.mark.parametrize(

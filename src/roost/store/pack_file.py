@@ -1,13 +1,13 @@
 """The index of one pack of items: its format, and how it is read. `pack_writer` writes it, once.
 
-The file is a table of where each page ends, and the pages, each compressed with a checksum:
+The file is `SIGN`, a table of where each page ends, and the pages, each compressed with a checksum:
 
 - The keys of its items, dealt out to some pages in turn. An item's number is its place, modulo `NUMBERS`.
 - The vocabulary, all the words with spaces between them, in pieces. A part of a word is looked for there.
 - The signatures, which spare reading most pieces. Each short run of bytes has a row by its hash, with a bit
   for each piece that may have it.
-- The postings, in the order of their words' hashes. They have three columns: that hash, the word's
-  neighbours, and the number of an item that has it so.
+- The postings, in the order of their words' hashes. They have four columns: that hash, the word's
+  neighbours, what is beyond those, and the number of an item that has it so.
 
 Two words that share a hash only make search read an item too many.
 """
@@ -18,6 +18,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import compress, islice
+from operator import and_
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ from roost.model import wire
 from roost.store.rows import decompressed
 from roost.store.words import Part
 
+SIGN = b"roost 2\n"
+"""It changes with the format. A file with another is written anew."""
 NUMBERS = 2**16
 KEY_PAGES = 64
 PIECES = 64
@@ -79,13 +82,15 @@ class _Pages:
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor, self._size = descriptor, os.fstat(descriptor).st_size
+        if os.pread(descriptor, len(SIGN), 0) != SIGN:
+            raise wire.DecodeError("it has another format")
 
     def keys_with(self, parts: list[Part]) -> list[int] | None:
         numbers: set[int] | None = None
         for part in parts:
             most = _MOST_WORDS if numbers is None else min(_MOST_WORDS, len(numbers) // _ITEMS_A_WORD)
             if most and len(words := list(islice(self._words_with(part.text), most + 1))) <= most:
-                found = set[int]().union(*(self._numbers_with(word, part.sides) for word in words))
+                found = set[int]().union(*(self._numbers_with(word, part) for word in words))
                 numbers = found if numbers is None else numbers & found
         return None if numbers is None else sorted(self._keys_of(numbers))
 
@@ -109,18 +114,19 @@ class _Pages:
                 start, end = listed.rindex(b" ", 0, at + 1) + 1, listed.index(b" ", at + 1)
                 yield listed[start:end]
 
-    def _numbers_with(self, word: bytes, sides: bytes) -> Iterator[int]:
+    def _numbers_with(self, word: bytes, part: Part) -> Iterator[int]:
         head, tail = (int.from_bytes(end, "little") for end in (word[:8], word[-8:]))
         sought = word_hash(long_word_code(head, tail, len(word)) if len(word) > 8 else head)
         page = self._page(_POSTINGS + (sought * POSTING_PAGES >> 32))
-        count = len(page) // 7
+        count = len(page) // 8
         hashes = memoryview(page)[: 4 * count].cast("I")
         rows = slice(bisect_left(hashes, sought), bisect_right(hashes, sought))
-        fitting = page[4 * count : 5 * count][rows].translate(sides)
-        return compress(memoryview(page)[5 * count :].cast("H")[rows], fitting)
+        sides, beyond = (page[column * count : (column + 1) * count][rows] for column in (4, 5))
+        fitting = map(and_, sides.translate(part.sides), beyond.translate(part.beyond))
+        return compress(memoryview(page)[6 * count :].cast("H")[rows], fitting)
 
     def _page(self, number: int) -> bytes:
-        start, end = struct.unpack("<QQ", os.pread(self._descriptor, 16, 8 * number))
+        start, end = struct.unpack("<QQ", os.pread(self._descriptor, 16, len(SIGN) + 8 * number))
         if not start < end <= self._size:
             raise wire.DecodeError("a page is out of place")
         return decompressed(os.pread(self._descriptor, end - start, start))

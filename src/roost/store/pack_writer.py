@@ -14,6 +14,7 @@ from contextlib import closing, suppress
 from itertools import chain, pairwise
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,7 @@ _BATCH_BYTES = 64 * 1024  # the arrays for this much text stay in the processor'
 _REMEMBERED_WORDS = 2**17
 _VOCABULARY_BYTES_A_ROW = 16
 _MARGIN = b" " * 8
-_POSTING = np.dtype([("number", "<u2"), ("sides", "u1"), ("unused", "u1"), ("hash", "<u4")])
+_POSTING = np.dtype([("number", "<u2"), ("beyond", "u1"), ("sides", "u1"), ("hash", "<u4")])
 """As one number, it sorts by the word's hash."""
 _HEADS = np.array([2 ** (8 * length) - 1 for length in range(9)], np.uint64)
 
@@ -66,7 +67,7 @@ class _Gatherer:
         numbers = np.arange(first, first + len(texts)).astype(np.uint16)
         postings = hashes << 32
         columns = postings.view(_POSTING)
-        columns["sides"] = sides.take(starts - 1) * 16 + sides.take(ends)
+        columns["sides"], columns["beyond"] = _surroundings(data, sides, starts, ends)
         columns["number"] = numbers.repeat(np.diff(starts.searchsorted(bounds)))
         postings.sort()
         for distinct in (postings[:1], postings[1:].compress(postings[1:] != postings[:-1])):
@@ -83,7 +84,7 @@ class _Gatherer:
         firsts = np.arange(pack_file.POSTING_PAGES, dtype=np.uint64) * (2**64 // pack_file.POSTING_PAGES)
         for start, end in pairwise([*postings.searchsorted(firsts), len(postings)]):
             page = postings[start:end].view(_POSTING)
-            yield b"".join(page[column].tobytes() for column in ("hash", "sides", "number"))
+            yield b"".join(page[column].tobytes() for column in ("hash", "sides", "beyond", "number"))
 
     def _list(self, found: set[bytes]) -> None:
         if len(self._listed) > _REMEMBERED_WORDS:  # listing a word twice does no harm
@@ -102,12 +103,12 @@ def write(database: Path, file: Path) -> None:
     draft = file.with_suffix(f".{os.getpid()}")
     draft.touch(mode=0o600)
     with draft.open("wb") as output:
-        ends = [output.seek(8 * (pack_file.PAGES + 1))]
+        ends = [output.seek(len(pack_file.SIGN) + 8 * (pack_file.PAGES + 1))]
         key_pages = (keys[page :: pack_file.KEY_PAGES].tobytes() for page in range(pack_file.KEY_PAGES))
         for page in chain(key_pages, gatherer.pages()):
             ends.append(ends[-1] + output.write(compressed(page)))
         output.seek(0)
-        output.write(np.array(ends, "<u8").tobytes())
+        output.write(pack_file.SIGN + np.array(ends, "<u8").tobytes())
     with suppress(FileNotFoundError), open(f"{database.resolve()}-wal", "rb") as journal:
         os.fsync(journal)  # or a power cut could bring back items that the file has left out
     draft.rename(file)
@@ -138,6 +139,16 @@ def _word_places(sides: NDArray[np.uint8]) -> Iterator[NDArray[np.intp]]:
     in_word = is_letter | is_mark
     in_word[1:-1] &= ~(is_common[1:-1] & changes[:-1] & changes[1:])
     return (np.flatnonzero(changes & each) + 1 for each in (in_word[1:], in_word[:-1]))
+
+
+def _surroundings(
+    data: bytes, sides: NDArray[np.uint8], starts: NDArray[np.intp], ends: NDArray[np.intp]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each word's neighbours and what is beyond them, as `words.Part` pairs them."""
+    codes, outer = np.frombuffer(data, np.uint8), starts - 2
+    before, after = sides[1:].take(outer), sides.take(ends)
+    beyond_before = codes.take(outer) * 16 * (before >= words.MARK)
+    return before * 16 + after, beyond_before + (codes[1:].take(ends) & 15) * (after >= words.MARK)
 
 
 def _signatures(pieces: list[bytes]) -> Iterator[bytes]:

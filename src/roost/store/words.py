@@ -2,9 +2,9 @@
 
 A word is a run of punctuation, or one of letters, digits, underscores and characters outside ASCII. One of
 the commonest marks is no word by itself. The index notes what stands on a word's two sides: `a.b()` has `a`
-before a dot, `b` between a dot and a bracket, and `()` after a letter. So each word of a search term lies
-inside a word of every text that contains the term, with the same neighbours. These rules are part of the
-stored format.
+before a dot, `b` between a dot and a bracket, and `()` after a letter. Where that is a mark, it also notes
+four bits of the byte beyond it. So each word of a search term lies inside a word of every text that contains
+the term, in the same surroundings. These rules are part of the stored format.
 """
 
 import re
@@ -53,6 +53,8 @@ class Part(NamedTuple):
     """With a space on each side on which it cannot go on."""
     sides: bytes
     """For each pair of neighbours, as `16 * before + after`, whether it fits."""
+    beyond: bytes
+    """The same for the low four bits of the bytes beyond them."""
 
 
 def normal(text: str) -> str:
@@ -88,11 +90,21 @@ def parts(terms: list[str]) -> list[Part]:
         for word in _WORD.finditer(data):
             if len(word[0]) == 1 and word[0] in COMMON_MARKS:
                 continue
-            before = SIDES[data[word.start() - 1]] if word.start() else None
-            after = SIDES[data[word.end()]] if word.end() < len(data) else None
-            sides = bytes(before in (None, pair // 16) and after in (None, pair % 16) for pair in range(256))
-            found.add(Part(b" " * (before is not None) + word[0] + b" " * (after is not None), sides))
+            before, beyond_before = _surroundings(data[: word.start()][::-1])
+            after, beyond_after = _surroundings(data[word.end() :])
+            text = b" " * (before is not None) + word[0] + b" " * (after is not None)
+            found.add(Part(text, _fitting(before, after), _fitting(beyond_before, beyond_after)))
     return sorted(found, key=lambda part: (-len(part.text.strip()), part))
+
+
+def _surroundings(outward: bytes) -> tuple[int | None, int | None]:
+    """A word's neighbour on one side, and what is beyond that. None where that is not known."""
+    side = SIDES[outward[0]] if outward else None
+    return side, outward[1] % 16 if len(outward) > 1 and SIDES[outward[0]] >= MARK else None
+
+
+def _fitting(before: int | None, after: int | None) -> bytes:
+    return bytes(before in (None, pair // 16) and after in (None, pair % 16) for pair in range(256))
 
 
 def _strings(value: object) -> Iterator[str]:
