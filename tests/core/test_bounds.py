@@ -1,16 +1,23 @@
 """What must not grow with the number of sessions and messages so far."""
 
 import gc
+from array import array
 from contextlib import closing
 
 import pytest
 
 from roost.model import events, limits
+from roost.model.item import Item
 from roost.model.message import Message
 from roost.model.session import Session
+from roost.model.usage import Response, Tokens
 from roost.sessions.roster import KEPT_FROM_HISTORY, Roster
-from roost.store import event_table, sessions
+from roost.sessions.usage.counting import book_responses
+from roost.store import database, event_table, pack_writer, sessions
 from roost.store.log import Log
+from roost.store.rows import row_of
+from roost.store.tables import Tables
+from roost.store.usage import counted
 
 
 @pytest.fixture
@@ -65,3 +72,37 @@ async def test_a_message_is_kept_while_the_log_may_have_its_text(log):
     for number in range(3 * limits.FINISHED_MESSAGES):
         log.tables.messages.put(Message(str(number), "busy", "text", "delivered"))
     assert log.tables.messages.get("busy", "0")
+
+
+def steps_of(db, action):
+    """How many steps SQLite takes for an action."""
+    steps = []
+    db.set_progress_handler(lambda: steps.append(None), 1)
+    action()
+    db.set_progress_handler(None, 1)
+    return len(steps)
+
+
+def test_booking_a_response_and_indexing_a_pack_cost_no_more_after_many(tmp_path):
+    with closing(database.connect(tmp_path / "roost.db")) as db:
+        tables, session = Tables(db, "here"), Session("s", "claude", "here", "/", native_id="n")
+        tables.sessions.put(session)
+
+        def book(*numbers):
+            responses = [counted(Response(str(number), 1, "m", Tokens(1))) for number in numbers]
+            book_responses(tables, session, "claude", "/", responses)
+
+        def add(*numbers):
+            tables.items.add("s", [row_of(Item(str(number), number, "user", "Hi")) for number in numbers])
+
+        def costs(number):
+            booking = steps_of(db, lambda: book(number))
+            return booking, steps_of(db, lambda: list(pack_writer._batches(db, pack, array("q"))))
+
+        add(1)
+        tables.index.seal()
+        [pack] = tables.index.files()
+        few = costs(1)
+        add(*range(2, 1000))
+        book(*range(2, 1000))
+        assert costs(1000) == pytest.approx(few, rel=0.5)
