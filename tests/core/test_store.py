@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 import sqlite3
 from contextlib import closing
 
@@ -12,10 +13,11 @@ from roost.model.errors import Unavailable
 from roost.model.history import Filter
 from roost.model.item import Item
 from roost.model.session import Session
-from roost.store import database, event_table, pacing
+from roost.store import database, event_table, items, pacing
 from roost.store.feed import Feed
 from roost.store.log import Log
 from roost.store.recovery import connect_sound
+from roost.store.rows import row_of
 from roost.store.search import search
 from roost.system.tasks import within
 
@@ -108,6 +110,40 @@ async def test_a_follower_that_falls_behind_gets_a_snapshot_and_the_open_tail(lo
         snapshot, tail = json.loads(await follower.next()), json.loads(await follower.next())
     assert (snapshot["type"], snapshot["seq"]) == ("snapshot", log.seq)
     assert (tail["text"], tail["append"]) == ("stream", False)
+
+
+async def test_a_follower_gets_only_the_tails_that_it_asks_for_and_misses_none_of_their_text(log):
+    def write(text):
+        log.commit(*(events.Tail(session, "t", "assistant", text, append=True) for session in "ab"))
+
+    async def tails():
+        follower.ping()
+        heard = []
+        while (event := json.loads(await follower.next()))["type"] != "caught_up":
+            heard.append((event.get("session"), event.get("text"), event.get("append")))
+        return heard
+
+    with Feed(log).follow(None) as follower:
+        while json.loads(await follower.next())["type"] != "caught_up":
+            pass
+        write("1")
+        assert await tails() == [("a", "1", True), ("b", "1", True)]
+        follower.stream(frozenset("a"))
+        write("2")
+        assert await tails() == [("a", "2", True)]
+        follower.stream(frozenset("b"))
+        write("3")
+        assert await tails() == [("b", "12", False), ("b", "3", True)]
+
+
+async def test_items_that_are_added_together_take_no_key_that_is_in_use(log, monkeypatch):
+    monkeypatch.setattr(items, "_KEYS_A_SECOND", 4)
+    dice, ids = random.Random(0), []
+    for _ in range(60):
+        added = [Item(str(len(ids) + n), dice.randrange(200), "user") for n in range(dice.choice([1, 9, 45]))]
+        log.commit(lambda added=added: log.tables.items.add("s", list(map(row_of, added))))
+        ids += [item.id for item in added]
+    assert [item.id for item in log.tables.items.after("s", 0, 9999).items] == ids
 
 
 async def test_pages_are_bounded_in_bytes_and_cover_everything_once(log):

@@ -67,7 +67,8 @@ class Feed:
             for follower in self.followers:
                 follower.start_over()
         for follower in self.followers:
-            follower.push(frame)
+            if not isinstance(event, events.Tail) or follower.takes_tails_of(event.session):
+                follower.push(frame)
 
 
 class Follower:
@@ -79,6 +80,7 @@ class Follower:
         self.viewing_said_at = 0.0
         """When it last said so, on the monotonic clock."""
         self._feed = feed
+        self._streamed: frozenset[str] | None = None
         self._frames = deque(feed.opening(cursor))
         self._backlog = 0
         self._synced = 0  # so many of the first frames tell of nothing that waits for the disk
@@ -101,6 +103,16 @@ class Follower:
 
     def view(self, sessions: frozenset[str]) -> None:
         self.viewing, self.viewing_said_at = sessions, time.monotonic()
+
+    def takes_tails_of(self, session: str) -> bool:
+        return self._streamed is None or session in self._streamed
+
+    def stream(self, sessions: frozenset[str]) -> None:
+        """From now on take only these sessions' tails. Those that it has not followed come whole."""
+        for tail in self._feed.tails():
+            if tail.session in sessions and not self.takes_tails_of(tail.session):
+                self.push(wire.encode(tail))
+        self._streamed = sessions
 
     def ping(self) -> None:
         self.push(self._feed.caught_up())

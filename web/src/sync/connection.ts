@@ -33,6 +33,7 @@ let log: string | undefined;
 let seq = 0;
 let failures = 0;
 let viewing: string[] = [];
+const streamed: string[] = [];
 let retryTimer: number | undefined;
 let silenceTimer: number | undefined;
 let graceTimer: number | undefined;
@@ -72,7 +73,21 @@ export function setBehind(part: unknown, isBehind: boolean): void {
 /** Tells the daemon which sessions are in view, so that it sends no notification about them. */
 export function setViewing(sessions: string[]): void {
   viewing = sessions;
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "viewing", sessions }));
+  tell("viewing", sessions);
+}
+
+/** Asks for the text that a session streams, which no page gets unasked. Gives the way to stop. */
+export function followTails(session: string): () => void {
+  streamed.push(session);
+  tell("tails", streamed);
+  return () => {
+    streamed.splice(streamed.indexOf(session), 1);
+    tell("tails", streamed);
+  };
+}
+
+function tell(type: "viewing" | "tails", sessions: string[]): void {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type, sessions }));
 }
 
 export function loadProviders(): void {
@@ -91,7 +106,8 @@ function connect(): void {
     useSync.setState({ connected: true });
     clearTails();
     useStore.setState({ progress: {}, storage: undefined });
-    setViewing(viewing);
+    tell("viewing", viewing);
+    tell("tails", streamed);
   };
   socket.onmessage = ({ data }) => {
     if (arrived.push(data) === 1) nextTask.port2.postMessage(null);
@@ -107,7 +123,10 @@ function connect(): void {
 function takeArrived(patience = TAKING_MS): void {
   const until = performance.now() + patience;
   try {
-    while (arrived.length && performance.now() < until) take(JSON.parse(arrived.shift() as string));
+    while (arrived.length) {
+      take(JSON.parse(arrived.shift() as string));
+      if (performance.now() > until) break;
+    }
   } finally {
     if (arrived.length) nextTask.port2.postMessage(null);
   }

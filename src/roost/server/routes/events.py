@@ -31,3 +31,5 @@ async def _listen(socket: WebSocket, follower: Follower) -> None:
         match wire.foreign_object(frame):
             case {"type": "viewing", "sessions": list(sessions)}:
                 follower.view(frozenset(map(str, sessions)))
+            case {"type": "tails", "sessions": list(sessions)}:
+                follower.stream(frozenset(map(str, sessions)))
