@@ -1,15 +1,15 @@
 """How long the dashboard is blocked at most, with many sessions and a slow processor."""
 
-import json
 import os
-import shutil
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from playwright.sync_api import Page, sync_playwright
-
+from benchmarks import chromium
+from benchmarks.chromium import Page
 from benchmarks.figures import Figure, ms, own_processes
 from tests.rig.roost import Roost
+from tests.rig.waiting import until
 
 SESSIONS, STREAMING = 100, 10
 SLOWDOWN = 4
@@ -49,12 +49,9 @@ class Task:
 def measure(roost: Roost) -> Iterator[Figure]:
     busy = prepare(roost)
     keep_to_one_core(roost)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=roost.env)
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
-        page.goto(f"{roost.url}/overview?token={roost.token}")
-        page.locator(".session-row").nth(SESSIONS - 1).wait_for(state="attached")
-        page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+    with chromium.opened(roost) as page:
+        show_overview(roost, page)
+        page.call("Emulation.setCPUThrottlingRate", rate=SLOWDOWN)
         for name, action in scenes(page, busy[0]).items():
             keep_streaming(roost, busy)
             tasks = traced(page, action)
@@ -83,6 +80,11 @@ def keep_to_one_core(roost: Roost) -> None:
                 os.sched_setaffinity(thread.id, [min(os.sched_getaffinity(0))])
 
 
+def show_overview(roost: Roost, page: Page) -> None:
+    page.call("Page.navigate", url=f"{roost.url}/overview?token={roost.token}")
+    until(lambda: page.evaluate("document.querySelectorAll('.session-row').length") == SESSIONS)
+
+
 def keep_streaming(roost: Roost, sessions: list[str]) -> None:
     """Queue more turns than a scene lasts. Each session is at another point of them."""
     for place, session in enumerate(sessions):
@@ -92,11 +94,10 @@ def keep_streaming(roost: Roost, sessions: list[str]) -> None:
 
 def scenes(page: Page, session: str) -> dict[str, Callable[[], None]]:
     def watch(seconds: float = WATCH_SECONDS) -> None:
-        page.wait_for_timeout(seconds * 1000)
+        time.sleep(seconds)
 
     def follow(link: str) -> None:
-        # Playwright's own search for an element would be the longest task.
-        page.evaluate("link => document.querySelector(`.sidebar a[href$='${link}']`).click()", link)
+        page.evaluate(f"document.querySelector(`.sidebar a[href$='{link}']`).click()")
         watch(2)
 
     def switch() -> None:
@@ -104,7 +105,7 @@ def scenes(page: Page, session: str) -> dict[str, Callable[[], None]]:
             follow(link)
 
     def load() -> None:
-        page.reload()
+        page.call("Page.reload")
         watch(5)
 
     return {
@@ -117,11 +118,8 @@ def scenes(page: Page, session: str) -> dict[str, Callable[[], None]]:
 
 def traced(page: Page, action: Callable[[], None]) -> list[Task]:
     """What the page's main thread has run meanwhile."""
-    browser = page.context.browser
-    assert browser
-    browser.start_tracing(page=page, categories=["disabled-by-default-devtools.timeline"])
-    action()
-    events = json.loads(browser.stop_tracing())["traceEvents"]
+    with page.tracing("disabled-by-default-devtools.timeline") as events:
+        action()
     threads = (event for event in events if event["name"] == "thread_name")
     main = {(each["pid"], each["tid"]) for each in threads if each["args"]["name"] == "CrRendererMain"}
     return [

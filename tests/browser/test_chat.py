@@ -25,11 +25,11 @@ SETTLED_PLACE = """async scroller => {
         const first = [...scroller.querySelectorAll('.markdown')]
             .filter(reply => reply.checkVisibility({visibilityProperty: true}))
             .find(reply => reply.getBoundingClientRect().top >= top)
-        return first && `${first.textContent} at ${Math.round(first.getBoundingClientRect().top - top)}`
+        return first && [first.textContent, Math.round(first.getBoundingClientRect().top - top)]
     }
     for (let last, still = 0; ; ) {
         await new Promise(requestAnimationFrame)
-        still = place() && place() === last ? still + 1 : 0
+        still = place() && `${place()}` === `${last}` ? still + 1 : 0
         if (still === 15) return last
         last = place()
     }
@@ -115,12 +115,13 @@ def test_the_view_stays_put_as_history_loads_and_output_arrives(shared_roost, se
     place, height = chat(page).evaluate(SETTLED_PLACE), chat(page).evaluate("log => log.scrollHeight")
     held[0].continue_()
     shared_roost.until(session, lambda: chat(page).evaluate("log => log.scrollHeight") > height * 1.5)
-    assert chat(page).evaluate(SETTLED_PLACE) == place
+    now = chat(page).evaluate(SETTLED_PLACE)
+    assert now == pytest.approx(place, abs=1)  # rows have fractions of a pixel, and scrolling has none
 
     height = chat(page).evaluate("log => log.scrollHeight")
     shared_roost.ask(session, "slow 20 0.01")
     shared_roost.until(session, lambda: chat(page).evaluate("log => log.scrollHeight") > height)
-    assert chat(page).evaluate(SETTLED_PLACE) == place
+    assert chat(page).evaluate(SETTLED_PLACE) == now
 
     button(page, "Latest").click()
     shared_roost.ask(session, "long 30")

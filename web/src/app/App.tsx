@@ -3,7 +3,8 @@ import { Trans } from "@lingui/react/macro";
 import "./app.css";
 import { useLingui } from "@lingui/react";
 import { Compass, WifiOff } from "lucide-react";
-import { Route, Router, Switch, useRoute } from "wouter";
+import { useEffect, useState } from "react";
+import { Route, Router, Switch, useLocation, useRoute } from "wouter";
 import { SignIn } from "../auth/SignIn";
 import { UnsentBanner } from "../composer/UnsentBanner";
 import { useShortcuts } from "../palette/useShortcuts";
@@ -32,6 +33,7 @@ export function App() {
 
 function Workspace() {
   const [inSession] = useRoute("/s/:id");
+  const shown = useShownPath();
   useShortcuts();
   usePageTitle();
   return (
@@ -42,7 +44,7 @@ function Workspace() {
         <StorageBanner />
         <UnkeptBanner />
         <UnsentBanner />
-        <Switch>
+        <Switch location={shown}>
           {routes.map(({ path, page: Page }) => (
             <Route key={path} path={path}>
               <InTurn key={path}>
@@ -61,6 +63,14 @@ function Workspace() {
       <Toasts />
     </div>
   );
+}
+
+/** The path whose page is shown. A list of every session is taken down in a task of its own, after the click's. */
+function useShownPath(): string {
+  const [path] = useLocation();
+  const [before, setBefore] = useState(path);
+  useEffect(() => setBefore(path), [path]);
+  return routes.some((route) => route.isLong && route.path === before) ? before : path;
 }
 
 function Connecting() {

@@ -7,6 +7,7 @@ import { openPalette } from "../palette/Palette";
 import { useStore } from "../state/store";
 import { TabStrip } from "../tabs/TabStrip";
 import { IconButton } from "../ui/Button";
+import { InTurn } from "../ui/InTurn";
 import { useHomePath } from "./Home";
 import { type Destination, navigation } from "./navigation";
 
@@ -27,7 +28,9 @@ export function Sidebar() {
           <PageLink key={page.path} {...page} />
         ))}
       </nav>
-      <TabStrip />
+      <InTurn>
+        <TabStrip />
+      </InTurn>
       <Jobs />
     </div>
   );

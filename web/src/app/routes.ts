@@ -20,10 +20,10 @@ export function preloadSessionPage(): void {
     addEventListener(move, SessionPage.preload, { once: true, capture: true });
 }
 
-export const routes: { path: string; page: ComponentType }[] = [
-  { path: "/", page: Home },
-  { path: "/overview", page: OverviewPage },
-  { path: "/inbox", page: InboxPage },
+export const routes: { path: string; page: ComponentType; isLong?: boolean }[] = [
+  { path: "/", page: Home, isLong: true },
+  { path: "/overview", page: OverviewPage, isLong: true },
+  { path: "/inbox", page: InboxPage, isLong: true },
   { path: "/s/:id", page: SessionPage },
   { path: "/compare/:id", page: onDemand(() => import("../compare/ComparePage")) },
   { path: "/history", page: onDemand(() => import("../history/HistoryPage")) },

@@ -12,6 +12,8 @@ import type { ViewProps } from "../session/views";
 import { can, isLive } from "../state/selectors";
 import { NONE, useStore } from "../state/store";
 import { useTails } from "../state/tails";
+import { followTails } from "../sync/connection";
+import { InTurn } from "../ui/InTurn";
 import { Empty } from "../ui/Page";
 import { SessionContext } from "./context";
 import { ItemList } from "./ItemList";
@@ -28,7 +30,9 @@ export function ChatView({ session, active }: ViewProps) {
       <div className="dock">
         <Approvals session={session} />
         <Notices session={session} view="chat" />
-        <Queue session={session} />
+        <InTurn>
+          <Queue session={session} />
+        </InTurn>
         {can(session, "send") && !session.archived && <Composer session={session} active={active} />}
       </div>
     </>
@@ -41,6 +45,7 @@ function Conversation({ session, active }: ViewProps) {
   const place = useMemo(() => enterPlace(session.id, target), [session.id, target]);
   const transcript = useMemo(() => new Transcript(session.id), [session.id]);
   useEffect(() => transcript.open(place.anchor), [transcript, place]);
+  useEffect(() => followTails(session.id), [session.id]);
   const window = useWindow(transcript.store);
   const tails = useTails((all) => (window.more_after ? NONE : (all[session.id] ?? NONE)));
   const showActivity = useStore((state) => state.workspace.settings.show_activity);

@@ -1,7 +1,7 @@
 import { plural, t } from "@lingui/core/macro";
 import { useLingui } from "@lingui/react";
 import { Brain, CircleAlert, Info, Undo2 } from "lucide-react";
-import { memo, useContext, useDeferredValue } from "react";
+import { memo, useContext } from "react";
 import type { Item } from "../api/types";
 import { Attached } from "../composer/Attached";
 import { said } from "../i18n/said";
@@ -9,7 +9,7 @@ import { Badge } from "../ui/Badge";
 import { linesOf } from "../ui/blocks";
 import { CopyButton } from "../ui/CopyButton";
 import { formatTime } from "../ui/format";
-import { InTurn } from "../ui/InTurn";
+import { InTurn, useInTurn } from "../ui/InTurn";
 import { Markdown } from "../ui/Markdown";
 import { ChatContext, useOpen, useWholeItem } from "./context";
 import { ownText } from "./ownText";
@@ -83,8 +83,7 @@ function Said({ item, isTarget }: { item: Item; isTarget: boolean }) {
 }
 
 function Reply({ row: { item, streaming } }: { row: Row }) {
-  // Words that come faster than they can be drawn are drawn together.
-  const text = useDeferredValue(item.text);
+  const text = useInTurn(item.text);
   return (
     <>
       <Markdown text={text} />

@@ -23,7 +23,7 @@ import { Button, IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { extraDialog } from "../ui/extras";
 import { formatMoment, formatTime } from "../ui/format";
-import { InTurn } from "../ui/InTurn";
+import { RowInTurn } from "../ui/InTurn";
 import { type Command, Menu } from "../ui/Menu";
 import { attempt } from "../ui/toast";
 import { Attached } from "./Attached";
@@ -79,11 +79,11 @@ export function Queue({ session }: { session: Session }) {
           )}
         </header>
       )}
-      <ol>
+      <ol className="layer">
         {messages.map((message, place) => (
-          <InTurn key={message.id} place={place}>
+          <RowInTurn key={message.id} place={place}>
             <Pinned session={session} message={message} queued={queued} />
-          </InTurn>
+          </RowInTurn>
         ))}
         {outgoing.map((message) => (
           <li key={message.id}>
@@ -186,9 +186,11 @@ function Pinned({ session, message, queued }: { session: Session; message: Messa
               <span className="roomy">{t`Send at once`}</span>
             </Button>
           )}
-          {session.state === "working" && can(session, "send_now") && !message.now && !at && (
+          {can(session, "send_now") && !message.now && !at && (
             <Button
               variant="ghost"
+              // It keeps its room between two turns, or every row would be wrapped anew.
+              className={session.state === "working" ? "" : "unseen"}
               icon={Zap}
               aria-label={t`Send now`}
               title={t`Hand it to the agent during this turn`}

@@ -6,6 +6,7 @@ import { Link } from "wouter";
 import { useShallow } from "zustand/shallow";
 import type { Attention, Session } from "../api/types";
 import { sessionUrl } from "../app/location";
+import { SessionLink } from "../app/SessionLink";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { openMessageDialog } from "../composer/MessageDialog";
 import { said } from "../i18n/said";
@@ -55,9 +56,9 @@ const Content = memo(
       <>
         <StatusIcon status={statusOf(session, entry.reason)} />
         <div className="entry-title">
-          <Link href={sessionUrl(session.id)} className="truncate">
+          <SessionLink session={session.id} className="truncate">
             {titleOf(session)}
-          </Link>
+          </SessionLink>
           <Whereabouts session={session} />
         </div>
         <span className="entry-age">
@@ -104,9 +105,9 @@ const Content = memo(
 function Recovery({ entry, session, sessions }: { entry: Attention; session: Session; sessions: Session[] }) {
   const isCutOff = useIsCutOff(session.machine);
   const open = (
-    <Link href={sessionUrl(session.id)} className="button">
+    <SessionLink session={session.id} className="button">
       {t`Open`}
-    </Link>
+    </SessionLink>
   );
   switch (entry.reason) {
     case "approval":

@@ -7,7 +7,7 @@ import { mark } from "../state/actions";
 import { clearsOnReading, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
-import { InTurn } from "../ui/InTurn";
+import { RowInTurn } from "../ui/InTurn";
 import { Empty, Page } from "../ui/Page";
 import { Entry } from "./Entry";
 
@@ -49,9 +49,9 @@ export function InboxPage() {
             {inbox.map(
               (entry, place) =>
                 entry.reason === reason && (
-                  <InTurn key={entry.group ?? `${entry.session}:${entry.approval}`} place={place}>
+                  <RowInTurn key={entry.group ?? `${entry.session}:${entry.approval}`} place={place}>
                     <Entry entry={entry} place={place} />
-                  </InTurn>
+                  </RowInTurn>
                 ),
             )}
           </ul>

@@ -1,7 +1,8 @@
 import { plural, t } from "@lingui/core/macro";
+import { useLingui } from "@lingui/react";
 import "./digest.css";
 import { AlarmClock, Check, CircleAlert, CircleCheck, CirclePause, Clock, Hand } from "lucide-react";
-import { useEffect, useReducer, useState } from "react";
+import { memo, useEffect, useReducer, useState } from "react";
 import { Link } from "wouter";
 import { api } from "../api/client";
 import type { Event, Schema, Session } from "../api/types";
@@ -29,7 +30,11 @@ const FIRST_LINES = 5;
 /** What happened since the user last looked. The daemon decides that; only Dismiss takes it away. */
 export default function Digest() {
   const news = useNews();
-  if (!news.length) return null;
+  return news.length > 0 && <Card news={news} />;
+}
+
+const Card = memo(({ news }: { news: News[] }) => {
+  useLingui(); // `memo` would keep it in the earlier language
   const seen = Object.fromEntries(news.map((each) => [each.session.id, each.seen]));
   return (
     <section className="digest card" aria-label={t`Since you last looked`}>
@@ -48,7 +53,7 @@ export default function Digest() {
       <Part title={t`Waiting`} lines={news.flatMap(waiting)} />
     </section>
   );
-}
+});
 
 function useNews(): News[] {
   const open = useStore(({ sessions }) => JSON.stringify(Object.values(sessions).map(gist)));

@@ -11,7 +11,7 @@ import { orderedSessions, sessionsOf } from "../state/selectors";
 import { useStore } from "../state/store";
 import { Button } from "../ui/Button";
 import { extra } from "../ui/extras";
-import { InTurn } from "../ui/InTurn";
+import { RowInTurn } from "../ui/InTurn";
 import { Empty, Page } from "../ui/Page";
 import { BulkBar } from "./BulkBar";
 import { SessionRow } from "./SessionRow";
@@ -108,14 +108,14 @@ export function OverviewPage() {
                 </header>
                 <ul>
                   {members.map(({ session, level, place }) => (
-                    <InTurn key={session.id} place={place}>
+                    <RowInTurn key={session.id} place={place}>
                       <SessionRow
                         session={session}
                         level={level}
                         selected={selected.includes(session.id)}
                         onSelect={select}
                       />
-                    </InTurn>
+                    </RowInTurn>
                   ))}
                 </ul>
               </section>

@@ -2,9 +2,8 @@ import { plural, t } from "@lingui/core/macro";
 import { useLingui } from "@lingui/react";
 import { BellOff, CircleAlert, Clock, Ellipsis, EyeOff, ListOrdered } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { Link } from "wouter";
 import type { Session } from "../api/types";
-import { sessionUrl } from "../app/location";
+import { SessionLink } from "../app/SessionLink";
 import { failedCount, waitingCount } from "../composer/counts";
 import { said } from "../i18n/said";
 import { BackgroundBadge } from "../session/Background";
@@ -47,9 +46,9 @@ export const SessionRow = memo(({ session, level, selected, onSelect }: Props) =
       />
       <div className="session-row-title row">
         {level > 0 && <ChildMark session={session} />}
-        <Link href={sessionUrl(session.id)} className="truncate">
+        <SessionLink session={session.id} className="truncate">
           {title}
-        </Link>
+        </SessionLink>
         {marks?.hidden && <EyeOff role="img" aria-label={t`Hidden tab`} />}
         {marks?.muted && <BellOff role="img" aria-label={t`Muted`} />}
       </div>

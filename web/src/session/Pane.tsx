@@ -3,12 +3,15 @@ import { go, sessionUrl } from "../app/location";
 import { Approvals } from "../approvals/Approvals";
 import { titleOf } from "../state/selectors";
 import { useStore } from "../state/store";
+import { InTurn } from "../ui/InTurn";
 import { Loadable } from "../ui/Loadable";
 import { Header } from "./Header";
 import { Notices } from "./Notices";
 import { useViewChoice, viewOf } from "./viewChoice";
 import { viewComponents } from "./viewComponents";
 import { type View, views } from "./views";
+
+const HEADER_LINES = 3;
 
 export function Pane({ session, active, split }: { session: Session; active: boolean; split: boolean }) {
   useViewChoice();
@@ -27,7 +30,9 @@ export function Pane({ session, active, split }: { session: Session; active: boo
       onFocus={activate}
       onPointerDown={activate}
     >
-      <Header session={session} views={available} view={view} split={split} />
+      <InTurn lines={HEADER_LINES}>
+        <Header session={session} views={available} view={view} split={split} />
+      </InTurn>
       <Loadable key={view.id}>
         <Shown session={session} active={active} />
       </Loadable>

@@ -2,9 +2,8 @@ import { t } from "@lingui/core/macro";
 import { useLingui } from "@lingui/react";
 import { ArrowDown, ArrowUp, BellOff, Columns2, Ellipsis } from "lucide-react";
 import { type DragEvent, memo, useEffect, useRef, useState } from "react";
-import { Link } from "wouter";
 import type { Session } from "../api/types";
-import { sessionUrl } from "../app/location";
+import { SessionLink } from "../app/SessionLink";
 import { rename, sessionCommands } from "../session/commands";
 import { ChildMark } from "../session/Parent";
 import { StatusIcon, useStatus } from "../session/status";
@@ -83,8 +82,8 @@ export const Tab = memo(({ session, current, level = 0 }: Props) => {
       }}
     >
       {level > 0 && <ChildMark session={session} />}
-      <Link
-        href={sessionUrl(id)}
+      <SessionLink
+        session={id}
         aria-current={current ? "page" : undefined}
         title={title}
         onDoubleClick={() => rename(session)}
@@ -102,7 +101,7 @@ export const Tab = memo(({ session, current, level = 0 }: Props) => {
           </span>
           {[machine, placeOf(session)].map((part) => part && ` · ${part}`)}
         </span>
-      </Link>
+      </SessionLink>
       <Menu
         commands={() => [...sessionCommands(session), ...moveCommands(session)]}
         open={menuOpen}

@@ -7,7 +7,7 @@ import { useShallow } from "zustand/shallow";
 import { nest } from "../state/family";
 import { attentionFor, orderedSessions, shownTabs } from "../state/selectors";
 import { useStore } from "../state/store";
-import { InTurn } from "../ui/InTurn";
+import { RowInTurn } from "../ui/InTurn";
 import { Tab } from "./Tab";
 
 /** The sessions' tabs: down the sidebar on a wide screen, and along the top on a phone. */
@@ -26,9 +26,9 @@ export function TabStrip() {
       </h2>
       <ul aria-label={t`Tabs`}>
         {nest(shown).map(({ session, level }, place) => (
-          <InTurn key={session.id} place={place}>
+          <RowInTurn key={session.id} place={place}>
             <Tab session={session} level={level} current={session.id === current} />
-          </InTurn>
+          </RowInTurn>
         ))}
       </ul>
       {hidden.length > 0 && (

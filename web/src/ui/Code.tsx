@@ -1,7 +1,7 @@
 import { t } from "@lingui/core/macro";
 import { useLingui } from "@lingui/react";
 import "./code.css";
-import { memo, Suspense, useDeferredValue } from "react";
+import { memo, Suspense } from "react";
 import { CopyButton } from "./CopyButton";
 import { onDemand } from "./onDemand";
 
@@ -13,15 +13,13 @@ const Highlighted = onDemand(
 
 export const Code = memo(({ text, language }: { text: string; language?: string }) => {
   useLingui(); // `memo` would keep it in the earlier language
-  // Colours move nothing, so they can wait until the page has time.
-  const grammar = useDeferredValue(language, "");
   return (
     <div className="code">
       <pre>
         <code>
-          {grammar ? (
+          {language ? (
             <Suspense fallback={text}>
-              <Highlighted text={text} language={grammar} />
+              <Highlighted text={text} language={language} />
             </Suspense>
           ) : (
             text

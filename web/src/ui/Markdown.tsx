@@ -8,7 +8,14 @@ import { linesOf, type Parsed, parsed } from "./blocks";
 import { Code } from "./Code";
 import { InTurn } from "./InTurn";
 
-const RUN_BLOCKS = 12;
+const RUN_BLOCKS = 10;
+const SAMPLES = [
+  "a\n\n",
+  "# a\n\n```\nb\n```\n",
+  "**a** *b* ",
+  "_a_ ~~b~~ `c` [d](e) ",
+  "- a\n\n| b |\n|---|\n| c |\n\n",
+]; // untranslated
 
 /** An agent's text. It becomes elements and never markup, so HTML in it stays text. */
 export const Markdown = memo(({ text }: { text: string }) => {
@@ -22,31 +29,35 @@ export const Markdown = memo(({ text }: { text: string }) => {
   );
 });
 
-// The parser's patterns are compiled when first used, which would add to the first chat's render.
-setTimeout(() =>
-  lexer("# a\n\n- **b** *c* _d_ ~~e~~ `f` [g](h)\n\n| i |\n|---|\n| j |\n\n```\nk\n```\n".repeat(2)),
-); // untranslated
+// The parser's patterns are compiled as they are first used, which would add to the first chat's render.
+for (const sample of SAMPLES) setTimeout(() => lexer(sample.repeat(2)));
 
 function Blocks({ text }: { text: string }) {
   const last = useRef<Parsed>(undefined);
+  const before = last.current?.blocks.length ?? 0;
   last.current = parsed(text, last.current);
   const { blocks, links } = last.current;
+  const isFew = blocks.length - before <= RUN_BLOCKS;
   return Array.from({ length: Math.ceil(blocks.length / RUN_BLOCKS) }, (_, at) => (
-    <Run key={at} blocks={blocks.slice(at * RUN_BLOCKS, (at + 1) * RUN_BLOCKS)} links={links} place={at} />
+    <Run
+      key={at}
+      blocks={blocks.slice(at * RUN_BLOCKS, (at + 1) * RUN_BLOCKS)}
+      links={links}
+      place={at}
+      now={isFew}
+    />
   ));
 }
 
-/** A few blocks that are drawn together. The first come with their text's row, which has had its turn. */
+/** A few blocks that are drawn together. If few are new, they come `now`: their text has had its turn. */
 const Run = memo(
-  ({ blocks, links, place }: { blocks: Token[]; links: string; place: number }) => {
-    const drawn = blocks.map((token, at) => <Block key={at} token={token} links={links} />);
-    if (!place) return drawn;
-    return (
-      <InTurn place={place} lines={linesOf(blocks.map(({ raw }) => raw).join(""))}>
-        {drawn}
-      </InTurn>
-    );
-  },
+  ({ blocks, links, place, now }: { blocks: Token[]; links: string; place: number; now: boolean }) => (
+    <InTurn place={place} now={now} lines={linesOf(blocks.map(({ raw }) => raw).join(""))}>
+      {blocks.map((token, at) => (
+        <Block key={at} token={token} links={links} />
+      ))}
+    </InTurn>
+  ),
   ({ blocks }, now) =>
     blocks.length === now.blocks.length && blocks.every((block, at) => block === now.blocks[at]),
 );

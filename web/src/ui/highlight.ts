@@ -1,6 +1,7 @@
 import { toJsxRuntime } from "hast-util-to-jsx-runtime";
 import { common, createLowlight } from "lowlight";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
+import { useInTurn } from "./InTurn";
 
 const LONGEST = 50_000;
 const lowlight = createLowlight();
@@ -15,6 +16,7 @@ export async function prepared() {
 }
 
 function Highlighted({ text, language }: { text: string; language: string }) {
-  if (text.length > LONGEST || !lowlight.registered(language)) return text;
-  return toJsxRuntime(lowlight.highlight(language, text), { Fragment, jsx, jsxs });
+  const grammar = useInTurn(language, ""); // colours move nothing, so they can wait
+  if (text.length > LONGEST || !lowlight.registered(grammar)) return text;
+  return toJsxRuntime(lowlight.highlight(grammar, text), { Fragment, jsx, jsxs });
 }
