@@ -8,10 +8,11 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import psutil
@@ -23,6 +24,7 @@ from roost.store.index import is_caught_up
 from tests.rig.roost import TOOLS, Roost
 
 SMALL, LARGE = 30_000_000, 300_000_000
+ROUNDS = 3
 _AGENTSVIEW = TOOLS / "agentsview/agentsview/bin/agentsview"
 _OFFLINE = {"DO_NOT_TRACK": "1", "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1", "AGENTSVIEW_NO_DAEMON": "1"}
 _FOLDERS = (".claude/projects", ".codex/sessions")
@@ -42,12 +44,17 @@ def measure(roost: Roost) -> Iterator[Figure]:
     homes = {size: roost.folder / f"history-{size}" for size in (0, SMALL, LARGE)}
     counts = {size: corpus.write(home, size) for size, home in homes.items()}
     os.sync()  # or writing the history out would fall into the first run
-    empty, small, large = (_roost(homes[size], counts[size]) for size in homes)
-    peer, name = _agentsview(homes[LARGE], counts[LARGE]), f"First indexing of {LARGE / 1e6:.0f} MB"
+    runs = [partial(_roost, homes[size], counts[size]) for size in homes]
+    runs += [partial(_agentsview, homes[size], counts[size]) for size in (0, LARGE)]
+    rounds = [[run() for run in runs] for _ in range(ROUNDS)]
+    empty, small, large, peer_empty, peer = map(_median, zip(*rounds, strict=True))
+    name, pairs = f"First indexing of {LARGE / 1e6:.0f} MB", ((large, empty), (peer, peer_empty))
+    own_cpu, peer_cpu = (cost.cpu - start.cpu for cost, start in pairs)
     measured = "; agentsview ".join(
-        f"{cost.cpu:.1f} s, done in {cost.seconds:.0f} s" for cost in (large, peer)
+        f"{cost.cpu - start.cpu:.1f} s, and {start.cpu:.1f} s to start, done in {cost.seconds:.0f} s"
+        for cost, start in pairs
     )
-    yield Figure(f"{name}: CPU", measured, large.cpu / peer.cpu, "× agentsview", at_most=0.6)
+    yield Figure(f"{name}: CPU", measured, own_cpu / peer_cpu, "× agentsview", at_most=0.6)
     measured = f"{large.disk_mb:.0f} MB; agentsview {peer.disk_mb:.0f} MB"
     yield Figure(f"{name}: on disk", measured, large.disk_mb / peer.disk_mb, "× agentsview", at_most=0.8)
     less, more = ((cost.cpu - empty.cpu) / size * 1e6 for cost, size in ((small, SMALL), (large, LARGE)))
@@ -62,8 +69,12 @@ def measure(roost: Roost) -> Iterator[Figure]:
     yield from _delays(roost, homes[LARGE], counts[LARGE])
 
 
+def _median(costs: tuple[Cost, ...]) -> Cost:
+    return Cost(*map(statistics.median, zip(*map(astuple, costs), strict=True)))
+
+
 def _roost(history: Path, count: int) -> Cost:
-    with Roost(history.with_name(f"{history.name}-roost")) as roost:
+    with TemporaryDirectory(dir=history.parent) as folder, Roost(Path(folder)) as roost:
         _place(history, roost)
         began, peak = time.perf_counter(), 0.0
         [daemon] = own_processes(roost.start())
@@ -82,6 +93,8 @@ def _roost(history: Path, count: int) -> Cost:
 def _agentsview(history: Path, count: int) -> Cost:
     if not _AGENTSVIEW.exists():
         raise SystemExit(f"{_AGENTSVIEW} is missing. `make bench` installs it.")
+    shutil.rmtree(history / ".agentsview", ignore_errors=True)
+    history.mkdir(exist_ok=True)
     env, began = {"HOME": str(history), "PATH": "/usr/bin:/bin", **_OFFLINE}, time.perf_counter()
     before = os.times()
     subprocess.run([_AGENTSVIEW, "sync"], env=env, cwd=history, capture_output=True, check=True)

@@ -139,7 +139,7 @@ async def test_the_index_spares_reading_what_cannot_match(log, monkeypatch, text
     log.commit(*(events.ItemChanged("a", item) for item in said), log.tables.index.seal)
     write_files(log)
     read = []
-    monkeypatch.setattr("roost.store.search.json_in", lambda body: read.append(body) or body)
+    monkeypatch.setattr("roost.store.search.uncompressed", lambda body: read.append(body) or body)
     assert [hit.snippet for hit in found(log, text)] == [said[-1].text] and len(read) == 1
 
 
@@ -149,7 +149,7 @@ async def test_the_index_spares_reading_items_whose_words_are_joined_to_others(l
     log.commit(*(events.ItemChanged("a", item) for item in said), log.tables.index.seal)
     write_files(log)
     read = []
-    monkeypatch.setattr("roost.store.search.json_in", lambda body: read.append(body) or body)
+    monkeypatch.setattr("roost.store.search.uncompressed", lambda body: read.append(body) or body)
     assert [hit.snippet for hit in found(log, "self.py")] == ["myself.pyc"] and len(read) == 1
 
 

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from roost.model import wire
 from roost.store import pack_file, words
-from roost.store.rows import compressed, decoded
+from roost.store.rows import compressed, decoded, uncompressed
 
 _KEYS = """SELECT key FROM packs CROSS JOIN items INDEXED BY items_by_pack
     WHERE file = ? AND pack BETWEEN first AND last ORDER BY key"""
@@ -120,15 +120,22 @@ def _batches(db: sqlite3.Connection, name: str, keys: "array[int]") -> Iterator[
     for start in range(0, len(listed), _ITEMS_A_READ):
         for key, body in db.execute(_BODIES, (str(listed[start : start + _ITEMS_A_READ]),)).fetchall():
             try:
-                text = words.searchable(decoded(body, words.Texts))
+                texts.append(_text_in(body))
             except wire.DecodeError:  # the daemon deals with damage when it meets it
                 continue
             keys.append(key)
-            texts.append((text if text.isascii() else words.folded(text)).encode())
-            if (size := size + len(text)) > _BATCH_BYTES:
+            if (size := size + len(texts[-1])) > _BATCH_BYTES:
                 yield texts
                 texts, size = [], 0
     yield texts
+
+
+def _text_in(body: bytes) -> bytes:
+    """What search sees of an item, folded unless it is ASCII. Such a long text need not be decoded."""
+    content = uncompressed(body)
+    data, _, rest = content.partition(b"\n") if content.isascii() else (content, b"", b"")
+    text = words.searchable(decoded(data, words.Texts))
+    return (text if text.isascii() else words.folded(text)).encode() + rest
 
 
 def _word_places(sides: NDArray[np.uint8]) -> Iterator[NDArray[np.intp]]:

@@ -17,7 +17,7 @@ from roost.model.session import Session
 from roost.store import damage, former, index, pack_file
 from roost.store.database import Damaged
 from roost.store.items import first_key, stored_item
-from roost.store.rows import decoded, json_in
+from roost.store.rows import decoded, uncompressed
 from roost.store.sessions import SessionTable, conditions
 from roost.store.words import Texts, folded, normal, parts, searchable
 
@@ -57,7 +57,7 @@ def search(
             if row is None:
                 raise Damaged("an item is in an index, and not in its table")
             body, position, conversation = row
-            if _lacks_one(data := json_in(body), pieces):
+            if _lacks_one(data := uncompressed(body), pieces):
                 continue
             lowered = folded(content := searchable(decoded(data, Texts)))
             if not all(term in lowered for term in sought):
@@ -153,7 +153,7 @@ def _candidates(
 
 
 def _lacks_one(data: bytes, pieces: list[bytes]) -> bool:
-    """Whether an item's JSON plainly lacks one of these pieces of ASCII, which spares decoding it."""
+    """Whether an item's body plainly lacks one of these pieces of ASCII, which spares decoding it."""
     return data.isascii() and not all(
         map(data.lower().__contains__, pieces)
     )  # other letters may fold to them
