@@ -14,6 +14,20 @@ import { type Destination, navigation } from "./navigation";
 export function Sidebar() {
   return (
     <div className="sidebar">
+      <InTurn>
+        <Top />
+      </InTurn>
+      <InTurn>
+        <TabStrip />
+      </InTurn>
+      <Jobs />
+    </div>
+  );
+}
+
+function Top() {
+  return (
+    <>
       <header className="brand row">
         <Link href="/" className="row" aria-label={t`Roost home`}>
           <img src="icon.svg" alt="" width={22} height={22} />
@@ -28,11 +42,7 @@ export function Sidebar() {
           <PageLink key={page.path} {...page} />
         ))}
       </nav>
-      <InTurn>
-        <TabStrip />
-      </InTurn>
-      <Jobs />
-    </div>
+    </>
   );
 }
 

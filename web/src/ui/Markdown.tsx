@@ -8,7 +8,7 @@ import { linesOf, type Parsed, parsed } from "./blocks";
 import { Code } from "./Code";
 import { InTurn } from "./InTurn";
 
-const RUN_BLOCKS = 10;
+const RUN_BLOCKS = 8;
 const SAMPLES = [
   "a\n\n",
   "# a\n\n```\nb\n```\n",
