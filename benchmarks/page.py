@@ -3,7 +3,10 @@
 import os
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+
+import psutil
 
 from benchmarks import chromium
 from benchmarks.chromium import Page
@@ -48,10 +51,10 @@ class Task:
 
 def measure(roost: Roost) -> Iterator[Figure]:
     busy = prepare(roost)
-    keep_to_one_core(roost)
     with chromium.opened(roost) as page:
         show_overview(roost, page)
         page.call("Emulation.setCPUThrottlingRate", rate=SLOWDOWN)
+        leave_a_core_to_the_page(roost)
         for name, action in scenes(page, busy[0]).items():
             keep_streaming(roost, busy)
             tasks = traced(page, action)
@@ -72,12 +75,15 @@ def prepare(roost: Roost) -> list[str]:
     return sessions[:STREAMING]
 
 
-def keep_to_one_core(roost: Roost) -> None:
-    """A slow device runs only the browser, so Roost and its agents must leave that some cores."""
-    for process in own_processes(roost):
-        for each in (process, *process.children(recursive=True)):
-            for thread in each.threads():
-                os.sched_setaffinity(thread.id, [min(os.sched_getaffinity(0))])
+def leave_a_core_to_the_page(roost: Roost) -> None:
+    """A slow device runs only the browser, and has cores to spare. Nothing may push its main thread aside."""
+    first, *_, last = sorted(os.sched_getaffinity(0))
+    started = (psutil.Process(), *own_processes(roost))
+    for process in (*started[1:], *(child for each in started for child in each.children(recursive=True))):
+        with suppress(psutil.NoSuchProcess, ProcessLookupError):
+            is_page = "--type=renderer" in " ".join(process.cmdline())
+            for thread in process.threads():
+                os.sched_setaffinity(thread.id, [last if is_page and thread.id == process.pid else first])
 
 
 def show_overview(roost: Roost, page: Page) -> None:

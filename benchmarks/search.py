@@ -45,6 +45,8 @@ SOUGHT = {
     "common words that no bracket joins": "return(self",
     "common words that dots join, but never to each other": "self.py",
 }
+_UNINDEXED = "a,b"
+"""The worst case: each piece is part of too many words to look up, and no item has the whole."""
 
 
 def measure(roost: Roost, megabytes: int = 1000) -> Iterator[Figure]:
@@ -74,6 +76,12 @@ def measure(roost: Roost, megabytes: int = 1000) -> Iterator[Figure]:
                 f"{ms(searching)}; scan {ms(scanning)}",
             )
             yield Figure(title, measured, scanning / searching, "× faster", at_least=20)
+
+        scanning, searching = (seconds(partial(way, _UNINDEXED)) for way in (scan, search))
+        title = f"Search in {megabytes:,} MB for two letters that no comma joins"
+        yield Figure(
+            title, f"{ms(searching)}; scan {ms(scanning)}", scanning / searching, "× faster", at_least=20
+        )
 
         with ThreadPoolExecutor() as pool:
             job, waits = pool.submit(lambda: [search(text) for text in [*SOUGHT.values()] * 10]), []

@@ -13,12 +13,12 @@ Two words that share a hash only make search read an item too many.
 """
 
 import os
+import re
 import struct
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import compress, islice
-from operator import and_
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -122,8 +122,9 @@ class _Pages:
         hashes = memoryview(page)[: 4 * count].cast("I")
         rows = slice(bisect_left(hashes, sought), bisect_right(hashes, sought))
         sides, beyond = (page[column * count : (column + 1) * count][rows] for column in (4, 5))
-        fitting = map(and_, sides.translate(part.sides), beyond.translate(part.beyond))
-        return compress(memoryview(page)[6 * count :].cast("H")[rows], fitting)
+        fitting = int.from_bytes(sides.translate(part.sides)) & int.from_bytes(beyond.translate(part.beyond))
+        numbers, runs = memoryview(page)[6 * count :].cast("H")[rows], fitting.to_bytes(len(sides))
+        return chain.from_iterable(numbers[slice(*run.span())] for run in re.finditer(b"\1\1*", runs))
 
     def _page(self, number: int) -> bytes:
         start, end = struct.unpack("<QQ", os.pread(self._descriptor, 16, len(SIGN) + 8 * number))

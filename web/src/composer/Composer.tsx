@@ -22,6 +22,7 @@ import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { extra, extraDialog } from "../ui/extras";
+import { InTurn } from "../ui/InTurn";
 import { isComposing } from "../ui/Keys";
 import { useTouch } from "../ui/useMedia";
 import { Attached } from "./Attached";
@@ -197,7 +198,9 @@ export function Composer({ session, active }: ViewProps) {
           }}
         />
         <IconButton icon={Paperclip} label={t`Attach files`} onClick={() => picker.current?.click()} />
-        <SettingPickers session={session} />
+        <InTurn>
+          <SettingPickers session={session} />
+        </InTurn>
         <Button
           variant="ghost"
           icon={Activity}

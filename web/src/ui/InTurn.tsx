@@ -34,7 +34,7 @@ export function RowInTurn({ place, children }: { place: number; children: ReactN
   );
 }
 
-/** A text that may change faster than it can be drawn. It follows in a turn of its own. */
+/** A value whose changes can wait, or come faster than they can be drawn. It follows in a turn of its own. */
 export function useInTurn<T>(value: T, first = value): T {
   const [shown, setShown] = useState(first);
   useLayoutEffect(() => {
