@@ -64,7 +64,7 @@ class _Gatherer:
         self._list({data[start:end] for start, end in places})
 
         bounds = (np.array([len(_MARGIN), *map(len, texts)]) + 1).cumsum()
-        numbers = np.arange(first, first + len(texts)).astype(np.uint16)
+        numbers = (np.arange(first, first + len(texts)) % pack_file.NUMBERS).astype(np.uint16)
         postings = hashes << 32
         columns = postings.view(_POSTING)
         columns["sides"], columns["beyond"] = _surroundings(data, sides, starts, ends)
