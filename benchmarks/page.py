@@ -78,8 +78,9 @@ def prepare(roost: Roost) -> list[str]:
 def leave_a_core_to_the_page(roost: Roost) -> None:
     """A slow device runs only the browser, and has cores to spare. Nothing may push its main thread aside."""
     first, *_, last = sorted(os.sched_getaffinity(0))
-    started = (psutil.Process(), *own_processes(roost))
-    for process in (*started[1:], *(child for each in started for child in each.children(recursive=True))):
+    own = own_processes(roost)
+    children = (child for each in (psutil.Process(), *own) for child in each.children(recursive=True))
+    for process in (*own, *children):
         with suppress(psutil.NoSuchProcess, ProcessLookupError):
             is_page = "--type=renderer" in " ".join(process.cmdline())
             for thread in process.threads():
