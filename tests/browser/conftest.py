@@ -61,7 +61,9 @@ def open_page(browser):
         contexts.append(context := browser.new_context(**options))
         context.set_default_timeout(PATIENCE * 1000)
         if clock:
+            context.add_init_script("window.realFrames = {requestAnimationFrame, cancelAnimationFrame}")
             context.clock.install()
+            context.add_init_script("Object.assign(window, realFrames)")  # a paused page must still draw
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.stack or error.message))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

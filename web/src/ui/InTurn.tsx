@@ -1,7 +1,7 @@
 import { type ReactNode, useLayoutEffect, useState } from "react";
-import { awaitTurn, hasTime } from "./turns";
+import { awaitTurn, hasSpareTime, hasTime } from "./turns";
 
-/** So many rows of a list come with it, since no room is kept for them. */
+/** So many rows of a list always come with it. */
 const FIRST_ROWS = 2;
 
 interface Props {
@@ -16,7 +16,7 @@ interface Props {
 
 /** One of many parts that would block the page if all were drawn at once. It is drawn now if there is time. */
 export function InTurn({ place = 0, lines, now, children }: Props) {
-  const [isDrawn, setDrawn] = useState(() => now || hasTime());
+  const [isDrawn, setDrawn] = useState(() => now || hasSpareTime());
   const isText = !!lines;
   useLayoutEffect(() => {
     if (!isDrawn) return awaitTurn({ draw: () => setDrawn(true), place, isText });
@@ -25,10 +25,11 @@ export function InTurn({ place = 0, lines, now, children }: Props) {
   return lines ? <div aria-busy style={{ height: `${lines}lh` }} /> : null;
 }
 
-/** A row of a list that may be long. */
+/** A row of a list that may be long. No room is kept for it, so it waits only if many are new. */
 export function RowInTurn({ place, children }: { place: number; children: ReactNode }) {
+  const [now] = useState(() => place < FIRST_ROWS || hasTime());
   return (
-    <InTurn place={place} now={place < FIRST_ROWS}>
+    <InTurn place={place} now={now}>
       {children}
     </InTurn>
   );

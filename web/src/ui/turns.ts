@@ -20,11 +20,14 @@ let began: number | undefined;
 /** How long the last frame took. At first the device is taken to be slow. */
 let frameMs = BUDGET_MS;
 const waiting = new Set<Turn>();
+const nextTask = new MessageChannel(); // a timer could come much later than the frame
+nextTask.port1.onmessage = ({ data }) => afterFrame(data);
 
-/** Whether a new part may be drawn at once. On a slow device none may. */
-export function hasTime(): boolean {
-  return spent() + frameMs < BUDGET_MS;
-}
+/** Whether any of this frame's time for drawing is left. */
+export const hasTime = () => spent() < BUDGET_MS;
+
+/** The same, less what a frame itself takes. A slow device never has any. */
+export const hasSpareTime = () => spent() + frameMs < BUDGET_MS;
 
 /** Draws a part after a coming frame. Gives the way to call it off. */
 export function awaitTurn(turn: Turn): () => void {
@@ -34,7 +37,7 @@ export function awaitTurn(turn: Turn): () => void {
 }
 
 function beginFrame(): number {
-  if (began === undefined) requestAnimationFrame(() => setTimeout(afterFrame, 0, performance.now()));
+  if (began === undefined) requestAnimationFrame(() => nextTask.port2.postMessage(performance.now()));
   began ??= performance.now();
   return began;
 }
@@ -51,7 +54,7 @@ function afterFrame(frameBegan: number): void {
     waiting.delete(turn);
     flushSync(turn.draw);
     if (turn.isText) layOut();
-  } while (waiting.size && spent() < BUDGET_MS);
+  } while (waiting.size && hasTime());
   layOut(); // or it would add to the frame's task
 }
 
