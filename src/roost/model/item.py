@@ -118,10 +118,13 @@ def updated(stored: Item | None, item: Item) -> Item:
         return item
     if is_open_call(item) and stored.tool and not is_open_call(stored):
         return stored
-    item = item.but()
-    item.at, item.position, item.attachments = stored.at, stored.position, stored.attachments
-    item.undoes, item.undone = item.undoes or stored.undoes, stored.undone
-    return item
+    return item.but(
+        at=stored.at,
+        position=stored.position,
+        undoes=item.undoes or stored.undoes,
+        undone=stored.undone,
+        attachments=stored.attachments,
+    )
 
 
 def preview(item: Item) -> Item:

@@ -34,8 +34,6 @@ def text_in(value: object) -> str:
 
 def number_in(value: object) -> int:
     """A count, such as of tokens; 0 for any other value."""
-    if type(value) is int:
-        return value if 0 <= value < 2**40 else 0
     return int(value) if isinstance(value, _NUMBERS) and 0 <= value < 2**40 else 0
 
 

@@ -26,7 +26,7 @@ _QUOTED_CHARS = 500
 _PREVIEWED_BYTES = 64 * 1024  # the preview of less is quickly cut from the whole
 _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
-    zstd.CompressionParameter.min_match: 7,  # quicker, and no larger
+    zstd.CompressionParameter.min_match: 7,  # quicker, and hardly larger
     zstd.CompressionParameter.checksum_flag: 1,
 }
 _USUAL_END = wire.encode(Item("", 0, "user")).partition(b'"call":null')[2]

@@ -2,10 +2,8 @@ import { t } from "@lingui/core/macro";
 import { useLingui } from "@lingui/react";
 import { Check, Play, Reply, Square } from "lucide-react";
 import { memo } from "react";
-import { Link } from "wouter";
 import { useShallow } from "zustand/shallow";
 import type { Attention, Session } from "../api/types";
-import { sessionUrl } from "../app/location";
 import { SessionLink } from "../app/SessionLink";
 import { ApprovalCard } from "../approvals/ApprovalCard";
 import { openMessageDialog } from "../composer/MessageDialog";
@@ -77,9 +75,9 @@ const Content = memo(
                 <p className="entry-others">
                   {t`Also`}{" "}
                   {others.map((other) => (
-                    <Link key={other.id} href={sessionUrl(other.id)}>
+                    <SessionLink key={other.id} session={other.id}>
                       {titleOf(other)}
-                    </Link>
+                    </SessionLink>
                   ))}
                 </p>
               )}

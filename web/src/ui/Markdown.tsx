@@ -58,8 +58,8 @@ const Run = memo(
       ))}
     </InTurn>
   ),
-  ({ blocks }, now) =>
-    blocks.length === now.blocks.length && blocks.every((block, at) => block === now.blocks[at]),
+  ({ blocks }, next) =>
+    blocks.length === next.blocks.length && blocks.every((block, at) => block === next.blocks[at]),
 );
 
 /** One block of Markdown. While a reply streams, only the last changes, and those with a link defined further on. */
